@@ -1,0 +1,4 @@
+//! File formats: bytes to grids and games, and back.
+
+pub(crate) mod games;
+pub(crate) mod grids;

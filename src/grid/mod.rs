@@ -1,0 +1,195 @@
+//! Binary grids: views that solvers pull bands of rows from.
+
+mod band;
+mod bitmap;
+mod packed;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub(crate) use band::Band;
+pub use bitmap::Bitmap;
+pub(crate) use packed::Packed;
+
+use crate::limits::check_shape;
+use crate::storage::sized;
+use crate::{Error, Result};
+
+/// Where cells come from. `bytes` counts packed bytes of a row, so `2..3` is columns 16 to 23.
+///
+/// Cells are packed most significant bit first. Bits past the last column may hold anything.
+pub(crate) trait Source: Send + Sync {
+    /// The cells in place, if they are stored packed.
+    fn lend(&self, _rows: Range<usize>, _bytes: Range<usize>) -> Option<Band<'_>> {
+        None
+    }
+
+    /// Packs the cells into `out`, which has `bytes.len()` bytes for each row.
+    fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]);
+
+    /// The fewest rows that are worth one call of `fill`, when each is `row_bytes` long.
+    fn rows_per_fill(&self, _row_bytes: usize) -> usize {
+        1
+    }
+
+    /// Whether the storage has failed, so that solving on is pointless.
+    fn stopped(&self) -> bool;
+}
+
+/// A read-only grid of set and clear cells. Cloning is cheap, and no cell is ever copied whole.
+///
+/// ```
+/// use gridmill::grid::Grid;
+///
+/// let grid = Grid::from_bits(&[0b1100_0000, 0b0110_0000], 2, 3)?;
+/// assert_eq!(grid.count_set(), 4);
+/// # Ok::<(), gridmill::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Grid<'a> {
+    rows: usize,
+    cols: usize,
+    source: Arc<dyn Source + 'a>,
+    stop: Option<&'a AtomicBool>,
+}
+
+impl<'a> Grid<'a> {
+    pub(crate) fn new(rows: usize, cols: usize, source: impl Source + 'a) -> Self {
+        Self { rows, cols, source: Arc::new(source), stop: None }
+    }
+
+    /// Views packed rows as in a binary PBM: the first cell in the top bit, and each row padded to
+    /// a whole byte. Fails if `bits` has another length than the shape needs.
+    pub fn from_bits(bits: &'a [u8], rows: usize, cols: usize) -> Result<Self> {
+        check_shape(rows as u64, cols as u64)?;
+        let needed = rows * cols.div_ceil(8);
+        if bits.len() != needed {
+            let found = bits.len();
+            return Err(Error::usage(format!(
+                "{rows}x{cols} bits take {needed} bytes, not {found}"
+            )));
+        }
+        Ok(Packed::grid(Arc::new(bits), 0, rows, cols))
+    }
+
+    /// Makes solvers return early once `flag` is set. What they return then is meaningless.
+    pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
+        Self { stop: Some(flag), ..self }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn cols(&self) -> usize {
+        self.cols
+    }
+
+    /// The number of set cells.
+    pub fn count_set(&self) -> u64 {
+        use rayon::prelude::*;
+        let count = |buffer: &mut Vec<u8>, (rows, bytes): (Range<usize>, Range<usize>)| {
+            let padding = if bytes.end == self.row_bytes() { !self.last_byte_mask() } else { 0 };
+            let band = self.band(rows, bytes, buffer);
+            let ones = |row: &[u8]| {
+                let (words, rest) = row.as_chunks::<8>();
+                let whole: u32 = words.iter().map(|&w| u64::from_ne_bytes(w).count_ones()).sum();
+                let rest: u32 = rest.iter().map(|byte| byte.count_ones()).sum();
+                u64::from(whole + rest - (row[row.len() - 1] & padding).count_ones())
+            };
+            band.iter().map(ones).sum::<u64>()
+        };
+        self.pieces(256 << 10).map_init(Vec::new, count).sum()
+    }
+
+    pub(crate) fn row_bytes(&self) -> usize {
+        self.cols.div_ceil(8)
+    }
+
+    /// The bits of a row's last byte that are cells.
+    pub(crate) fn last_byte_mask(&self) -> u8 {
+        0xff << (self.row_bytes() * 8 - self.cols)
+    }
+
+    pub(crate) fn stopped(&self) -> bool {
+        self.source.stopped() || self.stop.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    pub(crate) fn source(&self) -> &(dyn Source + 'a) {
+        &*self.source
+    }
+
+    /// The given rows and packed bytes, in place or packed into `buffer`.
+    pub(crate) fn band<'b>(
+        &'b self,
+        rows: Range<usize>,
+        bytes: Range<usize>,
+        buffer: &'b mut Vec<u8>,
+    ) -> Band<'b> {
+        self.source.lend(rows.clone(), bytes.clone()).unwrap_or_else(|| {
+            let out = sized(buffer, rows.len() * bytes.len());
+            self.source.fill(rows.clone(), bytes.clone(), out);
+            Band::new(out, rows.len(), bytes.len(), bytes.len())
+        })
+    }
+
+    /// Cuts the grid into (rows, bytes) of about `size` packed bytes, in row-major order.
+    pub(crate) fn pieces(
+        &self,
+        size: usize,
+    ) -> impl rayon::iter::IndexedParallelIterator<Item = (Range<usize>, Range<usize>)> + use<>
+    {
+        use rayon::prelude::*;
+        let (rows, row_bytes) = (self.rows, self.row_bytes());
+        let across = row_bytes.div_ceil(size);
+        let worth = if across > 1 { 1 } else { self.source.rows_per_fill(row_bytes) };
+        let height = (size / row_bytes.max(1)).max(worth).max(1);
+        (0..rows.div_ceil(height) * across).into_par_iter().map(move |index| {
+            let (top, first) = (index / across * height, index % across * size);
+            (top..rows.min(top + height), first..row_bytes.min(first + size))
+        })
+    }
+
+    /// Calls `visit` with each packed row from the top. For references and small grids.
+    pub(crate) fn for_each_row(&self, mut visit: impl FnMut(usize, &[u8])) {
+        let row_bytes = self.row_bytes();
+        let height = ((64 << 10) / row_bytes.max(1)).max(self.source.rows_per_fill(row_bytes));
+        let mut buffer = Vec::new();
+        for top in (0..self.rows).step_by(height) {
+            let band = self.band(top..self.rows.min(top + height), 0..row_bytes, &mut buffer);
+            band.iter().enumerate().for_each(|(index, row)| visit(top + index, row));
+        }
+    }
+}
+
+impl fmt::Debug for Grid<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Grid({}x{})", self.rows, self.cols)
+    }
+}
+
+/// The cell at `col` of a packed row.
+#[inline(always)]
+pub(crate) fn bit(row: &[u8], col: usize) -> bool {
+    row[col / 8] & (0x80 >> (col % 8)) != 0
+}
+
+/// Sets or clears the columns `cols` of a packed row.
+pub(crate) fn paint(row: &mut [u8], cols: Range<usize>, set: bool) {
+    if cols.is_empty() {
+        return;
+    }
+    let (first, last) = (cols.start / 8, (cols.end - 1) / 8);
+    let (head, tail) = (0xff >> (cols.start % 8), 0xff << (7 - (cols.end - 1) % 8));
+    let apply = |byte: &mut u8, mask: u8| *byte = if set { *byte | mask } else { *byte & !mask };
+    if first == last {
+        return apply(&mut row[first], head & tail);
+    }
+    apply(&mut row[first], head);
+    row[first + 1..last].fill(if set { 0xff } else { 0 });
+    apply(&mut row[last], tail);
+}

@@ -1,0 +1,100 @@
+//! Files and streams as random-access bytes. Formats see nothing else of the system.
+
+mod file;
+mod mapping;
+mod reader;
+mod stream;
+mod watch;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use file::Io;
+pub(crate) use file::Stamp;
+pub(crate) use reader::Reader;
+pub(crate) use stream::{MAX_STREAM_BYTES, temporary_file};
+pub(crate) use watch::{Meter, Watch};
+
+use crate::Result;
+use crate::storage::Storage;
+
+/// How much of a file's opening a format may look at to recognise it.
+pub(crate) const HEAD_BYTES: usize = 64 << 10;
+
+/// The bytes of one file, with the name that they came under. Cloning is cheap.
+#[derive(Clone)]
+pub(crate) struct Input {
+    name: PathBuf,
+    storage: Arc<dyn Storage>,
+    watch: Arc<Watch>,
+}
+
+impl Input {
+    pub(crate) fn from_bytes(name: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), storage: Arc::new(bytes), watch: Arc::default() }
+    }
+
+    /// The path, less any `.gz` or `.zst` that has been undone.
+    pub(crate) fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// The name's extension in lower case.
+    pub(crate) fn extension(&self) -> String {
+        extension(&self.name)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.storage.len()
+    }
+
+    pub(crate) fn storage(&self) -> Arc<dyn Storage> {
+        Arc::clone(&self.storage)
+    }
+
+    /// The part of `range` that exists, lent if possible. Keep ranges to a few MiB.
+    pub(crate) fn bytes(&self, range: Range<usize>) -> Cow<'_, [u8]> {
+        let range = range.start.min(self.len())..range.end.min(self.len());
+        self.storage.lend(range.clone()).map(Cow::Borrowed).unwrap_or_else(|| {
+            let mut copy = vec![0; range.len()];
+            self.storage.read(range.start, &mut copy);
+            Cow::Owned(copy)
+        })
+    }
+
+    pub(crate) fn head(&self) -> Cow<'_, [u8]> {
+        self.bytes(0..HEAD_BYTES)
+    }
+
+    /// A buffered, seekable reader from the start.
+    pub(crate) fn reader(&self) -> Reader {
+        Reader::new(self.storage(), Arc::clone(&self.watch))
+    }
+
+    /// Whether the file has failed or the run was cancelled. Long loops ask now and then.
+    pub(crate) fn stopped(&self) -> bool {
+        self.storage.stopped() || self.watch.cancelled()
+    }
+
+    /// Fails if what was read so far cannot be trusted.
+    pub(crate) fn verify(&self) -> Result<()> {
+        self.watch.check()?;
+        self.storage.verify()
+    }
+}
+
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// The path without a final `.gz` or `.zst`.
+pub(crate) fn uncompressed_name(path: &Path) -> Cow<'_, Path> {
+    match path.extension() {
+        Some(end) if end.eq_ignore_ascii_case("gz") || end.eq_ignore_ascii_case("zst") => {
+            Cow::Owned(path.with_extension(""))
+        }
+        _ => Cow::Borrowed(path),
+    }
+}

@@ -1,0 +1,1 @@
+//! The five-in-a-row referee.
