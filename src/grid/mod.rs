@@ -3,6 +3,7 @@
 mod band;
 mod bitmap;
 mod packed;
+mod rule;
 
 use std::fmt;
 use std::ops::Range;
@@ -12,6 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) use band::Band;
 pub use bitmap::Bitmap;
 pub(crate) use packed::Packed;
+pub use rule::{CellRule, CellTest, Number};
 
 use crate::limits::check_shape;
 use crate::storage::sized;

@@ -1,0 +1,61 @@
+//! What a reader hands to the runner.
+
+use std::borrow::Cow;
+
+use super::Georef;
+use crate::grid::Grid;
+use crate::{Error, Result};
+
+/// The grids of one file, found one by one.
+pub(crate) type GridItems = Box<dyn Iterator<Item = PendingGrid> + Send>;
+
+/// A grid that has been found, but not yet decoded.
+pub(crate) struct PendingGrid {
+    /// Its size, for scheduling. An estimate where only decoding tells.
+    pub(crate) cells: u64,
+    pub(crate) load: Box<dyn FnOnce() -> Result<GridItem> + Send>,
+}
+
+impl PendingGrid {
+    pub(super) fn new(
+        cells: u64,
+        load: impl FnOnce() -> Result<GridItem> + Send + 'static,
+    ) -> Self {
+        Self { cells, load: Box::new(load) }
+    }
+
+    pub(super) fn failed(error: Error) -> Self {
+        Self::new(0, || Err(error))
+    }
+
+    /// The items of a file that holds only this one.
+    pub(super) fn alone(self) -> GridItems {
+        Box::new(std::iter::once(self))
+    }
+}
+
+/// A grid, and what its file says about it.
+pub(crate) struct GridItem {
+    pub(crate) grid: Grid<'static>,
+    pub(crate) georef: Option<Georef>,
+    pub(crate) warnings: Vec<String>,
+    /// The format and its variant, such as `pbm (P4)`.
+    pub(crate) format: Cow<'static, str>,
+    /// The type of the stored values, such as `uint8`.
+    pub(crate) sample: Cow<'static, str>,
+    pub(crate) bands: usize,
+    /// Which cells are set, in words.
+    pub(crate) rule: Cow<'static, str>,
+}
+
+impl GridItem {
+    pub(super) fn new(
+        grid: Grid<'static>,
+        format: impl Into<Cow<'static, str>>,
+        sample: impl Into<Cow<'static, str>>,
+        rule: Cow<'static, str>,
+    ) -> Self {
+        let (format, sample) = (format.into(), sample.into());
+        Self { grid, georef: None, warnings: Vec::new(), format, sample, bands: 1, rule }
+    }
+}
