@@ -1,1 +1,154 @@
-//! Five-in-a-row games as recorded.
+//! The vocabulary of five-in-a-row games: moves, colours and rules.
+
+#[cfg(feature = "batch")]
+mod record;
+mod rule;
+#[cfg(feature = "batch")]
+mod symmetry;
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+#[cfg(feature = "batch")]
+pub(crate) use record::{Game, Games, Notes, Outcome, Setting};
+pub use rule::Rule;
+#[cfg(feature = "batch")]
+pub(crate) use symmetry::fingerprint;
+
+use crate::{Error, Result};
+
+/// The sides of the boards that games may be played on.
+pub const SIZES: RangeInclusive<usize> = 5..=32;
+
+/// The most moves in one game, passes included.
+pub const MAX_MOVES: usize = u16::MAX as usize;
+
+pub(crate) fn check_size(size: usize) -> Result<u8> {
+    if !SIZES.contains(&size) {
+        let (least, most) = SIZES.into_inner();
+        return Err(Error::limit(format!(
+            "a board of size {size} is not within {least} to {most}"
+        )));
+    }
+    Ok(size as u8)
+}
+
+pub(crate) fn check_length(moves: usize) -> Result<()> {
+    if moves > MAX_MOVES {
+        return Err(Error::limit(format!("the game is past the limit of {MAX_MOVES} moves")));
+    }
+    Ok(())
+}
+
+/// A side. Black moves first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Colour {
+    /// The first mover.
+    Black,
+    /// The second mover.
+    White,
+}
+
+impl Colour {
+    /// Who makes the move with this 0-based index.
+    #[inline(always)]
+    pub(crate) fn of_move(index: usize) -> Self {
+        if index.is_multiple_of(2) { Self::Black } else { Self::White }
+    }
+
+    /// The other side.
+    #[inline(always)]
+    pub fn opponent(self) -> Self {
+        match self {
+            Self::Black => Self::White,
+            Self::White => Self::Black,
+        }
+    }
+
+    /// `black` or `white`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Black => "black",
+            Self::White => "white",
+        }
+    }
+}
+
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A stone on a point, or a pass.
+///
+/// ```
+/// use gridmill::game::Move;
+///
+/// assert_eq!(Move::new(7, 8).point(), Some((7, 8)));
+/// assert_eq!(Move::new(7, 8).to_string(), "i8");
+/// assert_eq!(Move::PASS.point(), None);
+/// ```
+// Row and column count from 1 inside, so judge text and `.omk` files need no translation.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Move([u8; 2]);
+
+impl Move {
+    /// A turn without a stone.
+    pub const PASS: Self = Self([u8::MAX; 2]);
+
+    /// A stone that lies outside every board.
+    pub const OFF_BOARD: Self = Self([0; 2]);
+
+    /// A stone at a 0-based row and column, which may lie outside the board.
+    pub fn new(row: usize, col: usize) -> Self {
+        let counted = |index: usize| index.min(usize::from(u8::MAX)) as i64 + 1;
+        Self::from_one_based(counted(row), counted(col))
+    }
+
+    /// Keeps coordinates from 0 to 254, so that a stray move survives conversion.
+    pub(crate) fn from_one_based(row: i64, col: i64) -> Self {
+        Self([row, col].map(|number| number.clamp(0, i64::from(u8::MAX) - 1) as u8))
+    }
+
+    /// The 0-based row and column, unless this is a pass or lies outside the largest board.
+    pub fn point(self) -> Option<(usize, usize)> {
+        self.point_on(*SIZES.end())
+    }
+
+    #[inline(always)]
+    pub(crate) fn point_on(self, size: usize) -> Option<(usize, usize)> {
+        let [row, col] = self.0.map(|number| usize::from(number).wrapping_sub(1));
+        (row < size && col < size).then_some((row, col))
+    }
+
+    #[inline(always)]
+    pub(crate) fn one_based(self) -> [u8; 2] {
+        self.0
+    }
+}
+
+/// Column letters and a 1-based row, as in `h8`. The columns after `z` are `aa` to `af`.
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.point() {
+            Some((row, col)) => write!(f, "{}{}", column_letters(col), row + 1),
+            None if *self == Self::PASS => f.write_str("pass"),
+            None => f.write_str("off-board"),
+        }
+    }
+}
+
+impl fmt::Debug for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+pub(crate) fn column_letters(col: usize) -> &'static str {
+    match col.checked_sub(26) {
+        None => &"abcdefghijklmnopqrstuvwxyz"[col..=col],
+        Some(beyond) => ["aa", "ab", "ac", "ad", "ae", "af"][beyond],
+    }
+}

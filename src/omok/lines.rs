@@ -1,0 +1,141 @@
+//! A position as one word for each row, column and diagonal, and the patterns within a line.
+
+use super::DIRECTIONS;
+use crate::game::Colour;
+
+/// Spare bits below a line's first point, so that every view of it is a right shift.
+const MARGIN: usize = 8;
+/// The bit of a [`Line`] that stands for the point it was taken through.
+pub(super) const CENTRE: usize = MARGIN;
+
+pub(super) type Point = (usize, usize);
+
+pub(super) struct Lines {
+    size: usize,
+    /// By colour: 32 rows, 32 columns, and 64 diagonals of each kind.
+    words: [[u64; 192]; 2],
+}
+
+/// For each direction, the word of the line through a point and the point's place in it.
+#[inline(always)]
+fn places((row, col): Point) -> [(usize, usize); 4] {
+    let (row, col) = (row % 32, col % 32);
+    [(row, col), (32 + col, row), (96 + row - col, row), (128 + row + col, row)]
+}
+
+impl Lines {
+    #[inline(always)]
+    pub(super) fn new(size: usize) -> Self {
+        Self { size, words: [[0; 192]; 2] }
+    }
+
+    /// Puts a stone on an empty point, or takes it off again.
+    #[inline(always)]
+    pub(super) fn toggle(&mut self, point: Point, colour: Colour) {
+        for (word, place) in places(point) {
+            self.words[colour as usize][word] ^= 1 << MARGIN << place;
+        }
+    }
+
+    /// The stones of one colour along the four lines, with the point itself at `CENTRE`.
+    #[inline(always)]
+    pub(super) fn stones(&self, point: Point, colour: Colour) -> [u32; 4] {
+        let [a, b, c, d] = places(point);
+        let view =
+            |(word, place): (usize, usize)| (self.words[colour as usize][word] >> place) as u32;
+        [view(a), view(b), view(c), view(d)]
+    }
+
+    /// The four lines through a point, as `colour` sees them with a stone of its own there.
+    pub(super) fn through(&self, point: Point, colour: Colour) -> [Line; 4] {
+        let (own, other) = (self.stones(point, colour), self.stones(point, colour.opponent()));
+        let (up, left) = point;
+        let (down, right) = (self.size - 1 - up, self.size - 1 - left);
+        let room = [
+            (left, right),
+            (up, down),
+            (up.min(left), down.min(right)),
+            (up.min(right), down.min(left)),
+        ];
+        std::array::from_fn(|direction| {
+            let (behind, ahead) = room[direction];
+            let board = (2 << (CENTRE + ahead.min(MARGIN))) - (1 << (CENTRE - behind.min(MARGIN)));
+            let (own, other) = (own[direction] | 1 << CENTRE, other[direction]);
+            Line { own, other, empty: board & !own & !other }
+        })
+    }
+}
+
+/// The point that `bit` stands for in the line through `point`.
+pub(super) fn point_at((row, col): Point, direction: usize, bit: usize) -> Point {
+    let ((down, right), step) = (DIRECTIONS[direction], bit as isize - CENTRE as isize);
+    (row.wrapping_add_signed(step * down), col.wrapping_add_signed(step * right))
+}
+
+/// The points on either side of a stone, in one direction.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    own: u32,
+    #[cfg_attr(not(feature = "batch"), allow(dead_code))]
+    other: u32,
+    empty: u32,
+}
+
+impl Line {
+    /// How far the unbroken row reaches behind and ahead of the stone.
+    fn reach(self) -> (usize, usize) {
+        let behind = (self.own << (32 - CENTRE)).leading_ones();
+        (behind as usize, (self.own >> (CENTRE + 1)).trailing_ones() as usize)
+    }
+
+    /// The length of the unbroken row through the stone.
+    pub(super) fn run(self) -> usize {
+        let (behind, ahead) = self.reach();
+        behind + 1 + ahead
+    }
+
+    /// The bits of the unbroken row, if it wins.
+    #[cfg(feature = "batch")]
+    pub(super) fn winning_row(
+        self,
+        rule: crate::game::Rule,
+        colour: Colour,
+    ) -> Option<std::ops::RangeInclusive<usize>> {
+        let (behind, ahead) = self.reach();
+        let (first, last, run) = (CENTRE - behind, CENTRE + ahead, self.run());
+        let blocked = run == 5 && self.other >> (first - 1) & self.other >> (last + 1) & 1 == 1;
+        (run >= 5 && rule.wins(colour, run > 5, blocked)).then_some(first..=last)
+    }
+
+    /// Whether all of `span` is own stones but for one empty point.
+    fn lacks_one(self, span: u32) -> bool {
+        let gap = span & !self.own;
+        gap.is_power_of_two() && gap & self.empty != 0
+    }
+
+    /// How many sets of four stones one more would turn into exactly five.
+    pub(super) fn fours(self) -> usize {
+        let (mut count, mut previous) = (0, 0);
+        for start in CENTRE - 4..=CENTRE {
+            let (span, ends) = (0b11111 << start, 0b100_0001 << (start - 1));
+            // A straight four is found from both sides, one after the other.
+            if self.lacks_one(span) && self.own & ends == 0 && self.own & span != previous {
+                (count, previous) = (count + 1, self.own & span);
+            }
+        }
+        count
+    }
+
+    /// The empty points that would make a straight four, whether or not they may be played.
+    pub(super) fn straight_four_points(self) -> u32 {
+        let mut points = 0;
+        for start in CENTRE - 3..=CENTRE {
+            let span = 0b1111 << start;
+            let (ends, beyond) = (0b10_0001 << (start - 1), 0b1000_0001 << (start - 2));
+            if self.lacks_one(span) && self.empty & ends == ends && self.own & beyond == 0 {
+                points |= span & self.empty;
+            }
+        }
+        points
+    }
+}

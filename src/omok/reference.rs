@@ -1,0 +1,172 @@
+//! A slow, plain referee that follows the wording of the rules. The fast one is tested against it.
+
+use super::{DIRECTIONS, Reason, Verdict};
+use crate::Result;
+use crate::game::{Colour, Move, Rule, check_length, check_size};
+
+/// The same answer as [`replay`](super::replay), found by walking the board after every move.
+///
+/// # Errors
+///
+/// If the size or the number of moves is out of range.
+pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
+    check_size(size)?;
+    check_length(moves.len())?;
+    let mut board = Board { size, rule, cells: vec![Cell::Empty; size * size] };
+    for (index, &played) in moves.iter().enumerate() {
+        if played != Move::PASS
+            && let Some(reason) = board.play(played, Colour::of_move(index))
+        {
+            return Ok(Verdict::at(index, reason));
+        }
+    }
+    Ok(Verdict::UNFINISHED)
+}
+
+type Point = (isize, isize);
+type Direction = (isize, isize);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cell {
+    Empty,
+    Stone(Colour),
+    Outside,
+}
+
+struct Board {
+    size: usize,
+    rule: Rule,
+    cells: Vec<Cell>,
+}
+
+fn step((row, col): Point, (down, right): Direction, count: isize) -> Point {
+    (row + down * count, col + right * count)
+}
+
+impl Board {
+    fn at(&self, (row, col): Point) -> Cell {
+        let inside = |index| (0..self.size as isize).contains(&index);
+        if inside(row) && inside(col) {
+            self.cells[row as usize * self.size + col as usize]
+        } else {
+            Cell::Outside
+        }
+    }
+
+    fn set(&mut self, (row, col): Point, cell: Cell) {
+        self.cells[row as usize * self.size + col as usize] = cell;
+    }
+
+    /// Whether `point` is empty, and `test` holds with a stone imagined on it.
+    fn imagine(&mut self, point: Point, stone: Cell, test: impl FnOnce(&mut Self) -> bool) -> bool {
+        if self.at(point) != Cell::Empty {
+            return false;
+        }
+        self.set(point, stone);
+        let holds = test(self);
+        self.set(point, Cell::Empty);
+        holds
+    }
+
+    fn play(&mut self, played: Move, colour: Colour) -> Option<Reason> {
+        let Some((row, col)) = played.point() else { return Some(Reason::OffBoard) };
+        let point = (row as isize, col as isize);
+        match self.at(point) {
+            Cell::Outside => return Some(Reason::OffBoard),
+            Cell::Stone(_) => return Some(Reason::Occupied),
+            Cell::Empty => self.set(point, Cell::Stone(colour)),
+        }
+        if DIRECTIONS.iter().any(|&direction| self.wins(point, direction, colour)) {
+            return Some(Reason::Five);
+        }
+        let restricted =
+            self.rule == Rule::Omok || (self.rule == Rule::Renju && colour == Colour::Black);
+        let foul = if restricted { self.foul(point) } else { None };
+        foul.or((!self.cells.contains(&Cell::Empty)).then_some(Reason::Full))
+    }
+
+    /// The steps from `point` to the first and last stone of its unbroken row.
+    fn row(&self, point: Point, direction: Direction) -> (isize, isize) {
+        let same = |count: &isize| self.at(step(point, direction, *count)) == self.at(point);
+        let behind = (1..).map(|count| -count).take_while(same).count();
+        (-(behind as isize), (1..).take_while(same).count() as isize)
+    }
+
+    fn length(&self, point: Point, direction: Direction) -> isize {
+        let (first, last) = self.row(point, direction);
+        last - first + 1
+    }
+
+    fn ends(&self, point: Point, direction: Direction) -> [Point; 2] {
+        let (first, last) = self.row(point, direction);
+        [step(point, direction, first - 1), step(point, direction, last + 1)]
+    }
+
+    fn wins(&self, point: Point, direction: Direction, colour: Colour) -> bool {
+        let length = self.length(point, direction);
+        let opposing = |end| self.at(end) == Cell::Stone(colour.opponent());
+        let blocked = || self.ends(point, direction).into_iter().all(opposing);
+        match self.rule {
+            Rule::Freestyle => length >= 5,
+            Rule::Renju if colour == Colour::White => length >= 5,
+            Rule::Standard | Rule::Renju | Rule::Omok => length == 5,
+            Rule::Caro => length == 5 && !blocked(),
+            Rule::CaroOverline => length > 5 || (length == 5 && !blocked()),
+        }
+    }
+
+    fn foul(&mut self, point: Point) -> Option<Reason> {
+        if self.rule == Rule::Renju {
+            if DIRECTIONS.iter().any(|&direction| self.length(point, direction) > 5) {
+                return Some(Reason::Overline);
+            }
+            if DIRECTIONS.iter().map(|&direction| self.fours(point, direction)).sum::<usize>() > 1 {
+                return Some(Reason::DoubleFour);
+            }
+        }
+        // Asking first which threes exist at all keeps the recursion short.
+        let mut threes = DIRECTIONS.to_vec();
+        threes.retain(|&direction| self.has_three(point, direction, |_, _| true));
+        if threes.len() > 1 {
+            threes.retain(|&direction| self.has_three(point, direction, Self::is_quiet));
+        }
+        (threes.len() > 1).then_some(Reason::DoubleThree)
+    }
+
+    /// Whether the stone makes neither a five nor a foul.
+    fn is_quiet(&mut self, point: Point) -> bool {
+        DIRECTIONS.iter().all(|&direction| self.length(point, direction) != 5)
+            && self.foul(point).is_none()
+    }
+
+    /// How many ends of the row through `point` would make it exactly five.
+    fn five_ends(&mut self, point: Point, direction: Direction) -> usize {
+        let ends = self.ends(point, direction);
+        let makes_five = |&end: &Point| {
+            self.imagine(end, self.at(point), |board| board.length(point, direction) == 5)
+        };
+        ends.into_iter().filter(makes_five).count()
+    }
+
+    fn is_straight_four(&mut self, point: Point, direction: Direction) -> bool {
+        self.length(point, direction) == 4 && self.five_ends(point, direction) == 2
+    }
+
+    fn fours(&mut self, point: Point, direction: Direction) -> usize {
+        if self.is_straight_four(point, direction) { 1 } else { self.five_ends(point, direction) }
+    }
+
+    /// Whether a stone that is `allowed` turns the row through `point` into a straight four.
+    fn has_three(
+        &mut self,
+        point: Point,
+        direction: Direction,
+        allowed: fn(&mut Self, Point) -> bool,
+    ) -> bool {
+        self.ends(point, direction).into_iter().any(|end| {
+            self.imagine(end, self.at(point), |board| {
+                board.is_straight_four(point, direction) && allowed(board, end)
+            })
+        })
+    }
+}
