@@ -1,8 +1,10 @@
 //! Exact answers about binary grids and five-in-a-row games, at the speed of reading them.
 
+pub mod chess;
 mod error;
 pub mod grid;
 mod limits;
+mod parallel;
 mod random;
 pub mod simd;
 mod storage;
@@ -11,8 +13,16 @@ pub mod game;
 pub mod omok;
 
 #[cfg(feature = "batch")]
+pub mod batch;
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "batch")]
 mod format;
 #[cfg(feature = "batch")]
 mod input;
+#[cfg(feature = "batch")]
+mod output;
+#[cfg(feature = "batch")]
+mod table;
 
 pub use error::{Error, ErrorKind, Result};

@@ -3,16 +3,22 @@
 mod band;
 mod bitmap;
 mod packed;
+mod pieces;
 mod rule;
+#[cfg(test)]
+pub(crate) mod testing;
 
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use rayon::prelude::*;
+
 pub(crate) use band::Band;
 pub use bitmap::Bitmap;
 pub(crate) use packed::Packed;
+use pieces::Pieces;
 pub use rule::{CellRule, CellTest, Number};
 
 use crate::limits::check_shape;
@@ -93,7 +99,6 @@ impl<'a> Grid<'a> {
 
     /// The number of set cells.
     pub fn count_set(&self) -> u64 {
-        use rayon::prelude::*;
         let count = |buffer: &mut Vec<u8>, (rows, bytes): (Range<usize>, Range<usize>)| {
             let padding = if bytes.end == self.row_bytes() { !self.last_byte_mask() } else { 0 };
             let band = self.band(rows, bytes, buffer);
@@ -139,21 +144,18 @@ impl<'a> Grid<'a> {
         })
     }
 
-    /// Cuts the grid into (rows, bytes) of about `size` packed bytes, in row-major order.
+    /// Cuts the grid into pieces of about `size` packed bytes.
+    pub(crate) fn cut(&self, size: usize) -> Pieces {
+        Pieces::new(self, size)
+    }
+
+    /// The rows and bytes of those pieces, in row-major order.
     pub(crate) fn pieces(
         &self,
         size: usize,
-    ) -> impl rayon::iter::IndexedParallelIterator<Item = (Range<usize>, Range<usize>)> + use<>
-    {
-        use rayon::prelude::*;
-        let (rows, row_bytes) = (self.rows, self.row_bytes());
-        let across = row_bytes.div_ceil(size);
-        let worth = if across > 1 { 1 } else { self.source.rows_per_fill(row_bytes) };
-        let height = (size / row_bytes.max(1)).max(worth).max(1);
-        (0..rows.div_ceil(height) * across).into_par_iter().map(move |index| {
-            let (top, first) = (index / across * height, index % across * size);
-            (top..rows.min(top + height), first..row_bytes.min(first + size))
-        })
+    ) -> impl IndexedParallelIterator<Item = (Range<usize>, Range<usize>)> + use<> {
+        let pieces = self.cut(size);
+        (0..pieces.len()).into_par_iter().map(move |index| pieces.get(index))
     }
 
     /// Calls `visit` with each packed row from the top. For references and small grids.

@@ -1,0 +1,35 @@
+//! A grid cut into pieces of like size, for passes that look at every cell once.
+
+use std::ops::Range;
+
+use super::Grid;
+
+/// Blocks of whole rows or, when one row is too long, parts of single rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Pieces {
+    rows: usize,
+    row_bytes: usize,
+    size: usize,
+    height: usize,
+    across: usize,
+}
+
+impl Pieces {
+    pub(super) fn new(grid: &Grid<'_>, size: usize) -> Self {
+        let (rows, row_bytes) = (grid.rows(), grid.row_bytes());
+        let worth = grid.source().rows_per_fill(row_bytes).max(1);
+        let size = if worth > 1 { size.max(row_bytes) } else { size };
+        let height = (size / row_bytes.max(1)).max(worth);
+        Self { rows, row_bytes, size, height, across: row_bytes.div_ceil(size) }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.rows.div_ceil(self.height) * self.across
+    }
+
+    /// The rows and packed bytes of a piece. Pieces are numbered in row-major order.
+    pub(crate) fn get(&self, index: usize) -> (Range<usize>, Range<usize>) {
+        let (top, first) = (index / self.across * self.height, index % self.across * self.size);
+        (top..self.rows.min(top + self.height), first..self.row_bytes.min(first + self.size))
+    }
+}

@@ -1,0 +1,42 @@
+//! Work handed out in order, so that a file is read roughly from front to back.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+/// Runs `task` for `0..count` on the current pool, each index claimed after all lower ones, and
+/// returns the state of each worker. A task that returns false ends its worker.
+///
+/// A task may wait for a lower one, as long as tasks make no rayon call themselves.
+pub(crate) fn in_order<S: Send>(
+    count: usize,
+    init: impl Fn() -> S + Sync,
+    task: impl Fn(&mut S, usize) -> bool + Sync,
+) -> Vec<S> {
+    let next = AtomicUsize::new(0);
+    let work = |_| {
+        let mut state = init();
+        loop {
+            let index = next.fetch_add(1, Relaxed);
+            if index >= count || !task(&mut state, index) {
+                return state;
+            }
+        }
+    };
+    match count {
+        0 | 1 => vec![work(0)],
+        _ => (0..count.min(rayon::current_num_threads()))
+            .into_par_iter()
+            .with_max_len(1)
+            .map(work)
+            .collect(),
+    }
+}
+
+/// Runs `check` in pools of one, two and five threads.
+#[cfg(test)]
+pub(crate) fn for_each_pool(mut check: impl FnMut() + Send) {
+    for threads in [1, 2, 5] {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(&mut check);
+    }
+}
