@@ -34,6 +34,8 @@ pub enum Io {
 pub(crate) struct Stamp {
     pub(crate) size: u64,
     pub(crate) modified_nanos: i64,
+    /// The inode's own time, which also moves when a copy keeps the size and the other time.
+    pub(crate) changed_nanos: i64,
     pub(crate) device: u64,
     pub(crate) inode: u64,
 }
@@ -43,6 +45,7 @@ impl From<&Metadata> for Stamp {
         Self {
             size: metadata.len(),
             modified_nanos: metadata.mtime().wrapping_mul(1_000_000_000) + metadata.mtime_nsec(),
+            changed_nanos: metadata.ctime().wrapping_mul(1_000_000_000) + metadata.ctime_nsec(),
             device: metadata.dev(),
             inode: metadata.ino(),
         }
@@ -50,9 +53,14 @@ impl From<&Metadata> for Stamp {
 }
 
 impl Stamp {
+    pub(crate) fn same_file(&self, other: &Self) -> bool {
+        (self.device, self.inode) == (other.device, other.inode)
+    }
+
     fn expect(self, now: io::Result<Metadata>) -> Result<()> {
         let what = match now.map(|metadata| Stamp::from(&metadata)) {
-            Ok(now) if now == self => return Ok(()),
+            // A new link or owner leaves the bytes alone.
+            Ok(now) if now == Self { changed_nanos: now.changed_nanos, ..self } => return Ok(()),
             Ok(now) if now.inode != self.inode => "replaced",
             Ok(now) if now.size < self.size => "truncated",
             Ok(_) => "changed",

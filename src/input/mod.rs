@@ -10,6 +10,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub use file::Io;
 pub(crate) use file::Stamp;
@@ -76,6 +77,10 @@ impl Input {
     /// Whether the file has failed or the run was cancelled. Long loops ask now and then.
     pub(crate) fn stopped(&self) -> bool {
         self.storage.stopped() || self.watch.cancelled()
+    }
+
+    pub(crate) fn cancel_flag(&self) -> &AtomicBool {
+        &self.watch.cancel
     }
 
     /// Fails if what was read so far cannot be trusted.

@@ -47,7 +47,10 @@ impl Input {
         if total < IN_MEMORY_BYTES {
             return Ok(start);
         }
-        vet(&start)?;
+        // What is still packed gets vetted when it is unpacked.
+        if start.decoder()?.is_none() {
+            vet(&start)?;
+        }
         let mut file = temporary_file()?;
         let mut piece = start.bytes(0..start.len()).into_owned();
         while !piece.is_empty() {
@@ -72,15 +75,21 @@ impl Input {
 
     /// Undoes gzip, zstd and a byte-order mark, each known by its opening bytes.
     pub(crate) fn unwrapped(mut self, vet: &dyn Fn(&Input) -> Result<()>) -> Result<Self> {
-        let vet = |start: &Input| if start.decoder()?.is_some() { Ok(()) } else { vet(start) };
         for _ in 0..=MAX_LAYERS {
-            let Some((layer, decoder)) = self.decoder()? else { return Ok(self) };
-            let name = uncompressed_name(&self.name);
-            let inner = Self::from_stream(name, decoder, &self.watch, &vet);
-            self.verify()?;
-            self = inner.map_err(|error| error.at(layer))?;
+            match self.undo_layer(vet)? {
+                Some(inner) => self = inner,
+                None => return Ok(self),
+            }
         }
         Err(Error::limit(format!("more than {MAX_LAYERS} layers of compression")))
+    }
+
+    /// What is inside the outermost of those, if there is one.
+    pub(crate) fn undo_layer(&self, vet: &dyn Fn(&Input) -> Result<()>) -> Result<Option<Self>> {
+        let Some((layer, decoder)) = self.decoder()? else { return Ok(None) };
+        let inner = Self::from_stream(uncompressed_name(&self.name), decoder, &self.watch, vet);
+        self.verify()?;
+        inner.map(Some).map_err(|error| error.at(layer))
     }
 
     fn decoder(&self) -> io::Result<Option<(&'static str, Box<dyn Read>)>> {

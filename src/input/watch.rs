@@ -13,6 +13,10 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
+    pub(crate) fn cancel(&self) {
+        self.cancel.store(true, Relaxed);
+    }
+
     pub(crate) fn cancelled(&self) -> bool {
         self.cancel.load(Relaxed)
     }
