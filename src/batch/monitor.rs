@@ -1,0 +1,56 @@
+//! How a caller follows a run, and what it learns at the end.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::input::Watch;
+
+/// A handle on a run for other threads. Clones share their state.
+#[derive(Clone, Debug, Default)]
+pub struct Control(pub(crate) Arc<Watch>);
+
+impl Control {
+    /// Makes the run end soon with [`ErrorKind::Interrupted`](crate::ErrorKind::Interrupted).
+    pub fn cancel(&self) {
+        self.0.cancel();
+    }
+
+    /// The bytes of input dealt with so far, and in all.
+    pub fn progress(&self) -> (u64, u64) {
+        (self.0.done_bytes.load(Relaxed), self.0.total_bytes.load(Relaxed))
+    }
+}
+
+/// Hears from a run, on the thread that started it. `()` ignores everything.
+pub trait Monitor {
+    /// An error or a warning about one file, led by its path. It may hold any characters.
+    fn message(&mut self, _text: &str) {}
+
+    /// Called at least ten times a second while files are being solved.
+    fn tick(&mut self) {}
+
+    /// Called before rows are written, in case they share a screen with the progress.
+    fn writing(&mut self) {}
+}
+
+impl Monitor for () {}
+
+/// What a finished run did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Files that gave items.
+    pub files: u64,
+    /// Those of them whose rows came from an earlier run.
+    pub resumed: u64,
+    /// Files that a walk left out.
+    pub skipped: u64,
+    /// The size of the files that gave items.
+    pub bytes: u64,
+    /// Grids or games, failed ones too.
+    pub items: u64,
+    /// Items that got an error row.
+    pub failed: u64,
+    /// Games whose record disagrees with their replay, when that is checked.
+    pub disagreements: u64,
+}

@@ -1,0 +1,191 @@
+//! Standard error: progress, messages and the closing summary.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use clap::ValueEnum;
+use indicatif::{
+    HumanBytes, HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle,
+};
+
+use crate::batch::{Control, Monitor, Summary};
+use crate::table::text::printable;
+
+/// Quick runs end before a bar would be worth drawing.
+const BAR_DELAY: Duration = Duration::from_millis(200);
+const LINE_INTERVAL: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum Progress {
+    /// A bar on a terminal, otherwise lines.
+    #[default]
+    Auto,
+    /// A bar that redraws itself.
+    Bar,
+    /// A plain line every ten seconds.
+    Lines,
+    /// Only errors and the summary.
+    None,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct ConsoleArgs {
+    /// Threads to use [default: one a core]
+    #[arg(short = 'j', long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    pub(super) threads: usize,
+    /// Print only errors and warnings on standard error
+    #[arg(short, long)]
+    pub(super) quiet: bool,
+    /// How progress is shown
+    #[arg(long, value_enum, value_name = "STYLE", default_value_t)]
+    progress: Progress,
+}
+
+/// Prints a line of standard error. A closed one is not worth stopping for.
+pub(super) fn say(line: &str) {
+    let _ = io::stderr().write_all(format!("{}\n", printable(line)).as_bytes());
+}
+
+/// A number with its noun, such as `1 file` or `2,000 files`.
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+pub(super) struct Console {
+    control: Control,
+    progress: Progress,
+    quiet: bool,
+    rows_on_terminal: bool,
+    started: Instant,
+    next_bar: Duration,
+    next_line: Duration,
+    bar: Option<ProgressBar>,
+}
+
+impl Console {
+    /// With `rows_on_terminal`, the bar makes way whenever rows are written.
+    pub(super) fn new(args: ConsoleArgs, control: &Control, rows_on_terminal: bool) -> Self {
+        let progress = match args.progress {
+            _ if args.quiet => Progress::None,
+            Progress::Auto if io::stderr().is_terminal() => Progress::Bar,
+            Progress::Auto => Progress::Lines,
+            chosen => chosen,
+        };
+        let (control, started) = (control.clone(), Instant::now());
+        Self {
+            control,
+            progress,
+            quiet: args.quiet,
+            rows_on_terminal,
+            started,
+            next_bar: BAR_DELAY,
+            next_line: LINE_INTERVAL,
+            bar: None,
+        }
+    }
+
+    /// Clears the progress and prints a line, unless quiet.
+    pub(super) fn conclude(&mut self, what: &str, bytes: u64) {
+        self.clear();
+        if !self.quiet {
+            let seconds = self.started.elapsed().as_secs_f64();
+            let rate = HumanBytes((bytes as f64 / seconds) as u64);
+            say(&format!("{what}; {} in {seconds:.2} s, {rate}/s", HumanBytes(bytes)));
+        }
+    }
+
+    pub(super) fn summarise(&mut self, summary: Summary, threads: usize) {
+        let mut line =
+            format!("{} in {}", counted(summary.items, "item"), counted(summary.files, "file"));
+        let notes = [
+            (summary.failed, "failed"),
+            (summary.disagreements, "disagreeing"),
+            (summary.resumed, "resumed"),
+            (summary.skipped, "skipped"),
+        ];
+        for (count, what) in notes.into_iter().filter(|&(count, _)| count > 0) {
+            line += &format!(", {} {what}", HumanCount(count));
+        }
+        let threads = if threads == 0 {
+            std::thread::available_parallelism().map_or(1, usize::from)
+        } else {
+            threads
+        };
+        self.conclude(&format!("{line}; {}", counted(threads as u64, "thread")), summary.bytes);
+    }
+
+    fn clear(&mut self) {
+        if let Some(bar) = self.bar.take() {
+            bar.finish_and_clear();
+        }
+    }
+}
+
+impl Monitor for Console {
+    fn message(&mut self, text: &str) {
+        let print = || say(&format!("gridmill: {text}"));
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+
+    fn tick(&mut self) {
+        let (elapsed, (done, total)) = (self.started.elapsed(), self.control.progress());
+        match self.progress {
+            Progress::Bar if elapsed >= self.next_bar => {
+                let bar = self.bar.get_or_insert_with(|| {
+                    let template =
+                        "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, ETA {eta}";
+                    let style = ProgressStyle::with_template(template).expect("a valid template");
+                    ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::stderr())
+                        .with_style(style)
+                });
+                bar.set_position(done);
+            }
+            Progress::Lines if elapsed >= self.next_line => {
+                self.next_line = elapsed + LINE_INTERVAL;
+                say(&progress_line(done, total, elapsed));
+            }
+            _ => {}
+        }
+    }
+
+    fn writing(&mut self) {
+        if self.rows_on_terminal {
+            self.clear();
+            self.next_bar = self.started.elapsed() + BAR_DELAY;
+        }
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+fn progress_line(done: u64, total: u64, elapsed: Duration) -> String {
+    let rate = done as f64 / elapsed.as_secs_f64();
+    let left = Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate);
+    let eta = left.map_or("unknown".to_owned(), |left| HumanDuration(left).to_string());
+    let percent = 100 * u128::from(done) / u128::from(total.max(1));
+    format!(
+        "{percent}%: {} of {}, {}/s, ETA {eta}",
+        HumanBytes(done),
+        HumanBytes(total),
+        HumanBytes(rate as u64)
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_progress_line_gives_bytes_rate_and_eta() {
+        let line = progress_line(10 << 20, 40 << 20, Duration::from_secs(10));
+        assert_eq!(line, "25%: 10.00 MiB of 40.00 MiB, 1.00 MiB/s, ETA 30 seconds");
+        assert!(progress_line(0, 5, Duration::from_secs(10)).ends_with("ETA unknown"));
+    }
+}

@@ -1,0 +1,101 @@
+//! The command line: flags in, a library call, an exit status out.
+
+mod cells;
+mod chess;
+mod console;
+mod table_args;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use clap::{Parser, Subcommand};
+
+use crate::batch::{Control, Summary};
+use crate::{ErrorKind, Result};
+
+/// How long an interrupted run gets to tidy up, in case it is stuck on a pipe or a disk.
+const GRACE: Duration = Duration::from_millis(1500);
+
+/// Largest squares and rectangles, chessboard swaps and five-in-a-row verdicts, for whole
+/// directories of grids and games.
+#[derive(Parser)]
+#[command(
+    name = "gridmill",
+    bin_name = "gridmill",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  gridmill run datasets                  solve everything, into results/
+  gridmill square mask.png               the largest all-set square
+  gridmill omok games/ -o verdicts.csv   how each game ended
+
+Exit status: 0 all solved, 1 some items failed, 2 bad usage or unwritable output,
+3 --check found disagreements, 130 interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Chess(chess::Args),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Success = 0,
+    SomeFailed = 1,
+    Usage = 2,
+    Disagreements = 3,
+    Interrupted = 130,
+}
+
+impl From<Summary> for Status {
+    fn from(summary: Summary) -> Self {
+        match summary {
+            Summary { disagreements: 1.., .. } => Self::Disagreements,
+            Summary { failed: 1.., .. } => Self::SomeFailed,
+            _ => Self::Success,
+        }
+    }
+}
+
+impl Command {
+    fn run(self, control: &Control) -> Result<Status> {
+        match self {
+            Self::Chess(args) => args.table.run(args.job(), control),
+        }
+    }
+}
+
+/// Runs the `gridmill` command, whose name is the first argument, and returns its exit status.
+/// It takes over SIGINT and SIGTERM for the rest of the process.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let control = Control::default();
+    let on_signal = control.clone();
+    // Without a handler a signal still ends the run, and a killed run loses nothing.
+    let _ = ctrlc::set_handler(move || {
+        on_signal.cancel();
+        std::thread::sleep(GRACE);
+        std::process::exit(Status::Interrupted as i32);
+    });
+    let status = cli.command.run(&control).unwrap_or_else(|error| {
+        let status = match error.kind() {
+            ErrorKind::BrokenPipe => return Status::Success,
+            ErrorKind::Interrupted => Status::Interrupted,
+            _ => Status::Usage,
+        };
+        console::say(&format!("gridmill: {error}"));
+        status
+    });
+    status as u8
+}

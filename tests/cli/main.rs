@@ -1,0 +1,3 @@
+//! The `gridmill` binary, run as its users run it.
+
+mod support;
