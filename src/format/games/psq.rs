@@ -1,0 +1,162 @@
+//! `.psq` (Piskvork, Gomocup): a header, a line `x,y,milliseconds` a move, and a trailer.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::rec::timed_move;
+use super::records::{self, Fault};
+use super::text::{self, MAX_TITLE_LINES, after, expected, fields, integer, leading_number};
+use super::{Encoding, GameFormat, Rounds};
+use crate::game::{Colour, Game, Move, Notes, Outcome, Setting};
+use crate::input::Input;
+use crate::{Error, Result};
+
+pub(super) static FORMAT: GameFormat = GameFormat {
+    name: "psq",
+    extensions: &["psq"],
+    recognises: |head| {
+        text::lines(head).take(MAX_TITLE_LINES).any(|line| board_shape(line).is_some())
+    },
+    open,
+    encoding: Some(Encoding { encode, assumed_size: None, one_game_a_file: true }),
+};
+
+/// By the last digit of a file name.
+const RESULTS: [Outcome; 3] = [Outcome::Draw, Outcome::BLACK, Outcome::WHITE];
+
+fn result_digit(outcome: Option<Outcome>) -> Option<usize> {
+    RESULTS.iter().position(|&result| Some(result) == outcome)
+}
+
+/// A name for the game with this number that carries its result, as Gomocup's names do.
+pub(crate) fn file_name(number: usize, recorded: Option<Outcome>) -> String {
+    match result_digit(recorded) {
+        Some(digit) => format!("{number:08}_0_1_{digit}.psq"),
+        None => format!("{number:08}.psq"),
+    }
+}
+
+/// The result in a name such as `3_12_7_1.psq`.
+fn result_in_name(path: &Path) -> Option<Outcome> {
+    let mut numbers = path.file_stem()?.as_encoded_bytes().split(|&byte| byte == b'_').map(integer);
+    let result = [numbers.next()??, numbers.next()??, numbers.next()??, numbers.next()??][3];
+    RESULTS.get(usize::try_from(result).ok()?).copied().filter(|_| numbers.next().is_none())
+}
+
+fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
+    if game.moves.contains(&Move::PASS) {
+        return Err(Error::unsupported("a .psq file cannot hold a pass"));
+    }
+    let Setting { rule, size, recorded } = game.setting;
+    writeln!(out, "Piskvorky {size}x{size}, 11:11, 0")?;
+    for [y, x] in game.moves.iter().map(|played| played.one_based()) {
+        writeln!(out, "{x},{y},0")?;
+    }
+    // A name that would read as something else is left out.
+    let is_plain =
+        |name: &&str| name.starts_with(char::is_alphabetic) && !name.contains(char::is_control);
+    let names = game.notes.map(|notes| [notes.black.as_str(), notes.white.as_str()]);
+    if let Some([black, white]) = names.filter(|names| names.iter().all(is_plain)) {
+        writeln!(out, "{black}\n{white}")?;
+    }
+    writeln!(out, "-1")?;
+    if rule.is_some() || recorded.is_some() {
+        let result = result_digit(recorded).map_or(-1, |digit| digit as i32);
+        writeln!(out, "{result},{}", rule.map_or("unstated", |rule| rule.name()))?;
+    }
+    Ok(())
+}
+
+/// The width and height in a line `Piskvorky 15x15, 11:11, 0`.
+fn board_shape(line: &[u8]) -> Option<(i64, i64)> {
+    let (width, rest) = leading_number(text::trim(after(line, "Piskvorky")?))?;
+    Some((width, leading_number(after(rest, "x")?)?.0))
+}
+
+fn open(input: &Input) -> Result<Rounds> {
+    records::read_single(input, |text, part| {
+        let read = read(text, result_in_name(input.name()), &mut part.moves);
+        part.finish(text, text, read);
+    })
+}
+
+fn read<'a>(
+    text: &'a [u8],
+    named: Option<Outcome>,
+    moves: &mut Vec<Move>,
+) -> Result<(Setting, Option<Notes>), Fault<'a>> {
+    let mut lines = text::lines(text);
+    let header =
+        lines.by_ref().take(MAX_TITLE_LINES).find_map(|line| Some((line, board_shape(line)?)));
+    let Some((header, (width, height))) = header else {
+        let first = text::lines(text).next().unwrap_or(text);
+        return Err((expected("a header such as `Piskvorky 15x15`", first), first));
+    };
+    let mut setting =
+        Setting::of_size(text::board_size(width, height).map_err(|error| (error, header))?);
+
+    let mut trailer = Trailer::default();
+    let mut first_timed = None;
+    for line in lines {
+        match (timed_move(line), trailer.first_line) {
+            (Some([x, y, time]), None) => {
+                first_timed = first_timed.or((time != 0).then_some(moves.len()));
+                moves.push(Move::from_one_based(y, x));
+            }
+            (Some(_), Some(stray)) => return Err((expected("a move `x,y,time`", stray), stray)),
+            (None, _) => trailer.read(line)?,
+        }
+    }
+    setting.rule = trailer.league.and_then(text::rule_named_in);
+    setting.recorded = named.or((trailer.result == Some(0)).then_some(Outcome::Draw));
+
+    // The engine listed first moves first after the opening, whose stones take no time. The result
+    // is the surer guide to its colour, because it is given both by engine and by colour.
+    let listed_first = match (trailer.result, named) {
+        (Some(1), Some(Outcome::Win(winner))) => winner,
+        (Some(2), Some(Outcome::Win(winner))) => winner.opponent(),
+        _ => Colour::of_move(first_timed.unwrap_or(0)),
+    };
+    let notes = match (trailer.names, listed_first) {
+        ([Some(black), Some(white)], Colour::Black)
+        | ([Some(white), Some(black)], Colour::White) => Some(Notes {
+            black: text::string(black),
+            white: text::string(white),
+            ..Notes::default()
+        }),
+        _ => None,
+    };
+    Ok((setting, notes))
+}
+
+/// What may follow the moves: two names, a status code and `result,league`.
+#[derive(Default)]
+struct Trailer<'a> {
+    first_line: Option<&'a [u8]>,
+    names: [Option<&'a [u8]>; 2],
+    result: Option<i64>,
+    league: Option<&'a [u8]>,
+}
+
+impl<'a> Trailer<'a> {
+    fn read(&mut self, line: &'a [u8]) -> Result<(), Fault<'a>> {
+        let first = fields(line).next().unwrap_or(line);
+        let rest = text::trim(&line[first.len()..]);
+        let is_mostly_numbers =
+            fields(line).filter_map(integer).count() >= 2 && line.contains(&b',');
+        match integer(first) {
+            Some(_) if rest.is_empty() => {}
+            Some(result @ -1..=2) if self.first_line.is_some() || !is_mostly_numbers => {
+                (self.result, self.league) = (Some(result), Some(rest));
+            }
+            None if !is_mostly_numbers => {
+                if let Some(free) = self.names.iter_mut().find(|name| name.is_none()) {
+                    *free = Some(line);
+                }
+            }
+            _ => return Err((expected("a move `x,y,time`", line), line)),
+        }
+        self.first_line.get_or_insert(line);
+        Ok(())
+    }
+}

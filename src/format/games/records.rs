@@ -1,0 +1,197 @@
+//! Reads a text file of many records in parallel: cut it between records, then parse the parts.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Rounds;
+use crate::game::{Games, Move, Notes, Setting};
+use crate::input::Input;
+use crate::{Error, Result};
+
+/// A part and its games stay in a core's cache.
+pub(super) const PART_BYTES: usize = 128 << 10;
+/// The text of one game, with its comments and variations.
+pub(super) const MAX_RECORD_BYTES: usize = 16 << 20;
+
+/// The bytes of one round: enough parts to keep the threads evenly busy.
+pub(super) fn round_bytes() -> usize {
+    (rayon::current_num_threads() * 8 * PART_BYTES).min(MAX_RECORD_BYTES)
+}
+
+pub(super) trait Syntax: Send + Sync + 'static {
+    /// The first place at or after byte `least` that surely lies between records. The text begins
+    /// between records, is longer than `least`, and may stop anywhere.
+    fn cut(&self, text: &[u8], least: usize) -> Option<usize>;
+
+    /// Reads whole records.
+    fn parse(&self, text: &[u8], part: &mut Part);
+}
+
+/// The games of one stretch of text.
+#[derive(Default)]
+pub(super) struct Part {
+    pub(super) games: Games,
+    /// The moves of the game being read.
+    pub(super) moves: Vec<Move>,
+    /// Whether the file ends here, or cannot be read any further.
+    pub(super) is_last: bool,
+    /// Where in the text each error lies.
+    error_offsets: Vec<usize>,
+}
+
+/// An error, and the slice of the text that it is about.
+pub(super) type Fault<'a> = (Error, &'a [u8]);
+
+impl Part {
+    /// Ends the game being read, whose record opens with `first`.
+    pub(super) fn finish(
+        &mut self,
+        text: &[u8],
+        first: &[u8],
+        read: Result<(Setting, Option<Notes>), Fault>,
+    ) {
+        let pushed = read.and_then(|(setting, notes)| {
+            self.games.push(&self.moves, setting, notes).map_err(|error| (error, first))
+        });
+        self.moves.clear();
+        if let Err(fault) = pushed {
+            self.fail(text, fault);
+        }
+    }
+
+    pub(super) fn fail(&mut self, text: &[u8], (error, place): Fault) {
+        self.games.push_error(error);
+        self.error_offsets.push(super::text::offset(text, place));
+    }
+}
+
+/// The records from byte `start` on.
+pub(super) fn read(input: &Input, start: usize, syntax: impl Syntax) -> Result<Rounds> {
+    Ok(Box::new(Reader {
+        input: input.clone(),
+        syntax,
+        position: start,
+        lines: LineCounter::default(),
+    }))
+}
+
+/// Reads a file that is one record.
+pub(super) fn read_single(input: &Input, parse: impl FnOnce(&[u8], &mut Part)) -> Result<Rounds> {
+    if input.len() > MAX_RECORD_BYTES {
+        return Err(too_long());
+    }
+    let mut part = Part { moves: Vec::with_capacity(128), ..Part::default() };
+    parse(&input.bytes(0..input.len()), &mut part);
+    let games = LineCounter::default().locate(input, 0, part);
+    Ok(Box::new(std::iter::once(Ok(vec![games]))))
+}
+
+fn too_long() -> Error {
+    Error::limit(format!("a record is past the limit of {} MiB", MAX_RECORD_BYTES >> 20))
+}
+
+/// The error with the line of byte `offset` before it.
+pub(super) fn at_line(input: &Input, offset: usize, error: Error) -> Error {
+    error.at(format_args!("line {}", LineCounter::default().line_of(input, offset)))
+}
+
+struct Reader<S> {
+    input: Input,
+    syntax: S,
+    position: usize,
+    lines: LineCounter,
+}
+
+impl<S: Syntax> Reader<S> {
+    fn cut_parts(&self, window: &[u8], reaches_end: bool) -> Vec<Range<usize>> {
+        let (mut parts, mut start) = (Vec::new(), 0);
+        while window.len() - start > PART_BYTES
+            && let Some(length) = self.syntax.cut(&window[start..], PART_BYTES)
+        {
+            parts.push(start..start + length);
+            start += length;
+        }
+        if reaches_end && start < window.len() {
+            parts.push(start..window.len());
+        }
+        parts
+    }
+
+    fn round(&mut self) -> Result<Vec<Games>> {
+        let (start, left) = (self.position, self.input.len() - self.position);
+        let mut length = round_bytes();
+        let (window, ranges) = loop {
+            let window = self.input.bytes(start..start + length);
+            let ranges = self.cut_parts(&window, length >= left);
+            if !ranges.is_empty() {
+                break (window, ranges);
+            }
+            if length >= MAX_RECORD_BYTES {
+                return Err(at_line(&self.input, start, too_long()));
+            }
+            length = MAX_RECORD_BYTES.min(4 * length);
+        };
+        let parse = |range: &Range<usize>| {
+            let mut part = Part { is_last: range.end == left, ..Part::default() };
+            self.syntax.parse(&window[range.clone()], &mut part);
+            part
+        };
+        let parts: Vec<Part> = match &ranges[..] {
+            [only] => vec![parse(only)],
+            _ => ranges.par_iter().with_max_len(1).map(parse).collect(),
+        };
+        let mut round = Vec::with_capacity(parts.len());
+        for (part, range) in parts.into_iter().zip(&ranges) {
+            self.position = start + if part.is_last { left } else { range.end };
+            round.push(self.lines.locate(&self.input, start + range.start, part));
+            if self.position == self.input.len() {
+                break;
+            }
+        }
+        Ok(round)
+    }
+}
+
+impl<S: Syntax> Iterator for Reader<S> {
+    type Item = Result<Vec<Games>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.position >= self.input.len() {
+            return None;
+        }
+        let sound = if self.input.stopped() { self.input.verify() } else { Ok(()) };
+        Some(sound.and_then(|()| self.round()).inspect_err(|_| self.position = usize::MAX))
+    }
+}
+
+/// Counts lines only when an error needs one, and never the same bytes twice.
+#[derive(Default)]
+struct LineCounter {
+    counted: usize,
+    breaks: usize,
+    after_carriage_return: bool,
+}
+
+impl LineCounter {
+    fn line_of(&mut self, input: &Input, offset: usize) -> usize {
+        while self.counted < offset {
+            let end = offset.min(self.counted + PART_BYTES);
+            for &byte in input.bytes(self.counted..end).iter() {
+                self.breaks +=
+                    usize::from((byte == b'\r') | (byte == b'\n') & !self.after_carriage_return);
+                self.after_carriage_return = byte == b'\r';
+            }
+            self.counted = end;
+        }
+        self.breaks + 1
+    }
+
+    /// The games of a part that began at byte `start`, with a line number on each error.
+    fn locate(&mut self, input: &Input, start: usize, mut part: Part) -> Games {
+        for (error, offset) in part.games.errors_mut().iter_mut().zip(part.error_offsets) {
+            *error = error.clone().at(format_args!("line {}", self.line_of(input, start + offset)));
+        }
+        part.games
+    }
+}
