@@ -290,3 +290,18 @@ fn every_cut_and_every_flipped_bit_of_an_omk_file_is_refused() {
     }
     assert!(is_refused(&sound.repeat(2)));
 }
+
+#[test]
+fn omk_version_1_keeps_its_bytes() {
+    const FILE: &[u8] = b"\x89OMK\r\n\x1a\n\x01\0\0\0\
+        \x03\0\x0f\x23\x08\x09\xff\xff\0\0\
+        \0\0\x13\0\
+        \x0c\0\0\0\0\0\0\0\x02\0\0\0\x50\xd1\xd6\xaa\
+        \x1a\0\0\0\0\0\0\0\x4a\xfa\x3e\xa3KMO\x89";
+    let mut games = Games::default();
+    let setting = Setting { rule: Some(Rule::Renju), size: 15, recorded: Some(Outcome::WHITE) };
+    games.push(&[Move::new(7, 8), Move::PASS, Move::OFF_BOARD], setting, None).unwrap();
+    games.push(&[], Setting::of_size(19), None).unwrap();
+    assert_eq!(write(&omk::FORMAT, &games).unwrap(), FILE);
+    assert_eq!(read("a.omk", FILE), ["renju 15 white: i8 pass off-board", "- 19 -:"]);
+}
