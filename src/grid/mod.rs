@@ -5,6 +5,7 @@ mod bitmap;
 mod packed;
 mod pieces;
 mod rule;
+pub(crate) mod samples;
 #[cfg(test)]
 pub(crate) mod testing;
 
@@ -20,6 +21,7 @@ pub use bitmap::Bitmap;
 pub(crate) use packed::Packed;
 use pieces::Pieces;
 pub use rule::{CellRule, CellTest, Number};
+pub use samples::{Layout, Sample};
 
 use crate::limits::check_shape;
 use crate::storage::sized;
