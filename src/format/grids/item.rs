@@ -24,6 +24,10 @@ impl PendingGrid {
         Self { cells, load: Box::new(load) }
     }
 
+    pub(super) fn ready(item: GridItem) -> Self {
+        Self::new(item.grid.rows() as u64 * item.grid.cols() as u64, || Ok(item))
+    }
+
     pub(super) fn failed(error: Error) -> Self {
         Self::new(0, || Err(error))
     }
@@ -32,6 +36,18 @@ impl PendingGrid {
     pub(super) fn alone(self) -> GridItems {
         Box::new(std::iter::once(self))
     }
+}
+
+/// The items that `next` finds. An error is the last, as nothing after it can be located.
+pub(super) fn until_error(
+    mut next: impl FnMut() -> Result<Option<PendingGrid>> + Send + 'static,
+) -> GridItems {
+    let mut ended = false;
+    Box::new(std::iter::from_fn(move || {
+        let found = if ended { return None } else { next() };
+        ended = !matches!(found, Ok(Some(_)));
+        found.unwrap_or_else(|error| Some(PendingGrid::failed(error)))
+    }))
 }
 
 /// A grid, and what its file says about it.

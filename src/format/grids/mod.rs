@@ -1,9 +1,28 @@
 //! Grid formats: one file each, and the table that lists them.
 
+mod bits;
+mod canvas;
 mod georef;
+mod images;
 mod item;
+mod lines;
+mod movingai;
 mod netpbm;
+mod npy;
+mod npz;
+#[cfg(feature = "images")]
+mod png;
 mod raw;
+mod reading;
+#[cfg(feature = "images")]
+mod ros;
+#[cfg(feature = "images")]
+mod scanline;
+#[cfg(test)]
+mod tests;
+mod text;
+#[cfg(feature = "images")]
+mod tiff;
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +31,7 @@ pub(crate) use item::{GridItem, GridItems, PendingGrid};
 pub use raw::Raw;
 
 use crate::grid::CellRule;
-use crate::input::Input;
+use crate::input::{Input, extension};
 use crate::{Error, Result};
 
 /// How files become grids.
@@ -37,7 +56,16 @@ pub(crate) struct GridFormat {
 }
 
 /// Every format that is known by its content, in the order in which they are tried.
-pub(crate) static FORMATS: &[&GridFormat] = &[&netpbm::FORMAT];
+pub(crate) static FORMATS: &[&GridFormat] = &[
+    &netpbm::FORMAT,
+    &npy::FORMAT,
+    &npz::FORMAT,
+    &images::PNG,
+    &images::TIFF,
+    &movingai::FORMAT,
+    &images::ROS,
+    &text::FORMAT,
+];
 
 /// The extensions that a directory walk takes, in lower case.
 pub(crate) fn extensions() -> impl Iterator<Item = &'static str> {
@@ -55,19 +83,49 @@ pub(crate) fn detect(input: &Input, options: &GridOptions) -> Option<&'static Gr
 
 /// The grids of a file.
 pub(crate) fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    (detect(input, options).ok_or_else(unknown)?.read)(input, options)
+    (format_to_try(input, options)?.read)(input, options)
 }
 
 /// Refuses a long stream by its start, before the rest is spooled.
 pub(crate) fn vet(start: &Input, options: &GridOptions) -> Result<()> {
-    (detect(start, options).ok_or_else(unknown)?.vet)(start)
+    (format_to_try(start, options)?.vet)(start)
 }
 
 /// The image that the ROS map at `path` names.
-pub(crate) fn companion(_path: &Path) -> Option<PathBuf> {
+pub(crate) fn companion(path: &Path) -> Option<PathBuf> {
+    let _is_yaml = images::ROS.extensions.contains(&extension(path).as_str());
+    #[cfg(feature = "images")]
+    if _is_yaml {
+        return ros::companion(path);
+    }
     None
 }
 
-fn unknown() -> Error {
-    Error::malformed("byte 0: not a known grid format")
+/// Any text is tried as a text grid, whose reader then says what is wrong with it.
+fn format_to_try(input: &Input, options: &GridOptions) -> Result<&'static GridFormat> {
+    const OTHERS: [(&[u8], &str); 8] = [
+        (b"\xff\xd8\xff", "JPEG"),
+        (b"GIF8", "GIF"),
+        (b"BM", "BMP"),
+        (b"RIFF", "WebP"),
+        (b"\x89HDF", "HDF5"),
+        (b"CDF", "NetCDF"),
+        (b"PK", "zip or spreadsheet"),
+        (b"\xfd7zXZ", "xz"),
+    ];
+    if options.raw.is_some() {
+        return Ok(&raw::FORMAT);
+    }
+    let head = input.head();
+    let (text, others) = FORMATS.split_last().expect("text is the last format");
+    if let Some(format) = others.iter().find(|format| (format.recognises)(&head)) {
+        return Ok(format);
+    }
+    if !head.iter().take(512).any(|&byte| byte < b'\t') {
+        return Ok(text);
+    }
+    Err(match OTHERS.iter().find(|(magic, _)| head.starts_with(magic)) {
+        Some((_, name)) => Error::unsupported(format!("{name} files are not supported as grids")),
+        None => Error::malformed("byte 0: not a known grid format; headerless binary needs --raw"),
+    })
 }

@@ -1,9 +1,12 @@
 //! Headerless binary, whose shape the user gives.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
+use super::bits::BitRule;
 use super::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
 use crate::grid::Packed;
+use crate::grid::samples::{Classifier, Pixel, SampleType, Samples};
 use crate::input::Input;
 use crate::limits::check_shape;
 use crate::{Error, Result};
@@ -39,12 +42,37 @@ impl FromStr for Raw {
     }
 }
 
+/// A file may hold several grids of the shape, one after another, if their type is given.
 fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    let Raw { rows, cols, .. } = options.raw.ok_or_else(|| Error::usage("no shape given"))?;
-    if input.len() != rows * cols.div_ceil(8) {
-        return Err(Error::malformed("the file's size does not fit the shape"));
+    let Raw { rows, cols, packed } = options.raw.ok_or_else(|| Error::usage("no shape given"))?;
+    let (len, as_bits, as_bytes) = (input.len(), rows * cols.div_ceil(8), rows * cols);
+    let size = match packed {
+        Some(packed) => {
+            Some(if packed { as_bits } else { as_bytes }).filter(|size| len % size == 0)
+        }
+        None => [as_bits, as_bytes].into_iter().find(|&size| size == len),
+    };
+    let size = size.ok_or_else(|| {
+        Error::malformed(format!(
+            "the file has {len} bytes, but {rows}x{cols} cells take {as_bits} as bits and \
+             {as_bytes} as u8"
+        ))
+    })?;
+    if packed.is_none() && as_bits == as_bytes {
+        return Err(Error::usage("one column is as long in bits as in bytes: add :bit or :u8"));
     }
-    let grid = Packed::grid(input.storage(), 0, rows, cols);
-    let item = GridItem::new(grid, "raw", "bit", options.cells.describe(1));
-    Ok(PendingGrid::new((rows * cols) as u64, || Ok(item)).alone())
+    let packed = packed.unwrap_or(size == as_bits);
+    let (storage, rule) = (input.storage(), options.cells.describe(1));
+    let bit_rule = BitRule::new(&options.cells)?;
+    let classifier = Arc::new(Classifier::new(&Pixel::new(SampleType::BYTE, 1), &options.cells)?);
+    Ok(Box::new((0..len).step_by(size).map(move |offset| {
+        let (storage, classifier) = (Arc::clone(&storage), Arc::clone(&classifier));
+        let (grid, sample) = match packed {
+            true => (bit_rule.view(Packed::grid(storage, offset, rows, cols)), "bit"),
+            false => {
+                (Samples::row_major(storage, classifier, offset, [rows, cols]).grid(), "uint8")
+            }
+        };
+        PendingGrid::ready(GridItem::new(grid, "raw", sample, rule.clone()))
+    })))
 }

@@ -22,6 +22,8 @@ pub(super) struct Header {
     /// Whether the last band is opacity.
     pub(super) alpha: bool,
     pub(super) big_endian: bool,
+    /// Whether the header's first line ends in CR LF.
+    pub(super) crlf: bool,
     /// Where the raster starts.
     pub(super) body: usize,
 }
@@ -29,6 +31,7 @@ pub(super) struct Header {
 impl Header {
     /// Reads the header at the reader's position.
     pub(super) fn read(reader: &mut Reader) -> Result<Self> {
+        skip_blanks(reader)?;
         let start = reader.position();
         let mut words = Words { reader, word: [0; MAX_WORD], len: 0, start };
         words.header().map_err(|error| error.at(format_args!("byte {}", words.start)))
@@ -93,7 +96,8 @@ impl Words<'_> {
             (Some(b'P'), Some(kind @ (b'1'..=b'7' | b'f' | b'F'))) => kind,
             _ => return Err(Error::malformed("not the start of a Netpbm image")),
         };
-        let (mut width, mut height, mut maxval) = (0, 0, 1);
+        let crlf = self.reader.fill_buf()?.starts_with(b"\r\n");
+        let (width, height, mut maxval);
         let mut depth = if matches!(kind, b'3' | b'6' | b'F') { 3 } else { 1 };
         let (mut alpha, mut big_endian) = (false, true);
         if kind == b'7' {
@@ -114,8 +118,7 @@ impl Words<'_> {
             };
             (width, height, depth, maxval) = (w, h, d, m);
         } else {
-            width += self.number("width")?;
-            height += self.number("height")?;
+            (width, height, maxval) = (self.number("width")?, self.number("height")?, 1);
             match kind {
                 b'1' | b'4' => {}
                 b'f' | b'F' => big_endian = self.parse::<f64>("scale")? > 0.0,
@@ -138,7 +141,8 @@ impl Words<'_> {
         }
         self.byte()?;
         let (bands, maxval, body) = (depth as usize, maxval as u32, self.reader.position());
-        Ok(Header { kind, rows, cols, bands, maxval, alpha: alpha && bands > 1, big_endian, body })
+        let alpha = alpha && bands > 1;
+        Ok(Header { kind, rows, cols, bands, maxval, alpha, big_endian, crlf, body })
     }
 
     fn peek(&mut self) -> Result<Option<u8>> {

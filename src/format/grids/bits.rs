@@ -1,0 +1,85 @@
+//! Cells that are stored as single bits, or written as the digits 0 and 1.
+
+use std::ops::Range;
+
+use crate::Result;
+use crate::grid::{CellRule, Grid, Number, Source};
+
+/// What the cell rule makes of a stored 0 and a stored 1.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct BitRule {
+    pub(super) zero: bool,
+    pub(super) one: bool,
+}
+
+impl BitRule {
+    const AS_STORED: Self = Self { zero: false, one: true };
+
+    pub(super) fn new(rule: &CellRule) -> Result<Self> {
+        rule.band_index(1)?;
+        Ok(Self { zero: rule.sets(Number::Integer(0)), one: rule.sets(Number::Integer(1)) })
+    }
+
+    pub(super) fn apply(self, bits: &mut [u8]) {
+        if self != Self::AS_STORED {
+            let [zero, one] = [self.zero, self.one].map(|set| if set { 0xff } else { 0 });
+            bits.iter_mut().for_each(|byte| *byte = (*byte & one) | (!*byte & zero));
+        }
+    }
+
+    /// The grid under this rule, still solved where it lies.
+    pub(super) fn view(self, stored: Grid<'static>) -> Grid<'static> {
+        if self == Self::AS_STORED {
+            return stored;
+        }
+        edited(stored, move |_, _, bits| self.apply(bits))
+    }
+}
+
+/// A view of `grid` in which `edit` changes each block of rows and packed bytes as it is read.
+pub(super) fn edited(
+    grid: Grid<'static>,
+    edit: impl Fn(Range<usize>, Range<usize>, &mut [u8]) + Send + Sync + 'static,
+) -> Grid<'static> {
+    Grid::new(grid.rows(), grid.cols(), Edited { grid, edit })
+}
+
+struct Edited<F> {
+    grid: Grid<'static>,
+    edit: F,
+}
+
+impl<F: Fn(Range<usize>, Range<usize>, &mut [u8]) + Send + Sync> Source for Edited<F> {
+    fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]) {
+        self.grid.source().fill(rows.clone(), bytes.clone(), out);
+        (self.edit)(rows, bytes, out);
+    }
+
+    fn rows_per_fill(&self, row_bytes: usize) -> usize {
+        self.grid.source().rows_per_fill(row_bytes)
+    }
+
+    fn stopped(&self) -> bool {
+        self.grid.stopped()
+    }
+}
+
+/// Eight cells from text such as `01100101`.
+#[inline(always)]
+pub(super) fn touching_digits(text: &[u8; 8]) -> Option<u8> {
+    let digits = u64::from_le_bytes(*text) ^ 0x3030_3030_3030_3030;
+    // The product gathers the lowest bit of each byte in the top byte, the first one highest.
+    (digits & !0x0101_0101_0101_0101 == 0)
+        .then_some((digits.wrapping_mul(0x8040_2010_0804_0201) >> 56) as u8)
+}
+
+/// Eight cells from text such as `0,1,1,0,0,1,0,1,`.
+#[inline(always)]
+pub(super) fn separated_digits(text: &[u8; 16], separator: u8) -> Option<u8> {
+    const LOWEST: u64 = 0x0001_0001_0001_0001;
+    let zeros = LOWEST * u64::from(u16::from_le_bytes([b'0', separator]));
+    let halves = text.as_chunks::<8>().0;
+    let [first, second] = [0, 1].map(|half| u64::from_le_bytes(halves[half]) ^ zeros);
+    ((first | second) & !LOWEST == 0)
+        .then_some(((first << 4 | second).wrapping_mul(0x0008_0004_0002_0001) >> 48) as u8)
+}

@@ -1,0 +1,141 @@
+//! Text grids with a row to each line.
+
+use super::fields::{Separator, number, trim};
+use super::opening::{Dialect, Opening, SAMPLE_ROWS, filled_lines};
+use crate::format::grids::GridItem;
+use crate::format::grids::bits::{BitRule, separated_digits, touching_digits};
+use crate::format::grids::canvas::check_decoded;
+use crate::format::grids::lines::{at_line, line_end, new_row, pack_lines, quoted};
+use crate::grid::{CellRule, Number, Packed};
+use crate::input::{HEAD_BYTES, Input};
+use crate::{Error, Result};
+
+/// Bytes within which the first rows must start.
+const MAX_OPENING_BYTES: usize = 64 << 20;
+
+pub(super) fn read(input: &Input, rule: &CellRule) -> Result<GridItem> {
+    let Opening { start, dialect, size_line, doubt } = opening(input)?;
+    let locate = |(error, offset)| at_line(error, input, offset);
+    if let (Some(doubt), None) = (&doubt, size_line) {
+        return Err(locate(doubt.clone()));
+    }
+    let digits = std::array::from_fn(|digit| rule.sets(Number::Integer(digit as i128)));
+    let parser = RowParser { dialect, rule, bit_rule: BitRule::new(rule)?, digits };
+    let (cols, row_bytes) = (dialect.cols, dialect.cols.div_ceil(8));
+    let (canvas, found) = pack_lines(input, start, row_bytes, |line, out| parser.parse(line, out))?;
+    let skipped = match size_line {
+        Some(size) if size.fits_as_row => usize::from(size.rows == found - 1),
+        Some(size) if size.rows != found => {
+            let declared = size.rows;
+            let message = format!("the size line declares {declared} rows, but {found} follow");
+            return Err(locate((Error::malformed(message), size.offset)));
+        }
+        _ => 0,
+    };
+    if let Some(doubt) = doubt.filter(|_| size_line.is_some_and(|s| s.fits_as_row) && skipped == 0)
+    {
+        return Err(locate(doubt));
+    }
+    check_decoded(found as u64, cols as u64)?;
+    let storage = canvas.finish(input, found * row_bytes)?;
+    let grid = Packed::grid(storage, skipped * row_bytes, found - skipped, cols);
+    let format = match dialect.separator {
+        None => "text (digits)",
+        Some(Separator::Spaces) => "text (spaces)",
+        Some(Separator::Tabs) => "text (tabs)",
+        Some(Separator::Mark(b',')) => "text (commas)",
+        Some(Separator::Mark(b';')) => "text (semicolons)",
+        Some(Separator::Mark(_)) => "text (bars)",
+    };
+    Ok(GridItem::new(grid, format, "number", rule.describe(1)))
+}
+
+/// Looks at more and more whole lines, until they are enough.
+fn opening(input: &Input) -> Result<Opening> {
+    let mut size = HEAD_BYTES;
+    loop {
+        let end = line_end(input, size)?;
+        let text = input.bytes(0..end);
+        let enough = if size < 4 << 20 { 4 * SAMPLE_ROWS } else { 4 };
+        if end == input.len()
+            || size >= MAX_OPENING_BYTES
+            || filled_lines(&text).nth(enough).is_some()
+        {
+            return Opening::read(&text).map_err(|(error, offset)| at_line(error, input, offset));
+        }
+        size = (4 * size).max(end + 2).min(MAX_OPENING_BYTES);
+    }
+}
+
+struct RowParser<'a> {
+    dialect: Dialect,
+    rule: &'a CellRule,
+    bit_rule: BitRule,
+    /// Whether each digit makes a set cell.
+    digits: [bool; 10],
+}
+
+impl RowParser<'_> {
+    fn parse(&self, line: &[u8], packed: &mut Vec<u8>) -> Result<()> {
+        let line = trim(line);
+        if line.is_empty() {
+            return Ok(());
+        }
+        let Dialect { separator, indent, cols } = self.dialect;
+        let out = new_row(packed, cols);
+        // Whole bytes of regular zeros and ones go fast; the rest of the line goes cell by cell.
+        let whole = &mut out[..if indent == 0 { cols / 8 } else { 0 }];
+        let (done, used) = match separator.map(Separator::byte) {
+            None => leading_bytes(line, whole, touching_digits),
+            Some(mark) => leading_bytes(line, whole, |text| separated_digits(text, mark)),
+        };
+        self.bit_rule.apply(&mut whole[..done]);
+        let (mut col, rest) = (done * 8, &line[used..]);
+        let mut push = |cell: &[u8]| {
+            let set = match *cell {
+                [digit @ b'0'..=b'9'] => self.digits[usize::from(digit - b'0')],
+                _ => self.rule.sets(number(cell).ok_or_else(|| not_a_number(cell, col))?),
+            };
+            if col < cols {
+                out[col / 8] |= u8::from(set) << (7 - col % 8);
+            }
+            col += 1;
+            Ok::<(), Error>(())
+        };
+        match separator {
+            None => rest.chunks(1).try_for_each(&mut push)?,
+            Some(separator) => {
+                let mut fields = separator.fields(rest);
+                if fields.by_ref().take(indent).any(|field| !field.is_empty()) {
+                    return Err(Error::malformed("the row starts further left than the first"));
+                }
+                fields.try_for_each(&mut push)?;
+            }
+        }
+        if col != cols {
+            return Err(Error::malformed(format!("{col} cells, but the first row has {cols}")));
+        }
+        Ok(())
+    }
+}
+
+/// Packs `STEP` bytes of text to a byte while that works. Returns the bytes made and used.
+#[inline(always)]
+fn leading_bytes<const STEP: usize>(
+    line: &[u8],
+    out: &mut [u8],
+    pack: impl Fn(&[u8; STEP]) -> Option<u8>,
+) -> (usize, usize) {
+    let pairs = line.as_chunks::<STEP>().0.iter().zip(out);
+    let done = pairs.map_while(|(text, out)| pack(text).map(|cells| *out = cells)).count();
+    (done, done * STEP)
+}
+
+#[cold]
+fn not_a_number(cell: &[u8], col: usize) -> Error {
+    let place = col + 1;
+    Error::malformed(match cell {
+        [] => format!("cell {place} is empty; write 0 or nan in it"),
+        _ => format!("cell {place}: {} is not a number", quoted(cell)),
+    })
+}
