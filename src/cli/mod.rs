@@ -3,6 +3,7 @@
 mod cells;
 mod chess;
 mod console;
+mod info;
 mod table_args;
 
 use std::ffi::OsString;
@@ -41,6 +42,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Chess(chess::Args),
+    Info(info::Args),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +68,7 @@ impl Command {
     fn run(self, control: &Control) -> Result<Status> {
         match self {
             Self::Chess(args) => args.table.run(args.job(), control),
+            Self::Info(args) => args.table.run(args.job(), control),
         }
     }
 }

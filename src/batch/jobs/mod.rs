@@ -2,11 +2,13 @@
 
 mod chess;
 mod grids;
+mod info;
 mod takes;
 
 use std::sync::Arc;
 
 pub use chess::ChessOptions;
+pub use info::InfoOptions;
 pub(crate) use takes::Takes;
 
 use crate::Result;
@@ -19,19 +21,22 @@ use crate::table::{Column, Rows, Value};
 pub enum Job {
     /// The fewest swaps to a chessboard.
     Chess(ChessOptions),
+    /// How each grid is understood.
+    Info(InfoOptions),
 }
 
 impl Job {
     pub(crate) fn solver(&self) -> Result<Arc<dyn Solver>> {
         Ok(match self {
             Self::Chess(options) => Arc::new(options.clone()),
+            Self::Info(options) => Arc::new(options.clone()),
         })
     }
 }
 
 /// Every column that a table with one row an item can have, for reading tables back.
 pub(crate) fn known_columns() -> Vec<Column> {
-    with_common_columns([&chess::COLUMNS[..]].concat())
+    with_common_columns([&chess::COLUMNS[..], &info::COLUMNS].concat())
 }
 
 /// A job's own columns between `path`, `item` and `error`.
