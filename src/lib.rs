@@ -17,11 +17,15 @@ pub mod batch;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "batch")]
+mod convert;
+#[cfg(feature = "batch")]
 mod format;
 #[cfg(feature = "batch")]
 mod input;
 #[cfg(feature = "batch")]
 mod output;
+#[cfg(feature = "images")]
+mod picture;
 #[cfg(feature = "batch")]
 mod table;
 

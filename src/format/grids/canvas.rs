@@ -2,11 +2,13 @@
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::grid::{Grid, Packed};
 use crate::input::{Input, temporary_file};
 use crate::limits::check_shape;
+use crate::parallel::in_order;
 use crate::storage::Storage;
 use crate::{Error, Result};
 
@@ -38,6 +40,33 @@ pub(super) fn check_row(bytes: u64) -> Result<usize> {
         return Err(Error::limit(format!("a row of {bytes} bytes is past the limit of {mib} MiB")));
     }
     Ok(bytes as usize)
+}
+
+/// Runs numbered tasks in parallel, each with a reused buffer, moving forwards through the file.
+/// The error is that of the lowest task that fails, whatever the number of threads.
+pub(super) fn try_in_order(
+    input: &Input,
+    count: usize,
+    task: impl Fn(usize, &mut Vec<u8>) -> Result<()> + Sync,
+) -> Result<()> {
+    let failed = AtomicUsize::new(usize::MAX);
+    let workers = in_order(
+        count,
+        || (Vec::new(), None),
+        |(buffer, error), index| {
+            if index > failed.load(Relaxed) {
+                return false;
+            }
+            let alive = if input.stopped() { input.verify() } else { Ok(()) };
+            *error = alive.and_then(|()| task(index, buffer)).err().map(|error| (index, error));
+            if error.is_some() {
+                failed.fetch_min(index, Relaxed);
+            }
+            error.is_none()
+        },
+    );
+    let errors = workers.into_iter().filter_map(|(_, error)| error);
+    errors.min_by_key(|(index, _)| *index).map_or(Ok(()), |(_, error)| Err(error))
 }
 
 /// Bytes that any thread may write anywhere. It grows as they do, so a header that lies about

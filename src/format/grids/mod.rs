@@ -2,6 +2,7 @@
 
 mod bits;
 mod canvas;
+mod encoding;
 mod georef;
 mod images;
 mod item;
@@ -26,6 +27,7 @@ mod tiff;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use encoding::GridEncoding;
 pub(crate) use georef::Georef;
 pub(crate) use item::{GridItem, GridItems, PendingGrid};
 pub use raw::Raw;

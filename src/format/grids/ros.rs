@@ -88,7 +88,7 @@ impl Description {
             origin: [x - rows as f64 * sin, y + rows as f64 * cos],
             per_col: [cos, sin],
             per_row: [sin, -cos],
-            crs: Some(r#"LOCAL_CS["ROS map",UNIT["metre",1]]"#.to_owned()),
+            crs: None,
         }
     }
 }

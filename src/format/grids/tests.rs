@@ -116,8 +116,6 @@ fn a_walk_leaves_other_text_alone() {
         "[{\"id\": 1}]",
         "image: ubuntu\nscript: [make]\n",
         "numpy==2.1\npillow>=10\n",
-        "3\n1 1\n2 1\n1 2\n",
-        "3 1 1 2 1 1 2\n",
     ] {
         assert!(!is_taken(text), "{text:?}");
     }
@@ -235,4 +233,17 @@ fn damaged_files_never_panic() {
         }
     }
     assert!(refused > 5000);
+}
+
+#[test]
+fn what_is_written_reads_back() {
+    let mut random = Random::new(7);
+    for (rows, cols) in [(1, 1), (2, 1), (3, 2), (9, 8), (70, 67), (2, 530_001)] {
+        let bitmap = Bitmap::from_fn(rows, cols, |row, _| row == 0 || random.chance(0.5));
+        for encoding in [GridEncoding::Pbm, GridEncoding::Npy, GridEncoding::Text] {
+            let mut bytes = encoding.header(rows, cols);
+            encoding.write_rows(&bitmap.grid(), &mut bytes).unwrap();
+            assert!(plainly(bytes) == digits(&bitmap.grid()), "{encoding:?} {rows}x{cols}");
+        }
+    }
 }

@@ -3,10 +3,8 @@
 //! The first pass packs panels of adjacent columns, each a consecutive part of the file. The
 //! second joins a band of rows from every panel. Both work on a few MiB at a time.
 
-use rayon::prelude::*;
-
 use crate::Result;
-use crate::format::grids::canvas::{Canvas, check_decoded};
+use crate::format::grids::canvas::{Canvas, check_decoded, try_in_order};
 use crate::grid::Grid;
 use crate::input::Input;
 
@@ -27,13 +25,9 @@ fn pack_in_pieces(input: &Input, columns: &Grid, count: usize, piece: usize) -> 
     let width = |first: usize| panel.min(row_bytes - first);
     let slab = rows.div_ceil(rows.div_ceil((2 * piece / panel).max(64))).next_multiple_of(64);
     let panels = Canvas::default();
-    let firsts = (0..row_bytes).step_by(panel);
-    let tasks = firsts.flat_map(|first| (0..rows).step_by(slab).map(move |top| (first, top)));
-    // Threads take tasks in order, which keeps the disk reading forwards.
-    tasks.par_bridge().try_for_each_init(Vec::new, |buffer, (first, top)| {
-        if input.stopped() {
-            input.verify()?;
-        }
+    let slabs = rows.div_ceil(slab);
+    try_in_order(input, row_bytes.div_ceil(panel) * slabs, |index, buffer| {
+        let (first, top) = (index / slabs * panel, index % slabs * slab);
         let band = columns.band(top..rows.min(top + slab), first..first + width(first), buffer);
         panels.write(first * rows + top * width(first), band.data())
     })?;
@@ -42,10 +36,8 @@ fn pack_in_pieces(input: &Input, columns: &Grid, count: usize, piece: usize) -> 
     }
 
     let (joined, height) = (Canvas::default(), (piece / row_bytes).max(1));
-    (0..rows).into_par_iter().step_by(height).try_for_each(|top| {
-        if input.stopped() {
-            input.verify()?;
-        }
+    try_in_order(input, rows.div_ceil(height), |index, _| {
+        let top = index * height;
         let height = height.min(rows - top);
         let (mut band, mut part) = (vec![0; height * row_bytes], vec![0; height * panel]);
         for first in (0..row_bytes).step_by(panel) {

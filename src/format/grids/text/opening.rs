@@ -199,7 +199,7 @@ fn doubt(header: Option<&Line>, rows: &[Line], dialect: Dialect) -> Option<Fault
     Some((Error::malformed(message), offset))
 }
 
-/// Whether text is mostly rows of numbers, rather than prose or a list of moves.
+/// Whether text is mostly rows of numbers, rather than prose.
 pub(super) fn looks_like_rows(text: &[u8]) -> bool {
     let mut lines = filled_lines(text).peekable();
     let titles = std::iter::from_fn(|| lines.next_if(|line| !is_row(line.1))).take(64).count();
@@ -207,20 +207,5 @@ pub(super) fn looks_like_rows(text: &[u8]) -> bool {
     let numeric = |line: &&Line| cells(line.1).take(64).all(is_number);
     let rows = sample.iter().filter(numeric).count();
     let words = sample.len() - rows;
-    let mostly =
-        rows > 0 && if words == 0 { titles <= 3 * rows } else { rows >= titles.max(1) * words };
-    mostly && !looks_like_moves(&sample)
-}
-
-/// Judge text is a count and then as many pairs, on the same line or on those after it.
-fn looks_like_moves(sample: &[Line]) -> bool {
-    let width = |line: &Line| cells(line.1).take(4096).count();
-    let count = cells(sample[0].1).next().and_then(whole).filter(|&count| count > 1);
-    let Some(count) = count.filter(|_| Separator::of(sample[0].1) == Separator::Spaces) else {
-        return false;
-    };
-    match (width(&sample[0]), sample.get(1).map(width)) {
-        (1, Some(next)) => next % 2 == 0 && next != count,
-        (first, _) => first == count.saturating_mul(2).saturating_add(1),
-    }
+    rows > 0 && if words == 0 { titles <= 3 * rows } else { rows >= titles.max(1) * words }
 }

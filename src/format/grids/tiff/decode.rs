@@ -3,11 +3,9 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::codec::Compression;
 use super::page::{Page, Predictor};
-use crate::format::grids::canvas::Canvas;
+use crate::format::grids::canvas::{Canvas, try_in_order};
 use crate::format::grids::reading::Reading;
 use crate::format::grids::scanline::Scanline;
 use crate::grid::Grid;
@@ -29,10 +27,9 @@ pub(super) fn decode(page: &Page, reading: &Reading) -> Result<Grid<'static>> {
     let decoder = Decoder { page, scanline, canvas: Canvas::default(), down, across };
     let band_bytes = page.chunk_rows * page.chunk_row_bytes * page.planes * across;
     let step = (TASK_BYTES / band_bytes).max(1);
-    let run = |first: usize| decoder.bands(first..down.min(first + step));
-    // The first error in the file is the one reported, whatever the number of threads.
-    let tasks = (0..down).into_par_iter().step_by(step);
-    tasks.map(run).find_first(Result::is_err).unwrap_or(Ok(()))?;
+    try_in_order(&page.directory.file.input, down.div_ceil(step), |task, _| {
+        decoder.bands(task * step..down.min((task + 1) * step))
+    })?;
     decoder.canvas.into_grid(&page.directory.file.input, page.rows, page.cols)
 }
 

@@ -1,0 +1,3 @@
+//! Files of one format to a file of another.
+
+pub(crate) mod grids;

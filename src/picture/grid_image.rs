@@ -1,0 +1,77 @@
+//! An RGB image to draw on.
+
+use std::ops::Range;
+
+use crate::{Error, ErrorKind, Result};
+
+pub(super) type Colour = [u8; 3];
+
+pub(super) const PAPER: Colour = [255, 255, 255];
+pub(super) const SET: Colour = [236, 232, 222];
+pub(super) const CLEAR: Colour = [38, 50, 66];
+pub(super) const ANSWER: Colour = [226, 68, 40];
+pub(super) const RUNNER_UP: Colour = [24, 132, 196];
+
+/// Rows and columns of pixels.
+pub(super) type Area = [Range<usize>; 2];
+
+pub(super) struct Image {
+    pub(super) height: usize,
+    pub(super) width: usize,
+    pixels: Vec<Colour>,
+}
+
+pub(super) fn mix(from: Colour, to: Colour, share: f32) -> Colour {
+    [0, 1, 2]
+        .map(|at| (f32::from(from[at]) * (1.0 - share) + f32::from(to[at]) * share + 0.5) as u8)
+}
+
+impl Image {
+    pub(super) fn from_fn(
+        height: usize,
+        width: usize,
+        colour: impl Fn(usize, usize) -> Colour,
+    ) -> Self {
+        let pixels = (0..height * width).map(|at| colour(at / width, at % width)).collect();
+        Self { height, width, pixels }
+    }
+
+    /// Mixes a colour into the part of an area that is inside the image.
+    pub(super) fn tint(&mut self, [rows, cols]: Area, colour: Colour, share: f32) {
+        for row in self.pixels.chunks_mut(self.width).take(rows.end).skip(rows.start) {
+            let pixels = row.iter_mut().take(cols.end).skip(cols.start);
+            pixels.for_each(|pixel| *pixel = mix(*pixel, colour, share));
+        }
+    }
+
+    /// Draws a border just inside an area, and tints what it encloses.
+    pub(super) fn frame(&mut self, [rows, cols]: Area, colour: Colour, thickness: usize) {
+        let edges = |span: &Range<usize>| {
+            let thickness = thickness.min(span.len());
+            [span.start..span.start + thickness, span.end - thickness..span.end]
+        };
+        self.tint([rows.clone(), cols.clone()], colour, 0.2);
+        edges(&rows).into_iter().for_each(|edge| self.tint([edge, cols.clone()], colour, 1.0));
+        edges(&cols).into_iter().for_each(|edge| self.tint([rows.clone(), edge], colour, 1.0));
+    }
+
+    pub(super) fn paste(&mut self, other: &Self, top: usize, left: usize) {
+        for (row, from) in
+            self.pixels.chunks_mut(self.width).skip(top).zip(other.pixels.chunks(other.width))
+        {
+            row[left..][..other.width].copy_from_slice(from);
+        }
+    }
+
+    pub(super) fn png(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.width as u32, self.height as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        let written = encoder.write_header().and_then(|mut writer| {
+            writer.write_image_data(self.pixels.as_flattened())?;
+            writer.finish()
+        });
+        written.map_err(|error| Error::new(ErrorKind::Io, error))?;
+        Ok(bytes)
+    }
+}
