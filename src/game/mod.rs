@@ -4,6 +4,8 @@
 mod record;
 mod rule;
 #[cfg(feature = "batch")]
+mod seen;
+#[cfg(feature = "batch")]
 mod symmetry;
 
 use std::fmt;
@@ -12,6 +14,8 @@ use std::ops::RangeInclusive;
 #[cfg(feature = "batch")]
 pub(crate) use record::{Game, Games, Notes, Outcome, Setting};
 pub use rule::Rule;
+#[cfg(feature = "batch")]
+pub(crate) use seen::Seen;
 #[cfg(feature = "batch")]
 pub(crate) use symmetry::fingerprint;
 

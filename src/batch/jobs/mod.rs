@@ -3,12 +3,14 @@
 mod chess;
 mod grids;
 mod info;
+mod omok;
 mod takes;
 
 use std::sync::Arc;
 
 pub use chess::ChessOptions;
 pub use info::InfoOptions;
+pub use omok::OmokOptions;
 pub(crate) use takes::Takes;
 
 use crate::Result;
@@ -21,6 +23,8 @@ use crate::table::{Column, Rows, Value};
 pub enum Job {
     /// The fewest swaps to a chessboard.
     Chess(ChessOptions),
+    /// How each five-in-a-row game ended.
+    Omok(OmokOptions),
     /// How each grid is understood.
     Info(InfoOptions),
 }
@@ -29,6 +33,7 @@ impl Job {
     pub(crate) fn solver(&self) -> Result<Arc<dyn Solver>> {
         Ok(match self {
             Self::Chess(options) => Arc::new(options.clone()),
+            Self::Omok(options) => Arc::new(options.validated()?),
             Self::Info(options) => Arc::new(options.clone()),
         })
     }
@@ -36,7 +41,7 @@ impl Job {
 
 /// Every column that a table with one row an item can have, for reading tables back.
 pub(crate) fn known_columns() -> Vec<Column> {
-    with_common_columns([&chess::COLUMNS[..], &info::COLUMNS].concat())
+    with_common_columns([&chess::COLUMNS[..], &omok::all_columns(), &info::COLUMNS].concat())
 }
 
 /// A job's own columns between `path`, `item` and `error`.
