@@ -32,7 +32,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use crate::format::grids::{GridOptions, Raw};
 pub use crate::input::Io;
 pub use crate::table::Format;
-pub use jobs::{ChessOptions, InfoOptions, Job};
+pub use jobs::{ChessOptions, InfoOptions, Job, OmokOptions};
 pub use monitor::{Control, Monitor, Summary};
 pub(crate) use run::Run;
 pub use shard::Shard;

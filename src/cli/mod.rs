@@ -4,6 +4,7 @@ mod cells;
 mod chess;
 mod console;
 mod info;
+mod omok;
 mod table_args;
 
 use std::ffi::OsString;
@@ -42,6 +43,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Chess(chess::Args),
+    Omok(omok::Args),
     Info(info::Args),
 }
 
@@ -68,6 +70,7 @@ impl Command {
     fn run(self, control: &Control) -> Result<Status> {
         match self {
             Self::Chess(args) => args.table.run(args.job(), control),
+            Self::Omok(args) => args.table.run(args.job(), control),
             Self::Info(args) => args.table.run(args.job(), control),
         }
     }
