@@ -113,12 +113,12 @@ impl CellRule {
     pub(crate) fn sets(&self, value: Number) -> bool {
         let equals = |other: Number| value.compare(other) == Some(Ordering::Equal);
         let passes = match &self.test {
-            CellTest::NonZero => !equals(Number::Integer(0)),
+            CellTest::NonZero => !matches!(value, Number::Integer(0) | Number::Float(0.0)),
             CellTest::AtLeast(least) => value.compare(*least).is_some_and(Ordering::is_ge),
             CellTest::OneOf(values) => values.iter().any(|&other| equals(other)),
             CellTest::Valid => true,
         };
-        passes != self.invert && !value.to_f64().is_nan()
+        passes != self.invert && !matches!(value, Number::Float(value) if value.is_nan())
     }
 
     /// The index of the chosen band, which must be one of `bands`.

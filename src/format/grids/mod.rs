@@ -33,7 +33,7 @@ pub(crate) use item::{GridItem, GridItems, PendingGrid};
 pub use raw::Raw;
 
 use crate::grid::CellRule;
-use crate::input::{Input, extension};
+use crate::input::Input;
 use crate::{Error, Result};
 
 /// How files become grids.
@@ -94,12 +94,13 @@ pub(crate) fn vet(start: &Input, options: &GridOptions) -> Result<()> {
 }
 
 /// The image that the ROS map at `path` names.
+#[cfg(feature = "images")]
 pub(crate) fn companion(path: &Path) -> Option<PathBuf> {
-    let _is_yaml = images::ROS.extensions.contains(&extension(path).as_str());
-    #[cfg(feature = "images")]
-    if _is_yaml {
-        return ros::companion(path);
-    }
+    ros::companion(path)
+}
+
+#[cfg(not(feature = "images"))]
+pub(crate) fn companion(_: &Path) -> Option<PathBuf> {
     None
 }
 

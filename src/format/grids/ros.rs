@@ -18,21 +18,31 @@ const UNEXPLORED: f64 = 205.0;
 #[derive(Deserialize)]
 struct Description {
     image: PathBuf,
-    resolution: f64,
+    resolution: Real,
     /// The x and y of the bottom-left corner, and the angle of the rows in radians.
-    origin: [f64; 3],
-    negate: Option<Flag>,
-    occupied_thresh: Option<f64>,
-    free_thresh: f64,
+    origin: [Real; 3],
+    negate: Option<Real>,
+    occupied_thresh: Option<Real>,
+    free_thresh: Real,
     mode: Option<String>,
 }
 
-/// Both `0` and `false` are in use.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Flag {
-    Number(f64),
-    Word(bool),
+/// A number as ROS reads it: perhaps in quotes, or `true` or `false`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+struct Real(f64);
+
+impl TryFrom<String> for Real {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "true" => Ok(Self(1.0)),
+            "false" => Ok(Self(0.0)),
+            ".nan" => Ok(Self(f64::NAN)),
+            number => number.parse().map(Self).map_err(|_| format!("{text:?} is not a number")),
+        }
+    }
 }
 
 impl Description {
@@ -40,15 +50,10 @@ impl Description {
         if text.len() >= HEAD_BYTES {
             return Err(Error::limit("a ROS map's YAML is past the limit of 64 KiB"));
         }
-        let description: Self = serde_saphyr::from_slice(text).map_err(|error| {
+        serde_saphyr::from_slice(text).map_err(|error| {
             let message = error.without_snippet().to_string();
             Error::malformed(message.lines().next().unwrap_or_default()).at("ROS map")
-        })?;
-        let Self { resolution, origin, .. } = description;
-        if resolution <= 0.0 || !origin.iter().chain([&resolution]).all(|value| value.is_finite()) {
-            return Err(Error::malformed("ROS map: the resolution or origin is impossible"));
-        }
-        Ok(description)
+        })
     }
 
     fn image_beside(&self, yaml: &Path) -> PathBuf {
@@ -64,12 +69,9 @@ impl Description {
                 return Err(Error::unsupported(format!("ROS map mode {other:?} is not supported")));
             }
         };
-        let negate = match self.negate {
-            Some(Flag::Number(number)) => number != 0.0,
-            Some(Flag::Word(word)) => word,
-            None => false,
-        };
-        let (free, occupied) = (self.free_thresh, self.occupied_thresh.unwrap_or(1.0).min(1.0));
+        let negate = self.negate.is_some_and(|negate| negate.0 != 0.0);
+        let free = self.free_thresh.0;
+        let occupied = self.occupied_thresh.map_or(1.0, |occupied| occupied.0.min(1.0));
         Ok(move |shade: f64| {
             let occupancy = match (raw, negate) {
                 (true, _) => shade.round() / 100.0,
@@ -80,16 +82,13 @@ impl Description {
         })
     }
 
-    /// The image's rows run down, against y.
-    fn georef(&self, rows: usize) -> Georef {
-        let [x, y, yaw] = self.origin;
-        let (sin, cos) = (self.resolution * yaw.sin(), self.resolution * yaw.cos());
-        Georef {
-            origin: [x - rows as f64 * sin, y + rows as f64 * cos],
-            per_col: [cos, sin],
-            per_row: [sin, -cos],
-            crs: None,
-        }
+    /// The image's rows run down, against y. `None` if the position is no number.
+    fn georef(&self, rows: usize) -> Option<Georef> {
+        let ([x, y, yaw], resolution) = (self.origin.map(|real| real.0), self.resolution.0);
+        let (sin, cos) = (resolution * yaw.sin(), resolution * yaw.cos());
+        let origin = [x - rows as f64 * sin, y + rows as f64 * cos];
+        let georef = Georef { origin, per_col: [cos, sin], per_row: [sin, -cos], crs: None };
+        (resolution > 0.0 && origin.iter().all(|value| value.is_finite())).then_some(georef)
     }
 }
 
@@ -112,7 +111,7 @@ pub(super) fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
 
 fn load(description: &Description, image: &Input, rule: CellRule) -> Result<GridItem> {
     let (is_free, threshold, invert) =
-        (description.freedom()?, description.free_thresh, rule.invert);
+        (description.freedom()?, description.free_thresh.0, rule.invert);
     let mut item;
     if rule.test != CellTest::NonZero || rule.band.is_some() {
         item = decode(image, Reading::Stored(rule))?;
@@ -132,7 +131,7 @@ fn load(description: &Description, image: &Input, rule: CellRule) -> Result<Grid
     }
     item.grid = detach(image, &item.grid)?;
     item.format = format!("ros, {}", item.format).into();
-    item.georef = Some(description.georef(item.grid.rows()));
+    item.georef = description.georef(item.grid.rows());
     Ok(item)
 }
 

@@ -87,6 +87,7 @@ fn faulty_or_ambiguous_text_gets_its_cause_and_line() {
         ("0 1 1\r\n\r\n1 1\r\n", "line 3: 2 cells, but the first row has 3"),
         ("0110\n01x0\n", "line 2: cell 3: 'x' is not a number"),
         ("o,1,1\n1,1,0\n", "line 1: 'o' is not a number"),
+        ("0,1,1\n#DIV/0!,1,0\n", "line 2: cell 1: '#DIV/0!' is not a number"),
         ("0,1,1\n1,,1\n", "line 2: cell 2 is empty"),
         ("3 3\n0 1 1\n1 1 0\n", "line 1: the size line declares 3 rows, but 2 follow"),
         ("0,1,2\n0,1,1\n1,1,0\n", "line 1: the row looks like a header"),
@@ -103,6 +104,14 @@ fn faulty_or_ambiguous_text_gets_its_cause_and_line() {
     ] {
         assert!(plainly(text).starts_with(expected), "{text:?}: {}", plainly(text));
     }
+}
+
+#[test]
+fn a_comma_that_may_separate_thousands_is_refused_where_it_matters() {
+    let options = GridOptions { cells: CellTest::AtLeast(100.into()).into(), raw: None };
+    assert_eq!(plainly("1,200\t0\n"), "10");
+    assert_eq!(grids(b"1,200;300\n", &options).unwrap(), ["01"]);
+    assert!(grids(b"1,200\t300\n", &options).unwrap_err().to_string().contains("thousands"));
 }
 
 #[test]
@@ -133,11 +142,12 @@ fn wide_and_long_text_gives_the_same_cells_in_every_dialect() {
         let (p1, p2) = (format!("P1 {cols} {rows}\n"), format!("P2 {cols} {rows} 1\n"));
         let lists = format!("[[{}]]", join(",", "],["));
         let texts = [join("", "\n"), join(",", "\r\n"), join(".0 ", "\n"), lists];
+        let spaced = ["\", \"", ",  ", ".00 "].map(|gap| format!("[[{}]]", join(gap, "],\n[")));
         let plain = [p1.clone() + &join("", ""), p1 + &join(" ", " #c\n"), p2 + &join(" ", "\n")];
         let inverted = clean.replace('0', "x").replace('1', "0").replace('x', "1");
         let invert =
             GridOptions { cells: CellRule { invert: true, ..Default::default() }, raw: None };
-        for text in texts.iter().chain(&plain) {
+        for text in texts.iter().chain(&spaced).chain(&plain) {
             assert!(plainly(text) == clean, "{}", &text[..20]);
             assert!(grids(text.as_bytes(), &invert).unwrap() == [inverted.as_str()]);
         }

@@ -57,8 +57,11 @@ pub(super) fn is_separator(byte: u8) -> bool {
 /// A line without its comment, trailing separators and any quotes around the whole of it.
 pub(super) fn trim(line: &[u8]) -> &[u8] {
     let mut line = trim_spaces(line);
-    if line.starts_with(b"#") && !line.starts_with(b"#N/A") || line.starts_with(b"//") {
-        return &[];
+    match line {
+        // Spreadsheets write cells such as #DIV/0! and ####, which are no comments.
+        [b'#', b'A'..=b'Z' | b'#', ..] => {}
+        [b'#', ..] | [b'/', b'/', ..] | [b'`', b'`', b'`', ..] => return &[],
+        _ => {}
     }
     loop {
         line = match line {
@@ -84,7 +87,7 @@ fn trim_spaces(mut text: &[u8]) -> &[u8] {
 
 #[derive(Clone)]
 pub(super) struct Fields<'a> {
-    rest: &'a [u8],
+    pub(super) rest: &'a [u8],
     separator: Separator,
 }
 
@@ -127,11 +130,10 @@ pub(super) fn number(field: &[u8]) -> Option<Number> {
 fn unusual_number(field: &[u8]) -> Option<Number> {
     const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "null", "none"];
     let text = str::from_utf8(field).ok()?;
-    if let Ok(integer) = text.parse() {
-        return Some(Number::Integer(integer));
-    }
-    if let Ok(float) = text.parse() {
-        return Some(Number::Float(float));
+    if let Ok(float) = text.parse::<f64>() {
+        // Beyond 2^53, a float would round an integer.
+        let exact = if float.abs() < 9e15 { None } else { text.parse().ok() };
+        return Some(exact.map_or(Number::Float(float), Number::Integer));
     }
     match text {
         _ if text.eq_ignore_ascii_case("true") => Some(Number::Integer(1)),
@@ -143,6 +145,16 @@ fn unusual_number(field: &[u8]) -> Option<Number> {
         }
         _ => None,
     }
+}
+
+/// The other reading of a field such as `1,200`, whose comma may separate thousands.
+pub(super) fn as_thousands(field: &[u8]) -> Option<Number> {
+    let (high, [b',', low @ ..]) = field.split_at_checked(field.len().checked_sub(4)?)? else {
+        return None;
+    };
+    let digits = high.strip_prefix(b"-").unwrap_or(high);
+    matches!(digits, [b'1'..=b'9', ..] if digits.len() <= 3)
+        .then(|| number(&[high, low].concat()))?
 }
 
 pub(super) fn is_binary(text: &[u8]) -> bool {

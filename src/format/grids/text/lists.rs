@@ -6,12 +6,13 @@ use std::io::BufRead;
 
 use super::fields::{is_binary, number};
 use super::opening::looks_like_rows;
+use super::recent::Recent;
 use crate::format::grids::bits::{BitRule, separated_digits};
 use crate::format::grids::canvas::{Canvas, RowWriter, check_row};
 use crate::format::grids::item::until_error;
 use crate::format::grids::lines::{at_line, lines, quoted};
 use crate::format::grids::{GridItem, GridItems, PendingGrid};
-use crate::grid::CellRule;
+use crate::grid::{CellRule, bit};
 use crate::input::Input;
 use crate::{Error, Result};
 
@@ -124,20 +125,15 @@ impl<'a> Parser<'a> {
 
     /// Takes text from `used` on, and says whether the grid is complete.
     fn feed(&mut self, text: &[u8], used: &mut usize) -> Result<bool> {
-        while let Some(&byte) = text.get(*used) {
-            if self.col % 8 == 0
-                && self.col > 0
-                && self.word.is_empty()
-                && let Some(cells) =
-                    text[*used..].first_chunk().and_then(|t| separated_digits(t, b','))
-            {
-                let mut cells = [cells];
-                self.bit_rule.apply(&mut cells);
-                check_row(self.row.len() as u64)?;
-                self.row.push(cells[0]);
-                (self.col, *used) = (self.col + 8, *used + 16);
-                continue;
+        // Where the text of the next cell starts, while nothing but separators has come since.
+        let (mut recent, mut cell_start) = (Recent::NONE, None);
+        loop {
+            if self.col > 0 && self.word.is_empty() {
+                let skipped = self.familiar_cells(&text[*used..], &recent)?;
+                *used += skipped;
+                cell_start = if skipped > 0 { Some(*used) } else { cell_start };
             }
+            let Some(&byte) = text.get(*used) else { return Ok(false) };
             *used += 1;
             if !is_delimiter(byte) {
                 if self.word.len() == MAX_WORD_BYTES {
@@ -146,14 +142,43 @@ impl<'a> Parser<'a> {
                 self.word.push(byte);
                 continue;
             }
+            let col = self.col;
             self.end_word(matches!(byte, b'"' | b'\''))?;
-            match byte {
-                b'[' | b'{' => self.open()?,
-                b']' | b'}' if self.close()? => return Ok(true),
-                _ => {}
+            if matches!(byte, b'[' | b'{' | b']' | b'}') {
+                cell_start = None;
+                match is_opener(&byte) {
+                    true => self.open()?,
+                    false if self.close()? => return Ok(true),
+                    false => {}
+                }
+            } else if self.col > col
+                && let Some(start) = cell_start.replace(*used)
+            {
+                recent.remember(&text[start..], *used - start, bit(&self.row, col));
             }
         }
-        Ok(false)
+    }
+
+    /// Takes the cells that need no parsing, and returns the bytes that they use.
+    #[inline(always)]
+    fn familiar_cells(&mut self, text: &[u8], recent: &Recent) -> Result<usize> {
+        let mut rest = text;
+        loop {
+            if self.col.is_multiple_of(8)
+                && let Some(cells) = rest.first_chunk().and_then(|t| separated_digits(t, b','))
+            {
+                let mut cells = [cells];
+                self.bit_rule.apply(&mut cells);
+                check_row(self.row.len() as u64)?;
+                self.row.push(cells[0]);
+                (self.col, rest) = (self.col + 8, &rest[16..]);
+            } else if let Some((len, set)) = recent.recognise(rest) {
+                self.push(set)?;
+                rest = &rest[len..];
+            } else {
+                return Ok(text.len() - rest.len());
+            }
+        }
     }
 
     fn end(&mut self) -> Result<bool> {
@@ -221,7 +246,7 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn push(&mut self, set: bool) -> Result<()> {
-        if self.col % 8 == 0 {
+        if self.col.is_multiple_of(8) {
             check_row(self.row.len() as u64)?;
             self.row.push(0);
         }

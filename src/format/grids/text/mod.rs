@@ -3,6 +3,7 @@
 mod fields;
 mod lists;
 mod opening;
+mod recent;
 mod rows;
 
 use super::{GridFormat, GridItems, GridOptions, PendingGrid};

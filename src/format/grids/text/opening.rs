@@ -124,11 +124,12 @@ impl Opening {
         }
         let cols = opening.dialect.cols;
         for &(offset, title) in &titles {
-            // A line as wide as the grid with numbers in it is a row with a slip, not a title.
+            // A line as wide as the grid with a number, or one of many numbers, is a row with a slip, not a title.
             let slipped = match opening.dialect.separator {
                 Some(separator) => {
                     let cells = separator.fields(title).filter(|field| !field.is_empty());
-                    cells.clone().count() == cols && cells.clone().any(is_number)
+                    let numbers = cells.clone().filter(|cell| is_number(cell)).count();
+                    (numbers > 0 && cells.count() == cols) || (numbers > 2 && 2 * numbers > cols)
                 }
                 None => {
                     title.len() == cols

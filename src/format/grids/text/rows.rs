@@ -1,7 +1,8 @@
 //! Text grids with a row to each line.
 
-use super::fields::{Separator, number, trim};
+use super::fields::{Separator, as_thousands, number, trim};
 use super::opening::{Dialect, Opening, SAMPLE_ROWS, filled_lines};
+use super::recent::Recent;
 use crate::format::grids::GridItem;
 use crate::format::grids::bits::{BitRule, separated_digits, touching_digits};
 use crate::format::grids::canvas::check_decoded;
@@ -91,31 +92,57 @@ impl RowParser<'_> {
         };
         self.bit_rule.apply(&mut whole[..done]);
         let (mut col, rest) = (done * 8, &line[used..]);
-        let mut push = |cell: &[u8]| {
-            let set = match *cell {
-                [digit @ b'0'..=b'9'] => self.digits[usize::from(digit - b'0')],
-                _ => self.rule.sets(number(cell).ok_or_else(|| not_a_number(cell, col))?),
-            };
-            if col < cols {
-                out[col / 8] |= u8::from(set) << (7 - col % 8);
+        let mut push = |col: &mut usize, set: bool| {
+            if *col < cols {
+                out[*col / 8] |= u8::from(set) << (7 - *col % 8);
             }
-            col += 1;
-            Ok::<(), Error>(())
+            *col += 1;
         };
-        match separator {
-            None => rest.chunks(1).try_for_each(&mut push)?,
-            Some(separator) => {
-                let mut fields = separator.fields(rest);
-                if fields.by_ref().take(indent).any(|field| !field.is_empty()) {
-                    return Err(Error::malformed("the row starts further left than the first"));
+        if let Some(separator) = separator {
+            let (mut fields, mut recent) = (separator.fields(rest), Recent::NONE);
+            if fields.by_ref().take(indent).any(|field| !field.is_empty()) {
+                return Err(Error::malformed("the row starts further left than the first"));
+            }
+            loop {
+                let mut text = fields.rest;
+                while let Some((len, set)) = recent.recognise(text) {
+                    push(&mut col, set);
+                    text = &text[len..];
                 }
-                fields.try_for_each(&mut push)?;
+                fields.rest = text;
+                let Some(field) = fields.next() else { break };
+                let set = self.sets(field, col)?;
+                recent.remember(text, text.len() - fields.rest.len(), set);
+                push(&mut col, set);
+            }
+        } else {
+            for digit in rest.chunks(1) {
+                let set = self.sets(digit, col)?;
+                push(&mut col, set);
             }
         }
         if col != cols {
             return Err(Error::malformed(format!("{col} cells, but the first row has {cols}")));
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn sets(&self, field: &[u8], col: usize) -> Result<bool> {
+        if let [digit @ b'0'..=b'9'] = *field {
+            return Ok(self.digits[usize::from(digit - b'0')]);
+        }
+        let set = self.rule.sets(number(field).ok_or_else(|| not_a_number(field, col))?);
+        // Semicolons are there because the comma is a decimal one.
+        if as_thousands(field).is_some_and(|other| self.rule.sets(other) != set)
+            && self.dialect.separator != Some(Separator::Mark(b';'))
+        {
+            let (place, field) = (col + 1, quoted(field));
+            return Err(Error::malformed(format!(
+                "cell {place}: the comma in {field} may be a decimal comma or separate thousands"
+            )));
+        }
+        Ok(set)
     }
 }
 
