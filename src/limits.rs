@@ -2,8 +2,8 @@
 
 use crate::{Error, Result};
 
-/// Rows or columns of one grid.
-pub(crate) const MAX_SIDE: u64 = u32::MAX as u64;
+/// Rows or columns of one grid: positions fit the signed lanes of the kernels.
+pub(crate) const MAX_SIDE: u64 = i32::MAX as u64;
 /// Cells of one grid: a PBM of 512 GiB, whose count of squares still fits 63 bits.
 pub(crate) const MAX_CELLS: u64 = 1 << 42;
 

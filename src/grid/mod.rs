@@ -2,12 +2,14 @@
 
 mod band;
 mod bitmap;
+mod flipped;
 mod packed;
 mod pieces;
 mod rule;
 pub(crate) mod samples;
 #[cfg(test)]
 pub(crate) mod testing;
+mod without;
 
 use std::fmt;
 use std::ops::Range;
@@ -22,6 +24,7 @@ pub(crate) use packed::Packed;
 use pieces::Pieces;
 pub use rule::{CellRule, CellTest, Number};
 pub use samples::{Layout, Sample};
+pub(crate) use without::Area;
 
 use crate::limits::check_shape;
 use crate::storage::sized;
@@ -160,10 +163,14 @@ impl<'a> Grid<'a> {
         (0..pieces.len()).into_par_iter().map(move |index| pieces.get(index))
     }
 
+    /// How many whole rows to take at a time in a pass down the grid.
+    pub(crate) fn band_rows(&self) -> usize {
+        ((64 << 10) / self.row_bytes().max(1)).max(self.source.rows_per_fill(self.row_bytes()))
+    }
+
     /// Calls `visit` with each packed row from the top. For references and small grids.
     pub(crate) fn for_each_row(&self, mut visit: impl FnMut(usize, &[u8])) {
-        let row_bytes = self.row_bytes();
-        let height = ((64 << 10) / row_bytes.max(1)).max(self.source.rows_per_fill(row_bytes));
+        let (row_bytes, height) = (self.row_bytes(), self.band_rows());
         let mut buffer = Vec::new();
         for top in (0..self.rows).step_by(height) {
             let band = self.band(top..self.rows.min(top + height), 0..row_bytes, &mut buffer);

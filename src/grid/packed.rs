@@ -8,6 +8,7 @@ use crate::storage::Storage;
 
 /// The size below which a read costs more in system calls than in copying.
 const WORTHWHILE_READ: usize = 64 << 10;
+const MOST_LENT: usize = 8 << 20;
 
 pub(crate) struct Packed<'a> {
     storage: Arc<dyn Storage + 'a>,
@@ -31,6 +32,10 @@ impl Source for Packed<'_> {
     fn lend(&self, rows: Range<usize>, bytes: Range<usize>) -> Option<Band<'_>> {
         let start = self.offset + rows.start * self.stride + bytes.start;
         let len = rows.len().checked_sub(1).map_or(0, |last| last * self.stride + bytes.len());
+        // A mapping would count all that lies between short parts of long rows as in use.
+        if len > MOST_LENT && bytes.len() < self.stride {
+            return None;
+        }
         let data = self.storage.lend(start..start + len)?;
         Some(Band::new(data, rows.len(), bytes.len(), self.stride))
     }

@@ -15,7 +15,7 @@ use super::Meter;
 /// The unit of bookkeeping: the most that one page fault can map.
 const REGION: usize = 2 << 20;
 /// Regions of one mapping that may be resident before all are given back.
-const RESIDENT_REGIONS: usize = 64;
+const RESIDENT_REGIONS: usize = 96;
 
 const UNSEEN: u8 = 0;
 const RESIDENT: u8 = 1;
