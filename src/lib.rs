@@ -6,7 +6,9 @@ pub mod grid;
 mod limits;
 mod parallel;
 mod random;
+pub mod rect;
 pub mod simd;
+pub mod square;
 mod storage;
 
 pub mod game;
