@@ -3,10 +3,10 @@
 //! ```
 //! use gridmill::batch::{Batch, Format, Job};
 //!
-//! let batch = Batch::new(Job::Chess(Default::default()), ["datasets/grids"]);
+//! let batch = Batch::new(Job::Square(Default::default()), ["datasets/grids"]);
 //! let mut table = Vec::new();
 //! let summary = batch.write(Format::Csv, &mut table, &mut ())?;
-//! assert!(table.starts_with(b"path,item,rows,cols,swaps,"));
+//! assert!(table.starts_with(b"path,item,rows,cols,side,area,top,left,error\n"));
 //! assert_eq!(summary.failed, 0);
 //! # Ok::<(), gridmill::Error>(())
 //! ```
@@ -32,7 +32,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use crate::format::grids::{GridOptions, Raw};
 pub use crate::input::Io;
 pub use crate::table::Format;
-pub use jobs::{ChessOptions, InfoOptions, Job, OmokOptions};
+pub use jobs::{ChessOptions, InfoOptions, Job, OmokOptions, RectOptions, SquareOptions};
 pub use monitor::{Control, Monitor, Summary};
 pub(crate) use run::Run;
 pub use shard::Shard;

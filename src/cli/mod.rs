@@ -1,5 +1,6 @@
 //! The command line: flags in, a library call, an exit status out.
 
+mod areas;
 mod cells;
 mod chess;
 mod console;
@@ -42,6 +43,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Square(areas::SquareArgs),
+    Rect(areas::RectArgs),
     Chess(chess::Args),
     Omok(omok::Args),
     Info(info::Args),
@@ -69,6 +72,8 @@ impl From<Summary> for Status {
 impl Command {
     fn run(self, control: &Control) -> Result<Status> {
         match self {
+            Self::Square(args) => args.area.table.run(args.job(), control),
+            Self::Rect(args) => args.area.table.run(args.job(), control),
             Self::Chess(args) => args.table.run(args.job(), control),
             Self::Omok(args) => args.table.run(args.job(), control),
             Self::Info(args) => args.table.run(args.job(), control),

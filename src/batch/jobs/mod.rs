@@ -1,5 +1,6 @@
 //! The jobs: each joins a kind of input, a solver and the columns of its table.
 
+mod areas;
 mod chess;
 mod grids;
 mod info;
@@ -8,6 +9,7 @@ mod takes;
 
 use std::sync::Arc;
 
+pub use areas::{RectOptions, SquareOptions};
 pub use chess::ChessOptions;
 pub use info::InfoOptions;
 pub use omok::OmokOptions;
@@ -21,6 +23,10 @@ use crate::table::{Column, Rows, Value};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Job {
+    /// The largest square of set cells.
+    Square(SquareOptions),
+    /// The largest rectangle of set cells.
+    Rect(RectOptions),
     /// The fewest swaps to a chessboard.
     Chess(ChessOptions),
     /// How each five-in-a-row game ended.
@@ -32,6 +38,8 @@ pub enum Job {
 impl Job {
     pub(crate) fn solver(&self) -> Result<Arc<dyn Solver>> {
         Ok(match self {
+            Self::Square(options) => Arc::new(options.clone()),
+            Self::Rect(options) => Arc::new(options.clone()),
             Self::Chess(options) => Arc::new(options.clone()),
             Self::Omok(options) => Arc::new(options.validated()?),
             Self::Info(options) => Arc::new(options.clone()),
@@ -41,7 +49,10 @@ impl Job {
 
 /// Every column that a table with one row an item can have, for reading tables back.
 pub(crate) fn known_columns() -> Vec<Column> {
-    with_common_columns([&chess::COLUMNS[..], &omok::all_columns(), &info::COLUMNS].concat())
+    with_common_columns(
+        [&areas::known_columns()[..], &chess::COLUMNS, &omok::all_columns(), &info::COLUMNS]
+            .concat(),
+    )
 }
 
 /// A job's own columns between `path`, `item` and `error`.
