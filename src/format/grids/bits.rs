@@ -79,7 +79,8 @@ pub(super) fn separated_digits(text: &[u8; 16], separator: u8) -> Option<u8> {
     const LOWEST: u64 = 0x0001_0001_0001_0001;
     let zeros = LOWEST * u64::from(u16::from_le_bytes([b'0', separator]));
     let halves = text.as_chunks::<8>().0;
-    let [first, second] = [0, 1].map(|half| u64::from_le_bytes(halves[half]) ^ zeros);
+    let (first, second) =
+        (u64::from_le_bytes(halves[0]) ^ zeros, u64::from_le_bytes(halves[1]) ^ zeros);
     ((first | second) & !LOWEST == 0)
         .then_some(((first << 4 | second).wrapping_mul(0x0008_0004_0002_0001) >> 48) as u8)
 }

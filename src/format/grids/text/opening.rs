@@ -73,8 +73,21 @@ fn is_number(field: &[u8]) -> bool {
     field.iter().all(u8::is_ascii_digit) || number(field).is_some()
 }
 
+/// Whether a line is single digits with one separator between, or digits that touch.
+fn is_plainly_numbers(line: &[u8]) -> bool {
+    let mark = line.get(1).copied().filter(|&byte| is_separator(byte));
+    line[..line.len().min(64)].chunks(2).all(|pair| {
+        let second =
+            pair.get(1).is_none_or(|&byte| mark.map_or(byte.is_ascii_digit(), |m| m == byte));
+        pair[0].is_ascii_digit() && second
+    })
+}
+
 /// A row starts with a number, though a slip may follow. A title is mostly words.
 fn is_row(line: &[u8]) -> bool {
+    if is_plainly_numbers(line) {
+        return true;
+    }
     let cells = cells(line).take(64);
     let numbers = cells.clone().filter(|cell| is_number(cell)).count();
     cells.clone().next().is_some_and(is_number) && 2 * numbers >= cells.count()
@@ -205,7 +218,8 @@ pub(super) fn looks_like_rows(text: &[u8]) -> bool {
     let mut lines = filled_lines(text).peekable();
     let titles = std::iter::from_fn(|| lines.next_if(|line| !is_row(line.1))).take(64).count();
     let sample: Vec<_> = lines.take(SAMPLE_ROWS).collect();
-    let numeric = |line: &&Line| cells(line.1).take(64).all(is_number);
+    let numeric =
+        |line: &&Line| is_plainly_numbers(line.1) || cells(line.1).take(64).all(is_number);
     let rows = sample.iter().filter(numeric).count();
     let words = sample.len() - rows;
     rows > 0 && if words == 0 { titles <= 3 * rows } else { rows >= titles.max(1) * words }
