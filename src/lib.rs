@@ -23,6 +23,8 @@ mod convert;
 #[cfg(feature = "batch")]
 mod format;
 #[cfg(feature = "batch")]
+mod generate;
+#[cfg(feature = "batch")]
 mod input;
 #[cfg(feature = "batch")]
 mod output;

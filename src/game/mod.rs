@@ -106,24 +106,29 @@ impl Move {
     pub const OFF_BOARD: Self = Self([0; 2]);
 
     /// A stone at a 0-based row and column, which may lie outside the board.
+    #[inline]
     pub fn new(row: usize, col: usize) -> Self {
         let counted = |index: usize| index.min(usize::from(u8::MAX)) as i64 + 1;
         Self::from_one_based(counted(row), counted(col))
     }
 
     /// Keeps coordinates from 0 to 254, so that a stray move survives conversion.
+    #[inline]
     pub(crate) fn from_one_based(row: i64, col: i64) -> Self {
-        Self([row, col].map(|number| number.clamp(0, i64::from(u8::MAX) - 1) as u8))
+        let kept = |number: i64| number.clamp(0, i64::from(u8::MAX) - 1) as u8;
+        Self([kept(row), kept(col)])
     }
 
     /// The 0-based row and column, unless this is a pass or lies outside the largest board.
+    #[inline]
     pub fn point(self) -> Option<(usize, usize)> {
         self.point_on(*SIZES.end())
     }
 
     #[inline(always)]
     pub(crate) fn point_on(self, size: usize) -> Option<(usize, usize)> {
-        let [row, col] = self.0.map(|number| usize::from(number).wrapping_sub(1));
+        let row = usize::from(self.0[0]).wrapping_sub(1);
+        let col = usize::from(self.0[1]).wrapping_sub(1);
         (row < size && col < size).then_some((row, col))
     }
 

@@ -1,5 +1,8 @@
 //! Pictures of answers.
 
+pub(crate) mod game;
+mod game_svg;
+mod game_text;
 pub(crate) mod grid;
 pub(crate) mod grid_chess;
 mod grid_image;

@@ -14,7 +14,7 @@ mod tests;
 mod text;
 mod writer;
 
-pub(crate) use psq::file_name as psq_file_name;
+pub(crate) use psq::{file_name as psq_file_name, result_in_name as psq_result_in_name};
 pub(crate) use writer::{Encoding, Writer};
 
 use crate::Result;

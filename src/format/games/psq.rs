@@ -37,7 +37,7 @@ pub(crate) fn file_name(number: usize, recorded: Option<Outcome>) -> String {
 }
 
 /// The result in a name such as `3_12_7_1.psq`.
-fn result_in_name(path: &Path) -> Option<Outcome> {
+pub(crate) fn result_in_name(path: &Path) -> Option<Outcome> {
     let mut numbers = path.file_stem()?.as_encoded_bytes().split(|&byte| byte == b'_').map(integer);
     let result = [numbers.next()??, numbers.next()??, numbers.next()??, numbers.next()??][3];
     RESULTS.get(usize::try_from(result).ok()?).copied().filter(|_| numbers.next().is_none())

@@ -1,0 +1,81 @@
+//! A game as SVG.
+
+use super::game::{GamePicture, Stone};
+use crate::game::{Colour, column_letters};
+
+/// The distance between points, in pixels.
+const STEP: usize = 36;
+const MARGIN: usize = 54;
+const CAPTION_LINE: usize = 22;
+/// Leaves room for the caption under a small board.
+const NARROWEST: usize = 480;
+const WOOD: &str = "#e9c98b";
+const INK: &str = "#3b2f1c";
+const MARK: &str = "#d81e1e";
+
+fn centre((row, col): (usize, usize)) -> (usize, usize) {
+    (MARGIN + STEP * col, MARGIN + STEP * row)
+}
+
+fn label(x: usize, y: usize, fill: &str, text: impl std::fmt::Display) -> String {
+    format!(r#"<text x="{x}" y="{}" fill="{fill}">{text}</text>"#, y + 5)
+}
+
+fn stone(&Stone { point, colour, ply }: &Stone) -> String {
+    let (x, y) = centre(point);
+    let (fill, ink) = if colour == Colour::Black { ("#1b1b1b", "#fff") } else { ("#fff", "#000") };
+    format!(
+        r#"<circle cx="{x}" cy="{y}" r="15" fill="{fill}" stroke="{INK}"/>{}"#,
+        label(x, y, ink, ply)
+    )
+}
+
+impl GamePicture {
+    /// Row 1 is at the top.
+    pub(crate) fn svg(&self) -> String {
+        let length = STEP * (self.size - 1);
+        let side = length + 2 * MARGIN;
+        let (width, height) = (side.max(NARROWEST), side + CAPTION_LINE * (self.caption.len() - 1));
+        let mut elements = vec![
+            format!(
+                r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}""#
+            ) + r#" font-family="sans-serif" font-size="13" text-anchor="middle">"#,
+            format!(r#"<rect width="{width}" height="{height}" fill="{WOOD}"/>"#),
+        ];
+        for index in 0..self.size {
+            let at = MARGIN + STEP * index;
+            elements.push(format!(
+                r#"<path d="M{MARGIN} {at}h{length}M{at} {MARGIN}v{length}" stroke="{INK}"/>"#
+            ));
+            elements.push(
+                label(at, MARGIN - 32, INK, column_letters(index))
+                    + &label(MARGIN - 32, at, INK, index + 1),
+            );
+        }
+        // Marks lie under the stones and show around them, so that the numbers stay readable.
+        if let (Some(&first), Some(&last)) = (self.line.first(), self.line.last()) {
+            let ((x1, y1), (x2, y2)) = (centre(first), centre(last));
+            let style = format!(r#"stroke="{MARK}" stroke-width="38" stroke-linecap="round""#);
+            elements.push(format!(r#"<line x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" {style}/>"#));
+        }
+        if let Some((x, y)) = self.foul.map(centre) {
+            elements.push(format!(
+                r#"<rect x="{}" y="{}" width="38" height="38" fill="{MARK}"/>"#,
+                x - 19,
+                y - 19
+            ));
+        }
+        elements.extend(self.stones.iter().map(stone));
+        for (index, line) in self.caption.iter().enumerate() {
+            // XML has no way to write these two.
+            let line = line.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+            elements.push(label(
+                width / 2,
+                side - 22 + CAPTION_LINE * index,
+                INK,
+                quick_xml::escape::escape(line),
+            ));
+        }
+        elements.join("\n") + "\n</svg>\n"
+    }
+}
