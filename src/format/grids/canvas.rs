@@ -78,12 +78,16 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
+    /// Writing a place again may only add set bits.
     pub(super) fn write(&self, offset: usize, bytes: &[u8]) -> Result<()> {
         let end = offset + bytes.len();
         if let Some(file) =
             self.file_for(end, |memory| memory[offset..end].copy_from_slice(bytes))?
         {
-            file.write_all_at(bytes, offset as u64).map_err(in_tmpdir)?;
+            // Empty stretches, which many masks have, become holes in the file.
+            if bytes.chunks(256).any(|part| part.iter().fold(0, |any, byte| any | byte) != 0) {
+                file.write_all_at(bytes, offset as u64).map_err(in_tmpdir)?;
+            }
         }
         Ok(())
     }
@@ -94,7 +98,10 @@ impl Canvas {
         if let Some(file) =
             self.file_for(end, |memory| out.copy_from_slice(&memory[offset..end]))?
         {
-            file.read_exact_at(out, offset as u64).map_err(in_tmpdir)?;
+            let stored = file.metadata().map_err(in_tmpdir)?.len() as usize;
+            let (stored, beyond) = out.split_at_mut(stored.clamp(offset, end) - offset);
+            file.read_exact_at(stored, offset as u64).map_err(in_tmpdir)?;
+            beyond.fill(0);
         }
         Ok(())
     }
@@ -187,7 +194,10 @@ mod tests {
         assert!(canvas.file.get().is_none());
         canvas.write(IN_MEMORY_BYTES, &[9]).unwrap();
         assert!(canvas.file.get().is_some());
-        let end = IN_MEMORY_BYTES + 2;
+        let (end, mut read) = (IN_MEMORY_BYTES + 2, [1; 3]);
+        canvas.write(end - 1, &[0]).unwrap();
+        canvas.read(end - 3, &mut read).unwrap();
+        assert_eq!(read, [0, 9, 0]);
         let storage = canvas.finish(&Input::from_bytes("a", Vec::new()), end).unwrap();
         assert_eq!(storage.get(0..4, &mut Vec::new()), [0, 7, 8, 0]);
         assert_eq!(storage.get(end - 3..end, &mut Vec::new()), [0, 9, 0]);

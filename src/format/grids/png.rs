@@ -61,7 +61,15 @@ fn explain(error: DecodingError) -> Error {
         }
         DecodingError::IoError(error) => error.into(),
         DecodingError::LimitsExceeded => Error::limit("a chunk is past the limit of 64 MiB"),
-        other => Error::malformed(other),
+        other => {
+            // Of the decoder's dump of a chunk type, only the name means anything to a user.
+            let message = other.to_string();
+            let short = message.split_once("ChunkType { type: ").and_then(|(before, dump)| {
+                let ((name, _), (_, after)) = (dump.split_once(", ")?, dump.split_once(" }")?);
+                Some(format!("{before}{name}{after}"))
+            });
+            Error::malformed(short.unwrap_or(message))
+        }
     }
 }
 

@@ -15,6 +15,8 @@ const WORTHWHILE_READ: usize = 64 << 10;
 const SHORT_ROW: usize = 128;
 /// Rows that repay packing by columns and transposing.
 const WORTHWHILE_COLUMN: usize = 512;
+/// Packed bytes beyond which asking for more rows costs too much memory.
+const MAX_FILL: usize = 4 << 20;
 
 pub(crate) struct Samples<'a> {
     pub(crate) storage: Arc<dyn Storage + 'a>,
@@ -169,7 +171,7 @@ impl Source for Samples<'_> {
 
     fn rows_per_fill(&self, row_bytes: usize) -> usize {
         if self.is_column_major() {
-            return WORTHWHILE_COLUMN;
+            return (MAX_FILL / row_bytes.max(1)).clamp(8, WORTHWHILE_COLUMN);
         }
         let stored = row_bytes * 8 * self.classifier.pixel_bytes();
         if row_bytes * 8 >= self.shape[1] { WORTHWHILE_READ.div_ceil(stored.max(1)) } else { 1 }

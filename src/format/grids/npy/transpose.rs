@@ -23,7 +23,8 @@ fn pack_in_pieces(input: &Input, columns: &Grid, count: usize, piece: usize) -> 
     check_decoded(rows as u64, columns.cols() as u64)?;
     let panel = (piece / 8 / rows).max(1).next_multiple_of(PANEL_BYTES).min(row_bytes);
     let width = |first: usize| panel.min(row_bytes - first);
-    let slab = rows.div_ceil(rows.div_ceil((2 * piece / panel).max(64))).next_multiple_of(64);
+    let slab =
+        rows.div_ceil(rows.div_ceil((2 * piece / panel.max(8)).max(64))).next_multiple_of(64);
     let panels = Canvas::default();
     let slabs = rows.div_ceil(slab);
     try_in_order(input, row_bytes.div_ceil(panel) * slabs, |index, buffer| {

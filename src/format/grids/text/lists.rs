@@ -40,7 +40,8 @@ pub(super) fn find(head: &[u8]) -> Option<usize> {
         (0..line.len()).filter(|&at| is_opener(&line[at])).find_map(|at| {
             let before = line[..at].trim_ascii();
             let introduced = matches!(before, [] | [b'"' | b'\''] | [.., b'=' | b'(']);
-            let mut words = head[offset + at..].split(|&byte| is_delimiter(byte));
+            let mut words =
+                head[offset + at..head.len().min(offset + 1024)].split(|&byte| is_delimiter(byte));
             let word = words.find(|word| !word.is_empty()).filter(|_| introduced)?;
             number(word).map(|_| offset + at)
         })

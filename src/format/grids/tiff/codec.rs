@@ -82,12 +82,13 @@ impl Compression {
         (rows * row_bytes) as u64 / best_ratio
     }
 
-    /// The decompressed bytes of a chunk.
+    /// The decompressed bytes of a chunk. `max_window` bounds the history that zstd may keep.
     pub(super) fn open(
         self,
         input: &Input,
         chunk: Range<usize>,
         reversed: bool,
+        max_window: usize,
     ) -> Result<Box<dyn Read>> {
         let mut reader = input.reader();
         reader.consume(chunk.start);
@@ -111,7 +112,11 @@ impl Compression {
                 })
             }
             Self::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(stored)),
-            Self::Zstd => Box::new(zstd::Decoder::with_buffer(stored)?.single_frame()),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(stored)?.single_frame();
+                decoder.window_log_max(max_window.ilog2())?;
+                Box::new(decoder)
+            }
             Self::Fax(_) => unreachable!("fax rows are pushed, not read"),
         })
     }

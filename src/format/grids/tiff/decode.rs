@@ -19,6 +19,8 @@ const TASK_BYTES: usize = 1 << 20;
 const BAND_BYTES: usize = 16 << 20;
 /// Bytes of samples that are decompressed at a time.
 const READ_BYTES: usize = 64 << 10;
+/// Bytes of history that the zstd decoders of one task may keep.
+const ZSTD_WINDOW_BYTES: usize = 128 << 20;
 
 pub(super) fn decode(page: &Page, reading: &Reading) -> Result<Grid<'static>> {
     let classifier = reading.classifier(&page.pixel, &page.tones()?)?;
@@ -107,10 +109,14 @@ impl Decoder<'_> {
         let Page { planes, chunk_row_bytes, compression, reversed, .. } = *self.page;
         let height = if planes == 1 { (READ_BYTES / chunk_row_bytes).clamp(1, rows) } else { 1 };
         let mut block = vec![0; planes * height * chunk_row_bytes];
+        // The planes are open side by side, and each fills no more of its window than its size.
+        let are_small = planes * rows * chunk_row_bytes <= ZSTD_WINDOW_BYTES;
+        let window = if are_small { ZSTD_WINDOW_BYTES } else { ZSTD_WINDOW_BYTES / planes };
         let mut streams = Vec::new();
         for (plane, part) in block.chunks_mut(height * chunk_row_bytes).enumerate() {
             let range = self.page.chunk(plane * self.down * self.across + index, rows)?;
-            let open = |range| compression.open(&self.page.directory.file.input, range, reversed);
+            let open =
+                |range| compression.open(&self.page.directory.file.input, range, reversed, window);
             streams.push(range.map(open).transpose()?);
             if streams[plane].is_none() {
                 part.chunks_mut(chunk_row_bytes).for_each(|row| self.fill_absent(row));
