@@ -4,6 +4,7 @@
 //! return pixels as shown, a whole strip at a time, and a mask needs them as stored, row by row.
 
 mod codec;
+mod crs;
 mod decode;
 mod directory;
 mod geo;
