@@ -1,4 +1,5 @@
 //! Which stored values make a set cell.
+#![cfg_attr(not(feature = "batch"), allow(dead_code))]
 
 use std::borrow::Cow;
 use std::cmp::Ordering;

@@ -151,7 +151,7 @@ fn deinterlace(
     canvas: &Canvas,
     rows: usize,
     cols: usize,
-    next_row: &mut dyn FnMut(usize, usize, &mut [u8]) -> Result<()>,
+    next_row: &mut impl FnMut(usize, usize, &mut [u8]) -> Result<()>,
 ) -> Result<()> {
     let row_bytes = cols.div_ceil(8);
     let height = (PASS_BLOCK_BYTES / row_bytes).max(1).min(rows);

@@ -1,4 +1,6 @@
 //! Grids over arrays of numbers, packed to bits on demand.
+// The file formats use more of this than the public constructors do.
+#![cfg_attr(not(feature = "images"), allow(dead_code, unused_imports))]
 
 mod classifier;
 mod mark;
@@ -10,9 +12,7 @@ mod values;
 use std::ops::Range;
 use std::sync::Arc;
 
-#[cfg(feature = "images")]
-pub(crate) use classifier::Lane;
-pub(crate) use classifier::{Classifier, Pixel};
+pub(crate) use classifier::{Classifier, Lane, Pixel};
 pub(crate) use source::Samples;
 pub(crate) use values::{Kind, SampleType, Values};
 

@@ -33,7 +33,7 @@ pub(super) fn bits(input: &Input, reader: &mut Reader, header: &Header) -> Resul
                 {
                     let [first, second] = (u16::from(cells) << (8 - col % 8)).to_be_bytes();
                     out[col / 8] |= first;
-                    out[(col + 7) / 8] |= second;
+                    out[col.div_ceil(8)] |= second;
                     (col, at) = (col + 8, at + used);
                     continue;
                 }
