@@ -1,8 +1,10 @@
 //! The forbidden moves of renju and omok.
 //!
-//! Two small tables clear nearly every move without a branch. The rest are judged exactly.
+//! A table of the patterns within a line clears nearly every move. The rest are judged exactly.
 
-use super::lines::{CENTRE, Line, Lines, Point, point_at};
+use std::sync::LazyLock;
+
+use super::lines::{Line, Lines, Point, point_at};
 use super::{Reason, Verdict};
 use crate::game::{Colour, Move, Rule};
 use crate::{Error, Result};
@@ -11,64 +13,92 @@ use crate::{Error, Result};
 /// position can be built to need exponentially many.
 const MAX_IMAGINED_STONES: u32 = 100_000;
 
-/// The screen looks at the stone and four points on either side.
-const SCREEN_POINTS: usize = 9;
-/// A bit for each of the five spans of five points that could hold a four.
-const FOUR_SPANS: u64 = 0x001f_001f_001f_001f;
-/// A bit for each of the four spans of six points that could hold a three.
-const THREE_SPANS: u64 = 0x0f00_0f00_0f00_0f00;
-const THREE_CARRIES: u64 = 0x1000_1000_1000_1000;
+/// The screen sees this many points on either side of a stone.
+const REACH: usize = 4;
+const VIEWS: usize = 1 << (2 * (2 * REACH + 1));
+/// On larger boards, a view that crosses the edge wraps around onto real stones.
+const LARGEST_UNWRAPPED: usize = 32 - REACH;
 
-/// By the mover's stones, the spans that hold enough of them.
-static FILLED_SPANS: [u16; 1 << SCREEN_POINTS] = spans(true);
-/// By the opponent's stones, the spans that hold none.
-static OPEN_SPANS: [u16; 1 << SCREEN_POINTS] = spans(false);
+/// Scores that add up over the four directions, and the bits that show two or more.
+const FOUR: u8 = 0x01;
+const THREE: u8 = 0x10;
+const SEVERAL_FOURS: u8 = 0x0e;
+const SEVERAL_THREES: u8 = 0xe0;
 
-const fn spans(own: bool) -> [u16; 1 << SCREEN_POINTS] {
-    let mut table = [0; 1 << SCREEN_POINTS];
-    let mut entry = 0;
-    while entry < table.len() * 5 {
-        let (stones, start) = (entry / 5, entry % 5);
-        let (five, six) = (stones >> start & 0b11111, stones >> start & 0b11_1111);
-        let four = if own { five.count_ones() >= 4 } else { five == 0 };
-        let three = if own { six.count_ones() == 3 && six & 0b10_0001 == 0 } else { six == 0 };
-        table[stones] |= (four as u16) << start | ((three && start < 4) as u16) << (8 + start);
-        entry += 1;
+type Screen = [u8; VIEWS];
+
+/// For each view of a line, the most that the stone at its centre could make in it. What lies out
+/// of sight can only spoil a three or a four. Few views are possible, so little of this is touched.
+static SCREEN: LazyLock<Box<Screen>> = LazyLock::new(|| {
+    let mut screen: Box<Screen> = bytemuck::zeroed_box();
+    for view in (0..VIEWS as u32).filter(|view| view & view >> 1 & 0x5555_5555 == 0) {
+        let colour = match view >> (2 * REACH) & 3 {
+            1 => Colour::Black,
+            2 => Colour::White,
+            _ => continue,
+        };
+        let line = Line::of_view(view, REACH, colour);
+        let fours = if line.run() >= 5 { 2 } else { line.fours() as u8 };
+        screen[view as usize] = FOUR * fours + THREE * u8::from(line.straight_four_points() != 0);
     }
-    table
-}
-
-/// False only if the stone on `point` is surely no foul. An overline fills two spans of five.
-#[inline(always)]
-fn is_suspect(lines: &Lines, point: Point, colour: Colour) -> bool {
-    let (own, other) = (lines.stones(point, colour), lines.stones(point, colour.opponent()));
-    let near =
-        |stones: u32| (stones >> (CENTRE - SCREEN_POINTS / 2)) as usize % (1 << SCREEN_POINTS);
-    let mut spans = 0;
-    for direction in 0..4 {
-        let found = FILLED_SPANS[near(own[direction])] & OPEN_SPANS[near(other[direction])];
-        spans |= u64::from(found) << (16 * direction);
-    }
-    let fours = spans & FOUR_SPANS;
-    let threes = ((spans & THREE_SPANS) + THREE_SPANS) & THREE_CARRIES;
-    fours & fours.wrapping_sub(1) | threes & threes.wrapping_sub(1) != 0
-}
+    screen
+});
 
 /// The first foul among moves that are all possible and make no five.
 #[inline(always)]
 pub(super) fn first(moves: &[Move], rule: Rule, size: usize) -> Result<Option<Verdict>> {
     let mut judge = Judge { lines: Lines::new(size), rule, allowance: MAX_IMAGINED_STONES };
-    for (turn, pair) in moves.chunks(2).enumerate() {
-        if let Some(foul) = judge.play(pair[0], Colour::Black, true)? {
-            return Ok(Some(Verdict::at(2 * turn, foul)));
+    let mut next = 0;
+    while let Some((index, point)) = match rule {
+        Rule::Omok => next_suspect::<true>(&mut judge.lines, moves, next, size),
+        _ => next_suspect::<false>(&mut judge.lines, moves, next, size),
+    } {
+        let colour = Colour::of_move(index);
+        if let Some(foul) = judge.foul(point, colour, judge.lines.through(point, colour))? {
+            return Ok(Some(Verdict::at(index, foul)));
         }
-        if let Some(&white) = pair.get(1)
-            && let Some(foul) = judge.play(white, Colour::White, rule == Rule::Omok)?
-        {
-            return Ok(Some(Verdict::at(2 * turn + 1, foul)));
-        }
+        next = index + 1;
     }
     Ok(None)
+}
+
+/// Plays the moves from `index` on, as far as one that may be a foul.
+#[inline(always)]
+fn next_suspect<const OMOK: bool>(
+    lines: &mut Lines,
+    moves: &[Move],
+    mut index: usize,
+    size: usize,
+) -> Option<(usize, Point)> {
+    let screen = &**SCREEN;
+    loop {
+        if Colour::of_move(index) == Colour::Black {
+            if let Some(point) = moves.get(index)?.point() {
+                lines.toggle(point, Colour::Black);
+                if is_suspect::<OMOK>(screen, lines, point, size) {
+                    return Some((index, point));
+                }
+            }
+            index += 1;
+        }
+        if let Some(point) = moves.get(index)?.point() {
+            lines.toggle(point, Colour::White);
+            if OMOK && is_suspect::<OMOK>(screen, lines, point, size) {
+                return Some((index, point));
+            }
+        }
+        index += 1;
+    }
+}
+
+#[inline(always)]
+fn is_suspect<const OMOK: bool>(screen: &Screen, lines: &Lines, point: Point, size: usize) -> bool {
+    let [a, b, c, d] = lines.around(point, REACH);
+    let score = |view: u32| screen[view as usize % VIEWS];
+    let banned = if OMOK { SEVERAL_THREES } else { SEVERAL_THREES | SEVERAL_FOURS };
+    let is_inner = |place: usize| (REACH..LARGEST_UNWRAPPED).contains(&place);
+    (score(a) + score(b) + score(c) + score(d)) & banned != 0
+        || (size > LARGEST_UNWRAPPED && !(is_inner(point.0) && is_inner(point.1)))
 }
 
 struct Judge {
@@ -78,16 +108,6 @@ struct Judge {
 }
 
 impl Judge {
-    #[inline(always)]
-    fn play(&mut self, played: Move, colour: Colour, restricted: bool) -> Result<Option<Reason>> {
-        let Some(point) = played.point() else { return Ok(None) };
-        self.lines.toggle(point, colour);
-        if restricted && is_suspect(&self.lines, point, colour) {
-            return self.foul(point, colour, self.lines.through(point, colour));
-        }
-        Ok(None)
-    }
-
     /// The foul made by the stone on `point`, which makes no five.
     fn foul(&mut self, point: Point, colour: Colour, lines: [Line; 4]) -> Result<Option<Reason>> {
         if self.rule == Rule::Renju {
@@ -150,10 +170,12 @@ mod tests {
     fn the_search_stops_when_its_allowance_runs_out() {
         let judge = |allowance| {
             let mut judge = Judge { lines: Lines::new(15), rule: Rule::Renju, allowance };
-            for point in [(7, 5), (7, 6), (5, 7), (6, 7)] {
+            for point in [(7, 5), (7, 6), (5, 7), (6, 7), (7, 7)] {
                 judge.lines.toggle(point, Colour::Black);
             }
-            judge.play(Move::new(7, 7), Colour::Black, true).map_err(|error| error.kind())
+            judge
+                .foul((7, 7), Colour::Black, judge.lines.through((7, 7), Colour::Black))
+                .map_err(|error| error.kind())
         };
         assert_eq!(judge(2), Ok(Some(Reason::DoubleThree)));
         assert_eq!(judge(1), Err(ErrorKind::Limit));

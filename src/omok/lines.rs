@@ -3,17 +3,16 @@
 use super::DIRECTIONS;
 use crate::game::Colour;
 
-/// Spare bits below a line's first point, so that every view of it is a right shift.
-const MARGIN: usize = 8;
-/// The bit of a [`Line`] that stands for the point it was taken through.
-pub(super) const CENTRE: usize = MARGIN;
+/// The bit of a [`Line`] that stands for the point it was taken through. A line shows this many
+/// points on either side.
+const CENTRE: usize = 7;
 
 pub(super) type Point = (usize, usize);
 
 pub(super) struct Lines {
     size: usize,
-    /// By colour: 32 rows, 32 columns, and 64 diagonals of each kind.
-    words: [[u64; 192]; 2],
+    /// 32 rows, 32 columns, and 64 diagonals of each kind. A point has a bit for each colour.
+    words: [u64; 192],
 }
 
 /// For each direction, the word of the line through a point and the point's place in it.
@@ -26,29 +25,31 @@ fn places((row, col): Point) -> [(usize, usize); 4] {
 impl Lines {
     #[inline(always)]
     pub(super) fn new(size: usize) -> Self {
-        Self { size, words: [[0; 192]; 2] }
+        Self { size, words: [0; 192] }
     }
 
     /// Puts a stone on an empty point, or takes it off again.
     #[inline(always)]
     pub(super) fn toggle(&mut self, point: Point, colour: Colour) {
         for (word, place) in places(point) {
-            self.words[colour as usize][word] ^= 1 << MARGIN << place;
+            self.words[word] ^= (1 << colour as u32) << (2 * place);
         }
     }
 
-    /// The stones of one colour along the four lines, with the point itself at `CENTRE`.
+    /// The four lines through a point, from `behind` points before it, at two bits a point.
+    /// Past the ends of a word they wrap around.
     #[inline(always)]
-    pub(super) fn stones(&self, point: Point, colour: Colour) -> [u32; 4] {
+    pub(super) fn around(&self, point: Point, behind: usize) -> [u32; 4] {
         let [a, b, c, d] = places(point);
-        let view =
-            |(word, place): (usize, usize)| (self.words[colour as usize][word] >> place) as u32;
+        let view = |(word, place): (usize, usize)| {
+            self.words[word].rotate_right((2 * place).wrapping_sub(2 * behind) as u32) as u32
+        };
         [view(a), view(b), view(c), view(d)]
     }
 
     /// The four lines through a point, as `colour` sees them with a stone of its own there.
     pub(super) fn through(&self, point: Point, colour: Colour) -> [Line; 4] {
-        let (own, other) = (self.stones(point, colour), self.stones(point, colour.opponent()));
+        let views = self.around(point, CENTRE);
         let (up, left) = point;
         let (down, right) = (self.size - 1 - up, self.size - 1 - left);
         let room = [
@@ -59,9 +60,8 @@ impl Lines {
         ];
         std::array::from_fn(|direction| {
             let (behind, ahead) = room[direction];
-            let board = (2 << (CENTRE + ahead.min(MARGIN))) - (1 << (CENTRE - behind.min(MARGIN)));
-            let (own, other) = (own[direction] | 1 << CENTRE, other[direction]);
-            Line { own, other, empty: board & !own & !other }
+            let board = (2 << (CENTRE + ahead.min(CENTRE))) - (1 << (CENTRE - behind.min(CENTRE)));
+            Line::new(views[direction], colour, board)
         })
     }
 }
@@ -81,7 +81,24 @@ pub(super) struct Line {
     empty: u32,
 }
 
+/// Packs the even bits together.
+fn even_bits(word: u32) -> u32 {
+    let steps = [(1, 0x3333_3333), (2, 0x0f0f_0f0f), (4, 0x00ff_00ff), (8, 0xffff)];
+    steps.iter().fold(word & 0x5555_5555, |word, (shift, mask)| (word | word >> shift) & mask)
+}
+
 impl Line {
+    fn new(view: u32, colour: Colour, board: u32) -> Self {
+        let stones = |colour: Colour| even_bits(view >> colour as u32) & board;
+        let (own, other) = (stones(colour) | 1 << CENTRE, stones(colour.opponent()));
+        Self { own, other, empty: board & !own & !other }
+    }
+
+    /// The line that is empty but for a view that begins `behind` points before the stone.
+    pub(super) fn of_view(view: u32, behind: usize, colour: Colour) -> Self {
+        Self::new(view << (2 * (CENTRE - behind)), colour, u32::MAX)
+    }
+
     /// How far the unbroken row reaches behind and ahead of the stone.
     fn reach(self) -> (usize, usize) {
         let behind = (self.own << (32 - CENTRE)).leading_ones();

@@ -15,18 +15,20 @@ const ROWS: usize = 40;
 /// Two colours of a row share a word, so a vector holds four rows.
 const ROWS_PER_VECTOR: usize = 4;
 const BOTH_COLOURS: u64 = 1 << 32 | 1;
-const BLACK_HALF: u64 = u64::from_ne_bytes([255, 255, 255, 255, 0, 0, 0, 0]);
+const HALVES: [u64; 2] = [0xffff_ffff, 0xffff_ffff << 32];
 
 pub(super) struct Timeline {
-    /// For each row, a bit a column: black's 32 bits, then white's.
+    /// For each row, a bit a column: 32 bits for black and 32 for white.
     rows: [u64; ROWS],
     /// The index of the move on each point. Points without a stone hold anything.
     indices: [[u16; 32]; 32],
+    /// By direction and half row, the columns where five in a row begin.
+    starts: [[u32; 64]; 4],
 }
 
 impl Timeline {
     pub(super) fn new() -> Self {
-        Self { rows: [0; ROWS], indices: [[0; 32]; 32] }
+        Self { rows: [0; ROWS], indices: [[0; 32]; 32], starts: [[0; 64]; 4] }
     }
 
     /// The verdict, were there no fouls.
@@ -49,35 +51,18 @@ impl Timeline {
     #[inline(always)]
     fn place(&mut self, moves: &[Move], size: usize) -> Verdict {
         self.rows = [0; ROWS];
-        let mut passes = 0;
-        let mut put = |index: usize, played: Move, half: u64| {
-            let Some((row, col)) = played.point_on(size) else {
-                std::hint::cold_path();
-                passes += usize::from(played == Move::PASS);
-                return if played == Move::PASS { Ok(()) } else { Err((index, Reason::OffBoard)) };
-            };
-            let (row, col) = (row % 32, col % 32);
-            let point = BOTH_COLOURS << col;
-            if self.rows[row] & point != 0 {
-                std::hint::cold_path();
-                return Err((index, Reason::Occupied));
+        let (mut passes, mut stop) = (0, None);
+        for (index, &played) in moves.iter().enumerate().skip(self.place_plain_turns(moves, size)) {
+            match played.point_on(size) {
+                Some((row, col)) if self.put(index, row, col, index % 2) => {}
+                Some(_) => stop = Some((index, Reason::Occupied)),
+                None if played == Move::PASS => passes += 1,
+                None => stop = Some((index, Reason::OffBoard)),
             }
-            self.rows[row] |= point & half;
-            self.indices[row][col] = index as u16;
-            Ok(())
-        };
-        let (pairs, last) = moves.as_chunks();
-        let stop = 'stop: {
-            for (turn, &[black, white]) in pairs.iter().enumerate() {
-                if let Err(stop) = put(2 * turn, black, BLACK_HALF) {
-                    break 'stop Some(stop);
-                }
-                if let Err(stop) = put(2 * turn + 1, white, !BLACK_HALF) {
-                    break 'stop Some(stop);
-                }
+            if stop.is_some() {
+                break;
             }
-            last.first().and_then(|&black| put(moves.len() - 1, black, BLACK_HALF).err())
-        };
+        }
         let placed = &moves[..stop.map_or(moves.len(), |(index, _)| index)];
         if placed.len() - passes == size * size {
             let last_stone = placed.iter().rposition(|&played| played != Move::PASS);
@@ -86,11 +71,43 @@ impl Timeline {
         stop.map_or(Verdict::UNFINISHED, |(index, reason)| Verdict::at(index, reason))
     }
 
+    /// Places two moves at a time while both are possible stones. Returns how many it placed.
     #[inline(always)]
-    fn first_five<S: Simd>(&self, simd: S, rule: Rule, size: usize) -> Option<usize> {
+    fn place_plain_turns(&mut self, moves: &[Move], size: usize) -> usize {
+        const EACH_BYTE: u32 = 0x0101_0101;
+        let (turns, _) = bytemuck::cast_slice::<Move, u8>(moves).as_chunks();
+        let mut index = 0;
+        for &turn in turns {
+            // A byte's top bit shows that it is below 0, or that it is not below the size.
+            let bytes = u32::from_le_bytes(turn).wrapping_sub(EACH_BYTE);
+            let outside = bytes | bytes.wrapping_add((0x80 - size as u32) * EACH_BYTE);
+            let byte = |at: u32| (bytes >> (8 * at)) as usize % 32;
+            if outside & (0x80 * EACH_BYTE) != 0 || !self.put(index, byte(0), byte(1), 0) {
+                return index;
+            }
+            if !self.put(index + 1, byte(2), byte(3), 1) {
+                return index + 1;
+            }
+            index += 2;
+        }
+        index
+    }
+
+    /// Whether the point was free.
+    #[inline(always)]
+    fn put(&mut self, index: usize, row: usize, col: usize, side: usize) -> bool {
+        let point = BOTH_COLOURS << col;
+        let is_free = self.rows[row] & point == 0;
+        if is_free {
+            self.rows[row] |= point & HALVES[side];
+            self.indices[row][col] = index as u16;
+        }
+        is_free
+    }
+
+    #[inline(always)]
+    fn first_five<S: Simd>(&mut self, simd: S, rule: Rule, size: usize) -> Option<usize> {
         let halves: &[u32] = bytemuck::cast_slice(&self.rows);
-        // By direction and half row, the columns where five in a row begin.
-        let mut starts = [[0; 64]; 4];
         let mut halves_with_starts = 0;
         for top in (0..size.min(32)).step_by(ROWS_PER_VECTOR) {
             let at = 2 * top;
@@ -106,7 +123,7 @@ impl Timeline {
                 a & (b >> 1) & (c >> 2) & (d >> 3) & (e >> 4),
                 a & (b << 1) & (c << 2) & (d << 3) & (e << 4),
             ];
-            for (found, starts) in found.iter().zip(&mut starts) {
+            for (found, starts) in found.iter().zip(&mut self.starts) {
                 found.store_slice(&mut starts[at..at + 8]);
             }
             let any = found[0] | found[1] | found[2] | found[3];
@@ -116,9 +133,9 @@ impl Timeline {
         let mut first = usize::MAX;
         for half in set_bits(halves_with_starts) {
             let directions =
-                (0..4).fold(0, |set, way| set | u64::from(starts[way][half] != 0) << way);
+                (0..4).fold(0, |set, way| set | u64::from(self.starts[way][half] != 0) << way);
             for direction in set_bits(directions) {
-                for col in set_bits(u64::from(starts[direction][half])) {
+                for col in set_bits(u64::from(self.starts[direction][half])) {
                     first = first.min(self.win(half, col, direction, rule).unwrap_or(usize::MAX));
                 }
             }

@@ -107,6 +107,10 @@ impl OmokOptions {
                 Ok((game, verdict)) => self.row(item, game, verdict, &mut scratch, &mut out),
                 Err(error) => out.fail(item, &error),
             }
+            if item == first_item {
+                // The first row shows roughly what the rest will take.
+                out.bytes.reserve((out.bytes.len().min(200) + 8) * (games.len() - 1));
+            }
         }
         out
     }
