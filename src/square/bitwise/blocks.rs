@@ -13,28 +13,36 @@ use crate::simd::Level;
 /// Blocks to a stack.
 const STACK: usize = 16;
 
-/// Words from `first` on. The others are zero, and are not kept.
-#[derive(Default)]
+/// The AND of some rows. Solid shapes take next to no memory: the words outside `live` are zero
+/// and those in `full` are all ones, so only the others are kept.
 struct Block {
-    first: usize,
+    live: Range<usize>,
+    full: Range<usize>,
     words: Vec<u64>,
 }
 
 impl Block {
-    fn trimmed(words: &[u64], live: Range<usize>) -> Self {
+    fn new(words: &[u64], live: Range<usize>) -> Self {
         let live = trim(words, live);
-        Self { first: live.start, words: words[live].to_vec() }
+        let middle = live.start.midpoint(live.end);
+        let is_full = |word: &&u64| **word == u64::MAX;
+        let start = middle - words[live.start..middle].iter().rev().take_while(is_full).count();
+        let full = start..middle + words[middle..live.end].iter().take_while(is_full).count();
+        Self { words: [&words[live.start..full.start], &words[full.end..live.end]].concat(), live, full }
     }
 
     #[inline(always)]
     fn and_into(&self, spans: &[Range<usize>], words: &mut [u64]) {
+        let Self { live, full, .. } = self;
         for span in spans {
-            let start = self.first.clamp(span.start, span.end);
-            let end = (self.first + self.words.len()).clamp(start, span.end);
+            let [start, gap, resume, end] = [live.start, full.start, full.end, live.end].map(|word| word.clamp(span.start, span.end));
             words[span.start..start].fill(0);
             words[end..span.end].fill(0);
-            if start < end {
-                and_words(&mut words[start..end], &self.words[start - self.first..]);
+            if start < gap {
+                and_words(&mut words[start..gap], &self.words[start - live.start..]);
+            }
+            if resume < end {
+                and_words(&mut words[resume..end], &self.words[resume - live.start - full.len()..]);
             }
         }
     }
@@ -84,7 +92,7 @@ impl<'a> Blocks<'a> {
                     break;
                 }
             });
-            Block::trimmed(&words, live)
+            Block::new(&words, live)
         })
     }
 
@@ -94,7 +102,7 @@ impl<'a> Blocks<'a> {
             for block in number * STACK..(number + 1) * STACK {
                 self.block(block, window, level).and_into(std::slice::from_ref(&all), &mut words);
             }
-            Block::trimmed(&words, all)
+            Block::new(&words, all)
         })
     }
 

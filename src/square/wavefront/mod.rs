@@ -3,6 +3,7 @@
 //! Each worker takes the next band of rows and crosses it tile by tile, one tile behind the
 //! worker above. A grid much longer than it is wide is first cut into independent parts.
 
+mod row;
 mod tile;
 
 use std::ops::Range;
@@ -15,7 +16,8 @@ use super::Census;
 use crate::grid::Grid;
 use crate::parallel::in_order;
 use crate::simd::Level;
-use tile::{BLOCK_BYTES, Block, MAX_TILE_BYTES, Sweeper, Tile};
+use row::{BLOCK_BYTES, Block};
+use tile::{MAX_TILE_BYTES, Sweeper, Tile};
 
 /// Bytes of a band that is packed or read into a buffer.
 const BAND_BYTES: usize = 4 << 20;
