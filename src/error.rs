@@ -15,8 +15,10 @@ pub enum ErrorKind {
     Unsupported,
     /// The input is past one of the limits in the manual.
     Limit,
-    /// The system failed to read or write, or a file changed while it was read.
+    /// The system failed to read an input, or it changed while it was read.
     Io,
+    /// The output could not be written.
+    Output,
     /// The options or arguments make no sense.
     Usage,
     /// The reader of the output went away.

@@ -1,36 +1,74 @@
 //! Exact answers about binary grids and five-in-a-row games, at the speed of reading them.
+//!
+//! | Module | Question |
+//! |---|---|
+//! | [`square`], [`rect`] | Where is the largest square, or rectangle, of set cells? |
+//! | [`chess`] | How few row and column swaps make this board a chessboard? |
+//! | [`omok`] | On which move was this game decided, for whom, and why? |
+//!
+//! Solvers are functions of a [`grid::Grid`], which views your own memory, or of a list of
+//! [`game::Move`]s. They run on the current rayon pool, and each has a plain `reference` beside it.
+//!
+//! ```
+//! use gridmill::grid::{CellRule, Grid};
+//!
+//! let cells: [u8; 8] = [0, 1, 1, 1, 0, 1, 1, 1];
+//! let grid = Grid::from_samples(&cells, 2, 4, &CellRule::default())?;
+//! assert_eq!(gridmill::square::largest(&grid).map(|square| square.side), Some(2));
+//! assert_eq!(gridmill::rect::largest(&grid).map(|rect| rect.area()), Some(6));
+//! # Ok::<(), gridmill::Error>(())
+//! ```
+//!
+//! # Features
+//!
+//! With `default-features = false` the crate is the solvers alone. All of these are on by default:
+//!
+//! - `batch`: the `batch` module, which turns files and directories into tables (Unix only).
+//! - `images`: PNG, TIFF and ROS maps in batches.
+//! - `parquet`: Parquet tables.
+//! - `cli`: the `gridmill` command.
+
+// The core has helpers that only the layers above it call.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 pub mod chess;
-mod error;
+pub mod game;
 pub mod grid;
-mod limits;
-mod parallel;
-mod random;
+pub mod omok;
 pub mod rect;
 pub mod simd;
 pub mod square;
-mod storage;
 
-pub mod game;
-pub mod omok;
+mod error;
+mod limits;
+mod parallel;
+mod random;
+mod storage;
 
 #[cfg(feature = "batch")]
 pub mod batch;
-#[cfg(feature = "cli")]
-pub mod cli;
-#[cfg(feature = "batch")]
-mod convert;
 #[cfg(feature = "batch")]
 mod format;
-#[cfg(feature = "batch")]
-mod generate;
 #[cfg(feature = "batch")]
 mod input;
 #[cfg(feature = "batch")]
 mod output;
-#[cfg(feature = "images")]
-mod picture;
 #[cfg(feature = "batch")]
 mod table;
+
+#[cfg(feature = "cli")]
+mod bench;
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod convert;
+#[cfg(feature = "cli")]
+mod generate;
+#[cfg(feature = "cli")]
+mod picture;
+
+#[cfg(all(feature = "batch", any(test, fuzzing)))]
+#[doc(hidden)]
+pub mod fuzz;
 
 pub use error::{Error, ErrorKind, Result};

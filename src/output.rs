@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use crate::input::Stamp;
 use crate::table::text::path_label;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The extended attribute in which a finished output says what it was made from.
 const MARK: &str = "user.gridmill";
@@ -59,7 +59,9 @@ impl Output {
             }
             Ok((file, Some((partial, target))))
         };
-        let (file, rename) = open().map_err(|error| error.at(format!("cannot write {label}")))?;
+        let (file, rename) = open().map_err(|error| {
+            Error::new(ErrorKind::Output, error).at(format!("cannot write {label}"))
+        })?;
         Ok(Self::new(file, label, rename))
     }
 
@@ -69,6 +71,13 @@ impl Output {
 
     pub(crate) fn is_terminal(&self) -> bool {
         self.writer.get_ref().is_terminal()
+    }
+
+    pub(crate) fn refuse_terminal(&self, is_binary: bool) -> Result<()> {
+        if is_binary && self.is_terminal() {
+            return Err(Error::usage("binary data cannot go to a terminal: give -o FILE"));
+        }
+        Ok(())
     }
 
     /// The regular file that the commit will create or replace.
@@ -120,7 +129,12 @@ impl Output {
     }
 
     fn explain(&self, error: io::Error) -> io::Error {
-        Error::from(error).at(format!("cannot write {}", self.label)).into()
+        let kind = if error.kind() == io::ErrorKind::BrokenPipe {
+            ErrorKind::BrokenPipe
+        } else {
+            ErrorKind::Output
+        };
+        Error::new(kind, error).at(format!("cannot write {}", self.label)).into()
     }
 }
 
@@ -141,6 +155,12 @@ impl Drop for Output {
             let _ = fs::remove_file(partial);
         }
     }
+}
+
+pub(crate) fn make_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(|error| {
+        Error::new(ErrorKind::Output, error).at(format!("cannot make {}", path_label(path)))
+    })
 }
 
 /// `.NAME.suffix` beside `NAME`. The name is fixed so that a killed run's file gets reused.

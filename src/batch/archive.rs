@@ -41,6 +41,7 @@ pub(crate) struct Member {
     size: u64,
     method: CompressionMethod,
     checksum: u32,
+    encrypted: bool,
 }
 
 /// The members that `wanted` takes, and the number of the others. `None` if the archive is a
@@ -79,19 +80,16 @@ pub(super) fn list(
             continue;
         }
         stored_total = stored_total.saturating_add(file.compressed_size());
-        members.push(if file.encrypted() {
-            Entry::failed(path, Error::unsupported("the zip member is encrypted"))
-        } else {
-            let member = Member {
-                archive: Arc::clone(&archive),
-                start: file.data_start().unwrap_or_default(),
-                stored_size: file.compressed_size(),
-                size: file.size(),
-                method: file.compression(),
-                checksum: file.crc32(),
-            };
-            Entry::new(path, false, entry.stamp, Origin::Member(Box::new(member)))
-        });
+        let member = Member {
+            archive: Arc::clone(&archive),
+            start: file.data_start().unwrap_or_default(),
+            stored_size: file.compressed_size(),
+            size: file.size(),
+            method: file.compression(),
+            checksum: file.crc32(),
+            encrypted: file.encrypted(),
+        };
+        members.push(Entry::new(path, false, entry.stamp, Origin::Member(Box::new(member))));
     }
     // Members that share their bytes are how a small archive claims to hold petabytes.
     if stored_total > input.len() as u64 {
@@ -121,6 +119,9 @@ impl Member {
         watch: &Arc<Watch>,
         vet: &dyn Fn(&Input) -> Result<()>,
     ) -> Result<Input> {
+        if self.encrypted {
+            return Err(Error::unsupported("the zip member is encrypted"));
+        }
         if self.size > MAX_STREAM_BYTES {
             let gib = MAX_STREAM_BYTES >> 30;
             return Err(Error::limit(format!("the zip member is past the limit of {gib} GiB")));

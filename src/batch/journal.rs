@@ -16,7 +16,7 @@ use super::entry::{Entry, Origin};
 use crate::output::{hidden_sibling, open_own};
 use crate::table::text::path_label;
 use crate::table::{Rows, Tally};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 const MAGIC: &[u8] = b"gridmill resume 1\n";
 /// A record's length and checksum.
@@ -186,7 +186,7 @@ impl Journal {
     }
 
     fn explain(&self, error: std::io::Error) -> Error {
-        Error::from(error).at(format!("cannot write {}", path_label(&self.path)))
+        Error::new(ErrorKind::Output, error).at(format!("cannot write {}", path_label(&self.path)))
     }
 }
 
@@ -231,4 +231,13 @@ fn scan(file: &File, settings: &str, entries: &[Entry]) -> Result<(Saved, u64)> 
         }
     }
     Ok((Saved { file: Some(Arc::new(file.try_clone()?)), records }, good))
+}
+
+#[cfg(any(test, fuzzing))]
+pub(crate) fn fuzz_journal(file: &File) {
+    let mut bytes = Vec::new();
+    let _ = At(file, 0).read_to_end(&mut bytes);
+    // A fuzzer seldom gets past a checksum, so a record's parser also sees the bytes directly.
+    Record::parse(&bytes);
+    let _ = scan(file, "omok --format csv", &[]);
 }

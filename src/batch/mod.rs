@@ -22,6 +22,7 @@ mod monitor;
 mod run;
 mod schedule;
 mod shard;
+pub(crate) mod sources;
 mod task;
 
 use std::io::Write;
@@ -33,6 +34,8 @@ pub use crate::format::grids::{GridOptions, Raw};
 pub use crate::input::Io;
 pub use crate::table::Format;
 pub use jobs::{ChessOptions, InfoOptions, Job, OmokOptions, RectOptions, SquareOptions};
+#[cfg(any(test, fuzzing))]
+pub(crate) use journal::fuzz_journal;
 pub use monitor::{Control, Monitor, Summary};
 pub(crate) use run::Run;
 pub use shard::Shard;

@@ -64,7 +64,7 @@ impl<'a> Run<'a> {
         Ok(listing)
     }
 
-    pub(super) fn stream(
+    pub(crate) fn stream(
         &self,
         listing: &Listing,
         format: Format,

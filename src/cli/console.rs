@@ -1,6 +1,7 @@
 //! Standard error: progress, messages and the closing summary.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
@@ -8,7 +9,8 @@ use indicatif::{
     HumanBytes, HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle,
 };
 
-use crate::batch::{Control, Monitor, Summary};
+use crate::Result;
+use crate::batch::{Control, Monitor, Summary, thread_pool};
 use crate::table::text::printable;
 
 /// Quick runs end before a bar would be worth drawing.
@@ -41,6 +43,12 @@ pub(super) struct ConsoleArgs {
     progress: Progress,
 }
 
+impl ConsoleArgs {
+    pub(super) fn shows_progress(self) -> bool {
+        !self.quiet && self.progress != Progress::None
+    }
+}
+
 /// Prints a line of standard error. A closed one is not worth stopping for.
 pub(super) fn say(line: &str) {
     let _ = io::stderr().write_all(format!("{}\n", printable(line)).as_bytes());
@@ -60,6 +68,8 @@ pub(super) struct Console {
     next_bar: Duration,
     next_line: Duration,
     bar: Option<ProgressBar>,
+    /// Whether messages are dropped.
+    pub(super) muted: bool,
 }
 
 impl Console {
@@ -81,7 +91,30 @@ impl Console {
             next_bar: BAR_DELAY,
             next_line: LINE_INTERVAL,
             bar: None,
+            muted: false,
         }
+    }
+
+    /// Runs `work` on a pool of `threads`, and shows its progress and what it says meanwhile.
+    pub(super) fn follow<T: Send>(
+        &mut self,
+        threads: usize,
+        work: impl FnOnce(&dyn Fn(String)) -> Result<T> + Send,
+    ) -> Result<T> {
+        let (sender, messages) = mpsc::channel();
+        let mut result = None;
+        thread_pool(threads)?.in_place_scope(|scope| {
+            let result = &mut result;
+            scope.spawn(move |_| *result = Some(work(&|message| _ = sender.send(message))));
+            loop {
+                match messages.recv_timeout(BAR_DELAY / 2) {
+                    Ok(message) => self.message(&message),
+                    Err(RecvTimeoutError::Timeout) => self.tick(),
+                    Err(RecvTimeoutError::Disconnected) => break self.clear(),
+                }
+            }
+        });
+        result.expect("the scope waits for the work")
     }
 
     /// Clears the progress and prints a line, unless quiet.
@@ -125,6 +158,7 @@ impl Monitor for Console {
     fn message(&mut self, text: &str) {
         let print = || say(&format!("gridmill: {text}"));
         match &self.bar {
+            _ if self.muted => {}
             Some(bar) => bar.suspend(print),
             None => print(),
         }

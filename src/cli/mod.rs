@@ -1,11 +1,20 @@
 //! The command line: flags in, a library call, an exit status out.
 
 mod areas;
+mod bench;
 mod cells;
 mod chess;
 mod console;
+mod convert;
+#[doc(hidden)]
+pub mod embedded;
+mod generate;
 mod info;
+mod manual;
+mod merge;
 mod omok;
+mod run;
+mod show;
 mod table_args;
 
 use std::ffi::OsString;
@@ -13,8 +22,9 @@ use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
-use crate::batch::{Control, Summary};
-use crate::{ErrorKind, Result};
+use crate::batch::{Control, Job, Summary};
+use crate::{Error, ErrorKind, Result};
+use table_args::TableArgs;
 
 /// How long an interrupted run gets to tidy up, in case it is stuck on a pipe or a disk.
 const GRACE: Duration = Duration::from_millis(1500);
@@ -47,7 +57,15 @@ enum Command {
     Rect(areas::RectArgs),
     Chess(chess::Args),
     Omok(omok::Args),
+    Run(run::Args),
     Info(info::Args),
+    Show(show::Args),
+    Convert(convert::Args),
+    Merge(merge::Args),
+    Gen(generate::Args),
+    Bench(bench::Args),
+    Completions(manual::CompletionArgs),
+    Man(manual::ManArgs),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,15 +88,46 @@ impl From<Summary> for Status {
 }
 
 impl Command {
-    fn run(self, control: &Control) -> Result<Status> {
+    /// The job, if the command makes a table of items.
+    fn table(&self) -> Option<(Job, &TableArgs)> {
+        Some(match self {
+            Self::Square(args) => (args.job(), &args.area.table),
+            Self::Rect(args) => (args.job(), &args.area.table),
+            Self::Chess(args) => (args.job(), &args.table),
+            Self::Omok(args) => (args.job(), &args.table),
+            Self::Info(args) => (args.job(), &args.table),
+            _ => return None,
+        })
+    }
+
+    fn run(&self, control: &Control) -> Result<Status> {
         match self {
-            Self::Square(args) => args.area.table.run(args.job(), control),
-            Self::Rect(args) => args.area.table.run(args.job(), control),
-            Self::Chess(args) => args.table.run(args.job(), control),
-            Self::Omok(args) => args.table.run(args.job(), control),
-            Self::Info(args) => args.table.run(args.job(), control),
+            Self::Run(args) => args.run(control),
+            Self::Show(args) => args.run(control),
+            Self::Convert(args) => args.run(control),
+            Self::Merge(args) => args.run(control),
+            Self::Gen(args) => args.run(control),
+            Self::Bench(args) => args.run(control),
+            Self::Completions(args) => args.run(),
+            Self::Man(args) => args.run(),
+            _ => {
+                let (job, table) = self.table().expect("the other commands make tables");
+                table.run(job, control)
+            }
         }
     }
+}
+
+/// For commands without error rows: an input that cannot be read is a failed item, not bad usage.
+fn failed_input(error: Error) -> Result<Status> {
+    if !matches!(
+        error.kind(),
+        ErrorKind::Malformed | ErrorKind::Limit | ErrorKind::Io | ErrorKind::Unsupported
+    ) {
+        return Err(error);
+    }
+    console::say(&format!("gridmill: {error}"));
+    Ok(Status::SomeFailed)
 }
 
 /// Runs the `gridmill` command, whose name is the first argument, and returns its exit status.

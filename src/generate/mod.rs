@@ -1,3 +1,6 @@
 //! Seeded datasets, with the answers that their construction fixes.
 
-pub(crate) mod omok;
+pub(crate) mod board;
+pub(crate) mod dataset;
+pub(crate) mod grid;
+mod omok;

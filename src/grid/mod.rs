@@ -118,6 +118,11 @@ impl<'a> Grid<'a> {
         self.pieces(256 << 10).map_init(Vec::new, count).sum()
     }
 
+    /// The top-left part of at most this shape.
+    pub(crate) fn corner(&self, rows: usize, cols: usize) -> Self {
+        Self { rows: self.rows.min(rows), cols: self.cols.min(cols), ..self.clone() }
+    }
+
     pub(crate) fn row_bytes(&self) -> usize {
         self.cols.div_ceil(8)
     }

@@ -51,9 +51,9 @@ pub(crate) fn pattern(random: &mut Random, rows: usize, cols: usize) -> Bitmap {
                 1 => x <= y,
                 2 => row % period != period - 1 || col % period != period - 1,
                 3 => (row + col) % period != 0,
-                4 => (row + period * cols - col) % period != 0,
+                4 => !(row + period * cols - col).is_multiple_of(period),
                 5 => random.chance(1.0 - 0.2 / (1 + row * row / 64) as f64),
-                6 => row % period != 0 && (col + row / period * 7) % (3 * period) != 0,
+                6 => row % period != 0 && !(col + row / period * 7).is_multiple_of(3 * period),
                 _ => random.chance(density),
             }
     })

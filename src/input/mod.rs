@@ -33,6 +33,7 @@ pub(crate) struct Input {
 }
 
 impl Input {
+    #[cfg(any(test, fuzzing))]
     pub(crate) fn from_bytes(name: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
         Self { name: name.into(), storage: Arc::new(bytes), watch: Arc::default() }
     }

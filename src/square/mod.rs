@@ -18,7 +18,7 @@ mod wavefront;
 
 use std::cmp::Reverse;
 
-use crate::grid::{Area, Grid};
+use crate::grid::Grid;
 use crate::simd;
 
 /// Up to this many cells, touching each costs less than setting up a search.
@@ -45,10 +45,6 @@ impl Square {
     /// Greater for the square that is the better answer.
     fn rank(&self) -> impl Ord + use<> {
         (self.side, Reverse((self.top, self.left)))
-    }
-
-    pub(crate) fn cells(self) -> Area {
-        Area { rows: self.top..self.top + self.side, cols: self.left..self.left + self.side }
     }
 }
 

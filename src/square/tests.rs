@@ -2,9 +2,10 @@ use super::bitwise::{Search, Tuning};
 use super::wavefront::Tiling;
 use super::*;
 use crate::grid::testing::{edgy_length, pattern, views};
-use crate::grid::{Bitmap, Source};
+use crate::grid::{Area, Bitmap, Source};
 use crate::parallel::for_each_pool;
 use crate::random::Random;
+use crate::rect::Rect;
 
 /// Mostly small, sometimes tall, wide or large enough for 16-bit lanes and long runs.
 fn random_grid(random: &mut Random) -> Bitmap {
@@ -98,7 +99,10 @@ fn greedy_squares_are_the_largest_of_what_is_left() {
         for index in 0..12 {
             let expected = reference::count(&bitmap.grid()).largest;
             assert_eq!(found.get(index).copied(), expected);
-            let Some(Area { rows, cols }) = expected.map(Square::cells) else { break };
+            let Some(Area { rows, cols }) = expected.map(|square| Rect::from(square).cells())
+            else {
+                break;
+            };
             rows.for_each(|row| cols.clone().for_each(|col| bitmap.set(row, col, false)));
         }
     }

@@ -51,8 +51,12 @@ pub(crate) fn is_table(head: &[u8]) -> bool {
     let opening = String::from_utf8_lossy(&head[..head.len().min(4096)]);
     let mut names = opening.split([',', '\t', ' ']).filter(|name| !name.is_empty());
     let first_two = (names.next(), names.next());
-    matches!(first_two, (Some("path"), Some("item")) | (Some("rule"), Some("games")))
-        || head.starts_with(b"{\"path\":")
+    matches!(
+        first_two,
+        (Some("path"), Some("item"))
+            | (Some("job"), Some("threads"))
+            | (Some("rule"), Some("games"))
+    ) || head.starts_with(b"{\"path\":")
 }
 
 /// A table's columns, out of those `known`, and its rows. An empty JSONL file has no columns.

@@ -17,8 +17,9 @@ pub(super) enum Encoding {
 
 impl Encoding {
     pub(super) fn answer(columns: &[Column]) -> Result<Self> {
-        let found =
-            columns.iter().position(|column| ["area", "swaps", "ply"].contains(&column.name));
+        let found = columns
+            .iter()
+            .position(|column| ["area", "swaps", "ply", "gb_per_s"].contains(&column.name));
         found.map(Self::Answer).ok_or_else(|| Error::usage("this table has no `answer` format"))
     }
 }
@@ -39,6 +40,10 @@ impl Layout {
         };
         let keys = columns.iter().enumerate().map(key).collect();
         Arc::new(Self { encoding, columns, keys, terminal })
+    }
+
+    pub(crate) fn json(columns: Vec<Column>) -> Arc<Self> {
+        Self::new(Encoding::Json, columns, false)
     }
 
     /// The layout whose rows `for_each_row` can decode.

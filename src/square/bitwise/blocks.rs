@@ -28,14 +28,19 @@ impl Block {
         let is_full = |word: &&u64| **word == u64::MAX;
         let start = middle - words[live.start..middle].iter().rev().take_while(is_full).count();
         let full = start..middle + words[middle..live.end].iter().take_while(is_full).count();
-        Self { words: [&words[live.start..full.start], &words[full.end..live.end]].concat(), live, full }
+        Self {
+            words: [&words[live.start..full.start], &words[full.end..live.end]].concat(),
+            live,
+            full,
+        }
     }
 
     #[inline(always)]
     fn and_into(&self, spans: &[Range<usize>], words: &mut [u64]) {
         let Self { live, full, .. } = self;
         for span in spans {
-            let [start, gap, resume, end] = [live.start, full.start, full.end, live.end].map(|word| word.clamp(span.start, span.end));
+            let [start, gap, resume, end] = [live.start, full.start, full.end, live.end]
+                .map(|word| word.clamp(span.start, span.end));
             words[span.start..start].fill(0);
             words[end..span.end].fill(0);
             if start < gap {

@@ -57,15 +57,29 @@ pub(super) enum Fill {
 
 #[inline(always)]
 fn load<S: Simd, T: Side>(simd: S, bytes: &[u8]) -> T::Native<S> {
-    T::Native::<S>::from_fn(simd, #[inline(always)] |lane| T::from(bytes[lane]))
+    T::Native::<S>::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| T::from(bytes[lane]),
+    )
 }
 
 /// Writes the run of set cells that ends with each of the first `used` bytes. `run` holds, in
 /// every lane, the one before the block, and then the one that ends with it.
 #[inline(always)]
-pub(super) fn scan_runs<S: Simd, T: Side>(simd: S, bytes: &[u8; BLOCK_BYTES], used: usize, run: &mut T::Native<S>, out: &mut [T]) -> Fill {
+pub(super) fn scan_runs<S: Simd, T: Side>(
+    simd: S,
+    bytes: &[u8; BLOCK_BYTES],
+    used: usize,
+    run: &mut T::Native<S>,
+    out: &mut [T],
+) -> Fill {
     let (lanes, endless) = (T::Native::<S>::LEN, T::capped(u32::MAX));
-    let ramp = T::Native::<S>::from_fn(simd, #[inline(always)] |lane| T::capped(8 * (lane as u32 + 1)));
+    let ramp = T::Native::<S>::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| T::capped(8 * (lane as u32 + 1)),
+    );
     let (mut all, mut any) = (S::u8s::splat(simd, 0xff), S::u8s::splat(simd, 0));
     for at in (0..BLOCK_BYTES).step_by(S::u8s::LEN) {
         let cells = S::u8s::from_slice(simd, &bytes[at..at + S::u8s::LEN]);
@@ -118,7 +132,14 @@ impl<S: Simd, T: Side> Row<S, T> {
     /// Replaces the sides of the row above with this row's, for the first `used` bytes. `runs`
     /// are those before each byte.
     #[inline(always)]
-    pub(super) fn advance<const ALL_SET: bool>(&mut self, simd: S, bytes: &[u8; BLOCK_BYTES], used: usize, runs: &[T], block: &mut Block<T>) {
+    pub(super) fn advance<const ALL_SET: bool>(
+        &mut self,
+        simd: S,
+        bytes: &[u8; BLOCK_BYTES],
+        used: usize,
+        runs: &[T],
+        block: &mut Block<T>,
+    ) {
         let lanes = T::Native::<S>::LEN;
         let zero = T::Native::<S>::splat(simd, T::default());
         for at in (0..BLOCK_BYTES).step_by(lanes) {
@@ -184,4 +205,3 @@ pub(super) fn run_at_end(cells: &[u8], run: u32) -> u32 {
     }
     length + run
 }
-

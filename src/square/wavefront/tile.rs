@@ -103,7 +103,8 @@ impl TileRows<'_> {
         let mut squares = S::u64s::splat(simd, 0);
         // The run of set cells before each byte.
         let mut runs = [T::default(); MAX_TILE_BYTES + 1];
-        let (mut padded, mut fills) = ([0; BLOCK_BYTES], [Fill::Mixed; MAX_TILE_BYTES / BLOCK_BYTES]);
+        let (mut padded, mut fills) =
+            ([0; BLOCK_BYTES], [Fill::Mixed; MAX_TILE_BYTES / BLOCK_BYTES]);
         while self.next < self.carries.len() {
             let index = self.next;
             self.next += 1;
@@ -125,7 +126,8 @@ impl TileRows<'_> {
             let ahead = (index + 2) * tile.band.stride() + tile.bytes.start;
             for number in 0..sides.len() {
                 prefetch(tile.band.data(), ahead + number * BLOCK_BYTES);
-                let (bytes, used) = whole.get(number).map_or((&padded, rest.len()), |bytes| (bytes, BLOCK_BYTES));
+                let (bytes, used) =
+                    whole.get(number).map_or((&padded, rest.len()), |bytes| (bytes, BLOCK_BYTES));
                 let out = &mut runs[1 + number * BLOCK_BYTES..][..BLOCK_BYTES];
                 fills[number] = scan_runs::<S, T>(simd, bytes, used, &mut run, out);
             }
@@ -135,7 +137,8 @@ impl TileRows<'_> {
                 sum: S::u32s::splat(simd, 0),
             };
             for (number, block) in sides.iter_mut().enumerate() {
-                let (bytes, used) = whole.get(number).map_or((&padded, rest.len()), |bytes| (bytes, BLOCK_BYTES));
+                let (bytes, used) =
+                    whole.get(number).map_or((&padded, rest.len()), |bytes| (bytes, BLOCK_BYTES));
                 let runs = &runs[number * BLOCK_BYTES..][..BLOCK_BYTES];
                 match fills[number] {
                     Fill::Mixed => row.advance::<false>(simd, bytes, used, runs, block),
@@ -185,4 +188,3 @@ impl TileRows<'_> {
         }
     }
 }
-

@@ -1,0 +1,123 @@
+//! What a job is compared with: its reference solver, and only reading its files.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use crate::batch::entry::Entry;
+use crate::batch::jobs::Takes;
+use crate::batch::sources::Sources;
+use crate::batch::{GridOptions, Job, Summary};
+use crate::format::{games, grids};
+use crate::input::Input;
+use crate::parallel::in_order;
+use crate::rect::Limits;
+use crate::{Result, chess, omok, rect, square};
+
+/// References are slow and take time in proportion to their input, so they get only a sample.
+const SAMPLE_CELLS: usize = 1 << 27;
+const SAMPLE_GAMES: u64 = 50_000;
+const READ_BYTES: usize = 4 << 20;
+
+/// Seconds spent, and the cells or games that they were spent on, out of how many.
+#[derive(Default)]
+struct Sample {
+    seconds: f64,
+    taken: f64,
+    all: f64,
+}
+
+/// The files that the job solves, and the seconds that its reference would take over them.
+pub(super) fn reference(
+    job: &Job,
+    sources: Sources<'_>,
+    summary: Summary,
+) -> Result<(Vec<Entry>, f64)> {
+    let options = GridOptions::default();
+    let (both, of_games) = (Takes::Both(&options), matches!(job, Job::Omok(_)));
+    let (mut own, mut sample) = (Vec::new(), Sample::default());
+    for entry in sources.list(both, None)? {
+        let started = Instant::now();
+        let Ok(Some(input)) = sources.open(&entry, both) else { continue };
+        if both.holds_games(&input) == of_games {
+            // A file that cannot be read is no part of the sample.
+            let _ = if of_games {
+                sample.games(&input, started)
+            } else {
+                sample.grids(job, &input, started)
+            };
+            own.push(entry);
+        }
+        sources.watch.check()?;
+    }
+    let all = if of_games { summary.items as f64 } else { sample.all };
+    Ok((own, sample.seconds * all / sample.taken))
+}
+
+impl Sample {
+    fn games(&mut self, input: &Input, started: Instant) -> Result<()> {
+        if self.taken >= SAMPLE_GAMES as f64 {
+            return Ok(());
+        }
+        for round in games::open(input)? {
+            for game in round?.iter().flat_map(|games| games.iter()).flatten() {
+                black_box(omok::reference::replay(
+                    game.moves,
+                    game.setting.rule.unwrap_or_default(),
+                    game.setting.size.into(),
+                )?);
+                self.taken += 1.0;
+            }
+            if self.taken >= SAMPLE_GAMES as f64 {
+                break;
+            }
+        }
+        self.seconds += started.elapsed().as_secs_f64();
+        Ok(())
+    }
+
+    fn grids(&mut self, job: &Job, input: &Input, started: Instant) -> Result<()> {
+        let before = self.taken;
+        for pending in grids::read(input, &GridOptions::default())? {
+            if self.taken >= SAMPLE_CELLS as f64 {
+                self.all += pending.cells as f64;
+                continue;
+            }
+            let whole = (pending.load)()?.grid;
+            let grid = whole.corner(SAMPLE_CELLS.div_ceil(whole.cols().max(1)), usize::MAX);
+            match job {
+                Job::Rect(_) => {
+                    _ = black_box(rect::reference::largest_within(&grid, Limits::default()))
+                }
+                Job::Chess(_) => _ = black_box(chess::reference::solve(&grid)),
+                _ => _ = black_box(square::reference::count(&grid)),
+            }
+            self.taken += (grid.rows() * grid.cols()) as f64;
+            self.all += (whole.rows() * whole.cols()) as f64;
+        }
+        self.seconds += if self.taken > before { started.elapsed().as_secs_f64() } else { 0.0 };
+        Ok(())
+    }
+}
+
+/// Opens the files as a job would and touches every byte, on the current pool.
+pub(super) fn read(entries: &[Entry], sources: Sources<'_>) -> Result<u8> {
+    let read_one = |entry: &Entry| {
+        let storage = entry.open_stored(sources.io, sources.watch, &|_| Ok(()))?.storage();
+        let fold = |(buffer, folded): &mut (Vec<u8>, u8), index: usize| {
+            let end = storage.len().min((index + 1) * READ_BYTES);
+            for start in (index * READ_BYTES..end).step_by(READ_BYTES / 16) {
+                *folded ^= storage
+                    .get(start..end.min(start + READ_BYTES / 16), buffer)
+                    .iter()
+                    .fold(0, |all, byte| all ^ byte);
+            }
+            true
+        };
+        Ok(in_order(storage.len().div_ceil(READ_BYTES), Default::default, fold)
+            .iter()
+            .fold(0, |all, worker| all ^ worker.1))
+    };
+    entries.par_iter().map(read_one).try_reduce(|| 0, |first, second| Ok(first ^ second))
+}

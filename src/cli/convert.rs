@@ -1,0 +1,124 @@
+//! `gridmill convert`.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+
+use super::Status;
+use super::cells::CellArgs;
+use super::console::{Console, counted};
+use super::omok::TermsArgs;
+use super::table_args::InputArgs;
+use crate::batch::{Control, OmokOptions};
+use crate::convert::{Conversion, Sources};
+use crate::format::games::{self, GameFormat};
+use crate::format::grids::GridEncoding;
+use crate::input::extension;
+use crate::{Error, Result};
+
+/// A format that grids or games can be written in.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Target {
+    /// Binary PBM, a bit a cell
+    Pbm,
+    /// NumPy booleans
+    Npy,
+    /// A text grid, or judge text
+    #[value(alias = "text", alias = "judge")]
+    Txt,
+    /// gridmill's packed games
+    Omk,
+    /// An SGF collection
+    Sgf,
+    /// Gomocup's format, one game a file
+    Psq,
+    /// Move strings, one game a line
+    #[value(alias = "renju")]
+    Moves,
+}
+
+impl Target {
+    pub(super) fn of_path(path: &Path) -> Result<Self> {
+        let known = "pbm, npy, txt, omk, sgf, psq or moves";
+        Self::from_str(&extension(path), false)
+            .map_err(|_| Error::usage(format!("the output needs --to or an extension: {known}")))
+    }
+
+    pub(super) fn is_binary(self) -> bool {
+        matches!(self, Self::Pbm | Self::Npy | Self::Omk)
+    }
+
+    pub(super) fn for_grids(self) -> Result<GridEncoding> {
+        match self {
+            Self::Pbm => Ok(GridEncoding::Pbm),
+            Self::Npy => Ok(GridEncoding::Npy),
+            Self::Txt => Ok(GridEncoding::Text),
+            _ => Err(Error::usage("grids can be written as pbm, npy or txt")),
+        }
+    }
+
+    pub(super) fn for_games(self) -> Result<&'static GameFormat> {
+        let format =
+            self.to_possible_value().and_then(|value| games::by_extension(value.get_name()));
+        format.ok_or_else(|| Error::usage("games can be written as omk, txt, sgf, psq or moves"))
+    }
+}
+
+/// Write grids or games in another format
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill convert dem.tif --threshold 100 -o high.pbm
+  gridmill convert tournament.zip archive/ --unique -o games.omk
+  gridmill convert games.sgf --to psq -o games          a directory of .psq files")]
+pub(super) struct Args {
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// The format [default: by the extension of -o]
+    #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
+    to: Option<Target>,
+    /// Drop games that repeat an earlier one, turned or mirrored or not
+    #[arg(long)]
+    unique: bool,
+    /// Leave out games and game files that cannot be read or written, instead of writing nothing
+    #[arg(long)]
+    keep_going: bool,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    terms: TermsArgs,
+    #[command(flatten)]
+    cells: CellArgs,
+}
+
+impl Args {
+    pub(super) fn run(&self, control: &Control) -> Result<Status> {
+        let target = self.to.map_or_else(|| Target::of_path(&self.output), Ok)?;
+        let conversion = Conversion {
+            sources: Sources { paths: &self.input.paths, io: self.input.io, watch: &control.0 },
+            output: &self.output,
+            is_binary: target.is_binary(),
+            grids: target.for_grids().ok().map(|encoding| (encoding, self.cells.options())),
+            games: target.for_games().ok().map(|format| {
+                (format, OmokOptions { unique: self.unique, ..self.terms.options() })
+            }),
+            keep_going: self.keep_going,
+        };
+        let mut console = Console::new(self.input.console, control, self.output == Path::new("-"));
+        let done = match console.follow(self.input.console.threads, |say| conversion.run(say)) {
+            Ok(done) => done,
+            Err(error) => return super::failed_input(error),
+        };
+        let notes = [(done.repeats, "repeat"), (done.failed, "failure")]
+            .into_iter()
+            .filter(|&(count, _)| count > 0);
+        let notes: String =
+            notes.map(|(count, noun)| format!(", {} left out", counted(count, noun))).collect();
+        console.conclude(
+            &format!("{} written{notes}", counted(done.items, "item")),
+            control.progress().1,
+        );
+        Ok(if done.failed > 0 { Status::SomeFailed } else { Status::Success })
+    }
+}

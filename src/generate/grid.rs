@@ -1,0 +1,288 @@
+//! Grids of known patterns, made row by row as they are asked for.
+
+use std::ops::Range;
+
+use crate::grid::{Grid, Source, paint};
+use crate::random::Random;
+use crate::square::Square;
+
+/// Densities are rounded to this many binary places.
+const DENSITY_BITS: u32 = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Pattern {
+    /// Each cell set with probability --density
+    Random,
+    /// Random, with one square of --side that is the largest
+    Planted,
+    /// Every cell set
+    Full,
+    /// A disc that touches the nearer edges
+    Disc,
+    /// A hole every --period rows and columns
+    Lattice,
+    /// The lower left half
+    Triangle,
+    /// A clear row every --period rows
+    Stripes,
+    /// A clear diagonal every --period cells
+    Walls,
+    /// Random holes that get rarer from top to bottom
+    Thinning,
+    /// Overlapping discs about --period apart
+    Blobs,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Recipe {
+    pub(crate) pattern: Pattern,
+    pub(crate) rows: usize,
+    pub(crate) cols: usize,
+    pub(crate) density: f64,
+    /// At least 2.
+    pub(crate) period: usize,
+    /// From 1 to the shorter side.
+    pub(crate) side: usize,
+    pub(crate) seed: u64,
+}
+
+/// The part of a row that is being filled.
+struct Canvas<'a> {
+    bytes: &'a mut [u8],
+    cols: Range<usize>,
+}
+
+impl Canvas<'_> {
+    fn paint(&mut self, cols: Range<usize>, set: bool) {
+        let clip = |col: usize| col.clamp(self.cols.start, self.cols.end) - self.cols.start;
+        paint(self.bytes, clip(cols.start)..clip(cols.end), set);
+    }
+
+    /// Clears the columns that are `phase` past a multiple of `period`.
+    fn punch(&mut self, phase: usize, period: usize) {
+        let first = self.cols.start + (phase + period - self.cols.start % period) % period;
+        (first..self.cols.end).step_by(period).for_each(|col| self.paint(col..col + 1, false));
+    }
+}
+
+impl Recipe {
+    pub(crate) fn grid(self) -> Grid<'static> {
+        Grid::new(self.rows, self.cols, self)
+    }
+
+    /// The largest square, where the construction fixes it.
+    pub(crate) fn answer(&self) -> Option<Square> {
+        let Self { rows, cols, period, .. } = *self;
+        let in_corner = |side: usize| Square { side: side.min(rows).min(cols), top: 0, left: 0 };
+        Some(match self.pattern {
+            Pattern::Random | Pattern::Thinning | Pattern::Blobs => return None,
+            Pattern::Planted => self.planted(),
+            Pattern::Full => in_corner(usize::MAX),
+            Pattern::Lattice | Pattern::Stripes => in_corner(period - 1),
+            // A square of side s crosses 2s - 1 diagonals.
+            Pattern::Walls => in_corner(period / 2),
+            Pattern::Triangle => {
+                let at = |top: usize| Square {
+                    side: self.triangle_width(top).min(rows - top),
+                    top,
+                    left: 0,
+                };
+                (0..rows).rev().map(at).max_by_key(|square| square.side)?
+            }
+            Pattern::Disc => self.in_disc()?,
+        })
+    }
+
+    fn planted(&self) -> Square {
+        let (side, mut random) = (self.side, Random::stream(self.seed, u64::MAX));
+        Square {
+            side,
+            top: random.below(self.rows - side + 1),
+            left: random.below(self.cols - side + 1),
+        }
+    }
+
+    fn triangle_width(&self, row: usize) -> usize {
+        row * self.cols / self.rows + 1
+    }
+
+    fn disc_cols(&self, row: usize) -> Range<usize> {
+        // Distances are doubled, so that the centres of cells are whole numbers.
+        let reach =
+            (self.rows.min(self.cols).pow(2)).checked_sub((2 * row + 1).abs_diff(self.rows).pow(2));
+        let start = reach.map_or(self.cols, |reach| self.cols.saturating_sub(reach.isqrt()) / 2);
+        start..(self.cols - start).max(start)
+    }
+
+    /// A disc is convex, so a square fits if its first and last rows do.
+    fn in_disc(&self) -> Option<Square> {
+        let at = |side: usize, top: usize| {
+            let cols = [top, top + side - 1]
+                .map(|row| self.disc_cols(row))
+                .into_iter()
+                .min_by_key(Range::len)?;
+            (cols.len() >= side).then_some(Square { side, top, left: cols.start })
+        };
+        let side = (1..=self.rows.min(self.cols))
+            .rfind(|&side| at(side, (self.rows - side) / 2).is_some())?;
+        (0..=self.rows - side).find_map(|top| at(side, top))
+    }
+
+    fn scatter(&self, row: usize, density: f64, canvas: &mut Canvas<'_>) {
+        let fraction = (density * f64::from(1u32 << DENSITY_BITS)).round() as u32;
+        let (first, mut done) = (canvas.cols.start / 8, 0);
+        while done < canvas.bytes.len() {
+            let (word, skip) = ((first + done) / 8, (first + done) % 8);
+            let mut random = Random::stream(self.seed, (row as u64) << 32 | word as u64);
+            // Each binary place of the density, from the last, halves the chance or the miss.
+            let halve = |cells: u64, place: u32| {
+                if fraction >> place & 1 == 1 {
+                    cells | random.next()
+                } else {
+                    cells & random.next()
+                }
+            };
+            let certain = if fraction >> DENSITY_BITS == 1 { u64::MAX } else { 0 };
+            let cells =
+                (fraction.trailing_zeros()..DENSITY_BITS).fold(certain, halve).to_be_bytes();
+            let count = (8 - skip).min(canvas.bytes.len() - done);
+            canvas.bytes[done..done + count].copy_from_slice(&cells[skip..skip + count]);
+            done += count;
+        }
+    }
+
+    /// Each tile of the period has one disc, which reaches no further than the next tile.
+    fn blobs(&self, row: usize, canvas: &mut Canvas<'_>) {
+        let period = self.period;
+        let near =
+            |cells: Range<usize>| (cells.start / period).saturating_sub(1)..cells.end / period + 2;
+        for (down, across) in near(row..row)
+            .flat_map(|down| near(canvas.cols.clone()).map(move |across| (down, across)))
+            .collect::<Vec<_>>()
+        {
+            let mut random = Random::stream(self.seed, (down as u64) << 32 | across as u64);
+            let [y, x] = [down, across].map(|tile| tile * period + random.below(period));
+            let radius = period / 5 + random.below(period / 2);
+            if let Some(half) = radius.pow(2).checked_sub(row.abs_diff(y).pow(2)).map(usize::isqrt)
+            {
+                canvas.paint(x.saturating_sub(half)..x + half + 1, true);
+            }
+        }
+    }
+
+    fn draw(&self, row: usize, canvas: &mut Canvas<'_>) {
+        let period = self.period;
+        let ends_period = |period: usize| row % period == period - 1;
+        canvas.bytes.fill(
+            if matches!(self.pattern, Pattern::Disc | Pattern::Triangle | Pattern::Blobs) {
+                0
+            } else {
+                0xff
+            },
+        );
+        match self.pattern {
+            Pattern::Random => self.scatter(row, self.density, canvas),
+            Pattern::Thinning => {
+                let holes =
+                    (1.0 - self.density) / (1.0 + 100.0 * row as f64 / self.rows as f64).powi(2);
+                self.scatter(row, 1.0 - holes, canvas);
+            }
+            Pattern::Planted => {
+                // Any other square this large holds one of these holes, or part of the clear frame.
+                let Square { side, top, left } = self.planted();
+                self.scatter(row, self.density, canvas);
+                if ends_period(side) {
+                    canvas.punch(side - 1, side);
+                }
+                if (top.saturating_sub(1)..=top + side).contains(&row) {
+                    canvas.paint(left.saturating_sub(1)..left + side + 1, false);
+                    canvas.paint(left..left + side, (top..top + side).contains(&row));
+                }
+            }
+            Pattern::Lattice if ends_period(period) => canvas.punch(period - 1, period),
+            Pattern::Stripes if ends_period(period) => canvas.bytes.fill(0),
+            Pattern::Full | Pattern::Lattice | Pattern::Stripes => {}
+            Pattern::Walls => canvas.punch(period - 1 - row % period, period),
+            Pattern::Disc => canvas.paint(self.disc_cols(row), true),
+            Pattern::Triangle => canvas.paint(0..self.triangle_width(row), true),
+            Pattern::Blobs => self.blobs(row, canvas),
+        }
+    }
+}
+
+impl Source for Recipe {
+    fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]) {
+        for (row, out) in rows.zip(out.chunks_mut(bytes.len().max(1))) {
+            self.draw(row, &mut Canvas { bytes: out, cols: 8 * bytes.start..8 * bytes.end });
+        }
+    }
+
+    fn stopped(&self) -> bool {
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::ValueEnum;
+
+    use super::*;
+    use crate::square::reference;
+
+    fn random_recipe(random: &mut Random, pattern: Pattern) -> Recipe {
+        let (rows, cols) = (1 + random.below(60), 1 + random.below(150));
+        let (period, side) = (2 + random.below(40), 1 + random.below(rows.min(cols)));
+        Recipe {
+            pattern,
+            rows,
+            cols,
+            density: [0.5, 0.99, 1.0][random.below(3)],
+            period,
+            side,
+            seed: random.next(),
+        }
+    }
+
+    #[test]
+    fn constructed_answers_are_the_largest_squares() {
+        let mut random = Random::new(8);
+        for &pattern in Pattern::value_variants() {
+            for recipe in (0..150).map(|_| random_recipe(&mut random, pattern)) {
+                if let Some(answer) = recipe.answer() {
+                    assert_eq!(
+                        reference::count(&recipe.grid()).largest,
+                        Some(answer),
+                        "{recipe:?}"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_part_of_a_row_has_the_cells_of_the_whole() {
+        let mut random = Random::new(9);
+        for &pattern in Pattern::value_variants() {
+            let recipe = Recipe { cols: 200, ..random_recipe(&mut random, pattern) };
+            for row in 0..recipe.rows {
+                let (mut whole, mut part) = ([0; 25], [0; 11]);
+                recipe.fill(row..row + 1, 0..25, &mut whole);
+                recipe.fill(row..row + 1, 7..18, &mut part);
+                assert_eq!(whole[7..18], part, "{recipe:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn random_grids_have_their_density() {
+        for density in [0.0, 0.1, 0.5, 0.99, 1.0] {
+            let recipe = Recipe {
+                rows: 500,
+                cols: 1000,
+                density,
+                ..random_recipe(&mut Random::new(1), Pattern::Random)
+            };
+            assert!((recipe.grid().count_set() as f64 / 5e5 - density).abs() < 0.003);
+        }
+    }
+}
