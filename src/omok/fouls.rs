@@ -2,6 +2,7 @@
 //!
 //! A table of the patterns within a line clears nearly every move. The rest are judged exactly.
 
+use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use super::lines::{Line, Lines, Point, point_at};
@@ -48,47 +49,54 @@ static SCREEN: LazyLock<Box<Screen>> = LazyLock::new(|| {
 #[inline(always)]
 pub(super) fn first(moves: &[Move], rule: Rule, size: usize) -> Result<Option<Verdict>> {
     let mut judge = Judge { lines: Lines::new(size), rule, allowance: MAX_IMAGINED_STONES };
-    let mut next = 0;
-    while let Some((index, point)) = match rule {
-        Rule::Omok => next_suspect::<true>(&mut judge.lines, moves, next, size),
-        _ => next_suspect::<false>(&mut judge.lines, moves, next, size),
-    } {
-        let colour = Colour::of_move(index);
-        if let Some(foul) = judge.foul(point, colour, judge.lines.through(point, colour))? {
-            return Ok(Some(Verdict::at(index, foul)));
-        }
-        next = index + 1;
-    }
-    Ok(None)
+    let found = match rule {
+        Rule::Omok => play_all::<true>(&mut judge, moves, size),
+        _ => play_all::<false>(&mut judge, moves, size),
+    };
+    found.break_value().transpose()
 }
 
-/// Plays the moves from `index` on, as far as one that may be a foul.
 #[inline(always)]
-fn next_suspect<const OMOK: bool>(
-    lines: &mut Lines,
+fn play_all<const OMOK: bool>(
+    judge: &mut Judge,
     moves: &[Move],
-    mut index: usize,
     size: usize,
-) -> Option<(usize, Point)> {
+) -> ControlFlow<Result<Verdict>> {
     let screen = &**SCREEN;
-    loop {
-        if Colour::of_move(index) == Colour::Black {
-            if let Some(point) = moves.get(index)?.point() {
-                lines.toggle(point, Colour::Black);
-                if is_suspect::<OMOK>(screen, lines, point, size) {
-                    return Some((index, point));
-                }
-            }
-            index += 1;
-        }
-        if let Some(point) = moves.get(index)?.point() {
-            lines.toggle(point, Colour::White);
-            if OMOK && is_suspect::<OMOK>(screen, lines, point, size) {
-                return Some((index, point));
-            }
-        }
-        index += 1;
+    let (fours, rest) = moves.as_chunks();
+    let mut last = [Move::PASS; 4];
+    last[..rest.len()].copy_from_slice(rest);
+    // Four moves a load, for the reason given at `timeline::for_each_move`.
+    for group in 0..=fours.len() {
+        let word = u64::from_le_bytes(bytemuck::cast(*fours.get(group).unwrap_or(&last)));
+        play::<OMOK>(judge, screen, size, 4 * group, word)?;
+        play::<OMOK>(judge, screen, size, 4 * group + 1, word >> 16)?;
+        play::<OMOK>(judge, screen, size, 4 * group + 2, word >> 32)?;
+        play::<OMOK>(judge, screen, size, 4 * group + 3, word >> 48)?;
     }
+    ControlFlow::Continue(())
+}
+
+/// Plays the move in the low bytes of `word`.
+#[inline(always)]
+fn play<const OMOK: bool>(
+    judge: &mut Judge,
+    screen: &Screen,
+    size: usize,
+    index: usize,
+    word: u64,
+) -> ControlFlow<Result<Verdict>> {
+    let (played, colour): (Move, _) =
+        (bytemuck::cast((word as u16).to_le_bytes()), Colour::of_move(index));
+    if let Some(point) = played.point() {
+        judge.lines.toggle(point, colour);
+        if (OMOK || colour == Colour::Black)
+            && is_suspect::<OMOK>(screen, &judge.lines, point, size)
+        {
+            return judge.examine(index, point);
+        }
+    }
+    ControlFlow::Continue(())
 }
 
 #[inline(always)]
@@ -108,6 +116,15 @@ struct Judge {
 }
 
 impl Judge {
+    #[cold]
+    fn examine(&mut self, index: usize, point: Point) -> ControlFlow<Result<Verdict>> {
+        let colour = Colour::of_move(index);
+        match self.foul(point, colour, self.lines.through(point, colour)).transpose() {
+            Some(foul) => ControlFlow::Break(foul.map(|reason| Verdict::at(index, reason))),
+            None => ControlFlow::Continue(()),
+        }
+    }
+
     /// The foul made by the stone on `point`, which makes no five.
     fn foul(&mut self, point: Point, colour: Colour, lines: [Line; 4]) -> Result<Option<Reason>> {
         if self.rule == Rule::Renju {

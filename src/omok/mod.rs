@@ -9,6 +9,7 @@ pub mod reference;
 mod tests;
 mod timeline;
 
+use std::cell::RefCell;
 use std::fmt;
 
 use fearless_simd::{Simd, dispatch};
@@ -128,23 +129,25 @@ impl Verdict {
 /// If the size is outside [`SIZES`](crate::game::SIZES), the game is longer than
 /// [`MAX_MOVES`](crate::game::MAX_MOVES), or its threes hang on one another so deeply that
 /// judging them takes more than 100,000 imagined stones.
+#[inline]
 pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
-    Referee::new().replay(moves, rule, size)
+    thread_local!(static REFEREE: RefCell<Referee> = RefCell::new(Referee::new()));
+    REFEREE.with_borrow_mut(|referee| referee.replay(moves, rule, size))
 }
 
-/// Scratch boards, kept from one game to the next.
-pub(crate) struct Referee {
+/// Scratch boards, which cost more to clear than a short game does to replay.
+struct Referee {
     level: Level,
     timeline: Timeline,
 }
 
 impl Referee {
-    pub(crate) fn new() -> Self {
+    fn new() -> Self {
         Self { level: simd::level(), timeline: Timeline::new() }
     }
 
     #[inline]
-    pub(crate) fn replay(&mut self, moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
+    fn replay(&mut self, moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
         check_size(size)?;
         check_length(moves.len())?;
         let timeline = &mut self.timeline;

@@ -1,34 +1,50 @@
 //! Finds the first five without looking for one after every move.
 //!
-//! All stones go on the board at once, each with the index of its move. One vector pass then finds
-//! the few places where five of a colour stand in a row. Such a row was completed by its latest
-//! stone, and its neighbours count only if they were played earlier.
+//! All stones go on the board at once, unchecked. One vector pass then counts them, which shows
+//! whether every move was possible, and finds the few places where five of a colour stand in a
+//! row. Such a row was completed by its latest stone, and its neighbours count only if they were
+//! played earlier.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x8;
+use fearless_simd::{u32x8, u64x4};
 
 use super::{DIRECTIONS, Reason, Verdict};
 use crate::game::{Colour, Move, Rule};
 
-/// The largest board, and the empty rows that the vector pass reads below it.
-const ROWS: usize = 40;
-/// Two colours of a row share a word, so a vector holds four rows.
+/// Rows count from 1, as moves store them. The vector pass reads up to four below the board.
+const ROWS_READ: usize = 40;
+/// The two colours of a row lie side by side, so a vector holds four rows.
 const ROWS_PER_VECTOR: usize = 4;
-const BOTH_COLOURS: u64 = 1 << 32 | 1;
-const HALVES: [u64; 2] = [0xffff_ffff, 0xffff_ffff << 32];
+
+/// The bit for each column as moves store it, or none.
+static COLUMN_BITS: [u32; 256] = {
+    let (mut bits, mut col) = ([0; 256], 0);
+    while col < 32 {
+        bits[col + 1] = 1 << col;
+        col += 1;
+    }
+    bits
+};
 
 pub(super) struct Timeline {
-    /// For each row, a bit a column: 32 bits for black and 32 for white.
-    rows: [u64; ROWS],
-    /// The index of the move on each point. Points without a stone hold anything.
-    indices: [[u16; 32]; 32],
+    /// For each row and colour, a bit a column. Stray moves fall in rows that are never read.
+    rows: [[u32; 2]; 256],
     /// By direction and half row, the columns where five in a row begin.
     starts: [[u32; 64]; 4],
+    /// The index of the move on each point, counting as moves do. Points without a stone hold anything.
+    indices: [[u16; 32]; 34],
+}
+
+struct Survey {
+    /// The points of the board that hold a stone.
+    stones: usize,
+    /// A bit for each half row in which five in a row begin.
+    halves_with_starts: u64,
 }
 
 impl Timeline {
     pub(super) fn new() -> Self {
-        Self { rows: [0; ROWS], indices: [[0; 32]; 32], starts: [[0; 64]; 4] }
+        Self { rows: [[0; 2]; 256], starts: [[0; 64]; 4], indices: [[0; 32]; 34] }
     }
 
     /// The verdict, were there no fouls.
@@ -36,100 +52,92 @@ impl Timeline {
     pub(super) fn replay<S: Simd>(
         &mut self,
         simd: S,
-        moves: &[Move],
+        mut moves: &[Move],
         rule: Rule,
         size: usize,
     ) -> Verdict {
-        let without_five = self.place(moves, size);
-        match self.first_five(simd, rule, size) {
-            Some(index) => Verdict::at(index, Reason::Five),
-            None => without_five,
-        }
-    }
-
-    /// Places stones until one is impossible or fills the board.
-    #[inline(always)]
-    fn place(&mut self, moves: &[Move], size: usize) -> Verdict {
-        self.rows = [0; ROWS];
-        let (mut passes, mut stop) = (0, None);
-        for (index, &played) in moves.iter().enumerate().skip(self.place_plain_turns(moves, size)) {
-            match played.point_on(size) {
-                Some((row, col)) if self.put(index, row, col, index % 2) => {}
-                Some(_) => stop = Some((index, Reason::Occupied)),
-                None if played == Move::PASS => passes += 1,
-                None => stop = Some((index, Reason::OffBoard)),
+        let mut without_five = Verdict::UNFINISHED;
+        let mut survey = self.survey(simd, moves, size);
+        if survey.stones != moves.len() || survey.stones == size * size {
+            let (possible, verdict) = possible_moves(moves, size);
+            if possible < moves.len() {
+                moves = &moves[..possible];
+                survey = self.survey(simd, moves, size);
             }
-            if stop.is_some() {
-                break;
-            }
+            without_five = verdict;
         }
-        let placed = &moves[..stop.map_or(moves.len(), |(index, _)| index)];
-        if placed.len() - passes == size * size {
-            let last_stone = placed.iter().rposition(|&played| played != Move::PASS);
-            return Verdict::at(last_stone.unwrap_or_default(), Reason::Full);
+        if survey.halves_with_starts == 0 {
+            return without_five;
         }
-        stop.map_or(Verdict::UNFINISHED, |(index, reason)| Verdict::at(index, reason))
-    }
-
-    /// Places two moves at a time while both are possible stones. Returns how many it placed.
-    #[inline(always)]
-    fn place_plain_turns(&mut self, moves: &[Move], size: usize) -> usize {
-        const EACH_BYTE: u32 = 0x0101_0101;
-        let (turns, _) = bytemuck::cast_slice::<Move, u8>(moves).as_chunks();
-        let mut index = 0;
-        for &turn in turns {
-            // A byte's top bit shows that it is below 0, or that it is not below the size.
-            let bytes = u32::from_le_bytes(turn).wrapping_sub(EACH_BYTE);
-            let outside = bytes | bytes.wrapping_add((0x80 - size as u32) * EACH_BYTE);
-            let byte = |at: u32| (bytes >> (8 * at)) as usize % 32;
-            if outside & (0x80 * EACH_BYTE) != 0 || !self.put(index, byte(0), byte(1), 0) {
-                return index;
-            }
-            if !self.put(index + 1, byte(2), byte(3), 1) {
-                return index + 1;
-            }
-            index += 2;
+        let ends_do_not_matter = rule.wins(Colour::Black, false, true);
+        if ends_do_not_matter && self.last_move_makes_only_five(moves, survey.halves_with_starts) {
+            return Verdict::at(moves.len() - 1, Reason::Five);
         }
-        index
-    }
-
-    /// Whether the point was free.
-    #[inline(always)]
-    fn put(&mut self, index: usize, row: usize, col: usize, side: usize) -> bool {
-        let point = BOTH_COLOURS << col;
-        let is_free = self.rows[row] & point == 0;
-        if is_free {
-            self.rows[row] |= point & HALVES[side];
-            self.indices[row][col] = index as u16;
-        }
-        is_free
+        let first = self.first_five(moves, survey.halves_with_starts, rule);
+        first.map_or(without_five, |index| Verdict::at(index, Reason::Five))
     }
 
     #[inline(always)]
-    fn first_five<S: Simd>(&mut self, simd: S, rule: Rule, size: usize) -> Option<usize> {
-        let halves: &[u32] = bytemuck::cast_slice(&self.rows);
-        let mut halves_with_starts = 0;
-        for top in (0..size.min(32)).step_by(ROWS_PER_VECTOR) {
-            let at = 2 * top;
+    fn survey<S: Simd>(&mut self, simd: S, moves: &[Move], size: usize) -> Survey {
+        self.rows[..ROWS_READ].fill([0; 2]);
+        for_each_move(moves, |index, row, col| {
+            self.rows[usize::from(row)][index % 2] |= COLUMN_BITS[usize::from(col)];
+        });
+
+        let size = size.min(32);
+        self.rows[size + 1..][..ROWS_PER_VECTOR].fill([0; 2]);
+        let halves = self.rows[1..ROWS_READ].as_flattened();
+        let on_board = u32x8::splat(simd, u32::MAX >> (32 - size));
+        let (mut twice_stones, mut halves_with_starts) = (u32x8::splat(simd, 0), 0);
+        for vector in 0..size.div_ceil(ROWS_PER_VECTOR) {
+            let at = 2 * ROWS_PER_VECTOR * vector;
             let a = u32x8::from_slice(simd, &halves[at..at + 8]);
             let b = u32x8::from_slice(simd, &halves[at + 2..at + 10]);
             let c = u32x8::from_slice(simd, &halves[at + 4..at + 12]);
             let d = u32x8::from_slice(simd, &halves[at + 6..at + 14]);
             let e = u32x8::from_slice(simd, &halves[at + 8..at + 16]);
             let twos = a & (a >> 1);
-            let found = [
-                twos & (twos >> 2) & (a >> 4),
-                a & b & c & d & e,
-                a & (b >> 1) & (c >> 2) & (d >> 3) & (e >> 4),
-                a & (b << 1) & (c << 2) & (d << 3) & (e << 4),
-            ];
-            for (found, starts) in found.iter().zip(&mut self.starts) {
-                found.store_slice(&mut starts[at..at + 8]);
-            }
-            let any = found[0] | found[1] | found[2] | found[3];
-            halves_with_starts |= (any.simd_eq(0).to_bitmask() ^ 0xff) << at;
-        }
+            let across = twos & (twos >> 2) & (a >> 4);
+            let down = a & b & c & d & e;
+            let falling = a & (b >> 1) & (c >> 2) & (d >> 3) & (e >> 4);
+            let rising = a & (b << 1) & (c << 2) & (d << 3) & (e << 4);
+            across.store_slice(&mut self.starts[0][at..at + 8]);
+            down.store_slice(&mut self.starts[1][at..at + 8]);
+            falling.store_slice(&mut self.starts[2][at..at + 8]);
+            rising.store_slice(&mut self.starts[3][at..at + 8]);
+            halves_with_starts |=
+                ((across | down | falling | rising).simd_eq(0).to_bitmask() ^ 0xff) << at;
 
+            let rows: u64x4<S> = a.bitcast();
+            let either_colour: u32x8<S> = (rows | (rows << 32) | (rows >> 32)).bitcast();
+            twice_stones += (either_colour & on_board).count_ones();
+        }
+        Survey { stones: twice_stones.reduce_sum() as usize / 2, halves_with_starts }
+    }
+
+    /// How most games end, and quick to see without knowing when each stone was played.
+    #[inline(always)]
+    fn last_move_makes_only_five(&self, moves: &[Move], halves_with_starts: u64) -> bool {
+        let Some((row, col)) = moves.last().and_then(|last| last.point()) else { return false };
+        let half = halves_with_starts.trailing_zeros() as usize % 64;
+        let starts =
+            |direction: usize| u128::from(self.starts[direction][half]) << (32 * direction);
+        let starts = starts(0) | starts(1) | starts(2) | starts(3);
+        let start = starts.trailing_zeros() as usize % 128;
+        let (down, right) =
+            (row as isize - (half / 2) as isize, col as isize - (start % 32) as isize);
+        let (step, direction) = (down.max(right), DIRECTIONS[start / 32]);
+        let is_in_row =
+            (0..5).contains(&step) & (down == step * direction.0) & (right == step * direction.1);
+        halves_with_starts.is_power_of_two() & starts.is_power_of_two() & is_in_row
+    }
+
+    #[inline(always)]
+    fn first_five(&mut self, moves: &[Move], halves_with_starts: u64, rule: Rule) -> Option<usize> {
+        for_each_move(moves, |index, row, col| {
+            // Only passes lie outside the board here, and they go to a spare row.
+            self.indices[usize::from(row.min(33))][usize::from(col) % 32] = index as u16;
+        });
         let mut first = usize::MAX;
         for half in set_bits(halves_with_starts) {
             let directions =
@@ -150,11 +158,14 @@ impl Timeline {
         let point = |step: isize| {
             ((half / 2).wrapping_add_signed(step * down), col.wrapping_add_signed(step * right))
         };
-        let index = |(row, col): (usize, usize)| usize::from(self.indices[row % 32][col % 32]);
+        let index = |(row, col): (usize, usize)| {
+            usize::from(self.indices[row % 32 + 1][col.wrapping_add(1) % 32])
+        };
         let completed = (0..5).fold(0, |latest, step| latest.max(index(point(step))));
         // Whether the point held a stone of the mover, and whether one of the opponent.
         let held = |(row, col): (usize, usize)| {
-            let stone = (row | col < 32) & (self.rows[row % 32] >> (col % 32) & BOTH_COLOURS != 0);
+            let [black, white] = self.rows[row % 32 + 1];
+            let stone = (row | col < 32) & ((black | white) >> (col % 32) & 1 == 1);
             let earlier = stone & (index((row, col)) < completed);
             let own = index((row, col)) % 2 == completed % 2;
             (earlier & own, earlier & !own)
@@ -163,6 +174,49 @@ impl Timeline {
         rule.wins(Colour::of_move(completed), before.0 | after.0, before.1 & after.1)
             .then_some(completed)
     }
+}
+
+/// Visits each move's index, row and column, some of them twice.
+///
+/// Eight moves are loaded at once. On processors that make a load wait until the addresses of
+/// earlier stores are known, loading them one by one would chain every move to the one before.
+#[inline(always)]
+fn for_each_move(moves: &[Move], mut visit: impl FnMut(usize, u8, u8)) {
+    let Some(last) = moves.last_chunk() else {
+        for (index, played) in moves.iter().enumerate() {
+            visit(index, played.one_based()[0], played.one_based()[1]);
+        }
+        return;
+    };
+    let mut visit_eight = |first: usize, eight: [Move; 8]| {
+        let bytes = u128::from_le_bytes(bytemuck::cast(eight));
+        for at in 0..8 {
+            visit(first + at, (bytes >> (16 * at)) as u8, (bytes >> (16 * at + 8)) as u8);
+        }
+    };
+    for (group, &eight) in moves.as_chunks().0.iter().enumerate() {
+        visit_eight(8 * group, eight);
+    }
+    visit_eight(moves.len() - 8, *last);
+}
+
+/// How many moves are played before one is impossible or the board is full, and the verdict then.
+fn possible_moves(moves: &[Move], size: usize) -> (usize, Verdict) {
+    let (mut taken, mut free) = ([0u32; 32], size * size);
+    for (index, &played) in moves.iter().enumerate().filter(|(_, played)| **played != Move::PASS) {
+        let Some((row, col)) = played.point_on(size) else {
+            return (index, Verdict::at(index, Reason::OffBoard));
+        };
+        if taken[row] >> col & 1 == 1 {
+            return (index, Verdict::at(index, Reason::Occupied));
+        }
+        taken[row] |= 1 << col;
+        free -= 1;
+        if free == 0 {
+            return (index + 1, Verdict::at(index, Reason::Full));
+        }
+    }
+    (moves.len(), Verdict::UNFINISHED)
 }
 
 #[inline(always)]

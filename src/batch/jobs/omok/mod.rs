@@ -13,7 +13,7 @@ use crate::Result;
 use crate::format::games;
 use crate::game::{Colour, Game, Games, Move, Outcome, Rule, check_size, fingerprint};
 use crate::input::Input;
-use crate::omok::{Details, Reason, Referee, Verdict};
+use crate::omok::{Details, Reason, Verdict, replay};
 use crate::table::{Column, Rows, Value};
 use summary::Summary;
 use unique::Originals;
@@ -97,11 +97,11 @@ impl OmokOptions {
     }
 
     fn rows(&self, games: &Games, first_item: u64, mut out: Rows) -> Rows {
-        let (mut referee, mut scratch) = (Referee::new(), Vec::new());
+        let mut scratch = Vec::new();
         for (item, game) in (first_item..).zip(games.iter()) {
             let judged = game.map_err(Clone::clone).and_then(|game| {
                 let (rule, size) = self.terms(game);
-                Ok((game, referee.replay(game.moves, rule, size)?))
+                Ok((game, replay(game.moves, rule, size)?))
             });
             match judged {
                 Ok((game, verdict)) => self.row(item, game, verdict, &mut scratch, &mut out),
