@@ -5,7 +5,7 @@
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use super::lines::{Line, Lines, Point, point_at};
+use super::lines::{Centred, Line, Lines, Point, point_at};
 use super::{Reason, Verdict};
 use crate::game::{Colour, Move, Rule};
 use crate::{Error, Result};
@@ -89,10 +89,8 @@ fn play<const OMOK: bool>(
     let (played, colour): (Move, _) =
         (bytemuck::cast((word as u16).to_le_bytes()), Colour::of_move(index));
     if let Some(point) = played.point() {
-        judge.lines.toggle(point, colour);
-        if (OMOK || colour == Colour::Black)
-            && is_suspect::<OMOK>(screen, &judge.lines, point, size)
-        {
+        let lines = judge.lines.toggle(point, colour);
+        if (OMOK || colour == Colour::Black) && is_suspect::<OMOK>(screen, lines, point, size) {
             return judge.examine(index, point);
         }
     }
@@ -100,9 +98,14 @@ fn play<const OMOK: bool>(
 }
 
 #[inline(always)]
-fn is_suspect<const OMOK: bool>(screen: &Screen, lines: &Lines, point: Point, size: usize) -> bool {
-    let [a, b, c, d] = lines.around(point, REACH);
-    let score = |view: u32| screen[view as usize % VIEWS];
+fn is_suspect<const OMOK: bool>(
+    screen: &Screen,
+    lines: [Centred; 4],
+    point: Point,
+    size: usize,
+) -> bool {
+    let [a, b, c, d] = lines;
+    let score = |line: Centred| screen[line.view(REACH) as usize % VIEWS];
     let banned = if OMOK { SEVERAL_THREES } else { SEVERAL_THREES | SEVERAL_FOURS };
     let is_inner = |place: usize| (REACH..LARGEST_UNWRAPPED).contains(&place);
     (score(a) + score(b) + score(c) + score(d)) & banned != 0

@@ -28,28 +28,20 @@ impl Lines {
         Self { size, words: [0; 192] }
     }
 
-    /// Puts a stone on an empty point, or takes it off again.
+    /// Puts a stone on an empty point, or takes it off again. Returns the lines through it.
     #[inline(always)]
-    pub(super) fn toggle(&mut self, point: Point, colour: Colour) {
-        for (word, place) in places(point) {
-            self.words[word] ^= (1 << colour as u32) << (2 * place);
-        }
-    }
-
-    /// The four lines through a point, from `behind` points before it, at two bits a point.
-    /// Past the ends of a word they wrap around.
-    #[inline(always)]
-    pub(super) fn around(&self, point: Point, behind: usize) -> [u32; 4] {
+    pub(super) fn toggle(&mut self, point: Point, colour: Colour) -> [Centred; 4] {
         let [a, b, c, d] = places(point);
-        let view = |(word, place): (usize, usize)| {
-            self.words[word].rotate_right((2 * place).wrapping_sub(2 * behind) as u32) as u32
+        let mut toggle = |(word, place): (usize, usize)| {
+            self.words[word] ^= (1 << colour as u32) << (2 * place);
+            Centred { word: self.words[word], place }
         };
-        [view(a), view(b), view(c), view(d)]
+        [toggle(a), toggle(b), toggle(c), toggle(d)]
     }
 
     /// The four lines through a point, as `colour` sees them with a stone of its own there.
     pub(super) fn through(&self, point: Point, colour: Colour) -> [Line; 4] {
-        let views = self.around(point, CENTRE);
+        let places = places(point);
         let (up, left) = point;
         let (down, right) = (self.size - 1 - up, self.size - 1 - left);
         let room = [
@@ -61,8 +53,24 @@ impl Lines {
         std::array::from_fn(|direction| {
             let (behind, ahead) = room[direction];
             let board = (2 << (CENTRE + ahead.min(CENTRE))) - (1 << (CENTRE - behind.min(CENTRE)));
-            Line::new(views[direction], colour, board)
+            let (word, place) = places[direction];
+            Line::new(Centred { word: self.words[word], place }.view(CENTRE), colour, board)
         })
+    }
+}
+
+/// A line's word, and the place of one point in it.
+#[derive(Clone, Copy)]
+pub(super) struct Centred {
+    word: u64,
+    place: usize,
+}
+
+impl Centred {
+    /// The line from `behind` points before that one. Past the ends of the word it wraps around.
+    #[inline(always)]
+    pub(super) fn view(self, behind: usize) -> u32 {
+        self.word.rotate_right((2 * self.place).wrapping_sub(2 * behind) as u32) as u32
     }
 }
 

@@ -59,6 +59,7 @@ fn judge_text_reads_the_same_however_it_is_laid_out() {
         "3 1 2 3 4 5 6\r1 7 8",
         "3\r\n1 2 3 4 5 6\r\n\r\n1\r\n7 8\r\n",
         "3 1 2 3 4 5 6 1 7 8",
+        "```text\n3e0 1.0E+00 2 3 4 5 6\n1 7 8\n```",
         "3 1\n2 3 4\n5\n6 1 7\n8",
         "Round 2\nrow;col\n3;\n1;2\n3;4\n;\n5;6\n1;\n7;8",
         "# saved\n  3.0\n  1.0\t2.0\n  \"3\",\"4\"\n  05 +6\n# next\n1\n7 8",

@@ -7,6 +7,9 @@ use crate::input::HEAD_BYTES;
 /// How many lines of titles and headers may stand before the first game.
 pub(super) const MAX_TITLE_LINES: usize = 32;
 
+/// Where numbers saturate: beyond every limit, and far from overflow.
+const HUGE: i64 = 1 << 48;
+
 #[inline(always)]
 pub(super) fn is_separator(byte: u8) -> bool {
     (byte <= b' ') | (byte == b',') | (byte == b';') | (byte == b'"') | (byte == b'|')
@@ -19,7 +22,7 @@ pub(super) fn trim(text: &[u8]) -> &[u8] {
     &text[start..end]
 }
 
-/// The trimmed lines that hold more than separators or a `#` comment.
+/// The trimmed lines that hold more than separators, a `#` comment or a Markdown fence.
 pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     let mut rest = text;
     std::iter::from_fn(move || {
@@ -27,7 +30,7 @@ pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
             let end = memchr::memchr2(b'\n', b'\r', rest).map_or(rest.len(), |end| end + 1);
             let line = trim(&rest[..end]);
             rest = &rest[end..];
-            if line.first().is_some_and(|&first| first != b'#') {
+            if line.first().is_some_and(|&first| first != b'#') && !line.starts_with(b"```") {
                 return Some(line);
             }
         }
@@ -60,7 +63,7 @@ pub(super) fn offset(text: &[u8], part: &[u8]) -> usize {
     part.as_ptr().addr() - text.as_ptr().addr()
 }
 
-/// A whole number, perhaps signed or written as `7.0`. Huge ones saturate.
+/// A whole number, perhaps signed or written as `7.0` or `7e+00`. Huge ones saturate.
 #[inline]
 pub(super) fn integer(field: &[u8]) -> Option<i64> {
     let (sign, unsigned) = match field {
@@ -71,7 +74,10 @@ pub(super) fn integer(field: &[u8]) -> Option<i64> {
     let (value, rest) = leading_number(unsigned)?;
     match rest {
         [] => Some(sign * value),
-        [b'.', zeros @ ..] if zeros.iter().all(|&digit| digit == b'0') => Some(sign * value),
+        [b'.' | b'e' | b'E', ..] => {
+            let real: f64 = str::from_utf8(unsigned).ok()?.parse().ok()?;
+            (real.fract() == 0.0).then_some(sign * (real as i64).min(HUGE))
+        }
         _ => None,
     }
 }
@@ -81,7 +87,7 @@ pub(super) fn integer(field: &[u8]) -> Option<i64> {
 pub(super) fn leading_number(text: &[u8]) -> Option<(i64, &[u8])> {
     let (mut value, mut rest) = (0i64, text);
     while let [digit @ b'0'..=b'9', after @ ..] = rest {
-        value = (value * 10 + i64::from(digit - b'0')).min(1 << 48);
+        value = (value * 10 + i64::from(digit - b'0')).min(HUGE);
         rest = after;
     }
     (rest.len() < text.len()).then_some((value, rest))
