@@ -48,6 +48,7 @@ pub struct GridOptions {
 
 /// One way to store grids.
 pub(crate) struct GridFormat {
+    #[allow(dead_code, reason = "only the fuzz targets choose a format by name")]
     pub(crate) name: &'static str,
     extensions: &'static [&'static str],
     /// Whether a file that opens with these bytes is of this format.
