@@ -196,6 +196,7 @@ impl Args {
                 let name = |index| PathBuf::from(format!("{stem}-{index:07}.{}", name_of(target)));
                 return dataset.write_files(path, &(0..count).map(name).collect::<Vec<_>>());
             }
+            path.parent().map_or(Ok(()), make_folder)?;
             let mut output = Output::create(path)?;
             if let (Some(_), Some(folder), Some(name)) =
                 (output.target(), path.parent(), path.file_name())

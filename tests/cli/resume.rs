@@ -1,0 +1,183 @@
+//! Runs that are interrupted and resumed.
+
+use std::fs::File;
+use std::process::{Command, Stdio};
+
+use crate::support::Sandbox;
+
+const JOURNAL: &str = ".table.csv.resume";
+
+fn with_games() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run("gen omok --count 60 --files 100 --to txt -o games").exits(0);
+    sandbox
+}
+
+/// Runs until the journal is cut off at this many KiB, by a kill or as if the disk were full.
+fn cut_short(sandbox: &Sandbox, arguments: &str, kib: u64, disk_full: bool) -> i32 {
+    let trap = if disk_full { "trap '' XFSZ;" } else { "" };
+    sandbox.shell(&format!("{trap} ulimit -f {kib}; exec $G {arguments}")).status
+}
+
+/// Sends a signal once the journal has this many KiB. The run may beat it to the end.
+fn signal_at(sandbox: &Sandbox, arguments: &str, kib: u64, signal: &str) -> i32 {
+    let mut child = sandbox.command(arguments).stderr(Stdio::null()).spawn().unwrap();
+    let is_due =
+        || sandbox.path(JOURNAL).metadata().is_ok_and(|journal| journal.len() >= kib << 10);
+    while !is_due() {
+        if let Some(status) = child.try_wait().unwrap() {
+            return status.code().unwrap();
+        }
+    }
+    match signal {
+        "KILL" => child.kill().unwrap(),
+        _ => {
+            _ = Command::new("bash")
+                .args(["-c", &format!("kill -{signal} {}", child.id())])
+                .status()
+                .unwrap()
+        }
+    }
+    child.wait().unwrap().code().unwrap_or(-1)
+}
+
+#[test]
+fn a_hundred_kills_at_seeded_points_lose_nothing() {
+    let sandbox = with_games();
+    let mut state = 7u64;
+    let mut below = |bound: u64| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) % bound
+    };
+    let mut kills = 0;
+    while kills < 120 {
+        let flags =
+            ["", "--unique", "--format parquet", "--format table --details"][below(4) as usize];
+        let arguments = format!("omok games -o table.csv {flags} -j {}", 1 + below(3));
+        sandbox.run(&arguments).exits(0);
+        let expected = sandbox.read("table.csv");
+        std::fs::remove_file(sandbox.path("table.csv")).unwrap();
+        let mut kib = 0;
+        for attempt in 0..5 {
+            let arguments =
+                if attempt == 0 { arguments.clone() } else { format!("{arguments} --resume") };
+            kib += 1 + below(80);
+            let status = match below(5) {
+                way @ 0..2 => cut_short(&sandbox, &arguments, kib, way == 0),
+                way => {
+                    signal_at(&sandbox, &arguments, kib, ["KILL", "TERM", "INT"][way as usize - 2])
+                }
+            };
+            assert!([-1, 0, 2, 130].contains(&status));
+            assert!(!sandbox.path("table.csv").exists() || sandbox.read("table.csv") == expected);
+            kills += u32::from(status != 0);
+        }
+        sandbox.run(&format!("{arguments} --resume")).exits(0);
+        assert!(sandbox.read("table.csv") == expected, "{arguments}");
+        assert!(!sandbox.path(JOURNAL).exists());
+    }
+}
+
+#[test]
+fn only_missing_and_changed_files_are_solved_again() {
+    let sandbox = with_games();
+    assert_eq!(cut_short(&sandbox, "omok games -o table.csv", 200, true), 2);
+    let saved = sandbox.read(JOURNAL);
+    let resumed = || {
+        let ran = sandbox.write(JOURNAL, &saved).run("omok games -o table.csv --resume").exits(0);
+        assert_eq!(sandbox.text("table.csv"), sandbox.run("omok games").stdout);
+        ran.stderr
+            .split(" resumed")
+            .next()
+            .unwrap()
+            .rsplit(' ')
+            .next()
+            .unwrap()
+            .parse::<u32>()
+            .unwrap()
+    };
+    let before = resumed();
+    assert!((30..100).contains(&before));
+    sandbox.write("games/games-0000001.txt", "1\n5 5\n").write("games/a.txt", "h8\n");
+    std::fs::remove_file(sandbox.path("games/games-0000002.txt")).unwrap();
+    assert_eq!(resumed(), before - 2);
+}
+
+#[test]
+fn other_options_are_refused_and_cost_nothing() {
+    let sandbox = with_games();
+    cut_short(&sandbox, "omok games -o table.csv", 100, false);
+    for other in ["omok --rule renju", "omok --format tsv", "square"] {
+        assert!(
+            sandbox
+                .run(&format!("{other} games -o table.csv --resume"))
+                .exits(2)
+                .stderr
+                .contains("other options")
+        );
+    }
+    assert!(
+        sandbox
+            .run("omok games -o table.csv --resume -j 1 --io read")
+            .exits(0)
+            .stderr
+            .contains("resumed")
+    );
+    assert!(sandbox.run("omok games --resume").exits(2).stderr.contains("needs -o"));
+}
+
+#[test]
+fn resuming_from_nothing_or_from_a_finished_run_gives_the_table() {
+    let sandbox = with_games();
+    for change in [false, false, true] {
+        if change {
+            sandbox.write("games/new.txt", "h8\n");
+        }
+        sandbox.run("omok games -o table.csv --resume").exits(0);
+        assert_eq!(sandbox.text("table.csv"), sandbox.run("omok games").stdout);
+    }
+}
+
+#[test]
+fn an_interrupted_run_exits_130_and_holds_its_output_against_a_second() {
+    let sandbox = Sandbox::new();
+    sandbox.write("game.txt", "h8\n").shell("mkfifo pipe").exits(0);
+    let mut child =
+        sandbox.command("omok pipe -o table.csv").stderr(Stdio::null()).spawn().unwrap();
+    let pipe = File::options().write(true).open(sandbox.path("pipe")).unwrap();
+    assert!(sandbox.run("omok game.txt -o table.csv").exits(2).stderr.contains("another run"));
+    sandbox.shell(&format!("kill -INT {}", child.id())).exits(0);
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(!sandbox.path("table.csv").exists());
+    drop(pipe);
+}
+
+#[test]
+fn a_journal_of_version_1_is_still_read() {
+    use std::os::unix::fs::MetadataExt;
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("a.txt", "h8\n").path("a.txt").metadata().unwrap();
+    let times = [
+        file.mtime() * 1_000_000_000 + file.mtime_nsec(),
+        file.ctime() * 1_000_000_000 + file.ctime_nsec(),
+    ];
+    let version = xxhash_rust::xxh3::xxh3_64(
+        &[&[1], [3, times[0], times[1]].map(i64::to_le_bytes).as_flattened()].concat(),
+    );
+    let record = |body: &[u8]| {
+        [&(body.len() as u64).to_le_bytes()[..], &crc32fast::hash(body).to_le_bytes(), body]
+            .concat()
+    };
+    let rows = [
+        [3, version, 1, 0, 0, 5].map(u64::to_le_bytes).as_flattened(),
+        b"a.txt",
+        b"from the journal\n",
+    ]
+    .concat();
+    sandbox.write(
+        JOURNAL,
+        [&b"gridmill resume 1\n"[..], &record(b"omok --format csv"), &record(&rows)].concat(),
+    );
+    sandbox.run("omok a.txt -o table.csv --resume").exits(0);
+    assert!(sandbox.text("table.csv").ends_with("error\nfrom the journal\n"));
+}
