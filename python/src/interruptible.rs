@@ -24,7 +24,9 @@ fn pool(threads: usize) -> PyResult<Arc<ThreadPool>> {
         0 => {}
         1..=MAX_THREADS => return build(),
         _ => {
-            return Err(PyValueError::new_err(format!("at most {MAX_THREADS} threads can be used")));
+            return Err(PyValueError::new_err(format!(
+                "at most {MAX_THREADS} threads can be used"
+            )));
         }
     }
     let mut shared = SHARED.lock().unwrap_or_else(|poisoned| poisoned.into_inner());

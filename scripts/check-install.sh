@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs gridmill outside the checkout in three ways, and runs its main job with each:
+# from `cargo package`, from `cargo install --git`, and from the wheel. Commit your changes first.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+# Shared, so that the dependencies are built once.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
+cd "$work"
+cp -r "$root/datasets/grids" "$root/datasets/games" .
+
+check() {
+    "$work/$1/bin/gridmill" run grids games -o "$1/results"
+    diff -r crate/results "$1/results"
+    echo "ok: $1"
+}
+
+cargo package --manifest-path "$root/Cargo.toml" --package gridmill --no-verify
+package=$(cargo pkgid --manifest-path "$root/Cargo.toml" --package gridmill)
+tar -xzf "$CARGO_TARGET_DIR/package/gridmill-${package##*[#@]}.crate"
+cargo install --locked --path gridmill-* --root crate
+check crate
+
+cargo install --locked --git "file://$root" --root git
+check git
+
+python3 -m venv wheel
+wheel/bin/pip wheel --quiet --no-deps --wheel-dir dist "$root"
+wheel/bin/pip install --quiet dist/*.whl
+check wheel
+wheel/bin/python -c 'import gridmill; assert gridmill.solve("square", "grids").num_rows > 0'
