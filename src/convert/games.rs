@@ -5,90 +5,111 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::{Conversion, Converted};
 use crate::batch::OmokOptions;
 use crate::format::games::{self, Encoding, GameFormat, Writer};
 use crate::game::{Game, Games, Outcome, Rule, Seen, Setting, fingerprint};
-use crate::input::Input;
-use crate::{Error, Result};
+use crate::input::{Input, extension};
+use crate::table::text::path_label;
+use crate::{Error, ErrorKind, Result};
 
 /// Writes the games of any number of files to one output.
-pub(crate) struct GameConverter<'a> {
+pub(super) struct GameConverter<'a> {
     target: Target,
-    writer: Writer<&'a mut dyn Write>,
+    sink: Sink<'a>,
+    keep_going: bool,
     seen: Seen<0>,
     /// What has been warned of.
     losses: Losses,
-    written: u64,
-    repeats: u64,
+    done: Converted,
 }
 
 struct Target {
-    name: &'static str,
     encoding: &'static Encoding,
     options: OmokOptions,
-    /// The result that a `.psq` of the output's name would be read with.
-    named_result: Option<Outcome>,
 }
 
-/// The first of each kind of fact that the output does not keep.
+enum Sink<'a> {
+    /// With the result that a `.psq` of the output's name would be read with.
+    File(Writer<&'a mut dyn Write>, Option<Outcome>),
+    /// A `.psq` file for each game.
+    Directory(&'a Path),
+}
+
+/// The kinds of fact that the output does not keep.
 #[derive(Default)]
 struct Losses {
-    rule: Option<Rule>,
-    size: Option<u8>,
-    result: bool,
+    rule: bool,
+    size: bool,
 }
 
-#[derive(Default)]
-struct Encoded {
-    bytes: Vec<u8>,
-    /// Where each game ends, and its fingerprint if repeats are dropped.
-    games: Vec<(usize, u128)>,
-    losses: Losses,
+struct EncodedGame {
+    length: usize,
+    setting: Setting,
+    /// Only if repeats are dropped.
+    fingerprint: Option<u128>,
 }
 
 impl<'a> GameConverter<'a> {
-    /// Of `options`, the rule and size replace the records', and `unique` drops repeats. `path` is
-    /// where `out` leads.
-    pub(crate) fn new(
+    /// Of `options`, the rule and size replace the records', and `unique` drops repeats.
+    pub(super) fn new(
+        conversion: &Conversion,
         format: &'static GameFormat,
         options: &OmokOptions,
-        path: &Path,
         out: &'a mut dyn Write,
+    ) -> Result<Self> {
+        let sink =
+            Sink::File(Writer::new(format, out)?, games::psq_result_in_name(conversion.output));
+        Self::with_sink(conversion, format, options, sink)
+    }
+
+    fn with_sink(
+        conversion: &Conversion,
+        format: &'static GameFormat,
+        options: &OmokOptions,
+        sink: Sink<'a>,
     ) -> Result<Self> {
         let unwritable =
             || Error::usage(format!("the {} format can be read but not written", format.name));
         let target = Target {
-            name: format.name,
             encoding: format.encoding.as_ref().ok_or_else(unwritable)?,
             options: options.validated()?,
-            named_result: games::psq_result_in_name(path),
         };
-        let writer = Writer::new(format, out)?;
+        let (losses, done) = Default::default();
         Ok(Self {
             target,
-            writer,
+            sink,
+            keep_going: conversion.keep_going,
             seen: Seen::new(),
-            losses: Losses::default(),
-            written: 0,
-            repeats: 0,
+            losses,
+            done,
         })
     }
 
-    /// Adds every game of a file. After an error the output is unfit to keep.
-    pub(crate) fn add(&mut self, input: &Input, warn: &mut dyn FnMut(&str)) -> Result<()> {
+    /// Adds every game of a file. After an error the output holds the games before it.
+    pub(super) fn add(&mut self, input: &Input, warn: &mut dyn FnMut(&str)) -> Result<()> {
         let mut items = 0;
         let added = games::open(input).and_then(|mut rounds| {
             rounds.try_for_each(|round| {
                 let target = &self.target;
                 let parts: Vec<_> =
                     round?.into_par_iter().map(|games| target.encode(&games)).collect();
-                for part in parts {
-                    let part = part.map_err(|(index, error)| {
-                        error.at(format_args!("item {}", items + index))
-                    })?;
-                    items += part.games.len();
-                    self.write(&part)?;
-                    self.report(part.losses, warn);
+                for (bytes, games) in parts {
+                    let mut rest = &bytes[..];
+                    for game in games {
+                        match game.map_err(|error| error.at(format_args!("item {items}"))) {
+                            Ok(game) => {
+                                self.write(&rest[..game.length], &game, warn)?;
+                                rest = &rest[game.length..];
+                            }
+                            Err(error) if self.keep_going => {
+                                warn(&format!("left out {error}"));
+                                self.done.failed += 1;
+                            }
+                            Err(error) => return Err(error),
+                        }
+                        items += 1;
+                    }
                 }
                 if input.stopped() { input.verify() } else { Ok(()) }
             })
@@ -101,119 +122,120 @@ impl<'a> GameConverter<'a> {
         Ok(())
     }
 
-    /// Ends the output, and returns how many games it holds and how many repeats were dropped.
-    pub(crate) fn finish(self) -> Result<(u64, u64)> {
-        self.writer.finish()?;
-        Ok((self.written, self.repeats))
+    /// Ends the output. `failed_files` are those that the caller left out.
+    pub(super) fn finish(self, failed_files: u64) -> Result<Converted> {
+        if let Sink::File(writer, _) = self.sink {
+            writer.finish()?;
+        }
+        Ok(Converted { failed: self.done.failed + failed_files, ..self.done })
     }
 
-    fn write(&mut self, part: &Encoded) -> Result<()> {
-        let (mut unwritten, mut start) = (0, 0);
-        for &(end, fingerprint) in &part.games {
-            if self.target.options.unique && self.seen.earlier(fingerprint, []).is_some() {
-                self.writer.append(&part.bytes[unwritten..start])?;
-                (unwritten, self.repeats) = (end, self.repeats + 1);
-            } else {
-                self.written += 1;
+    fn write(
+        &mut self,
+        bytes: &[u8],
+        game: &EncodedGame,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<()> {
+        if game.fingerprint.is_some_and(|fingerprint| self.seen.earlier(fingerprint, []).is_some())
+        {
+            self.done.repeats += 1;
+            return Ok(());
+        }
+        match &mut self.sink {
+            Sink::File(..) if self.target.encoding.one_game_a_file && self.done.items > 0 => {
+                return Err(Error::usage(
+                    "a .psq file holds one game; for more, give --to psq and a directory",
+                ));
             }
-            start = end;
+            Sink::File(writer, _) => writer.append(bytes)?,
+            Sink::Directory(path) => {
+                std::fs::write(
+                    path.join(games::psq_file_name(self.done.items, game.setting.recorded)),
+                    bytes,
+                )?;
+            }
         }
-        if self.target.encoding.one_game_a_file && self.written > 1 {
-            return Err(Error::unsupported(format!(
-                "a .{} file cannot hold more than one game",
-                self.target.name
-            )));
-        }
-        self.writer.append(&part.bytes[unwritten..])
+        self.done.items += 1;
+        self.report_losses(game.setting, warn);
+        Ok(())
     }
 
-    fn report(&mut self, losses: Losses, warn: &mut dyn FnMut(&str)) {
-        if let (None, Some(rule)) = (self.losses.rule, losses.rule) {
-            warn(&format!("the output does not keep the rule; read it with --rule {rule}"));
-            self.losses.rule = Some(rule);
+    fn report_losses(
+        &mut self,
+        Setting { rule, size, recorded }: Setting,
+        warn: &mut dyn FnMut(&str),
+    ) {
+        if let Some(assumed) = self.target.encoding.assumed_size {
+            if let Some(rule) = rule.filter(|&rule| rule != Rule::default() && !self.losses.rule) {
+                warn(&format!("the output does not keep the rule; read it with --rule {rule}"));
+                self.losses.rule = true;
+            }
+            if !self.losses.size && size != assumed {
+                warn(&format!(
+                    "the output does not keep the board size; read it with --size {size}"
+                ));
+                self.losses.size = true;
+            }
         }
-        if let (None, Some(size)) = (self.losses.size, losses.size) {
-            warn(&format!("the output does not keep the board size; read it with --size {size}"));
-            self.losses.size = Some(size);
-        }
-        if losses.result && !std::mem::replace(&mut self.losses.result, true) {
-            warn(
-                "a .psq file's winner is the last digit of a name such as 1_0_1_2.psq, and this name does not give the recorded result",
-            );
+        if let Sink::File(_, named) = self.sink
+            && self.target.encoding.one_game_a_file
+            && named.or(recorded.filter(|&result| result == Outcome::Draw)) != recorded
+        {
+            warn("the result is lost: a .psq file gives it by a name such as 1_0_1_2.psq");
         }
     }
 }
 
 impl Target {
-    /// Fails with the index of the first game that is damaged or does not fit the format.
-    fn encode(&self, games: &Games) -> Result<Encoded, (usize, Error)> {
-        let (mut encoded, mut scratch) = (Encoded::default(), Vec::new());
-        for (index, game) in games.iter().enumerate() {
-            let game = game.map_err(|error| (index, error.clone()))?;
+    /// The bytes of the games that are sound and fit the format, and what became of each.
+    fn encode(&self, games: &Games) -> (Vec<u8>, Vec<Result<EncodedGame>>) {
+        let (mut bytes, mut scratch) = (Vec::new(), Vec::new());
+        let encode = |game: Result<Game, &Error>| {
+            let game = game.map_err(Error::clone)?;
             let (rule, size) =
                 (self.options.rule.or(game.setting.rule), self.options.terms(game).1);
-            let setting = Setting { rule, size: size as u8, ..game.setting };
-            (self.encoding.encode)(Game { setting, ..game }, &mut encoded.bytes)
-                .map_err(|error| (index, error))?;
+            let (setting, start) =
+                (Setting { rule, size: size as u8, ..game.setting }, bytes.len());
+            (self.encoding.encode)(Game { setting, ..game }, &mut bytes)
+                .inspect_err(|_| bytes.truncate(start))?;
             let fingerprint =
-                if self.options.unique { fingerprint(game.moves, size, &mut scratch) } else { 0 };
-            encoded.games.push((encoded.bytes.len(), fingerprint));
-            self.note_losses(setting, &mut encoded.losses);
-        }
-        Ok(encoded)
-    }
-
-    fn note_losses(&self, setting: Setting, losses: &mut Losses) {
-        if let Some(assumed) = self.encoding.assumed_size {
-            losses.rule = losses.rule.or(setting.rule.filter(|&rule| rule != Rule::default()));
-            losses.size = losses.size.or((setting.size != assumed).then_some(setting.size));
-        }
-        let read_back =
-            self.named_result.or(setting.recorded.filter(|&result| result == Outcome::Draw));
-        losses.result |= self.encoding.one_game_a_file && read_back != setting.recorded;
+                self.options.unique.then(|| fingerprint(game.moves, size, &mut scratch));
+            Ok(EncodedGame { length: bytes.len() - start, setting, fingerprint })
+        };
+        let encoded = games.iter().map(encode).collect();
+        (bytes, encoded)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The output, and the warnings.
-    fn convert(text: &str, name: &str, unique: bool) -> Result<(String, Vec<String>)> {
-        let format = games::by_extension(name.rsplit('.').next().unwrap()).unwrap();
-        let (mut out, mut warnings) = (Vec::new(), Vec::new());
-        let options = OmokOptions { unique, ..OmokOptions::default() };
-        let mut converter = GameConverter::new(format, &options, Path::new(name), &mut out)?;
-        converter.add(&Input::from_bytes("-", text.into()), &mut |warning| {
-            warnings.push(warning.to_owned())
-        })?;
-        converter.finish()?;
-        Ok((String::from_utf8(out).unwrap(), warnings))
-    }
-
-    #[test]
-    fn repeats_are_dropped_on_request() {
-        let games = "h8 i9\nh8 g7\nh8 h9\nh8 g8\ndraw a1\n";
-        assert_eq!(convert(games, "a.moves", false), Ok((games.to_owned(), vec![])));
-        assert_eq!(convert(games, "a.moves", true).unwrap().0, "h8 i9\nh8 h9\ndraw a1\n");
-    }
-
-    #[test]
-    fn a_dropped_rule_size_or_result_is_warned_of_once() {
-        let (text, warnings) = convert("(;RU[4];B[ab])(;RU[4];B[cd])", "a.txt", false).unwrap();
-        assert_eq!(text, "1\n2 1\n1\n4 3\n");
-        assert!(
-            matches!(&warnings[..], [rule, size] if rule.ends_with("--rule renju") && size.ends_with("--size 15"))
-        );
-        assert_eq!(convert("white h8 i9", "a.psq", false).unwrap().1.len(), 1);
-        assert_eq!(convert("white h8 i9", "1_0_1_2.psq", false).unwrap().1.len(), 0);
-    }
-
-    #[test]
-    fn what_the_target_cannot_hold_is_refused() {
-        let message = |text, name| convert(text, name, false).unwrap_err().to_string();
-        assert_eq!(message("h8\nh8 --", "a.txt"), "item 1: judge text cannot hold a pass");
-        assert_eq!(message("h8\nh9", "a.psq"), "a .psq file cannot hold more than one game");
-        assert_eq!(message("h8", "a.rec"), "the rec format can be read but not written");
+impl Conversion<'_> {
+    /// Writes a directory, if the format holds one game a file and the output is not named as one.
+    /// The directory must be new or empty, and appears only when it is complete.
+    pub(super) fn run_into_directory(&self, say: &dyn Fn(String)) -> Option<Result<Converted>> {
+        let (format, options) = self.games.as_ref()?;
+        let is_file = self.output == Path::new("-")
+            || format.extensions.contains(&extension(self.output).as_str())
+            || self.output.metadata().is_ok_and(|found| !found.is_dir());
+        let unwritable = |error| Error::new(ErrorKind::Usage, error).at(path_label(self.output));
+        let run = || {
+            if self.output.read_dir().is_ok_and(|mut files| files.next().is_some()) {
+                return Err(unwritable(std::io::ErrorKind::DirectoryNotEmpty.into()));
+            }
+            let entries = self.sources.list(self.takes(), None)?;
+            let parent = self.output.parent().unwrap_or(self.output);
+            let hidden = tempfile::tempdir_in(parent).map_err(unwritable)?;
+            let mut converter =
+                GameConverter::with_sink(self, format, options, Sink::Directory(hidden.path()))?;
+            let open = |entry| Some((entry, self.sources.open(entry, self.takes()).transpose()?));
+            let inputs = entries.iter().filter_map(open);
+            let failed =
+                self.add_each(inputs, true, say, |input, warn| converter.add(input, warn))?;
+            let converted = converter.finish(failed)?;
+            if converted.items == 0 {
+                return Err(Error::malformed("nothing could be converted"));
+            }
+            std::fs::rename(hidden.path(), self.output).map_err(unwritable)?;
+            Ok(converted)
+        };
+        (format.encoding.as_ref()?.one_game_a_file && !is_file).then(run)
     }
 }

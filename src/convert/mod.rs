@@ -48,6 +48,9 @@ impl Conversion<'_> {
 
     /// `say` hears warnings, and the errors that `keep_going` passes over.
     pub(crate) fn run(&self, say: &dyn Fn(String)) -> Result<Converted> {
+        if let Some(converted) = self.run_into_directory(say) {
+            return converted;
+        }
         let mut output = Output::create(self.output)?;
         let entries = self.sources.list(self.takes(), Some(&output))?;
         let open = |entry| Some((entry, self.sources.open(entry, self.takes()).transpose()?));
@@ -60,10 +63,10 @@ impl Conversion<'_> {
         output.refuse_terminal(self.is_binary)?;
         let converted = match (&self.games, &self.grids) {
             (Some((format, options)), _) if as_games => {
-                let mut converter = GameConverter::new(format, options, self.output, &mut output)?;
+                let mut converter = GameConverter::new(self, format, options, &mut output)?;
                 let failed =
                     self.add_each(inputs, true, say, |input, warn| converter.add(input, warn))?;
-                converter.finish().map(|(items, repeats)| Converted { items, repeats, failed })?
+                converter.finish(failed)?
             }
             (_, Some((encoding, options))) => {
                 let mut converter = GridConverter::new(*encoding, &mut output);

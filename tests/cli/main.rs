@@ -2,6 +2,7 @@
 
 mod answers;
 mod games;
+mod games_written;
 mod grid_formats;
 mod grid_formats_limits;
 mod grid_formats_pitfalls;

@@ -29,7 +29,7 @@ fn result_digit(outcome: Option<Outcome>) -> Option<usize> {
 }
 
 /// A name for the game with this number that carries its result, as Gomocup's names do.
-pub(crate) fn file_name(number: usize, recorded: Option<Outcome>) -> String {
+pub(crate) fn file_name(number: u64, recorded: Option<Outcome>) -> String {
     match result_digit(recorded) {
         Some(digit) => format!("{number:08}_0_1_{digit}.psq"),
         None => format!("{number:08}.psq"),
