@@ -6,6 +6,7 @@
 
 mod blocks;
 mod narrow;
+mod pace;
 mod runs;
 mod scan;
 mod window;

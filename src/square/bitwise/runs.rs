@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use crate::simd::prefetch;
+
 /// Words that are tested together, and that survive together.
 const GROUP: usize = 8;
 /// Above this many whole words, probing for a run beats testing every word.
@@ -25,21 +27,33 @@ pub(super) fn doubling_steps(length: usize) -> impl Iterator<Item = usize> {
 
 /// The test for runs of one length.
 #[derive(Clone, Copy)]
-pub(super) struct RunTest {
+pub(super) struct RunTest<'a> {
     length: usize,
     /// The length is `64 * whole + rest`, with `rest` from 1 to 64.
     whole: usize,
     rest: u32,
     /// The erosion within a word, padded with zeros.
     steps: [u32; 6],
+    /// Bytes that will be wanted next, fetched word for word as the test goes.
+    upcoming: &'a [u8],
 }
 
-impl RunTest {
+impl RunTest<'_> {
     pub(super) fn new(length: usize) -> Self {
         let whole = (length - 1) / 64;
         let mut steps = [0; 6];
         steps.iter_mut().zip(doubling_steps(length)).for_each(|(slot, step)| *slot = step as u32);
-        Self { length, whole, rest: (length - 64 * whole) as u32, steps }
+        Self { length, whole, rest: (length - 64 * whole) as u32, steps, upcoming: &[] }
+    }
+
+    /// The same test, which keeps the memory busy while it computes.
+    pub(super) fn fetching(self, upcoming: &[u8]) -> RunTest<'_> {
+        RunTest { upcoming, ..self }
+    }
+
+    /// Probing for long runs is too quick and too sparse to fetch anything.
+    pub(super) fn fetches(&self) -> bool {
+        self.whole <= MOST_VECTOR_WORDS
     }
 
     /// Words beyond its first that a run can reach into.
@@ -123,6 +137,9 @@ impl RunTest {
         let mut group = span.start;
         while group + WHOLE < span.end {
             let near = &words[group..group + GROUP + WHOLE + 1];
+            if 8 * group < self.upcoming.len() {
+                prefetch(self.upcoming, 8 * group);
+            }
             let mut starts = none;
             for at in (0..GROUP).step_by(lanes) {
                 let near = &near[at..];

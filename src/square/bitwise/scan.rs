@@ -12,14 +12,13 @@ use fearless_simd::{Simd, dispatch};
 use super::Search;
 use super::blocks::Blocks;
 use super::narrow::Narrow;
+use super::pace::Pace;
 use super::runs::{RunTest, SLACK};
 use super::window::{Window, and_row_into, extend_prefix};
-use crate::simd::Level;
+use crate::simd::{Level, prefetch};
 
 /// Words of a span that are swept at a time, so that their suffixes stay in cache.
 const SWEEP_WORDS: usize = 256;
-/// Groups that are swept once halving has failed, before it is tried again.
-const SWEEP_GROUPS: usize = 32;
 
 /// The AND of some rows, valid within `spans`.
 #[derive(Default)]
@@ -35,7 +34,7 @@ struct Question {
     unit: usize,
     /// In units.
     height: usize,
-    test: RunTest,
+    test: RunTest<'static>,
     /// Whether the rectangle is tall enough for cached blocks to pay.
     by_blocks: bool,
 }
@@ -50,10 +49,9 @@ pub(super) struct Scanner<'a> {
     /// One for each depth of halving. The first has every column of the strip.
     layers: Vec<Layer>,
     scratch: Vec<u64>,
-    /// The share of a rectangle's rows that a group has in common. The rest may be skipped.
-    shared_share: f64,
-    words_tested: usize,
-    sweeps_left: usize,
+    pace: Pace,
+    /// The first row that the next group is likely to read.
+    next_row: usize,
 }
 
 impl<'a> Scanner<'a> {
@@ -68,9 +66,8 @@ impl<'a> Scanner<'a> {
             narrow: (blocks.grid.row_bytes() <= search.tuning.narrow_bytes).then(Narrow::default),
             layers: vec![Layer { rows: 0..0, spans: Vec::from_iter(Some(0..words.len())), words }],
             scratch: Vec::new(),
-            shared_share: 0.5,
-            words_tested: 0,
-            sweeps_left: 0,
+            pace: Pace::default(),
+            next_row: 0,
         }
     }
 
@@ -84,8 +81,10 @@ impl<'a> Scanner<'a> {
         if let Some(narrow) = &mut self.narrow {
             return narrow.find(self.blocks.grid, self.level, (height, width), tops);
         }
-        let by_blocks = height >= 3 * self.blocks.block_rows;
-        self.find_among(Question { unit: 1, height, test: RunTest::new(width), by_blocks }, tops)
+        self.find_among(
+            Question { unit: 1, height, test: RunTest::new(width), by_blocks: false },
+            tops,
+        )
     }
 
     /// Some such rectangle that lies within whole blocks of set cells.
@@ -106,33 +105,51 @@ impl<'a> Scanner<'a> {
         if question.by_blocks { self.blocks.block_rows / question.unit } else { 1 }
     }
 
-    fn find_among(&mut self, question: Question, tops: Range<usize>) -> Option<Place> {
-        let (align, words) = (self.alignment(&question), self.blocks.words());
+    fn find_among(&mut self, mut question: Question, tops: Range<usize>) -> Option<Place> {
         let mut top = tops.start;
         while top < tops.end {
-            let sweeps = self.sweeps_left > 0 && !question.by_blocks;
-            let shared = if sweeps {
+            // Blocks cost a read of every row, which only tall rectangles and sweeps repay.
+            let least_blocks = if self.pace.sweeps() { 3 } else { 16 };
+            question.by_blocks =
+                question.unit > 1 || question.height >= least_blocks * self.blocks.block_rows;
+            if !question.by_blocks && self.pace.tries_barriers() {
+                top = self.leap_barriers(&question, top..tops.end);
+                if top >= tops.end {
+                    break;
+                }
+            }
+            let align = self.alignment(&question);
+            let shared = if self.pace.sweeps() && !question.by_blocks {
                 1
             } else {
-                (question.height as f64 * self.shared_share).ceil() as usize
+                self.pace.shared_rows(question.height)
             };
             let end = (top + question.height + 1 - shared.max(align)) / align * align;
             let group = top..end.max(top + 1).min(tops.end);
-            self.words_tested = 0;
+            self.next_row = group.end + group.len() - 1;
             if let Some((top, left)) = self.search(&question, 0, group.clone(), false) {
                 return Some((top * question.unit, 8 * self.blocks.bytes.start + left));
             }
-            // Share fewer rows while that goes unpunished, and more as soon as it does not.
-            let was_cheap = self.words_tested <= words + words / 2;
-            self.shared_share =
-                (self.shared_share * if was_cheap { 0.98 } else { 1.15 }).clamp(0.02, 0.5);
-            self.sweeps_left = match self.sweeps_left {
-                0 if self.words_tested > words * (4 + group.len() / 3) => SWEEP_GROUPS,
-                left => left.saturating_sub(1),
-            };
             top = group.end;
+            self.pace.finish_group(group.len(), self.blocks.words());
         }
         None
+    }
+
+    /// A row without any run rules out every top above it in reach. Looks for such rows from the
+    /// bottom of the reach up, for as long as that is cheap, and gives the first top left.
+    fn leap_barriers(&mut self, question: &Question, tops: Range<usize>) -> usize {
+        let (mut top, mut patience) = (tops.start, question.height);
+        while top < tops.end {
+            let barrier = (top..top + question.height).rev().take(patience).find(|&row| {
+                self.deepen(question, 0, row..row + 1);
+                self.layers[1].spans.is_empty()
+            });
+            let Some(row) = barrier else { break };
+            (top, patience) = (row + 1, question.height.div_ceil(4));
+        }
+        self.pace.leapt(top >= tops.end.min(tops.start + 4 * question.height));
+        top
     }
 
     /// Searches `tops` within what survived at `depth`. Only an `exact` step reads loose rows
@@ -155,7 +172,7 @@ impl<'a> Scanner<'a> {
             self.layers
                 .push(Layer { words: vec![0; self.blocks.words() + SLACK], ..Layer::default() });
         }
-        dispatch!(self.level, simd => self.deepen(simd, question, depth, rows.clone()));
+        self.deepen(question, depth, rows.clone());
         let layer = &self.layers[depth + 1];
         if layer.spans.is_empty() {
             return None;
@@ -163,8 +180,8 @@ impl<'a> Scanner<'a> {
         if rows != all && tops.len() <= align {
             return self.search(question, depth + 1, tops, true);
         }
-        let sweep_tops = if question.by_blocks { align } else { usize::MAX };
-        if rows == all && (tops.len() == 1 || (self.sweeps_left > 0 && tops.len() <= sweep_tops)) {
+        let sweep_tops = if question.by_blocks { align } else { 3 * self.blocks.block_rows };
+        if rows == all && (tops.len() == 1 || (self.pace.sweeps() && tops.len() <= sweep_tops)) {
             return dispatch!(self.level, simd => self.sweep(simd, question, depth + 1, tops));
         }
         let exact = tops.len() <= align;
@@ -179,8 +196,18 @@ impl<'a> Scanner<'a> {
     }
 
     /// Makes the layer below `depth`: the AND of `rows`, where it still has a run.
+    fn deepen(&mut self, question: &Question, depth: usize, rows: Range<usize>) {
+        dispatch!(self.level, simd => self.deepen_with(simd, question, depth, rows));
+    }
+
     #[inline(always)]
-    fn deepen<S: Simd>(&mut self, simd: S, question: &Question, depth: usize, rows: Range<usize>) {
+    fn deepen_with<S: Simd>(
+        &mut self,
+        simd: S,
+        question: &Question,
+        depth: usize,
+        rows: Range<usize>,
+    ) {
         let [above, layer] = &mut self.layers[depth..depth + 2] else { unreachable!() };
         for span in &above.spans {
             layer.words[span.clone()].copy_from_slice(&above.words[span.clone()]);
@@ -206,11 +233,24 @@ impl<'a> Scanner<'a> {
                 self.window.and_rows(rows, &above.spans, &mut layer.words);
             }
         }
+        let upcoming = if depth == 0 && !question.by_blocks {
+            self.window.peek(self.next_row, 0)
+        } else {
+            &[]
+        };
+        let added_rows = rows.len() - above.rows.len();
         layer.rows = rows;
         layer.spans.clear();
         for span in &above.spans {
-            question.test.survivors(simd, &layer.words, span.clone(), &mut layer.spans);
-            self.words_tested += span.len();
+            question.test.fetching(upcoming).survivors(
+                simd,
+                &layer.words,
+                span.clone(),
+                &mut layer.spans,
+            );
+            if depth > 0 {
+                self.pace.spend(span.len(), added_rows);
+            }
         }
     }
 
@@ -240,6 +280,7 @@ impl<'a> Scanner<'a> {
                     .copy_from_slice(&layer.words[start..start + width]);
                 for index in (0..tops.len() - 1).rev() {
                     let (suffix, below) = suffixes[index * width..].split_at_mut(width);
+                    fetch(self.window.peek(tops.start + index.saturating_sub(1), start), width);
                     and_row_into(
                         suffix,
                         &below[..width],
@@ -256,7 +297,11 @@ impl<'a> Scanner<'a> {
                     } else {
                         both[..width].copy_from_slice(suffix);
                     }
-                    if let Some(bit) = test.first(simd, both, 0..width) {
+                    let upcoming = self.window.peek(top + question.height + 1, start);
+                    if !test.fetches() {
+                        fetch(upcoming, width);
+                    }
+                    if let Some(bit) = test.fetching(upcoming).first(simd, both, 0..width) {
                         best = Some((top, 64 * start + bit));
                         break;
                     }
@@ -265,4 +310,9 @@ impl<'a> Scanner<'a> {
         }
         best
     }
+}
+
+#[inline(always)]
+fn fetch(row: &[u8], words: usize) {
+    (0..row.len().min(8 * words)).step_by(64).for_each(|at| prefetch(row, at));
 }

@@ -23,6 +23,7 @@ struct Page<'a> {
 pub(super) struct Window<'a> {
     grid: &'a Grid<'a>,
     bytes: Range<usize>,
+    lends: bool,
     /// A page has `1 << page_shift` rows.
     page_shift: u32,
     pages: Vec<Page<'a>>,
@@ -31,7 +32,8 @@ pub(super) struct Window<'a> {
 impl<'a> Window<'a> {
     pub(super) fn new(grid: &'a Grid<'a>, bytes: Range<usize>) -> Self {
         let source = grid.source();
-        let (page_rows, cache_bytes) = if source.lend(0..0, bytes.clone()).is_some() {
+        let lends = source.lend(0..0, bytes.clone()).is_some();
+        let (page_rows, cache_bytes) = if lends {
             (LENT_PAGE_BYTES / grid.row_bytes(), 8 * LENT_PAGE_BYTES)
         } else {
             let rows = (FILLED_PAGE_BYTES / bytes.len()).max(source.rows_per_fill(bytes.len()));
@@ -41,7 +43,7 @@ impl<'a> Window<'a> {
         let count =
             (cache_bytes / (page_rows * bytes.len())).min(grid.rows().div_ceil(page_rows)).max(2);
         let pages = (0..1 << count.ilog2()).map(|_| Page::default()).collect();
-        Self { grid, bytes, page_shift: page_rows.ilog2(), pages }
+        Self { grid, bytes, lends, page_shift: page_rows.ilog2(), pages }
     }
 
     /// The page that holds `row`, and the row's index in it.
@@ -64,6 +66,17 @@ impl<'a> Window<'a> {
     pub(super) fn row(&mut self, row: usize, first: usize) -> &[u8] {
         let (page, index) = self.page(row);
         &page.row(index)[8 * first..]
+    }
+
+    /// The same for fetching ahead: empty if the row would have to be packed or read.
+    #[inline(always)]
+    pub(super) fn peek(&mut self, row: usize, first: usize) -> &'a [u8] {
+        if !self.lends || row >= self.grid.rows() {
+            return &[];
+        }
+        let index = self.page(row).1;
+        let page = &self.pages[(row >> self.page_shift) & (self.pages.len() - 1)];
+        page.lent.map_or(&[], |band| &band.row(index)[8 * first..])
     }
 
     /// ANDs `rows` into the `spans` of `words`.
