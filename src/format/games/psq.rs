@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::rec::timed_move;
 use super::records::{self, Fault};
-use super::text::{self, MAX_TITLE_LINES, after, expected, fields, integer, leading_number};
+use super::text::{
+    self, MAX_TITLE_LINES, after, expected, fields, integer, leading_number, offset,
+};
 use super::{Encoding, GameFormat, Rounds};
 use crate::game::{Colour, Game, Move, Notes, Outcome, Setting};
 use crate::input::Input;
@@ -73,6 +75,16 @@ fn board_shape(line: &[u8]) -> Option<(i64, i64)> {
     Some((width, leading_number(after(rest, "x")?)?.0))
 }
 
+/// The next line if it is a move as Piskvork writes it, and what follows. One pass over such lines
+/// is several times quicker than splitting them into fields.
+fn plain_move(text: &[u8]) -> Option<([i64; 3], &[u8])> {
+    let ([b'\r', b'\n', line @ ..] | [b'\n', line @ ..]) = text else { return None };
+    let (x, rest) = leading_number(line)?;
+    let (y, rest) = leading_number(rest.strip_prefix(b",")?)?;
+    let (time, rest) = leading_number(rest.strip_prefix(b",")?)?;
+    matches!(rest, [b'\r' | b'\n', ..]).then_some(([x, y, time], rest))
+}
+
 fn open(input: &Input) -> Result<Rounds> {
     records::read_single(input, |text, part| {
         let read = read(text, result_in_name(input.name()), &mut part.moves);
@@ -85,9 +97,8 @@ fn read<'a>(
     named: Option<Outcome>,
     moves: &mut Vec<Move>,
 ) -> Result<(Setting, Option<Notes>), Fault<'a>> {
-    let mut lines = text::lines(text);
     let header =
-        lines.by_ref().take(MAX_TITLE_LINES).find_map(|line| Some((line, board_shape(line)?)));
+        text::lines(text).take(MAX_TITLE_LINES).find_map(|line| Some((line, board_shape(line)?)));
     let Some((header, (width, height))) = header else {
         let first = text::lines(text).next().unwrap_or(text);
         return Err((expected("a header such as `Piskvorky 15x15`", first), first));
@@ -95,14 +106,20 @@ fn read<'a>(
     let mut setting =
         Setting::of_size(text::board_size(width, height).map_err(|error| (error, header))?);
 
-    let mut trailer = Trailer::default();
     let mut first_timed = None;
-    for line in lines {
+    let mut play = |[x, y, time]: [i64; 3]| {
+        first_timed = first_timed.or((time != 0).then_some(moves.len()));
+        moves.push(Move::from_one_based(y, x));
+    };
+    let mut rest = &text[offset(text, header) + header.len()..];
+    while let Some((numbers, after)) = plain_move(rest) {
+        play(numbers);
+        rest = after;
+    }
+    let mut trailer = Trailer::default();
+    for line in text::lines(rest) {
         match (timed_move(line), trailer.first_line) {
-            (Some([x, y, time]), None) => {
-                first_timed = first_timed.or((time != 0).then_some(moves.len()));
-                moves.push(Move::from_one_based(y, x));
-            }
+            (Some(numbers), None) => play(numbers),
             (Some(_), Some(stray)) => return Err((expected("a move `x,y,time`", stray), stray)),
             (None, _) => trailer.read(line)?,
         }

@@ -150,11 +150,11 @@ impl Tables {
             Ok(0.5) => Some(Outcome::Draw),
             _ => None,
         };
-        let mut in_moves = false;
-        while matches!(opening, Event::Start(_)) {
+        let (mut is_open, mut in_moves) = (matches!(opening, Event::Start(_)), false);
+        while is_open {
             match reader.read_event().map_err(Error::malformed)? {
                 Event::Start(element) => in_moves = element.name().0 == "move",
-                Event::End(element) if element.name().0 == "game" => break,
+                Event::End(element) if element.name().0 == "game" => is_open = false,
                 Event::End(_) => in_moves = false,
                 Event::Text(list) if in_moves => {
                     read_moves(list.as_bytes(), moves).map_err(|(error, _)| error)?
