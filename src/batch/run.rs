@@ -172,16 +172,13 @@ impl<'a> Run<'a> {
                 monitor.writing();
             }
             for Block { entry, mut rows, last } in blocks {
+                // Rows made after a cancellation may be cut short.
+                watch.check()?;
                 let was_saved = context.saved.has(entry);
                 if let Some(journal) = journal.as_mut().filter(|_| !was_saved) {
                     journal.record(&entries[entry], &rows, last)?;
                 }
-                // What a cancelled run failed at is no news.
-                rows.tally
-                    .messages
-                    .iter()
-                    .filter(|_| !watch.cancelled())
-                    .for_each(|text| monitor.message(text));
+                rows.tally.messages.iter().for_each(|text| monitor.message(text));
                 match &mut stage {
                     Some(stage) => {
                         for_each_row(&rows.bytes, solved_columns.len(), |values| {
@@ -189,7 +186,6 @@ impl<'a> Run<'a> {
                         })?;
                         table.write(&mut staged)?;
                     }
-                    None if watch.cancelled() => {}
                     None => table.write(&mut rows)?,
                 }
                 reusable &= !rows.tally.retry;

@@ -21,6 +21,8 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
 
 use crate::batch::{Control, Job, Summary};
 use crate::{Error, ErrorKind, Result};
@@ -130,6 +132,19 @@ fn failed_input(error: Error) -> Result<Status> {
     Ok(Status::SomeFailed)
 }
 
+/// SIGHUP is left alone, so that `nohup` holds. If this fails, a signal still ends the run, and a
+/// killed run loses nothing.
+fn cancel_on_signal(control: Control) {
+    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else { return };
+    let _ = std::thread::Builder::new().spawn(move || {
+        if signals.forever().next().is_some() {
+            control.cancel();
+            std::thread::sleep(GRACE);
+            std::process::exit(Status::Interrupted as i32);
+        }
+    });
+}
+
 /// Runs the `gridmill` command, whose name is the first argument, and returns its exit status.
 /// It takes over SIGINT and SIGTERM for the rest of the process.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
@@ -141,13 +156,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     let control = Control::default();
-    let on_signal = control.clone();
-    // Without a handler a signal still ends the run, and a killed run loses nothing.
-    let _ = ctrlc::set_handler(move || {
-        on_signal.cancel();
-        std::thread::sleep(GRACE);
-        std::process::exit(Status::Interrupted as i32);
-    });
+    cancel_on_signal(control.clone());
     let status = cli.command.run(&control).unwrap_or_else(|error| {
         let status = match error.kind() {
             ErrorKind::BrokenPipe => return Status::Success,

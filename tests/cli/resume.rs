@@ -153,6 +153,14 @@ fn an_interrupted_run_exits_130_and_holds_its_output_against_a_second() {
 }
 
 #[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    let script = "mkfifo pipe; nohup $G omok pipe -o table.csv & exec 3> pipe; kill -HUP $!; echo h8 >&3; exec 3>&-; wait $!";
+    let sandbox = Sandbox::new();
+    sandbox.shell(script).exits(0);
+    assert_eq!(sandbox.text("table.csv").lines().count(), 2);
+}
+
+#[test]
 fn a_journal_of_version_1_is_still_read() {
     use std::os::unix::fs::MetadataExt;
     let sandbox = Sandbox::new();

@@ -92,11 +92,11 @@ impl<'a> Search<'a> {
         }
         let overlap = (most * self.shape.1).div_ceil(8);
         let strip_bytes = tuning.strip_bytes.max(8 * overlap);
-        let strips = if grid.row_bytes() >= 2 * strip_bytes {
-            grid.row_bytes().div_ceil(strip_bytes)
-        } else {
-            1
-        };
+        let strips = grid.row_bytes() / strip_bytes;
+        // Too few strips would leave threads idle that could share out the rows instead.
+        let is_wide =
+            strips >= 4 * rayon::current_num_threads() || grid.rows() < 16 * tuning.block_rows;
+        let strips = if strips > 1 && is_wide { grid.row_bytes().div_ceil(strip_bytes) } else { 1 };
         let can_outgrow = strips == 1 && grid.row_bytes() > tuning.narrow_bytes;
         let outgrow_at =
             if can_outgrow { (16 * tuning.block_rows).div_ceil(self.shape.0) } else { usize::MAX };
