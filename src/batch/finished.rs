@@ -47,7 +47,15 @@ pub(super) fn summary(table: &Path, settings: &str, entries: &[Entry]) -> Result
         [digest, files, bytes, items, failed, disagreements]
             if Some(digest) == inputs_digest(entries) =>
         {
-            Some(Summary { files, resumed: files, skipped: 0, bytes, items, failed, disagreements })
+            Some(Summary {
+                files,
+                resumed: files,
+                bytes,
+                items,
+                failed,
+                disagreements,
+                ..Summary::default()
+            })
         }
         _ => None,
     })

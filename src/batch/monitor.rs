@@ -53,4 +53,6 @@ pub struct Summary {
     pub failed: u64,
     /// Games whose record disagrees with their replay, when that is checked.
     pub disagreements: u64,
+    /// The threads that were used.
+    pub threads: usize,
 }

@@ -39,7 +39,19 @@ impl<'a> Run<'a> {
                 "--shard cannot go with --unique or --summary, which need every game",
             ));
         }
-        Ok(Self { batch, solver, mixed: None, pool: thread_pool(batch.threads)? })
+        let threads = if batch.threads == 0
+            && batch.walked.is_empty()
+            && schedule::is_trivial(&batch.paths)
+        {
+            1
+        } else {
+            batch.threads
+        };
+        Ok(Self { batch, solver, mixed: None, pool: thread_pool(threads)? })
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.pool.current_num_threads()
     }
 
     pub(crate) fn taken(&self) -> Takes<'_> {
@@ -95,7 +107,7 @@ impl<'a> Run<'a> {
                     && !Journal::exists_for(target)
                     && let Some(summary) = finished::summary(target, &settings, &listing.entries)?
                 {
-                    return Ok(summary);
+                    return Ok(Summary { threads: self.threads(), ..summary });
                 }
                 let (journal, saved) = Journal::open(target, &settings, *resume, &listing.entries)?;
                 (Some(journal), saved)
@@ -165,7 +177,8 @@ impl<'a> Run<'a> {
             watch,
         };
 
-        let mut summary = Summary { skipped: listing.skipped, ..Summary::default() };
+        let mut summary =
+            Summary { skipped: listing.skipped, threads: self.threads(), ..Summary::default() };
         let (mut reusable, mut items_before_file) = (true, 0);
         schedule::run(&self.pool, &context, |blocks| {
             if !blocks.is_empty() {

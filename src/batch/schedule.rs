@@ -4,6 +4,7 @@
 //! has made enough rows is handed back, and goes on when its turn to be written has come.
 
 use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
@@ -20,12 +21,25 @@ const TASK_BYTES: u64 = 1 << 20;
 const WINDOW: usize = 8;
 const TICK: Duration = Duration::from_millis(100);
 
+/// Whether a file's size says little of its work, much of which one thread may have to do.
+fn is_packed(path: &Path) -> bool {
+    ["gz", "zst", "zip", "png", "npz", "tif", "tiff", "btf", "tf8", "yaml", "yml"]
+        .contains(&extension(path).as_str())
+}
+
+/// Whether solving the paths takes less time than starting a thread a core would.
+pub(super) fn is_trivial(paths: &[PathBuf]) -> bool {
+    let is_small = |path: &PathBuf| {
+        !is_packed(path)
+            && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= 32 << 10)
+    };
+    paths.len() <= 4 && paths.iter().all(is_small)
+}
+
 /// Whether a file keeps every thread busy, so that opening others would only make the disk seek.
 fn runs_alone(entry: &Entry, io: Io) -> bool {
     let large = if io == Io::Read { 16 << 20 } else { 256 << 20 };
-    let decodes_serially =
-        || ["gz", "zst", "png", "npz", "tif", "tiff"].contains(&extension(&entry.path).as_str());
-    entry.size() >= large && matches!(entry.origin, Origin::File) && !decodes_serially()
+    entry.size() >= large && matches!(entry.origin, Origin::File) && !is_packed(&entry.path)
 }
 
 /// How many of the `entries` make the next task, and how much of the window it takes.

@@ -37,7 +37,6 @@ impl AreaArgs {
     }
 }
 
-/// Find the largest square of set cells in each grid
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -86,7 +85,6 @@ impl LimitArgs {
     }
 }
 
-/// Find the largest rectangle of set cells in each grid
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -13,7 +13,6 @@ use crate::bench::{self, Bench, plot};
 use crate::output::Output;
 use crate::{Error, Result, simd};
 
-/// Measure each job's throughput at 1, 2, 4 ... N threads on this machine
 #[derive(clap::Args)]
 #[command(after_help = "\
 vs_reference is how many times faster than the plain one-thread solver a job is.

@@ -4,7 +4,6 @@ use super::cells::CellArgs;
 use super::table_args::TableArgs;
 use crate::batch::{ChessOptions, Job};
 
-/// Find the fewest row and column swaps that turn each board into a chessboard
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -127,7 +127,7 @@ impl Console {
         }
     }
 
-    pub(super) fn summarise(&mut self, summary: Summary, threads: usize) {
+    pub(super) fn summarise(&mut self, summary: Summary) {
         let mut line =
             format!("{} in {}", counted(summary.items, "item"), counted(summary.files, "file"));
         let notes = [
@@ -139,12 +139,10 @@ impl Console {
         for (count, what) in notes.into_iter().filter(|&(count, _)| count > 0) {
             line += &format!(", {} {what}", HumanCount(count));
         }
-        let threads = if threads == 0 {
-            std::thread::available_parallelism().map_or(1, usize::from)
-        } else {
-            threads
-        };
-        self.conclude(&format!("{line}; {}", counted(threads as u64, "thread")), summary.bytes);
+        self.conclude(
+            &format!("{line}; {}", counted(summary.threads as u64, "thread")),
+            summary.bytes,
+        );
     }
 
     fn clear(&mut self) {

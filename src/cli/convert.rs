@@ -64,7 +64,6 @@ impl Target {
     }
 }
 
-/// Write grids or games in another format
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

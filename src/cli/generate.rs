@@ -21,7 +21,6 @@ use crate::{Error, Result, game};
 /// More files than this in one directory serve nobody.
 const MAX_FILES: usize = 10_000_000;
 
-/// Generate seeded datasets, with answers.jsonl where their construction fixes the answer
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -4,7 +4,6 @@ use super::cells::CellArgs;
 use super::table_args::TableArgs;
 use crate::batch::{InfoOptions, Job};
 
-/// Tell how each grid is understood: its format, shape, cell rule and share of set cells
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

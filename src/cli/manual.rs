@@ -8,7 +8,6 @@ use clap::CommandFactory;
 use super::{Cli, Status};
 use crate::Result;
 
-/// Print the completion script for a shell
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -29,7 +28,6 @@ impl CompletionArgs {
     }
 }
 
-/// Print the man page, or write one for every command
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

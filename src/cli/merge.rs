@@ -12,7 +12,6 @@ use crate::output::Output;
 use crate::table::text::path_label;
 use crate::{Error, Result, table};
 
-/// Join the tables of --shard runs into the table that one machine would have written
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -53,20 +53,35 @@ struct Cli {
     command: Command,
 }
 
+// Only the flags of the command that is run are set up, which shortens every start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Find the largest square of set cells in each grid
     Square(areas::SquareArgs),
+    /// Find the largest rectangle of set cells in each grid
     Rect(areas::RectArgs),
+    /// Find the fewest row and column swaps that turn each board into a chessboard
     Chess(chess::Args),
+    /// Replay five-in-a-row games and tell how each really ended
     Omok(omok::Args),
+    /// Run square and chess on every grid, and omok on every game
     Run(run::Args),
+    /// Tell how each grid is understood: its format, shape, cell rule and share of set cells
     Info(info::Args),
+    /// Draw one answer: a PNG of a grid, or a game as SVG or in the terminal
     Show(show::Args),
+    /// Write grids or games in another format
     Convert(convert::Args),
+    /// Join the tables of --shard runs into the table that one machine would have written
     Merge(merge::Args),
+    /// Generate seeded datasets, with answers.jsonl where their construction fixes the answer
     Gen(generate::Args),
+    /// Measure each job's throughput at 1, 2, 4 ... N threads on this machine
     Bench(bench::Args),
+    /// Print the completion script for a shell
     Completions(manual::CompletionArgs),
+    /// Print the man page, or write one for every command
     Man(manual::ManArgs),
 }
 

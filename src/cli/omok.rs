@@ -4,7 +4,6 @@ use super::table_args::TableArgs;
 use crate::batch::{Job, OmokOptions};
 use crate::game::Rule;
 
-/// Replay five-in-a-row games and tell how each really ended
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -31,7 +30,6 @@ pub(super) struct Args {
     pub(super) table: TableArgs,
 }
 
-/// The rule and size that games are judged under.
 #[derive(clap::Args)]
 pub(super) struct TermsArgs {
     /// The rule for every game [default: the record's, else standard]

@@ -13,7 +13,6 @@ use crate::output::{Output, make_folder};
 use crate::table::text::{path_label, printable};
 use crate::{Error, Result};
 
-/// Run square and chess on every grid, and omok on every game
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -61,7 +60,8 @@ impl Args {
         let listing = run.list(&outputs)?;
 
         let mut console = Console::new(self.batch.input.console, control, false);
-        let (mut total, mut digest) = (Summary::default(), String::new());
+        let (mut total, mut digest) =
+            (Summary { threads: run.threads(), ..Summary::default() }, String::new());
         for ((name, noun, solver), output) in jobs.into_iter().zip(outputs) {
             run.solver = solver;
             // The grids' errors and warnings have been told once already.
@@ -88,7 +88,7 @@ impl Args {
         }
         total.skipped =
             (listing.skipped + listing.entries.len() as u64).saturating_sub(total.files);
-        console.summarise(total, batch.threads);
+        console.summarise(total);
         io::stdout().write_all(digest.as_bytes())?;
         Ok(total.into())
     }

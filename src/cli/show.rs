@@ -31,7 +31,6 @@ enum Job {
     Omok,
 }
 
-/// Draw one answer: a PNG of a grid, or a game as SVG or in the terminal
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

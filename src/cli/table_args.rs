@@ -86,7 +86,7 @@ impl TableArgs {
         let mut console =
             Console::new(self.batch.input.console, control, self.output.on_terminal());
         let summary = batch.write_file(self.output.format(), self.output.path(), &mut console)?;
-        console.summarise(summary, batch.threads);
+        console.summarise(summary);
         Ok(summary.into())
     }
 }

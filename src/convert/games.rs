@@ -197,7 +197,8 @@ impl Target {
             let (setting, start) =
                 (Setting { rule, size: size as u8, ..game.setting }, bytes.len());
             (self.encoding.encode)(Game { setting, ..game }, &mut bytes)
-                .inspect_err(|_| bytes.truncate(start))?;
+                .inspect_err(|_| bytes.truncate(start))
+                .map_err(Error::usage)?;
             let fingerprint =
                 self.options.unique.then(|| fingerprint(game.moves, size, &mut scratch));
             Ok(EncodedGame { length: bytes.len() - start, setting, fingerprint })

@@ -161,7 +161,7 @@ fn saved_as_variants_give_the_clean_answer() {
 #[test]
 fn large_arrays_give_one_answer_in_either_order_and_by_either_io() {
     let (sandbox, rows, cols) = (Sandbox::new(), 1100usize, 1300usize);
-    let cell = |row: usize, col: usize| u8::from((row * 31 + col * col) % 997 != 0);
+    let cell = |row: usize, col: usize| u8::from(!(row * 31 + col * col).is_multiple_of(997));
     for (order, by_rows) in [("False", true), ("True", false)] {
         let header = format!("{{'descr':'|u1','fortran_order':{order},'shape':({rows},{cols})}}\n");
         let mut bytes =

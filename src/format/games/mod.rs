@@ -60,6 +60,9 @@ pub(crate) fn by_extension(extension: &str) -> Option<&'static GameFormat> {
 /// The format that the opening of the input fits.
 pub(crate) fn detect(input: &Input) -> Option<&'static GameFormat> {
     let head = input.head();
+    if opens_with_cells(&head) {
+        return None;
+    }
     let fitting = FORMATS.iter().copied().find(|format| (format.recognises)(&head));
     // A `.rec` file has no signature, and its names and numbers can pass for other text.
     let is_bare =
@@ -68,6 +71,13 @@ pub(crate) fn detect(input: &Input) -> Option<&'static GameFormat> {
         return Some(&rec::FORMAT);
     }
     fitting
+}
+
+/// Spares the commonest text grids a closer look, which costs more than solving a small one.
+fn opens_with_cells(head: &[u8]) -> bool {
+    let is_cell = |byte: &u8| matches!(byte, b'0' | b'1');
+    let is_spaced = |pair: &[u8]| is_cell(&pair[0]) && b" ,;\t".contains(&pair[1]);
+    head.get(..14).is_some_and(|start| start.iter().all(is_cell) || start.chunks(2).all(is_spaced))
 }
 
 /// Reads any input. One that fits no format is read as its name suggests, to find what is wrong.

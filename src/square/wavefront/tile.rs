@@ -105,6 +105,10 @@ impl TileRows<'_> {
         let mut runs = [T::default(); MAX_TILE_BYTES + 1];
         let (mut padded, mut fills) =
             ([0; BLOCK_BYTES], [Fill::Mixed; MAX_TILE_BYTES / BLOCK_BYTES]);
+        let mut rest_mask = [0; BLOCK_BYTES];
+        let last = (tile.bytes.len() - 1) % BLOCK_BYTES;
+        rest_mask[..last].fill(0xff);
+        rest_mask[last] = tile.last_mask;
         while self.next < self.carries.len() {
             let index = self.next;
             self.next += 1;
@@ -116,9 +120,14 @@ impl TileRows<'_> {
             }
             let whole = cells[..cells.len() - usize::from(tile.last_mask != 0xff)].as_chunks().0;
             let rest = &cells[whole.len() * BLOCK_BYTES..];
-            if let Some(last) = rest.last() {
-                padded[..rest.len()].copy_from_slice(rest);
-                padded[rest.len() - 1] = last & tile.last_mask;
+            if !rest.is_empty() {
+                // Reading on into the next rows and masking is quicker than a short copy.
+                let start = index * tile.band.stride() + tile.bytes.end - rest.len();
+                match tile.band.data()[start..].first_chunk() {
+                    Some(bytes) => padded = *bytes,
+                    None => padded[..rest.len()].copy_from_slice(rest),
+                }
+                padded.iter_mut().zip(&rest_mask).for_each(|(byte, mask)| *byte &= mask);
             }
             // Two short loops overlap better in the processor than one long one.
             runs[0] = T::capped(carry.run);
