@@ -14,6 +14,7 @@ pub(crate) mod bitwise;
 pub mod reference;
 #[cfg(test)]
 mod tests;
+mod tiny;
 mod wavefront;
 
 use std::cmp::Reverse;
@@ -86,6 +87,9 @@ pub fn largest(grid: &Grid<'_>) -> Option<Square> {
 
 /// [`largest`] with a chosen algorithm.
 pub fn largest_by(grid: &Grid<'_>, algorithm: Algorithm) -> Option<Square> {
+    if algorithm == Algorithm::Auto && tiny::fits(grid) {
+        return tiny::largest(grid, simd::level());
+    }
     let is_small = grid.rows() * grid.cols() <= SMALL_GRID_CELLS;
     if algorithm == Algorithm::Wavefront || (algorithm == Algorithm::Auto && is_small) {
         return count(grid).largest;

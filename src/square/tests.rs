@@ -70,6 +70,20 @@ fn the_bitwise_search_matches_the_reference() {
 }
 
 #[test]
+fn tiny_grids_match_the_reference() {
+    let mut random = Random::new(12);
+    for case in 0..600 {
+        let [rows, cols] = [(); 2].map(|()| edgy_length(&mut random, 64, 128).min(128));
+        let bitmap = pattern(&mut random, rows, cols);
+        let (expected, grid) =
+            (reference::count(&bitmap.grid()).largest, &views(&bitmap)[case % 2]);
+        for (name, level) in simd::levels() {
+            assert_eq!(tiny::largest(grid, level), expected, "{name} case {case}");
+        }
+    }
+}
+
+#[test]
 fn a_planted_square_is_found_among_walls_wider_than_a_sweep() {
     let mut random = Random::new(3);
     for period in [9, 60, 150, 260, 420, 800] {

@@ -30,7 +30,7 @@ pub(super) struct Tuning {
     pub(super) task_bytes: usize,
     /// The least width of the strips that a wide grid is cut into, in bytes.
     pub(super) strip_bytes: usize,
-    /// Rows up to this many bytes are searched many at a time.
+    /// Rows up to about this many bytes are searched many at a time.
     pub(super) narrow_bytes: usize,
 }
 
@@ -40,7 +40,8 @@ impl Tuning {
         const CACHE_BYTES: usize = 128 << 20;
         let block_rows =
             (grid.rows() * grid.row_bytes()).div_ceil(CACHE_BYTES).next_power_of_two().max(64);
-        Self { block_rows, task_bytes: 4 << 20, strip_bytes: 16 << 10, narrow_bytes: 128 }
+        let strip_bytes = ((2 << 20) / grid.rows().max(1)).clamp(2 << 10, 16 << 10);
+        Self { block_rows, task_bytes: 4 << 20, strip_bytes, narrow_bytes: 128 }
     }
 }
 
@@ -171,13 +172,14 @@ impl<'a> Search<'a> {
     ) -> Option<Square> {
         let (mut top, mut best) = (tops.start, None::<Square>);
         // After a find, the next side asked for gallops ahead and then bisects.
-        let (mut step, mut galloping) = (1, true);
+        let (mut step, mut galloping, mut rows_a_step) = (1, true, 0);
         while top < tops.end && !shared.outgrown.load(Relaxed) && !self.grid.stopped() {
             let (wanted, until) = shared.wanted_at(top);
             let side = wanted.max(best.map_or(0, |best| best.side + 1)) + step - 1;
             // A leap only looks nearby, since it rules nothing out if it fails.
             let end =
-                tops.end.min(if step == 1 { until } else { top + (2 * step + 8) * self.shape.0 });
+                tops.end.min(if step == 1 { until } else { top + 2 * step * rows_a_step + 8 });
+            scanner.rereads = step > 1;
             let place = shared
                 .sides
                 .contains(&side)
@@ -187,6 +189,8 @@ impl<'a> Search<'a> {
                 let found = Square { side, top: found_top, left };
                 shared.offer(found);
                 shared.outgrown.fetch_or(side >= shared.outgrow_at, Relaxed);
+                // Where the side rises slowly with the top, a leap must look as much further.
+                rows_a_step = ((found_top - top) / step).max(self.shape.0);
                 (top, best) = (found_top, Some(found));
                 galloping |= step == 1;
                 step = if galloping { 2 * step } else { step / 2 };

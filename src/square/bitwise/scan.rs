@@ -45,11 +45,14 @@ pub(super) struct Scanner<'a> {
     level: Level,
     blocks: &'a Blocks<'a>,
     window: Window<'a>,
-    narrow: Option<Narrow>,
+    narrow: Narrow,
+    narrow_bytes: usize,
     /// One for each depth of halving. The first has every column of the strip.
     layers: Vec<Layer>,
     scratch: Vec<u64>,
     pace: Pace,
+    /// Whether the rows ahead are likely to be asked about again, as while a side is bisected.
+    pub(super) rereads: bool,
     /// The first row that the next group is likely to read.
     next_row: usize,
 }
@@ -63,10 +66,12 @@ impl<'a> Scanner<'a> {
             level: search.level,
             blocks,
             window: Window::new(blocks.grid, blocks.bytes.clone()),
-            narrow: (blocks.grid.row_bytes() <= search.tuning.narrow_bytes).then(Narrow::default),
+            narrow: Narrow::default(),
+            narrow_bytes: search.tuning.narrow_bytes,
             layers: vec![Layer { rows: 0..0, spans: Vec::from_iter(Some(0..words.len())), words }],
             scratch: Vec::new(),
             pace: Pace::default(),
+            rereads: false,
             next_row: 0,
         }
     }
@@ -78,8 +83,14 @@ impl<'a> Scanner<'a> {
         tops: Range<usize>,
     ) -> Option<Place> {
         let tops = tops.start..tops.end.min((self.blocks.grid.rows() + 1).saturating_sub(height));
-        if let Some(narrow) = &mut self.narrow {
-            return narrow.find(self.blocks.grid, self.level, (height, width), tops);
+        // The fewer tops a group has, the longer its rows must be for it to pay.
+        let narrow_bytes = match height {
+            ..=4 => 8 * self.narrow_bytes,
+            5..64 => self.narrow_bytes,
+            _ => self.narrow_bytes / 4,
+        };
+        if self.blocks.grid.row_bytes() <= narrow_bytes {
+            return self.narrow.find(self.blocks.grid, self.level, (height, width), tops);
         }
         self.find_among(
             Question { unit: 1, height, test: RunTest::new(width), by_blocks: false },
@@ -108,8 +119,8 @@ impl<'a> Scanner<'a> {
     fn find_among(&mut self, mut question: Question, tops: Range<usize>) -> Option<Place> {
         let mut top = tops.start;
         while top < tops.end {
-            // Blocks cost a read of every row, which only tall rectangles and sweeps repay.
-            let least_blocks = if self.pace.sweeps() { 3 } else { 16 };
+            // Blocks cost a read of every row, which only tall rectangles or many reads repay.
+            let least_blocks = if self.pace.sweeps() || self.rereads { 3 } else { 16 };
             question.by_blocks =
                 question.unit > 1 || question.height >= least_blocks * self.blocks.block_rows;
             if !question.by_blocks && self.pace.tries_barriers() {

@@ -71,7 +71,8 @@ impl<'a> Window<'a> {
     /// The same for fetching ahead: empty if the row would have to be packed or read.
     #[inline(always)]
     pub(super) fn peek(&mut self, row: usize, first: usize) -> &'a [u8] {
-        if !self.lends || row >= self.grid.rows() {
+        // The processor fetches short rows ahead by itself.
+        if self.bytes.len() < 1024 || !self.lends || row >= self.grid.rows() {
             return &[];
         }
         let index = self.page(row).1;
