@@ -68,7 +68,9 @@ def compare(job: str, table: Path, index: Index) -> Iterator[str | None]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("suite", type=Path)
     parser.add_argument("results", type=Path, nargs="?", default=Path("results"))
     arguments = parser.parse_args()

@@ -13,13 +13,12 @@ from collections.abc import Callable
 from typing import Any
 
 import cv2
+import gridmill
 import largestinteriorrectangle
 import numba
 import numpy as np
 import scipy.ndimage
 from numpy.typing import NDArray
-
-import gridmill
 
 Mask = NDArray[np.bool_]
 Solver = Callable[[], int]
@@ -89,7 +88,9 @@ def rectangle_solvers(mask: Mask, with_slow: bool) -> dict[str, Solver]:
         "numba, histogram stack": lambda: int(compiled(mask)),
     }
     if with_slow:
-        contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        contours, _ = cv2.findContours(
+            mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
+        )
         outline = max(contours, key=len)[:, 0, :]
 
         def area(*inputs: Any) -> int:
@@ -110,11 +111,15 @@ def report(case: str, solvers: dict[str, Solver]) -> None:
             best[name] = min(best[name], time.perf_counter() - started)
     for name, seconds in best.items():
         ratio = seconds / best["gridmill"]
-        print(f"| {case} | {name} | {answers[name]} | {seconds * 1e3:.1f} | {ratio:.1f} |", flush=True)
+        print(
+            f"| {case} | {name} | {answers[name]} | {seconds * 1e3:.1f} | {ratio:.1f} |", flush=True
+        )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("--side", type=int, default=8192)
     parser.add_argument("--slow-side", type=int, default=512, help="for largestinteriorrectangle")
     arguments = parser.parse_args()

@@ -99,7 +99,9 @@ class View:
         self.valid, self.invert, self.threads = bool(valid), bool(invert), threads
         self.memory: Any = np.empty(0, np.uint8)
         if cells.size:
-            lowest = cells[tuple(slice(-1, None) if step < 0 else slice(1) for step in cells.strides)]
+            lowest = cells[
+                tuple(slice(-1, None) if step < 0 else slice(1) for step in cells.strides)
+            ]
             axes = zip(cells.shape, cells.strides, strict=True)
             span = sum((length - 1) * abs(step) for length, step in axes) + cells.itemsize
             self.memory = np.lib.stride_tricks.as_strided(

@@ -5,10 +5,9 @@ import sys
 import tracemalloc
 from dataclasses import astuple
 
+import gridmill
 import numpy as np
 import pytest
-
-import gridmill
 
 
 def textbook_square(cells):
@@ -88,7 +87,9 @@ gridmill.largest_square(cells, count=True)
 
 
 def test_other_threads_run_during_a_call_and_ctrl_c_ends_it():
-    done = subprocess.run([sys.executable, "-c", ENDLESS], capture_output=True, timeout=120)
+    done = subprocess.run(
+        [sys.executable, "-c", ENDLESS], check=False, capture_output=True, timeout=120
+    )
     assert done.returncode == -signal.SIGINT
     assert b"KeyboardInterrupt" in done.stderr
 

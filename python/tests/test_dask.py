@@ -2,11 +2,10 @@ import os
 import signal
 import zipfile
 
-import pytest
-from distributed import Client, WorkerPlugin
-
 import gridmill
 import gridmill.dask
+import pytest
+from distributed import Client, WorkerPlugin
 
 
 @pytest.fixture
@@ -53,6 +52,8 @@ def test_a_worker_killed_mid_run_loses_and_doubles_no_row(client, games, tmp_pat
 
 
 def test_grids_and_refusals(client, datasets):
-    assert gridmill.dask.solve("rect", datasets, top=3).equals(gridmill.solve("rect", datasets, top=3))
+    assert gridmill.dask.solve("rect", datasets, top=3).equals(
+        gridmill.solve("rect", datasets, top=3)
+    )
     with pytest.raises(ValueError, match="one machine"):
         gridmill.dask.solve("omok", datasets, client, unique=True)

@@ -1,9 +1,8 @@
 from dataclasses import astuple
 
+import gridmill
 import numpy as np
 import pytest
-
-import gridmill
 
 FIVE = [(0, 0), (1, 0), (0, 1), (1, 1), (0, 2), (1, 2), (0, 3), (1, 3), (0, 4)]
 

@@ -1,12 +1,11 @@
 import json
 
 import duckdb
+import gridmill
 import pandas
 import polars
 import pyarrow.parquet
 import pytest
-
-import gridmill
 
 
 def test_solve_gives_the_table_of_the_command(command, datasets):
