@@ -147,6 +147,12 @@ fn failed_input(error: Error) -> Result<Status> {
     Ok(Status::SomeFailed)
 }
 
+/// glibc returns freed memory to the system, to be faulted in again by the next round, unless it
+/// has seen a larger block freed: see M_MMAP_THRESHOLD in mallopt(3). This one is never touched.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
+}
+
 /// SIGHUP is left alone, so that `nohup` holds. If this fails, a signal still ends the run, and a
 /// killed run loses nothing.
 fn cancel_on_signal(control: Control) {
@@ -170,6 +176,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
+    keep_freed_memory();
     let control = Control::default();
     cancel_on_signal(control.clone());
     let status = cli.command.run(&control).unwrap_or_else(|error| {

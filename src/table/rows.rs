@@ -100,23 +100,29 @@ impl Rows {
         rows
     }
 
+    /// Makes room for about this many rows, which spares copying them as the block grows.
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        let is_short = matches!(self.layout.encoding, Encoding::Answer(_));
+        self.bytes.reserve(rows * if is_short { 4 } else { self.path.1.len() + 48 });
+    }
+
     /// Starts an item's row with `path` and `item`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin(&mut self, item: u64) -> &mut Self {
         self.tally.items += 1;
         self.begin_again(item)
     }
 
     /// Starts a further row of an item that has one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin_again(&mut self, item: u64) -> &mut Self {
-        self.bytes.extend_from_slice(&self.path.1);
+        push_short(&mut self.bytes, &self.path.1);
         self.column = 1;
         self.int(item as i64)
     }
 
     /// Leaves the remaining columns empty, `error` among them.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn end(&mut self) {
         self.skip_to(self.layout.columns.len());
         match self.layout.encoding {
@@ -171,7 +177,7 @@ impl Rows {
     pub(crate) fn word(&mut self, word: &'static str) -> &mut Self {
         match self.layout.encoding {
             Encoding::Delimited(delimiter) => {
-                self.bytes.extend_from_slice(word.as_bytes());
+                push_short(&mut self.bytes, word.as_bytes());
                 self.bytes.push(delimiter);
             }
             Encoding::Answer(_) => {}
@@ -241,12 +247,28 @@ impl Rows {
     }
 }
 
+/// Appends a few bytes as two overlapping words, since a call to `memcpy` costs more than they do.
+#[inline(always)]
+fn push_short(out: &mut Vec<u8>, bytes: &[u8]) {
+    #[inline(always)]
+    fn overlapping<const WORD: usize>(out: &mut Vec<u8>, bytes: &[u8]) {
+        out.extend_from_slice(&bytes[..WORD]);
+        out.truncate(out.len() + bytes.len() - 2 * WORD);
+        out.extend_from_slice(&bytes[bytes.len() - WORD..]);
+    }
+    match bytes.len() {
+        4..=8 => overlapping::<4>(out, bytes),
+        9..=16 => overlapping::<8>(out, bytes),
+        _ => out.extend_from_slice(bytes),
+    }
+}
+
 #[inline(always)]
 fn push_int(out: &mut Vec<u8>, number: i64) {
     match number {
         0..10 => out.push(b'0' + number as u8),
         10..100 => out.extend_from_slice(&[b'0' + number as u8 / 10, b'0' + number as u8 % 10]),
-        _ => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+        _ => push_short(out, itoa::Buffer::new().format(number).as_bytes()),
     }
 }
 

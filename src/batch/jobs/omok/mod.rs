@@ -97,6 +97,9 @@ impl OmokOptions {
     }
 
     fn rows(&self, games: &Games, first_item: u64, mut out: Rows) -> Rows {
+        if !self.check {
+            out.reserve(games.len());
+        }
         let mut scratch = Vec::new();
         for (item, game) in (first_item..).zip(games.iter()) {
             let judged = game.map_err(Clone::clone).and_then(|game| {
