@@ -21,8 +21,8 @@ impl Shard {
     fn advance(&mut self) -> Result<Option<String>> {
         let Some(record) = self.records.next() else { return Ok(None) };
         self.next = record.map_err(|error| error.at(&self.name))?;
-        match &self.next[0] {
-            Cell::Text(path) => Ok(Some(path.clone())),
+        match self.next.first() {
+            Some(Cell::Text(path)) => Ok(Some(path.clone())),
             _ => Err(Error::malformed("a row has no path").at(&self.name)),
         }
     }

@@ -163,6 +163,15 @@ fn shards_merge_into_the_single_table() {
 }
 
 #[test]
+fn merge_refuses_what_is_not_a_table() {
+    let sandbox = Sandbox::new();
+    for text in ["{}", "{\"a\":1}", "1,2\n3,4\n", "path,item,error\n,0,\n", "PAR1"] {
+        sandbox.write("part", text).run("merge part -o whole.jsonl").exits(2);
+    }
+    assert!(!sandbox.path("whole.jsonl").exists());
+}
+
+#[test]
 fn shards_are_even_by_bytes() {
     let sandbox = Sandbox::new();
     for (name, games) in [("a", 10), ("b", 60), ("c", 20), ("d", 30)] {
