@@ -29,12 +29,11 @@ def index_answers(suite: Path) -> tuple[Index, int]:
     index: Index = {}
     count = 0
     for listing in suite.rglob("answers.jsonl"):
-        offset, last = 0, None
+        offset = 0
         with listing.open("rb") as lines:
             for line in lines:
-                answer = json.loads(line)
-                if answer["path"] != last:
-                    last = answer["path"]
+                if b'"item":0,' in line:
+                    answer = json.loads(line)
                     index[answer["job"], real(listing.parent / answer["path"])] = listing, offset
                 offset += len(line)
                 count += 1
