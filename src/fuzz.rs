@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use crate::batch::discover::Discovery;
 use crate::batch::jobs::{Takes, known_columns};
-use crate::batch::{Format, GridOptions, Io};
+use crate::batch::{Format, GridOptions, Io, Shard};
+use crate::format::grids::GridItems;
 use crate::format::{games, grids};
+use crate::game::Rule;
+use crate::grid::CellTest;
 use crate::input::{Input, Watch};
-use crate::{Result, omok, square, table};
+use crate::{Error, Result, omok, square, table};
 
 /// Larger grids are loaded, which is where parsers work, but not solved.
 const SOLVED_CELLS: usize = 1 << 20;
@@ -20,39 +23,68 @@ pub fn targets() -> impl Iterator<Item = &'static str> {
         .iter()
         .map(|format| format.name)
         .chain(games::FORMATS.map(|format| format.name));
-    formats.chain(["files"])
+    formats.chain(["options", "files"])
 }
 
 /// Feeds `bytes` to a target, and tells whether it read them without an error.
 pub fn run(target: &str, bytes: &[u8]) -> bool {
     let (input, options) = (Input::from_bytes("fuzz", bytes.to_vec()), GridOptions::default());
     Takes::Both(&options).vet(&input).ok();
-    let read_grids = |format: &grids::GridFormat| {
-        (format.read)(&input, &options)?.take(ITEMS).try_for_each(|pending| {
-            let grid = (pending.load)()?.grid;
-            if grid.rows() * grid.cols() <= SOLVED_CELLS {
-                std::hint::black_box(square::largest(&grid));
+    if let Some(format) = grids::FORMATS.iter().find(|format| format.name == target) {
+        (format.read)(&input, &options).and_then(solve)
+    } else if let Some(format) = games::FORMATS.iter().find(|format| format.name == target) {
+        (format.open)(&input).and_then(replay)
+    } else if target == "options" {
+        read_with_options(bytes)
+    } else {
+        read_as_files(bytes)
+    }
+    .is_ok()
+}
+
+fn solve(items: GridItems) -> Result<()> {
+    items.take(ITEMS).try_for_each(|pending| {
+        let grid = (pending.load)()?.grid;
+        if grid.rows() * grid.cols() <= SOLVED_CELLS {
+            std::hint::black_box(square::largest(&grid));
+        }
+        Ok(())
+    })
+}
+
+fn replay(rounds: games::Rounds) -> Result<()> {
+    for round in rounds {
+        for game in round?.iter().flat_map(|games| games.iter()).flatten() {
+            let rule = game.setting.rule.unwrap_or_default();
+            omok::replay(game.moves, rule, game.setting.size.into())?;
+        }
+    }
+    Ok(())
+}
+
+/// A line of option values, then a file of any format, perhaps compressed or headerless.
+fn read_with_options(bytes: &[u8]) -> Result<()> {
+    let (line, file) = bytes.split_at(memchr::memchr(b'\n', bytes).map_or(0, |end| end + 1));
+    let mut options = GridOptions::default();
+    for word in String::from_utf8_lossy(line).split_whitespace() {
+        let (key, value) = word.split_once('=').unwrap_or((word, ""));
+        let cells = &mut options.cells;
+        match key {
+            "raw" => options.raw = Some(value.parse()?),
+            "least" => cells.test = CellTest::AtLeast(value.parse()?),
+            "among" => {
+                cells.test = CellTest::OneOf(value.split(',').flat_map(str::parse).collect());
             }
-            Ok(())
-        })
-    };
-    let read_games = |format: &games::GameFormat| {
-        (format.open)(&input)?.try_for_each(|round| {
-            for game in round?.iter().flat_map(|games| games.iter()).flatten() {
-                omok::replay(
-                    game.moves,
-                    game.setting.rule.unwrap_or_default(),
-                    game.setting.size.into(),
-                )?;
-            }
-            Ok(())
-        })
-    };
-    let grid_format =
-        grids::FORMATS.iter().find(|format| format.name == target).map(|format| read_grids(format));
-    let game_format =
-        || games::FORMATS.into_iter().find(|format| format.name == target).map(read_games);
-    grid_format.or_else(game_format).unwrap_or_else(|| read_as_files(bytes)).is_ok()
+            "valid" => cells.test = CellTest::Valid,
+            "invert" => cells.invert = true,
+            "band" => cells.band = value.parse().ok(),
+            _ => _ = (word.parse::<Shard>(), word.parse::<Rule>()),
+        }
+    }
+    let refuse_long = |_: &Input| Err(Error::limit("too slow to fuzz"));
+    let input = Input::from_bytes("fuzz", file.to_vec()).unwrapped(&refuse_long)?;
+    let as_games = games::open(&input).and_then(replay);
+    grids::read(&input, &options).and_then(solve).or(as_games)
 }
 
 /// The readers that need a real file: resume journals, tables to merge, and archives.

@@ -50,6 +50,8 @@ pub mod batch;
 #[cfg(feature = "batch")]
 mod format;
 #[cfg(feature = "batch")]
+mod fuzzable;
+#[cfg(feature = "batch")]
 mod input;
 #[cfg(feature = "batch")]
 mod output;

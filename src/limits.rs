@@ -1,4 +1,4 @@
-//! Limits that hold for every format. Each stands in docs/limits.md.
+//! Limits that hold for every format. Each stands in docs/long-runs.md.
 
 use crate::{Error, Result};
 

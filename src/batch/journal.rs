@@ -13,6 +13,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::entry::{Entry, Origin};
+use crate::fuzzable::checksum_holds;
 use crate::output::{hidden_sibling, open_own};
 use crate::table::text::path_label;
 use crate::table::{Rows, Tally};
@@ -69,7 +70,8 @@ fn read_record(reader: &mut impl Read, left: u64) -> Option<Vec<u8>> {
         Some(u64::from_le_bytes(*length)).filter(|&length| length > 0 && length <= left)?;
     let mut body = vec![0; length as usize];
     reader.read_exact(&mut body).ok()?;
-    (crc32fast::hash(&body).to_le_bytes() == checksum).then_some(body)
+    checksum_holds(crc32fast::hash(&body), u32::from_le_bytes(*checksum.first_chunk()?))
+        .then_some(body)
 }
 
 /// Where the finished files' records lie.
@@ -235,9 +237,5 @@ fn scan(file: &File, settings: &str, entries: &[Entry]) -> Result<(Saved, u64)> 
 
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz_journal(file: &File) {
-    let mut bytes = Vec::new();
-    let _ = At(file, 0).read_to_end(&mut bytes);
-    // A fuzzer seldom gets past a checksum, so a record's parser also sees the bytes directly.
-    Record::parse(&bytes);
     let _ = scan(file, "omok --format csv", &[]);
 }

@@ -111,7 +111,7 @@ impl<'a> GameConverter<'a> {
                         items += 1;
                     }
                 }
-                if input.stopped() { input.verify() } else { Ok(()) }
+                input.check()
             })
         });
         // If the file changed, that is the cause to report.

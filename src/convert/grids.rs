@@ -47,7 +47,7 @@ impl<'a> GridConverter<'a> {
                     warn("the output does not keep map coordinates");
                 }
                 self.write(&item.grid.stop_on(input.cancel_flag()))?;
-                if input.stopped() { input.verify() } else { Ok(()) }
+                input.check()
             })
         });
         // If the file changed, that is the cause to report.

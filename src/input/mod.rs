@@ -75,9 +75,9 @@ impl Input {
         Reader::new(self.storage(), Arc::clone(&self.watch))
     }
 
-    /// Whether the file has failed or the run was cancelled. Long loops ask now and then.
-    pub(crate) fn stopped(&self) -> bool {
-        self.storage.stopped() || self.watch.cancelled()
+    /// Fails if the file has failed or the run was cancelled. Cheap enough for a long loop.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.storage.stopped() || self.watch.cancelled() { self.verify() } else { Ok(()) }
     }
 
     pub(crate) fn cancel_flag(&self) -> &AtomicBool {

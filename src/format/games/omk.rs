@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::records::round_bytes;
+use super::records::{ROUND_GAMES, round_bytes};
 use super::{Encoding, GameFormat, Rounds};
+use crate::fuzzable::checksum_holds;
 use crate::game::{Game, Games, Outcome, Rule, SIZES, Setting};
 use crate::input::Input;
 use crate::{Error, Result};
@@ -151,7 +152,7 @@ fn open(input: &Input) -> Result<Rounds> {
     checksum.update(&footer[..8]);
     // The footer's offset follows the last entry, so each block ends where the next offset says.
     let first_block = offset_at(&input.bytes(index.start..index.start + 8), 0);
-    if checksum.finalize() != u32_at(&footer, 8) || first_block != HEADER_BYTES {
+    if !checksum_holds(checksum.finalize(), u32_at(&footer, 8)) || first_block != HEADER_BYTES {
         return Err(corrupted(index.start, "the index fails its checksum"));
     }
     Ok(Box::new(Reader { input: input.clone(), blocks_end: index.start, unread: index }))
@@ -172,20 +173,17 @@ struct Block {
 
 impl Reader {
     fn round(&mut self) -> Result<Vec<Games>> {
-        let (mut blocks, mut bytes) = (Vec::new(), 0);
-        while !self.unread.is_empty() && bytes < round_bytes() {
+        let (mut blocks, mut bytes, mut in_round) = (Vec::new(), 0, 0);
+        while !self.unread.is_empty() && bytes < round_bytes() && in_round < ROUND_GAMES {
             let entry =
                 self.input.bytes(self.unread.start..self.unread.start + INDEX_ENTRY_BYTES + 8);
             let range = offset_at(&entry, 0)..offset_at(&entry, INDEX_ENTRY_BYTES);
             if !(1..=MAX_BLOCK_BYTES).contains(&range.len()) || range.end > self.blocks_end {
                 return Err(corrupted(self.unread.start, "the index lists an impossible block"));
             }
-            bytes += range.len();
-            blocks.push(Block {
-                bytes: range,
-                games: u32_at(&entry, 8) as usize,
-                checksum: u32_at(&entry, 12),
-            });
+            let games = u32_at(&entry, 8) as usize;
+            (bytes, in_round) = (bytes + range.len(), in_round + games);
+            blocks.push(Block { bytes: range, games, checksum: u32_at(&entry, 12) });
             self.unread.start += INDEX_ENTRY_BYTES;
         }
         let read: Vec<_> = match &blocks[..] {
@@ -200,7 +198,7 @@ impl Reader {
 
     fn read_block(&self, block: &Block) -> Result<Games> {
         let bytes = self.input.bytes(block.bytes.clone()).into_owned();
-        if crc32fast::hash(&bytes) != block.checksum {
+        if !checksum_holds(crc32fast::hash(&bytes), block.checksum) {
             return Err(corrupted(
                 block.bytes.start,
                 "the block that begins here fails its checksum",

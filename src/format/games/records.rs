@@ -1,18 +1,21 @@
 //! Reads a text file of many records in parallel: cut it between records, then parse the parts.
 
 use std::ops::Range;
-
-use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Rounds;
 use crate::game::{Games, Move, Notes, Setting};
 use crate::input::Input;
-use crate::{Error, Result};
+use crate::parallel::in_order;
+use crate::{Error, Result, fuzzable};
 
 /// A part and its games stay in a core's cache.
-pub(super) const PART_BYTES: usize = 128 << 10;
+pub(super) const PART_BYTES: usize = fuzzable::piece(128 << 10);
 /// The text of one game, with its comments and variations.
 pub(super) const MAX_RECORD_BYTES: usize = 16 << 20;
+
+/// A round ends early with this many games. A bad line of two bytes costs a hundred times that.
+pub(super) const ROUND_GAMES: usize = fuzzable::piece(128 << 10);
 
 /// The bytes of one round: enough parts to keep the threads evenly busy.
 pub(super) fn round_bytes() -> usize {
@@ -118,6 +121,21 @@ impl<S: Syntax> Reader<S> {
         parts
     }
 
+    /// Parses the first of `ranges`, and those after it while the round has room.
+    fn parse_parts(&self, window: &[u8], ranges: &[Range<usize>], file_end: usize) -> Vec<Part> {
+        let in_round = AtomicUsize::new(0);
+        let workers = in_order(ranges.len(), Vec::new, |parts, index| {
+            let mut part = Part { is_last: ranges[index].end == file_end, ..Part::default() };
+            self.syntax.parse(&window[ranges[index].clone()], &mut part);
+            let games = part.games.len();
+            parts.push((index, part));
+            in_round.fetch_add(games, Relaxed) + games < ROUND_GAMES
+        });
+        let mut parts: Vec<_> = workers.into_iter().flatten().collect();
+        parts.sort_unstable_by_key(|(index, _)| *index);
+        parts.into_iter().map(|(_, part)| part).collect()
+    }
+
     fn round(&mut self) -> Result<Vec<Games>> {
         let (start, left) = (self.position, self.input.len() - self.position);
         let mut length = round_bytes();
@@ -132,15 +150,7 @@ impl<S: Syntax> Reader<S> {
             }
             length = MAX_RECORD_BYTES.min(4 * length);
         };
-        let parse = |range: &Range<usize>| {
-            let mut part = Part { is_last: range.end == left, ..Part::default() };
-            self.syntax.parse(&window[range.clone()], &mut part);
-            part
-        };
-        let parts: Vec<Part> = match &ranges[..] {
-            [only] => vec![parse(only)],
-            _ => ranges.par_iter().with_max_len(1).map(parse).collect(),
-        };
+        let parts = self.parse_parts(&window, &ranges, left);
         let mut round = Vec::with_capacity(parts.len());
         for (part, range) in parts.into_iter().zip(&ranges) {
             self.position = start + if part.is_last { left } else { range.end };
@@ -160,8 +170,8 @@ impl<S: Syntax> Iterator for Reader<S> {
         if self.position >= self.input.len() {
             return None;
         }
-        let sound = if self.input.stopped() { self.input.verify() } else { Ok(()) };
-        Some(sound.and_then(|()| self.round()).inspect_err(|_| self.position = usize::MAX))
+        let round = self.input.check().and_then(|()| self.round());
+        Some(round.inspect_err(|_| self.position = usize::MAX))
     }
 }
 

@@ -57,8 +57,8 @@ pub(super) fn try_in_order(
             if index > failed.load(Relaxed) {
                 return false;
             }
-            let alive = if input.stopped() { input.verify() } else { Ok(()) };
-            *error = alive.and_then(|()| task(index, buffer)).err().map(|error| (index, error));
+            let done = input.check().and_then(|()| task(index, buffer));
+            *error = done.err().map(|error| (index, error));
             if error.is_some() {
                 failed.fetch_min(index, Relaxed);
             }

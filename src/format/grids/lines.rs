@@ -5,12 +5,12 @@ use rayon::prelude::*;
 
 use super::canvas::Canvas;
 use crate::input::Input;
-use crate::{Error, Result};
+use crate::{Error, Result, fuzzable};
 
 /// Bytes of one line.
 pub(super) const MAX_LINE_BYTES: usize = 64 << 20;
 /// Bytes of text that one task parses.
-const BLOCK_BYTES: usize = 1 << 20;
+const BLOCK_BYTES: usize = fuzzable::piece(1 << 20);
 
 /// The lines of `text` that are not empty, each with its offset. LF, CR LF and CR all end one.
 pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone {
@@ -80,9 +80,7 @@ pub(super) fn pack_lines(
             start = end;
         }
         let packed: Vec<_> = blocks.into_par_iter().map(parse_block).collect();
-        if input.stopped() {
-            input.verify()?;
-        }
+        input.check()?;
         packed.into_iter().try_for_each(&mut append)?;
     }
     append(parse_block((start, input.len())))?;

@@ -9,7 +9,7 @@ use super::{GridItem, GridItems, PendingGrid};
 use crate::grid::samples::{Kind, Pixel, SampleType};
 use crate::grid::{Number, bit};
 use crate::input::{Input, Reader};
-use crate::{Error, Result};
+use crate::{Error, Result, fuzzable};
 
 /// The most that Deflate can expand a byte to.
 const MAX_EXPANSION: u64 = 1032;
@@ -24,7 +24,7 @@ const ADAM7: [[usize; 4]; 7] = [
     [1, 0, 2, 1],
 ];
 /// Packed bytes that an interlace pass updates at a time.
-const PASS_BLOCK_BYTES: usize = 1 << 20;
+const PASS_BLOCK_BYTES: usize = fuzzable::piece(1 << 20);
 
 pub(super) fn vet(start: &Input) -> Result<()> {
     open(start).map(drop)

@@ -11,14 +11,14 @@ use crate::format::grids::scanline::Scanline;
 use crate::grid::Grid;
 use crate::grid::samples::SampleType;
 use crate::storage::sized;
-use crate::{Error, Result};
+use crate::{Error, Result, fuzzable};
 
 /// Bytes of samples that make one task, when strips are small.
-const TASK_BYTES: usize = 1 << 20;
+const TASK_BYTES: usize = fuzzable::piece(1 << 20);
 /// Packed bytes of a row of tiles that are joined in memory before they are written.
-const BAND_BYTES: usize = 16 << 20;
+const BAND_BYTES: usize = fuzzable::piece(16 << 20);
 /// Bytes of samples that are decompressed at a time.
-const READ_BYTES: usize = 64 << 10;
+const READ_BYTES: usize = fuzzable::piece(64 << 10);
 /// Bytes of history that the zstd decoders of one task may keep.
 const ZSTD_WINDOW_BYTES: usize = 128 << 20;
 
@@ -91,9 +91,7 @@ impl Decoder<'_> {
     fn chunk(&self, index: usize, rows: usize, visit: Visit) -> Result<()> {
         let (page, input) = (self.page, &self.page.directory.file.input);
         let mut visit = |stored: &[u8]| {
-            if input.stopped() {
-                input.verify()?;
-            }
+            input.check()?;
             visit(stored)
         };
         let decoded = page.chunk(index, rows).and_then(|range| match (page.compression, range) {
