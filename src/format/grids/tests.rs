@@ -88,6 +88,7 @@ fn faulty_or_ambiguous_text_gets_its_cause_and_line() {
         ("0110\n01x0\n", "line 2: cell 3: 'x' is not a number"),
         ("o,1,1\n1,1,0\n", "line 1: 'o' is not a number"),
         ("0,1,1\n#DIV/0!,1,0\n", "line 2: cell 1: '#DIV/0!' is not a number"),
+        ("1,0\n' '\n", "line 2: cell 1 is empty"),
         ("0,1,1\n1,,1\n", "line 2: cell 2 is empty"),
         ("3 3\n0 1 1\n1 1 0\n", "line 1: the size line declares 3 rows, but 2 follow"),
         ("0,1,2\n0,1,1\n1,1,0\n", "line 1: the row looks like a header"),

@@ -103,7 +103,7 @@ fn declared_shape(line: &[u8]) -> Option<(usize, usize)> {
     let mut sides = words.filter(|word| !word.is_empty()).map(whole);
     let rows = sides.next()??;
     let cols = sides.next().unwrap_or(Some(rows))?;
-    (sides.next().is_none() && line.len() < 64 && rows > 0).then_some((rows, cols))
+    (sides.next().is_none() && line.len() < 64 && rows > 0 && cols > 0).then_some((rows, cols))
 }
 
 impl Opening {
