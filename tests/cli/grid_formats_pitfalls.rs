@@ -53,6 +53,20 @@ fn a_tiff_mask_applies_under_any_flag_and_is_no_item() {
 }
 
 #[test]
+fn chunks_left_out_of_a_sparse_tiff_are_zeros_in_their_place() {
+    let (offsets, counts) = ([0., 8., 0., 0.], [0., 16., 0., 0.]);
+    let strips: [(_, &[_]); 4] = [(257, &[8.]), (273, &offsets), (278, &[2.]), (279, &counts)];
+    let tiles: [(_, &[_]); 5] =
+        [(257, &[4.]), (322, &[8.]), (323, &[2.]), (324, &offsets), (325, &counts)];
+    let (strips, tiles) = (tiff(8, &[1; 16], &strips), tiff(16, &[1; 16], &tiles));
+    let columns = "height,width,top,left";
+    assert_eq!(answer("rect -", &strips, columns), ["2,8,2,0"]);
+    assert_eq!(answer("rect --invert -", &strips, columns), ["4,8,4,0"]);
+    assert_eq!(answer("rect -", &tiles, columns), ["2,8,0,8"]);
+    assert_eq!(answer("rect --invert -", &tiles, columns), ["4,8,0,0"]);
+}
+
+#[test]
 fn sea_level_is_valid_data_when_asked() {
     let heights = "nan 4 0\nnan 0 7\n";
     assert_eq!(answer("square -", heights, "side"), ["1"]);

@@ -175,6 +175,11 @@ impl RowWriter<'_> {
         Ok(&mut self.pending[start..])
     }
 
+    /// Leaves the next `len` bytes zero.
+    pub(super) fn skip(&mut self, len: usize) -> Result<()> {
+        self.flush().map(|()| self.offset += len)
+    }
+
     pub(super) fn flush(&mut self) -> Result<()> {
         self.canvas.write(self.offset, &self.pending)?;
         self.offset += self.pending.len();

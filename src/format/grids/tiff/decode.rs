@@ -26,13 +26,37 @@ pub(super) fn decode(page: &Page, reading: &Reading) -> Result<Grid<'static>> {
     let classifier = reading.classifier(&page.pixel, &page.tones()?)?;
     let scanline = Scanline::new(classifier, &page.pixel, page.depth);
     let (down, across) = (page.rows.div_ceil(page.chunk_rows), page.cols.div_ceil(page.chunk_cols));
-    let decoder = Decoder { page, scanline, canvas: Canvas::default(), down, across };
+    let absent_is_clear = absent_is_clear(page, &scanline);
+    let decoder =
+        Decoder { page, scanline, canvas: Canvas::default(), down, across, absent_is_clear };
     let band_bytes = page.chunk_rows * page.chunk_row_bytes * page.planes * across;
     let step = (TASK_BYTES / band_bytes).max(1);
     try_in_order(&page.directory.file.input, down.div_ceil(step), |task, _| {
         decoder.bands(task * step..down.min((task + 1) * step))
     })?;
     decoder.canvas.into_grid(&page.directory.file.input, page.rows, page.cols)
+}
+
+/// A chunk that the file leaves out holds nodata, or else zeros.
+fn fill_absent(page: &Page, row: &mut [u8]) {
+    let (pixel, depth) = (&page.pixel, page.depth);
+    let Some(bits) = pixel.hidden.first().and_then(|&nodata| pixel.sample.encode(nodata)) else {
+        return;
+    };
+    if depth == 8 * pixel.sample.bytes {
+        return row.chunks_mut(depth / 8).for_each(|out| pixel.sample.store(bits, out));
+    }
+    for at in 0..row.len() * 8 {
+        row[at / 8] |= ((bits >> (depth - 1 - at % depth)) as u8 & 1) << (7 - at % 8);
+    }
+}
+
+fn absent_is_clear(page: &Page, scanline: &Scanline) -> bool {
+    // Eight pixels fill whole bytes at any depth.
+    let (mut stored, mut cells) = (vec![0; page.depth * page.pixel.bands], [0]);
+    fill_absent(page, &mut stored);
+    scanline.pack(&stored, 8, &mut cells, &mut Vec::new());
+    cells == [0]
 }
 
 struct Decoder<'a> {
@@ -42,6 +66,7 @@ struct Decoder<'a> {
     /// Chunks down and across the page.
     down: usize,
     across: usize,
+    absent_is_clear: bool,
 }
 
 /// Takes the stored rows of a chunk, the planes of each side by side.
@@ -61,6 +86,10 @@ impl Decoder<'_> {
         for band in bands {
             let (top, first) = (band * chunk_rows, band * self.across);
             let height = chunk_rows.min(rows - top);
+            if (first..first + self.across).all(|index| self.is_blank(index, height)) {
+                writer.skip(height * row_bytes)?;
+                continue;
+            }
             if self.across == 1 {
                 self.chunk(first, height, &mut |stored| {
                     writer.next(row_bytes).map(|out| pack(stored, cols, out))
@@ -71,6 +100,9 @@ impl Decoder<'_> {
             let (joined, mut piece) =
                 (writer.next(usize::from(is_joined) * height * row_bytes)?, Vec::new());
             for (index, left) in (first..).zip((0..cols).step_by(chunk_cols)) {
+                if self.is_blank(index, height) {
+                    continue;
+                }
                 let (width, mut at) = (chunk_cols.min(cols - left), left / 8);
                 self.chunk(index, height, &mut |stored| {
                     if is_joined {
@@ -86,6 +118,12 @@ impl Decoder<'_> {
             }
         }
         writer.flush()
+    }
+
+    /// Whether a chunk is left out and sets no cell. A few bytes can declare billions of those.
+    fn is_blank(&self, index: usize, rows: usize) -> bool {
+        let mut planes = (index..).step_by(self.down * self.across).take(self.page.planes);
+        self.absent_is_clear && planes.all(|index| self.page.chunk(index, rows) == Ok(None))
     }
 
     fn chunk(&self, index: usize, rows: usize, visit: Visit) -> Result<()> {
@@ -117,7 +155,7 @@ impl Decoder<'_> {
                 |range| compression.open(&self.page.directory.file.input, range, reversed, window);
             streams.push(range.map(open).transpose()?);
             if streams[plane].is_none() {
-                part.chunks_mut(chunk_row_bytes).for_each(|row| self.fill_absent(row));
+                part.chunks_mut(chunk_row_bytes).for_each(|row| fill_absent(self.page, row));
             }
         }
         let mut scratch = Vec::new();
@@ -144,21 +182,6 @@ impl Decoder<'_> {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Error::malformed("the data ends before the last row"),
             _ => Error::from(error).at(self.page.compression.name()),
-        }
-    }
-
-    /// A chunk that the file leaves out holds nodata, or else zeros.
-    fn fill_absent(&self, row: &mut [u8]) {
-        let (pixel, depth) = (&self.page.pixel, self.page.depth);
-        let Some(bits) = pixel.hidden.first().and_then(|&nodata| pixel.sample.encode(nodata))
-        else {
-            return;
-        };
-        if depth == 8 * pixel.sample.bytes {
-            return row.chunks_mut(depth / 8).for_each(|out| pixel.sample.store(bits, out));
-        }
-        for at in 0..row.len() * 8 {
-            row[at / 8] |= ((bits >> (depth - 1 - at % depth)) as u8 & 1) << (7 - at % 8);
         }
     }
 
