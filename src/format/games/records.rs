@@ -133,7 +133,14 @@ impl<S: Syntax> Reader<S> {
         });
         let mut parts: Vec<_> = workers.into_iter().flatten().collect();
         parts.sort_unstable_by_key(|(index, _)| *index);
-        parts.into_iter().map(|(_, part)| part).collect()
+        // Many threads begin many parts before the first is counted.
+        let mut kept = 0;
+        let has_room = |part: &Part| {
+            let before = kept;
+            kept += part.games.len();
+            before < ROUND_GAMES
+        };
+        parts.into_iter().map(|(_, part)| part).take_while(has_room).collect()
     }
 
     fn round(&mut self) -> Result<Vec<Games>> {

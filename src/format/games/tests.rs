@@ -306,3 +306,22 @@ fn omk_version_1_keeps_its_bytes() {
     assert_eq!(write(&omk::FORMAT, &games).unwrap(), FILE);
     assert_eq!(read("a.omk", FILE), ["renju 15 white: i8 pass off-board", "- 19 -:"]);
 }
+
+#[test]
+fn a_round_of_tiny_games_is_cut_short_and_none_is_lost() {
+    let count = 8 * records::ROUND_GAMES;
+    let mut games = Games::default();
+    (0..count).for_each(|_| games.push(&[], Setting::of_size(19), None).unwrap());
+    let files = [
+        input("a.moves", "h8\n".to_owned() + &"?\n".repeat(count - 1)),
+        input("a.omk", write(&omk::FORMAT, &games).unwrap()),
+    ];
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
+    for (file, format) in files.iter().zip([&moves::FORMAT, &omk::FORMAT]) {
+        let rounds = (format.open)(file).unwrap();
+        let sizes: Vec<usize> = pool
+            .install(|| rounds.map(|round| round.unwrap().iter().map(Games::len).sum()).collect());
+        assert_eq!(sizes.iter().sum::<usize>(), count);
+        assert!(sizes.iter().all(|&size| size < 2 * records::ROUND_GAMES), "{sizes:?}");
+    }
+}
