@@ -11,11 +11,16 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
 use memmap2::{Mmap, MmapOptions, UncheckedAdvice};
 
 use super::Meter;
+#[cfg(target_os = "linux")]
+use super::prefetch::Prefetcher;
 
 /// The unit of bookkeeping: the most that one page fault can map.
 const REGION: usize = 2 << 20;
 /// Regions of one mapping that may be resident before all are given back.
 const RESIDENT_REGIONS: usize = 96;
+/// So many regions used without a gap show a pass through the file, not a search that skips.
+#[cfg(target_os = "linux")]
+const PASS_REGIONS: usize = 32;
 
 const UNSEEN: u8 = 0;
 const RESIDENT: u8 = 1;
@@ -38,6 +43,8 @@ pub(super) struct Mapping {
     slot: &'static Slot,
     regions: Vec<AtomicU8>,
     resident: AtomicUsize,
+    #[cfg(target_os = "linux")]
+    prefetcher: Prefetcher,
 }
 
 impl Mapping {
@@ -47,6 +54,8 @@ impl Mapping {
         // plain integers behind bounds checks, the handler turns lost pages into zeros, and
         // every answer is discarded unless the file is unchanged afterwards.
         let map = unsafe { MmapOptions::new().len(len).map(file) }.ok()?;
+        #[cfg(target_os = "linux")]
+        let prefetcher = Prefetcher::new(file.try_clone().ok()?, len);
         let start = map.as_ptr() as usize;
         let slot = SLOTS
             .iter()
@@ -54,7 +63,14 @@ impl Mapping {
         slot.faulted.store(false, SeqCst);
         slot.len.store(len, SeqCst);
         let regions = (0..len.div_ceil(REGION)).map(|_| AtomicU8::new(UNSEEN)).collect();
-        Some(Self { map, slot, regions, resident: AtomicUsize::new(0) })
+        Some(Self {
+            map,
+            slot,
+            regions,
+            resident: AtomicUsize::new(0),
+            #[cfg(target_os = "linux")]
+            prefetcher,
+        })
     }
 
     pub(super) fn faulted(&self) -> bool {
@@ -62,7 +78,8 @@ impl Mapping {
     }
 
     pub(super) fn lend(&self, range: Range<usize>, meter: &Meter) -> &[u8] {
-        for region in &self.regions[range.start / REGION..range.end.div_ceil(REGION)] {
+        for index in range.start / REGION..range.end.div_ceil(REGION) {
+            let region = &self.regions[index];
             if region.load(Relaxed) == RESIDENT {
                 continue;
             }
@@ -71,6 +88,12 @@ impl Mapping {
             }
             if region.swap(RESIDENT, Relaxed) == UNSEEN {
                 meter.advance(REGION as u64);
+            }
+            #[cfg(target_os = "linux")]
+            if let Some(behind) = self.regions[..=index].last_chunk::<PASS_REGIONS>()
+                && behind.iter().all(|region| region.load(Relaxed) != UNSEEN)
+            {
+                self.prefetcher.passing(index * REGION);
             }
         }
         &self.map[range]

@@ -2,6 +2,8 @@
 
 mod file;
 mod mapping;
+#[cfg(target_os = "linux")]
+mod prefetch;
 mod reader;
 mod stream;
 mod watch;
