@@ -8,7 +8,7 @@ use super::console::{ConsoleArgs, say};
 use super::table_args::OutputArgs;
 use crate::batch::jobs::Takes;
 use crate::batch::sources::Sources;
-use crate::batch::{Control, Format, GridOptions, Io, thread_pool};
+use crate::batch::{Control, GridOptions, Io, thread_pool};
 use crate::bench::{self, Bench, plot};
 use crate::output::Output;
 use crate::{Error, Result, simd};
@@ -39,9 +39,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        if self.output.format() == Format::Geojson {
-            return Err(Error::usage("only square and rect write GeoJSON"));
-        }
+        self.output.format().refuse_geojson()?;
         if self
             .paths
             .iter()

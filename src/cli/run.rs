@@ -8,10 +8,10 @@ use super::cells::CellArgs;
 use super::console::{Console, counted};
 use super::omok::TermsArgs;
 use super::table_args::BatchArgs;
+use crate::Result;
 use crate::batch::{ChessOptions, Control, Format, Job, Run, SquareOptions, Summary};
 use crate::output::{Output, make_folder};
 use crate::table::text::{path_label, printable};
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -35,9 +35,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        if self.format == Format::Geojson {
-            return Err(Error::usage("only square and rect write GeoJSON"));
-        }
+        self.format.refuse_geojson()?;
         let grids = self.cells.options();
         let square = Job::Square(SquareOptions { grids: grids.clone(), ..Default::default() });
         let chess = Job::Chess(ChessOptions { grids: grids.clone(), ..Default::default() });

@@ -224,16 +224,9 @@ impl Conversion<'_> {
             let entries = self.sources.list(self.takes(), None)?;
             let parent = self.output.parent().unwrap_or(self.output);
             let hidden = tempfile::tempdir_in(parent).map_err(unwritable)?;
-            let mut converter =
+            let converter =
                 GameConverter::with_sink(self, format, options, Sink::Directory(hidden.path()))?;
-            let open = |entry| Some((entry, self.sources.open(entry, self.takes()).transpose()?));
-            let inputs = entries.iter().filter_map(open);
-            let failed =
-                self.add_each(inputs, true, say, |input, warn| converter.add(input, warn))?;
-            let converted = converter.finish(failed)?;
-            if converted.items == 0 {
-                return Err(Error::malformed("nothing could be converted"));
-            }
+            let converted = self.add_games(converter, self.open_each(&entries), say)?;
             std::fs::rename(hidden.path(), self.output).map_err(unwritable)?;
             Ok(converted)
         };

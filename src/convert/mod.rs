@@ -30,6 +30,8 @@ pub(crate) struct Conversion<'a> {
     pub(crate) keep_going: bool,
 }
 
+type Opened<'e> = (&'e Entry, Result<Input>);
+
 #[derive(Default)]
 pub(crate) struct Converted {
     pub(crate) items: u64,
@@ -53,8 +55,7 @@ impl Conversion<'_> {
         }
         let mut output = Output::create(self.output)?;
         let entries = self.sources.list(self.takes(), Some(&output))?;
-        let open = |entry| Some((entry, self.sources.open(entry, self.takes()).transpose()?));
-        let mut inputs = entries.iter().filter_map(open).peekable();
+        let mut inputs = self.open_each(&entries).peekable();
         let as_games =
             match inputs.peek().ok_or_else(|| Error::usage("there is nothing to convert"))? {
                 (_, Ok(first)) => self.takes().holds_games(first),
@@ -62,12 +63,11 @@ impl Conversion<'_> {
             };
         output.refuse_terminal(self.is_binary)?;
         let converted = match (&self.games, &self.grids) {
-            (Some((format, options)), _) if as_games => {
-                let mut converter = GameConverter::new(self, format, options, &mut output)?;
-                let failed =
-                    self.add_each(inputs, true, say, |input, warn| converter.add(input, warn))?;
-                converter.finish(failed)?
-            }
+            (Some((format, options)), _) if as_games => self.add_games(
+                GameConverter::new(self, format, options, &mut output)?,
+                inputs,
+                say,
+            )?,
             (_, Some((encoding, options))) => {
                 let mut converter = GridConverter::new(*encoding, &mut output);
                 self.add_each(inputs, false, say, |input, warn| {
@@ -77,18 +77,35 @@ impl Conversion<'_> {
             }
             _ => unreachable!("every format holds grids or games"),
         };
+        output.mark(&origin_mark(self.sources.paths))?;
+        output.commit()?;
+        Ok(converted)
+    }
+
+    fn open_each<'e>(&self, entries: &'e [Entry]) -> impl Iterator<Item = Opened<'e>> {
+        entries
+            .iter()
+            .filter_map(|entry| Some((entry, self.sources.open(entry, self.takes()).transpose()?)))
+    }
+
+    fn add_games<'e>(
+        &self,
+        mut converter: GameConverter<'_>,
+        inputs: impl Iterator<Item = Opened<'e>>,
+        say: &dyn Fn(String),
+    ) -> Result<Converted> {
+        let failed = self.add_each(inputs, true, say, |input, warn| converter.add(input, warn))?;
+        let converted = converter.finish(failed)?;
         if converted.items == 0 {
             return Err(Error::malformed("nothing could be converted"));
         }
-        output.mark(&origin_mark(self.sources.paths))?;
-        output.commit()?;
         Ok(converted)
     }
 
     /// Returns the number of files that were left out.
     fn add_each<'e>(
         &self,
-        inputs: impl Iterator<Item = (&'e Entry, Result<Input>)>,
+        inputs: impl Iterator<Item = Opened<'e>>,
         as_games: bool,
         say: &dyn Fn(String),
         mut add: impl FnMut(&Input, &mut dyn FnMut(&str)) -> Result<()>,

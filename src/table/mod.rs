@@ -58,6 +58,15 @@ impl Format {
         })
     }
 
+    /// For the commands whose answers have no place on a map.
+    #[cfg(feature = "cli")]
+    pub(crate) fn refuse_geojson(self) -> Result<()> {
+        match self {
+            Self::Geojson => Err(crate::Error::usage("only square and rect write GeoJSON")),
+            _ => Ok(()),
+        }
+    }
+
     /// The usual extension, without its dot.
     pub fn extension(self) -> &'static str {
         match self {
