@@ -31,7 +31,7 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
     let (input, options) = (Input::from_bytes("fuzz", bytes.to_vec()), GridOptions::default());
     Takes::Both(&options).vet(&input).ok();
     if let Some(format) = grids::FORMATS.iter().find(|format| format.name == target) {
-        (format.read)(&input, &options).and_then(solve)
+        (format.read)(&input, &options).and_then(|items| solve(items, &input))
     } else if let Some(format) = games::FORMATS.iter().find(|format| format.name == target) {
         (format.open)(&input).and_then(replay)
     } else if target == "options" {
@@ -42,11 +42,11 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
     .is_ok()
 }
 
-fn solve(items: GridItems) -> Result<()> {
+fn solve(items: GridItems, input: &Input) -> Result<()> {
     items.take(ITEMS).try_for_each(|pending| {
-        let grid = (pending.load)()?.grid;
-        if grid.rows() * grid.cols() <= SOLVED_CELLS {
-            std::hint::black_box(square::largest(&grid));
+        let item = (pending.load)()?;
+        if item.grid.rows() * item.grid.cols() <= SOLVED_CELLS {
+            assert_eq!(square::largest(&item.grid), square::largest(&item.by_rows(input)?.grid));
         }
         Ok(())
     })
@@ -84,7 +84,11 @@ fn read_with_options(bytes: &[u8]) -> Result<()> {
     let refuse_long = |_: &Input| Err(Error::limit("too slow to fuzz"));
     let input = Input::from_bytes("fuzz", file.to_vec()).unwrapped(&refuse_long)?;
     let as_games = games::open(&input).and_then(replay);
-    grids::read(&input, &options).and_then(solve).or(as_games)
+    // A rule may set all the cells that a sparse file leaves out, which takes as long as they are many.
+    let small = |items: GridItems| -> GridItems {
+        Box::new(items.take_while(|pending| pending.cells <= SOLVED_CELLS as u64))
+    };
+    grids::read(&input, &options).and_then(|items| solve(small(items), &input)).or(as_games)
 }
 
 /// The readers that need a real file: resume journals, tables to merge, and archives.

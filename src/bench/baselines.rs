@@ -84,7 +84,7 @@ impl Sample {
                 self.all += pending.cells as f64;
                 continue;
             }
-            let whole = (pending.load)()?.grid;
+            let whole = (pending.load)()?.by_rows(input)?.grid;
             let grid = whole.corner(SAMPLE_CELLS.div_ceil(whole.cols().max(1)), usize::MAX);
             match job {
                 Job::Rect(_) => {

@@ -20,6 +20,7 @@ use std::fmt;
 
 use crate::grid::{Grid, bit};
 use crate::simd::{self, Level};
+use validate::Order;
 
 /// Whether a board can become a chessboard, and at what cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,7 +99,13 @@ fn solve_with(grid: &Grid<'_>, level: Level, task_bytes: usize) -> Outcome {
         return Outcome::Swaps { rows: 0, cols: 0 };
     }
     let swaps = |set: Parity, length| parity_to_leave(set, length).map(|parity| set[parity]);
-    match validate::first_lines(grid, level, task_bytes) {
+    let lines = match grid.stored_columns() {
+        Some(columns) => validate::first_lines(&columns, Order::Columns, level, task_bytes)
+            .map(swapped)
+            .map_err(swapped),
+        None => validate::first_lines(grid, Order::Rows, level, task_bytes),
+    };
+    match lines {
         Err((row, col)) => Outcome::Pattern { row, col },
         Ok((first_row, first_col)) => {
             match (swaps(first_col, grid.rows()), swaps(first_row, grid.cols())) {
@@ -112,8 +119,15 @@ fn solve_with(grid: &Grid<'_>, level: Level, task_bytes: usize) -> Outcome {
 /// A shortest plan for a board that [`solve`] found solvable. Only the first row and column are
 /// looked at.
 pub fn plan(grid: &Grid<'_>) -> Plan {
-    let (first_row, first_col) = first_lines(grid);
+    let (first_row, first_col) = match grid.stored_columns() {
+        Some(columns) => swapped(first_lines(&columns)),
+        None => first_lines(grid),
+    };
     Plan { rows: line_plan(&first_col), cols: line_plan(&first_row) }
+}
+
+fn swapped<T>((first, second): (T, T)) -> (T, T) {
+    (second, first)
 }
 
 fn first_lines(grid: &Grid<'_>) -> (Vec<bool>, Vec<bool>) {

@@ -2,7 +2,7 @@ use std::collections::{HashMap, VecDeque};
 
 use super::*;
 use crate::grid::Bitmap;
-use crate::grid::testing::views;
+use crate::grid::testing::{by_columns, views};
 use crate::parallel::for_each_pool;
 use crate::random::Random;
 
@@ -59,6 +59,7 @@ fn every_small_board_matches_breadth_first_search() {
             let outcome = solve(&bitmap(&board).grid());
             assert_eq!(outcome.swaps(), distance.get(&board).copied(), "{board:?}");
             assert_eq!(outcome, reference::solve(&bitmap(&board).grid()), "{board:?}");
+            assert_eq!(outcome, solve(&by_columns(&bitmap(&board))), "{board:?}");
             outcome.swaps().inspect(|&swaps| assert_plan_solves(&board, swaps));
         }
     }
@@ -74,13 +75,16 @@ fn large_boards_match_the_reference() {
             let mut board =
                 apply(&Plan { rows: pairs(rows), cols: pairs(cols) }, chessboard(rows, cols, 0));
             match case % 4 {
-                0 => (0..2).for_each(|_| board[random.below(rows)][random.below(cols)] ^= true),
+                0 => (0..2 + case / 4)
+                    .for_each(|_| board[random.below(rows)][random.below(cols)] ^= true),
                 1 => board[random.below(rows)].iter_mut().for_each(|cell| *cell ^= true),
                 _ => {}
             }
             let expected = reference::solve(&bitmap(&board).grid());
             expected.swaps().inspect(|&swaps| assert_plan_solves(&board, swaps));
-            for grid in views(&bitmap(&board)) {
+            let columns = by_columns(&bitmap(&board));
+            assert_eq!(plan(&columns), plan(&bitmap(&board).grid()), "case {case}");
+            for grid in views(&bitmap(&board)).into_iter().chain([columns]) {
                 for (name, level) in simd::levels() {
                     let task_bytes = [32, 1500, 20_000][random.below(3)];
                     assert_eq!(

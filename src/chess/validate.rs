@@ -17,6 +17,26 @@ const PIECES: usize = 32;
 
 type Cell = (usize, usize);
 
+/// The order in which one odd cell comes before another.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    Rows,
+    Columns,
+}
+
+impl Order {
+    fn first(self, cells: impl IntoIterator<Item = Cell>) -> Option<Cell> {
+        cells
+            .into_iter()
+            .min_by_key(|&(row, col)| if self == Self::Rows { (row, col) } else { (col, row) })
+    }
+
+    /// Whether no cell of a later row can come before this one. Column 0 is never odd.
+    fn settles(self, (_, col): Cell) -> bool {
+        self == Self::Rows || col == 1
+    }
+}
+
 #[derive(Default)]
 struct Worker {
     buffer: Vec<u8>,
@@ -27,23 +47,25 @@ struct Worker {
 /// The set cells of the first row and column, or the first cell that breaks the pattern.
 pub(super) fn first_lines(
     grid: &Grid<'_>,
+    order: Order,
     level: Level,
     task_bytes: usize,
 ) -> Result<(Parity, Parity), Cell> {
     let mut buffer = Vec::new();
     let first_row = grid.band(0..1, 0..grid.row_bytes(), &mut buffer).row(0);
-    let pieces = grid.cut(task_bytes.div_ceil(PIECES));
+    let pieces = grid.pieces(task_bytes.div_ceil(PIECES));
     let failed_piece = AtomicUsize::new(usize::MAX);
     let workers = in_order(pieces.len().div_ceil(PIECES), Worker::default, |worker, task| {
         (task * PIECES..pieces.len().min((task + 1) * PIECES)).all(|index| {
             if index > failed_piece.load(Relaxed) || grid.stopped() {
                 return false;
             }
-            worker.check(grid, level, first_row, pieces.get(index));
-            worker.odd_cell.inspect(|_| _ = failed_piece.fetch_min(index, Relaxed)).is_none()
+            worker.check(grid, order, level, first_row, pieces.get(index));
+            let settled = worker.odd_cell.filter(|&cell| order.settles(cell));
+            settled.inspect(|_| _ = failed_piece.fetch_min(index, Relaxed)).is_none()
         })
     });
-    if let Some(cell) = workers.iter().filter_map(|worker| worker.odd_cell).min() {
+    if let Some(cell) = order.first(workers.iter().filter_map(|worker| worker.odd_cell)) {
         return Err(cell);
     }
     let (last, whole) = first_row.split_last().expect("the board has columns");
@@ -59,6 +81,7 @@ impl Worker {
     fn check(
         &mut self,
         grid: &Grid<'_>,
+        order: Order,
         level: Level,
         first_row: &[u8],
         (rows, bytes): (Range<usize>, Range<usize>),
@@ -69,10 +92,11 @@ impl Worker {
         let band = grid.band(rows.clone(), bytes.clone(), &mut self.buffer);
         let last_mask = if bytes.end == grid.row_bytes() { grid.last_byte_mask() } else { 0xff };
         let model =
-            Model { bytes: &first_row[bytes.clone()], corner: bit(first_row, 0), last_mask };
+            Model { bytes: &first_row[bytes.clone()], corner: bit(first_row, 0), last_mask, order };
         let first_col = &mut self.first_col;
         let found = dispatch!(level, _ => model.first_odd_cell(band, rows.start, lead, first_col));
-        self.odd_cell = found.map(|(row, col)| (row, bytes.start * 8 + col));
+        let found = found.map(|(row, col)| (row, bytes.start * 8 + col));
+        self.odd_cell = order.first(self.odd_cell.into_iter().chain(found));
     }
 }
 
@@ -81,6 +105,7 @@ struct Model<'a> {
     bytes: &'a [u8],
     corner: bool,
     last_mask: u8,
+    order: Order,
 }
 
 impl Model<'_> {
@@ -95,6 +120,7 @@ impl Model<'_> {
         let last = self.bytes.len() - 1;
         // With no padding, the whole row goes through the vector loop.
         let whole = last + usize::from(self.last_mask == 0xff);
+        let mut first = None;
         for index in 0..band.rows() {
             let row = band.row(index);
             let starts_set = lead.unwrap_or(bit(row, 0));
@@ -111,9 +137,13 @@ impl Model<'_> {
                     .map(|(cells, model)| cells ^ model ^ flip)
                     .enumerate();
                 let (byte, odd) = bytes.find(|&(_, odd)| odd != 0)?;
-                return Some((top + index, byte * 8 + odd.leading_zeros() as usize));
+                let cell = (top + index, byte * 8 + odd.leading_zeros() as usize);
+                first = self.order.first(first.into_iter().chain([cell]));
+                if self.order == Order::Rows {
+                    break;
+                }
             }
         }
-        None
+        first
     }
 }

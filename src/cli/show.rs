@@ -124,7 +124,7 @@ impl Args {
         let pending = pending.ok_or_else(|| {
             Error::usage(format!("there is no item {}; they count from 0", self.item))
         })?;
-        let item = (pending.load)()?;
+        let item = (pending.load)()?.by_rows(input)?;
         item.warnings.iter().for_each(|warning| warn(warning));
         let (cells, limits, top) =
             (item.grid.stop_on(input.cancel_flag()), self.limits.limits(), self.top.get());

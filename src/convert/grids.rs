@@ -41,7 +41,7 @@ impl<'a> GridConverter<'a> {
         let before = self.count;
         let added = grids::read(input, options).and_then(|mut items| {
             items.try_for_each(|pending| {
-                let item = (pending.load)()?;
+                let item = (pending.load)()?.by_rows(input)?;
                 item.warnings.iter().for_each(|warning| warn(warning));
                 if item.georef.is_some() && !std::mem::replace(&mut self.dropped_position, true) {
                     warn("the output does not keep map coordinates");

@@ -11,7 +11,8 @@ struct Flipped<'a>(Grid<'a>);
 
 impl<'a> Grid<'a> {
     pub(crate) fn transposed(&self) -> Grid<'a> {
-        Grid::new(self.cols(), self.rows(), Flipped(self.clone()))
+        self.stored_columns()
+            .unwrap_or_else(|| Grid::new(self.cols(), self.rows(), Flipped(self.clone())))
     }
 }
 

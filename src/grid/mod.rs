@@ -65,12 +65,14 @@ pub struct Grid<'a> {
     rows: usize,
     cols: usize,
     source: Arc<dyn Source + 'a>,
+    /// The columns as rows, if that is how the cells are stored.
+    columns: Option<Arc<dyn Source + 'a>>,
     stop: Option<&'a AtomicBool>,
 }
 
 impl<'a> Grid<'a> {
     pub(crate) fn new(rows: usize, cols: usize, source: impl Source + 'a) -> Self {
-        Self { rows, cols, source: Arc::new(source), stop: None }
+        Self { rows, cols, source: Arc::new(source), columns: None, stop: None }
     }
 
     /// Views packed rows as in a binary PBM: the first cell in the top bit, and each row padded to
@@ -104,6 +106,9 @@ impl<'a> Grid<'a> {
 
     /// The number of set cells.
     pub fn count_set(&self) -> u64 {
+        if let Some(columns) = self.stored_columns() {
+            return columns.count_set();
+        }
         let count = |buffer: &mut Vec<u8>, (rows, bytes): (Range<usize>, Range<usize>)| {
             let padding = if bytes.end == self.row_bytes() { !self.last_byte_mask() } else { 0 };
             let band = self.band(rows, bytes, buffer);
@@ -115,12 +120,18 @@ impl<'a> Grid<'a> {
             };
             band.iter().map(ones).sum::<u64>()
         };
-        self.pieces(256 << 10).map_init(Vec::new, count).sum()
+        self.pieces(256 << 10).par_iter().map_init(Vec::new, count).sum()
     }
 
     /// The top-left part of at most this shape.
     pub(crate) fn corner(&self, rows: usize, cols: usize) -> Self {
         Self { rows: self.rows.min(rows), cols: self.cols.min(cols), ..self.clone() }
+    }
+
+    /// The transposed grid, if the cells are stored column by column and so cost less that way.
+    pub(crate) fn stored_columns(&self) -> Option<Self> {
+        let source = self.columns.clone()?;
+        Some(Self { rows: self.cols, cols: self.rows, source, columns: None, stop: self.stop })
     }
 
     pub(crate) fn row_bytes(&self) -> usize {
@@ -155,17 +166,8 @@ impl<'a> Grid<'a> {
     }
 
     /// Cuts the grid into pieces of about `size` packed bytes.
-    pub(crate) fn cut(&self, size: usize) -> Pieces {
+    pub(crate) fn pieces(&self, size: usize) -> Pieces {
         Pieces::new(self, size)
-    }
-
-    /// The rows and bytes of those pieces, in row-major order.
-    pub(crate) fn pieces(
-        &self,
-        size: usize,
-    ) -> impl IndexedParallelIterator<Item = (Range<usize>, Range<usize>)> + use<> {
-        let pieces = self.cut(size);
-        (0..pieces.len()).into_par_iter().map(move |index| pieces.get(index))
     }
 
     /// How many whole rows to take at a time in a pass down the grid.

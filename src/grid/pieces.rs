@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::Grid;
 
 /// Blocks of whole rows or, when one row is too long, parts of single rows.
@@ -25,6 +27,12 @@ impl Pieces {
 
     pub(crate) fn len(&self) -> usize {
         self.rows.div_ceil(self.height) * self.across
+    }
+
+    pub(crate) fn par_iter(
+        self,
+    ) -> impl IndexedParallelIterator<Item = (Range<usize>, Range<usize>)> {
+        (0..self.len()).into_par_iter().map(move |index| self.get(index))
     }
 
     /// The rows and packed bytes of a piece. Pieces are numbered in row-major order.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Bitmap, Grid, Packed, paint};
+use super::samples::{Classifier, Pixel, SampleType, Samples};
+use super::{Bitmap, CellRule, Grid, Packed, paint};
 use crate::random::Random;
 use crate::storage::Storage;
 
@@ -36,6 +37,21 @@ pub(crate) fn views(bitmap: &Bitmap) -> [Grid<'static>; 2] {
         Packed::grid(Arc::new(bytes.clone()), 3, rows, cols),
         Packed::grid(Arc::new(Unlent(bytes)), 3, rows, cols),
     ]
+}
+
+/// The same cells as a byte each, stored column by column.
+pub(crate) fn by_columns(bitmap: &Bitmap) -> Grid<'static> {
+    let (rows, cols) = (bitmap.grid().rows(), bitmap.grid().cols());
+    let cells = (0..rows * cols).map(|at| u8::from(bitmap.get(at % rows, at / rows)));
+    let classifier = Classifier::new(&Pixel::new(SampleType::BYTE, 1), &CellRule::default());
+    Samples {
+        storage: Arc::new(cells.collect::<Vec<_>>()),
+        classifier: Arc::new(classifier.unwrap()),
+        offset: 0,
+        shape: [rows, cols],
+        strides: [1, rows as isize],
+    }
+    .grid()
 }
 
 /// A grid from one of the families that stress the solvers in different ways.

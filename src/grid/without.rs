@@ -22,6 +22,9 @@ struct Without<'a> {
 
 impl Grid<'_> {
     pub(crate) fn without<'b>(&'b self, areas: &'b [Area]) -> Grid<'b> {
+        if areas.is_empty() {
+            return self.clone();
+        }
         Grid::new(self.rows(), self.cols(), Without { grid: self, areas })
     }
 }

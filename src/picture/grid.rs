@@ -98,7 +98,7 @@ impl View {
 /// The set cells of each bin, from one parallel pass over the grid.
 fn count_bins(grid: &Grid, [down, across]: [Axis; 2]) -> Vec<AtomicU64> {
     let counts: Vec<_> = (0..down.bins() * across.bins()).map(|_| AtomicU64::new(0)).collect();
-    grid.pieces(256 << 10).for_each_init(Vec::new, |buffer, (rows, bytes)| {
+    grid.pieces(256 << 10).par_iter().for_each_init(Vec::new, |buffer, (rows, bytes)| {
         if grid.stopped() {
             return;
         }

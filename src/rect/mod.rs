@@ -100,6 +100,12 @@ pub fn largest_within(grid: &Grid<'_>, limits: Limits) -> Option<Rect> {
     greedy(grid, limits).next()
 }
 
+/// Whether [`largest_within`] would read the grid column by column.
+#[cfg(feature = "batch")]
+pub(crate) fn sweeps_columns(grid: &Grid<'_>, limits: Limits) -> bool {
+    limits.aspect.is_none() && stripes::Split::of(grid).transposed
+}
+
 /// Rectangles that do not overlap: the largest, then the largest of what is left, and so on.
 pub fn greedy<'a>(grid: &Grid<'a>, limits: Limits) -> impl Iterator<Item = Rect> + use<'a> {
     let Limits { min_size, aspect } = limits;
@@ -119,12 +125,10 @@ pub fn greedy<'a>(grid: &Grid<'a>, limits: Limits) -> impl Iterator<Item = Rect>
         if let Some(shaped) = &mut shaped {
             return shaped.next();
         }
-        let found = stripes::largest(
-            &grid.without(&taken),
-            min_size,
-            simd::level(),
-            stripes::Split::of(&grid),
-        )?;
+        let found = {
+            let rest = grid.without(&taken);
+            stripes::largest(&rest, min_size, simd::level(), stripes::Split::of(&rest))?
+        };
         taken.push(found.cells());
         Some(found)
     })

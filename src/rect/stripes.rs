@@ -25,7 +25,11 @@ pub(super) struct Split {
 
 impl Split {
     pub(super) fn of(grid: &Grid<'_>) -> Self {
-        let transposed = grid.cols() > LONG_ROW.max(64 * grid.rows());
+        let too_long = |length: usize, lines: usize| length > LONG_ROW.max(64 * lines);
+        let transposed = match grid.stored_columns() {
+            Some(_) => !too_long(grid.rows(), grid.cols()),
+            None => too_long(grid.cols(), grid.rows()),
+        };
         let (rows, cols) =
             if transposed { (grid.cols(), grid.rows()) } else { (grid.rows(), grid.cols()) };
         let threads = rayon::current_num_threads();

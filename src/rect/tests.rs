@@ -1,7 +1,7 @@
 use super::stripes::Split;
 use super::*;
 use crate::grid::Bitmap;
-use crate::grid::testing::{edgy_length, pattern, views};
+use crate::grid::testing::{by_columns, edgy_length, pattern, views};
 use crate::parallel::for_each_pool;
 use crate::random::Random;
 
@@ -52,6 +52,7 @@ fn the_sweep_and_the_shaped_search_match_the_reference() {
             let (expected, grid) =
                 (reference::largest_within(&bitmap.grid(), limits), &views(&bitmap)[case % 2]);
             assert_eq!(largest_within(grid, limits), expected, "case {case} {limits:?}");
+            assert_eq!(largest_within(&by_columns(&bitmap), limits), expected, "case {case}");
             for (name, level) in simd::levels().into_iter().filter(|_| limits.aspect.is_none()) {
                 let split = Split {
                     transposed: random.chance(0.3),

@@ -43,6 +43,10 @@ impl Square {
         self.side as u64 * self.side as u64
     }
 
+    fn transposed(self) -> Self {
+        Self { top: self.left, left: self.top, ..self }
+    }
+
     /// Greater for the square that is the better answer.
     fn rank(&self) -> impl Ord + use<> {
         (self.side, Reverse((self.top, self.left)))
@@ -71,7 +75,7 @@ impl Census {
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// Bitwise, unless squares are counted or the grid is small.
+    /// Bitwise, unless squares are counted or the grid is small or stored by columns.
     #[default]
     Auto,
     /// The dynamic program over every cell.
@@ -91,7 +95,9 @@ pub fn largest_by(grid: &Grid<'_>, algorithm: Algorithm) -> Option<Square> {
         return tiny::largest(grid, simd::level());
     }
     let is_small = grid.rows() * grid.cols() <= SMALL_GRID_CELLS;
-    if algorithm == Algorithm::Wavefront || (algorithm == Algorithm::Auto && is_small) {
+    // The search skips whole rows, and so cannot follow an array in column order.
+    let suits_wavefront = is_small || grid.stored_columns().is_some();
+    if algorithm == Algorithm::Wavefront || (algorithm == Algorithm::Auto && suits_wavefront) {
         return count(grid).largest;
     }
     bitwise::Search::new(grid, (1, 1)).largest(1..=usize::MAX, 0)
@@ -99,7 +105,9 @@ pub fn largest_by(grid: &Grid<'_>, algorithm: Algorithm) -> Option<Square> {
 
 /// The largest square and the number of squares, which takes a pass over every cell.
 pub fn count(grid: &Grid<'_>) -> Census {
-    wavefront::count(grid, simd::level(), wavefront::Tiling::of(grid))
+    let columns = grid.stored_columns();
+    let swept = columns.as_ref().unwrap_or(grid);
+    wavefront::count(swept, columns.is_some(), simd::level(), wavefront::Tiling::of(swept))
 }
 
 /// Squares that do not overlap: the largest, then the largest of what is left, and so on.

@@ -1,7 +1,7 @@
 use super::bitwise::{Search, Tuning};
 use super::wavefront::Tiling;
 use super::*;
-use crate::grid::testing::{edgy_length, pattern, views};
+use crate::grid::testing::{by_columns, edgy_length, pattern, views};
 use crate::grid::{Area, Bitmap, Source};
 use crate::parallel::for_each_pool;
 use crate::random::Random;
@@ -23,7 +23,9 @@ fn the_wavefront_matches_the_reference() {
         for case in 0..80 {
             let bitmap = random_grid(&mut random);
             let (expected, grids) = (reference::count(&bitmap.grid()), views(&bitmap));
+            let if_transposed = reference::count(&bitmap.grid().transposed());
             assert_eq!(count(&grids[case % 2]), expected, "case {case}");
+            assert_eq!(largest(&by_columns(&bitmap)), expected.largest, "case {case}");
             for (name, level) in simd::levels() {
                 let tiling = Tiling {
                     band_rows: [1, 7, 16, 300][random.below(4)],
@@ -34,9 +36,14 @@ fn the_wavefront_matches_the_reference() {
                 let tiling =
                     Tiling { part_bands: tiling.part_bands.max(64 / tiling.band_rows), ..tiling };
                 assert_eq!(
-                    wavefront::count(&grids[case % 2], level, tiling),
+                    wavefront::count(&grids[case % 2], false, level, tiling),
                     expected,
                     "{name} case {case} {tiling:?}"
+                );
+                assert_eq!(
+                    wavefront::count(&grids[case % 2], true, level, tiling),
+                    if_transposed,
+                    "{name} transposed case {case} {tiling:?}"
                 );
             }
         }

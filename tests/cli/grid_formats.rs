@@ -158,25 +158,59 @@ fn saved_as_variants_give_the_clean_answer() {
     );
 }
 
-#[test]
-fn large_arrays_give_one_answer_in_either_order_and_by_either_io() {
-    let (sandbox, rows, cols) = (Sandbox::new(), 1100usize, 1300usize);
-    let cell = |row: usize, col: usize| u8::from(!(row * 31 + col * col).is_multiple_of(997));
+/// The same cells as `False.npy` in C order and `True.npy` in Fortran order.
+fn in_both_orders(rows: usize, cols: usize, cell: fn(usize, usize) -> bool) -> Sandbox {
+    let sandbox = Sandbox::new();
     for (order, by_rows) in [("False", true), ("True", false)] {
         let header = format!("{{'descr':'|u1','fortran_order':{order},'shape':({rows},{cols})}}\n");
         let mut bytes =
             [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes()].concat();
         let at = |at| if by_rows { cell(at / cols, at % cols) } else { cell(at % rows, at / rows) };
-        bytes.extend((0..rows * cols).map(at));
+        bytes.extend((0..rows * cols).map(at).map(u8::from));
         sandbox.write(format!("{order}.npy"), bytes);
     }
-    let answers = ["mmap", "read"].map(|io| {
-        sandbox
-            .run(&format!("square --count . --io {io}"))
-            .exits(0)
-            .columns("side,top,left,squares")
-    });
-    assert_eq!(answers.concat(), [answers[0][0].as_str(); 4]);
+    sandbox
+}
+
+#[test]
+fn large_arrays_give_one_answer_in_either_order_and_by_either_io() {
+    let sandbox =
+        in_both_orders(1100, 1300, |row, col| !(row * 31 + col * col).is_multiple_of(997));
+    for (job, columns) in [
+        ("square", "side,top,left"),
+        ("square --count", "side,top,left,squares"),
+        ("square --algorithm bitwise", "side,top,left"),
+        ("square --top 2", "side,top,left"),
+        ("rect", "height,width,top,left"),
+        ("rect --min-size 40x3", "height,width,top,left"),
+        ("rect --aspect 2:3", "height,width,top,left"),
+        ("chess", "reason,row,col"),
+        ("info", "rows,cols,set"),
+    ] {
+        let answer = |file: &str| sandbox.run(&format!("{job} {file}")).exits(0).columns(columns);
+        let expected = answer("False.npy --io mmap");
+        for file in ["False.npy --io read", "True.npy --io mmap", "True.npy --io read"] {
+            assert_eq!(answer(file), expected, "{job} {file}");
+        }
+    }
+}
+
+#[test]
+fn an_array_in_fortran_order_is_solved_without_a_temporary_file() {
+    // Packed, these cells are too many to keep in memory.
+    let (sandbox, side) = (Sandbox::new(), 8200);
+    let header = format!("{{'descr':'|b1','fortran_order':True,'shape':({side},{side})}}\n");
+    sandbox.write(
+        "a.npy",
+        [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes(), &[0, 1]].concat(),
+    );
+    let file = std::fs::File::options().write(true).open(sandbox.path("a.npy")).unwrap();
+    file.set_len(10 + header.len() as u64 + side * side).unwrap();
+    let run = |job: &str| sandbox.shell(&format!("TMPDIR=absent $G {job} a.npy"));
+    assert_eq!(run("square").exits(0).columns("side,top,left"), ["1,1,0"]);
+    assert_eq!(run("rect").exits(0).columns("area,top,left"), ["1,1,0"]);
+    assert_eq!(run("chess").exits(0).columns("reason,row,col"), ["pattern,1,1"]);
+    assert!(run("square --top 2").exits(1).columns("error")[0].contains("TMPDIR"));
 }
 
 #[test]

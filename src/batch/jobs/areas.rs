@@ -7,6 +7,7 @@ use super::grids::{each_grid, flag, settings};
 use super::{Rounds, Solver, Takes};
 use crate::Result;
 use crate::format::grids::{GridItem, GridOptions};
+use crate::grid::Grid;
 use crate::input::Input;
 use crate::rect::{self, Limits, Rect};
 use crate::square::{self, Algorithm};
@@ -142,18 +143,27 @@ impl Solver for SquareOptions {
 
     fn solve(self: Arc<Self>, input: Input, empty: Rows) -> Result<Rounds> {
         let (shape, algorithm) = (self.shape(), self.algorithm);
-        each_grid(input, &self.grids, empty, move |grid, item, index, out| {
-            let census = shape.count.then(|| square::count(grid));
-            let squares = census.map(|census| census.squares);
-            if shape.top.is_some() {
-                shape.write(square::greedy(grid).map(Rect::from), squares, (item, index), out);
-            } else {
-                let largest = census
-                    .map_or_else(|| square::largest_by(grid, algorithm), |census| census.largest);
-                shape.write(largest.map(Rect::from).into_iter(), squares, (item, index), out);
-            }
-            Ok(())
-        })
+        let sweeps = shape.top.is_none() && (shape.count || algorithm != Algorithm::Bitwise);
+        each_grid(
+            input,
+            &self.grids,
+            empty,
+            move |_| sweeps,
+            move |grid, item, index, out| {
+                let census = shape.count.then(|| square::count(grid));
+                let squares = census.map(|census| census.squares);
+                if shape.top.is_some() {
+                    shape.write(square::greedy(grid).map(Rect::from), squares, (item, index), out);
+                } else {
+                    let largest = census.map_or_else(
+                        || square::largest_by(grid, algorithm),
+                        |census| census.largest,
+                    );
+                    shape.write(largest.map(Rect::from).into_iter(), squares, (item, index), out);
+                }
+                Ok(())
+            },
+        )
     }
 }
 
@@ -181,7 +191,9 @@ impl Solver for RectOptions {
 
     fn solve(self: Arc<Self>, input: Input, empty: Rows) -> Result<Rounds> {
         let (shape, limits) = (self.shape(), self.limits);
-        each_grid(input, &self.grids, empty, move |grid, item, index, out| {
+        let sweeps =
+            move |grid: &Grid<'_>| shape.top.is_none() && rect::sweeps_columns(grid, limits);
+        each_grid(input, &self.grids, empty, sweeps, move |grid, item, index, out| {
             shape.write(rect::greedy(grid, limits), None, (item, index), out);
             Ok(())
         })

@@ -47,23 +47,29 @@ impl Solver for ChessOptions {
 
     fn solve(self: Arc<Self>, input: Input, empty: Rows) -> Result<Rounds> {
         let with_plan = self.plan;
-        each_grid(input, &self.grids, empty, move |grid, _, item, out| {
-            let outcome = chess::solve(grid);
-            out.begin(item).count(grid.rows()).count(grid.cols());
-            match outcome {
-                Outcome::Swaps { rows, cols } => {
-                    out.count(rows + cols).count(rows).count(cols).null().null().null();
-                    if with_plan {
-                        out.text(&chess::plan(grid).to_string());
+        each_grid(
+            input,
+            &self.grids,
+            empty,
+            |_| true,
+            move |grid, _, item, out| {
+                let outcome = chess::solve(grid);
+                out.begin(item).count(grid.rows()).count(grid.cols());
+                match outcome {
+                    Outcome::Swaps { rows, cols } => {
+                        out.count(rows + cols).count(rows).count(cols).null().null().null();
+                        if with_plan {
+                            out.text(&chess::plan(grid).to_string());
+                        }
                     }
+                    Outcome::Pattern { row, col } => {
+                        _ = out.int(-1).null().null().word("pattern").count(row).count(col)
+                    }
+                    Outcome::Balance => _ = out.int(-1).null().null().word("balance"),
                 }
-                Outcome::Pattern { row, col } => {
-                    _ = out.int(-1).null().null().word("pattern").count(row).count(col)
-                }
-                Outcome::Balance => _ = out.int(-1).null().null().word("balance"),
-            }
-            out.end();
-            Ok(())
-        })
+                out.end();
+                Ok(())
+            },
+        )
     }
 }

@@ -13,16 +13,19 @@ use crate::table::Rows;
 const ROUND_ITEMS: usize = 2048;
 const ROUND_CELLS: u64 = 256 << 20;
 
-/// Calls `answer` with each grid of a file and its index, to write its rows.
+/// Calls `answer` with each grid of a file and its index, to write its rows. A grid stored by
+/// columns is transposed first, unless `takes_columns` says that `answer` reads it in that order.
 pub(super) fn each_grid(
     input: Input,
     options: &GridOptions,
     empty: Rows,
+    takes_columns: impl Fn(&Grid<'_>) -> bool + Send + Sync + 'static,
     answer: impl Fn(&Grid<'_>, &GridItem, u64, &mut Rows) -> Result<()> + Send + Sync + 'static,
 ) -> Result<Rounds> {
     let mut pending = (0..).zip(grids::read(&input, options)?);
     let solve = move |mut rows: Rows, (index, pending): (u64, PendingGrid)| {
         let solved = (pending.load)().and_then(|item| {
+            let item = if takes_columns(&item.grid) { item } else { item.by_rows(&input)? };
             item.warnings.iter().for_each(|warning| rows.warn(warning));
             answer(&item.grid.clone().stop_on(input.cancel_flag()), &item, index, &mut rows)
         });

@@ -83,7 +83,7 @@ impl GridEncoding {
 
     /// Writes every row, encoding a few pieces for each thread at a time.
     pub(crate) fn write_rows(self, grid: &Grid, out: &mut dyn Write) -> Result<()> {
-        let pieces: Vec<_> = grid.pieces(PIECE_BYTES).collect();
+        let pieces: Vec<_> = grid.pieces(PIECE_BYTES).par_iter().collect();
         let encode = |buffer: &mut Vec<u8>, (rows, bytes): &(Range<usize>, Range<usize>)| {
             let mut encoded = Vec::new();
             for row in grid.band(rows.clone(), bytes.clone(), buffer).iter() {

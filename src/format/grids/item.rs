@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::Georef;
+use super::{Georef, transpose};
 use crate::grid::Grid;
+use crate::input::Input;
 use crate::{Error, Result};
 
 /// The grids of one file, found one by one.
@@ -73,5 +74,14 @@ impl GridItem {
     ) -> Self {
         let (format, sample) = (format.into(), sample.into());
         Self { grid, georef: None, warnings: Vec::new(), format, sample, bands: 1, rule }
+    }
+
+    /// The same item, cheap to read row by row: a grid stored by columns is copied.
+    pub(crate) fn by_rows(mut self, input: &Input) -> Result<Self> {
+        if self.grid.stored_columns().is_some() {
+            let (rows, cols) = (self.grid.rows(), self.grid.cols());
+            self.grid = transpose::pack(input, &self.grid, 1)?.into_grid(input, rows, cols)?;
+        }
+        Ok(self)
     }
 }

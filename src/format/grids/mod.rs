@@ -24,6 +24,7 @@ mod tests;
 mod text;
 #[cfg(feature = "images")]
 mod tiff;
+mod transpose;
 
 use std::path::{Path, PathBuf};
 

@@ -150,7 +150,7 @@ fn detach(image: &Input, grid: &Grid) -> Result<Grid<'static>> {
     use rayon::prelude::*;
     check_decoded(grid.rows() as u64, grid.cols() as u64)?;
     let canvas = Canvas::default();
-    grid.pieces(256 << 10).try_for_each_init(Vec::new, |buffer, (rows, bytes)| {
+    grid.pieces(256 << 10).par_iter().try_for_each_init(Vec::new, |buffer, (rows, bytes)| {
         let offset = rows.start * grid.row_bytes() + bytes.start;
         canvas.write(offset, grid.band(rows, bytes, buffer).data())
     })?;

@@ -18,6 +18,7 @@ const WORTHWHILE_COLUMN: usize = 512;
 /// Packed bytes beyond which asking for more rows costs too much memory.
 const MAX_FILL: usize = 4 << 20;
 
+#[derive(Clone)]
 pub(crate) struct Samples<'a> {
     pub(crate) storage: Arc<dyn Storage + 'a>,
     pub(crate) classifier: Arc<Classifier>,
@@ -55,7 +56,11 @@ impl<'a> Samples<'a> {
     }
 
     pub(crate) fn grid(self) -> Grid<'a> {
-        Grid::new(self.shape[0], self.shape[1], self)
+        let ([rows, cols], [down, across]) = (self.shape, self.strides);
+        let columns = self.is_column_major().then(|| -> Arc<dyn Source + 'a> {
+            Arc::new(Self { shape: [cols, rows], strides: [across, down], ..self.clone() })
+        });
+        Grid { columns, ..Grid::new(rows, cols, self) }
     }
 
     fn position(&self, row: usize, col: usize) -> usize {

@@ -78,7 +78,8 @@ fn stretches(count: usize, length: usize, overlap: usize) -> Vec<Stretch> {
     (0..count).step_by(length).map(stretch).collect()
 }
 
-pub(super) fn count(grid: &Grid<'_>, level: Level, tiling: Tiling) -> Census {
+/// If `grid` is the `transposed` one, the answer is for the original.
+pub(super) fn count(grid: &Grid<'_>, transposed: bool, level: Level, tiling: Tiling) -> Census {
     let Tiling { band_rows, tile_bytes, part_bands, part_tiles } = tiling;
     // No square reaches further back than the grid's short side.
     let reach = grid.rows().min(grid.cols());
@@ -91,7 +92,7 @@ pub(super) fn count(grid: &Grid<'_>, level: Level, tiling: Tiling) -> Census {
     let solve = |index: usize| {
         let (bands, tiles) =
             (down[index / across.len()].clone(), across[index % across.len()].clone());
-        Part { grid, level, tiling, bands, tiles }.count(down.len() * across.len() == 1)
+        Part { grid, transposed, level, tiling, bands, tiles }.count(down.len() * across.len() == 1)
     };
     match down.len() * across.len() {
         1 => solve(0),
@@ -101,6 +102,7 @@ pub(super) fn count(grid: &Grid<'_>, level: Level, tiling: Tiling) -> Census {
 
 struct Part<'a> {
     grid: &'a Grid<'a>,
+    transposed: bool,
     level: Level,
     tiling: Tiling,
     bands: Stretch,
@@ -183,6 +185,7 @@ impl Part<'_> {
                 } else {
                     0xff
                 },
+                transposed: self.transposed,
                 is_last: own.end == bytes.end,
                 counted: number >= self.bands.own && tile >= self.tiles.own,
             };

@@ -19,6 +19,8 @@ pub(super) struct Tile<'a> {
     pub(super) top: usize,
     pub(super) left: usize,
     pub(super) last_mask: u8,
+    /// Whether its rows are the columns of the grid that the answer is for.
+    pub(super) transposed: bool,
     /// Whether no tile follows in this band.
     pub(super) is_last: bool,
     pub(super) counted: bool,
@@ -168,18 +170,20 @@ impl TileRows<'_> {
     /// Takes the first square of side `most` that ends in this row, if it beats the best so far.
     #[inline(always)]
     fn consider<T: Side>(&mut self, row: usize, most: T, sides: &[Block<T>]) {
-        let side = most.into() as usize;
-        let top = row + 1 - side;
-        // Tiles go from left to right, so of two equal squares in a row the earlier stands.
-        if side == 0
-            || self
-                .census
-                .largest
-                .is_some_and(|best| side < best.side || (side == best.side && top >= best.top))
-        {
+        let (tile, side, best) = (self.tile, most.into() as usize, self.census.largest);
+        if side < best.map_or(1, |best| best.side) {
             return;
         }
+        let ending_at = |right: usize| {
+            let square =
+                Square { side, top: row + 1 - side, left: (right + 1).saturating_sub(side) };
+            if tile.transposed { square.transposed() } else { square }
+        };
         for (number, block) in sides.iter().enumerate() {
+            let earliest = ending_at(tile.left + 8 * number * BLOCK_BYTES);
+            if best.is_some_and(|best| earliest.rank() <= best.rank()) {
+                return;
+            }
             let mut hits = [false; BLOCK_BYTES];
             for plane in block {
                 for (hit, &side) in hits.iter_mut().zip(plane) {
@@ -190,8 +194,9 @@ impl TileRows<'_> {
                 let byte = hits.iter().position(|&hit| hit).expect("some byte has it");
                 let bit =
                     block.iter().position(|plane| plane[byte] == most).expect("some bit has it");
-                let right = self.tile.left + 8 * (number * BLOCK_BYTES + byte) + bit;
-                self.census.largest = Some(Square { side, top, left: right + 1 - side });
+                let right = tile.left + 8 * (number * BLOCK_BYTES + byte) + bit;
+                self.census.largest =
+                    best.into_iter().chain([ending_at(right)]).max_by_key(Square::rank);
                 return;
             }
         }

@@ -1,7 +1,6 @@
 //! NumPy arrays: a grid, or a stack of grids along the first axis.
 
 mod header;
-mod transpose;
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -10,7 +9,7 @@ use std::sync::Arc;
 pub(super) use header::Header;
 
 use super::canvas::{Canvas, check_decoded};
-use super::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
+use super::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid, transpose};
 use crate::Result;
 use crate::grid::samples::{Classifier, Pixel, Samples};
 use crate::grid::{CellRule, Grid, Packed};
@@ -78,7 +77,8 @@ impl Array {
         item
     }
 
-    /// The array that starts at `start` of `input`, in place unless it is in Fortran order.
+    /// The array that starts at `start` of `input`, in place unless it is a stack in Fortran
+    /// order, whose grids are interleaved cell by cell.
     pub(super) fn stored_at(&self, input: &Input, start: usize) -> Result<Stack> {
         let Header { count, rows, cols, sample, .. } = self.header;
         let (storage, classifier) = (input.storage(), Arc::clone(&self.classifier));
@@ -90,8 +90,12 @@ impl Array {
             }));
         }
         let strides = [sample.bytes, count * rows * sample.bytes].map(|stride| stride as isize);
-        let columns = Samples { storage, classifier, offset, shape: [count * rows, cols], strides };
-        self.packed(input, transpose::pack(input, &columns.grid(), count)?)
+        let columns =
+            Samples { storage, classifier, offset, shape: [count * rows, cols], strides }.grid();
+        if count == 1 {
+            return Ok(Box::new(move |_| columns.clone()));
+        }
+        self.packed(input, transpose::pack(input, &columns, count)?)
     }
 
     /// Packs a C-order array from a stream that is just past the header.

@@ -3,19 +3,22 @@
 //! The first pass packs panels of adjacent columns, each a consecutive part of the file. The
 //! second joins a band of rows from every panel. Both work on a few MiB at a time.
 
-use crate::Result;
-use crate::format::grids::canvas::{Canvas, check_decoded, try_in_order};
+use super::canvas::{Canvas, check_decoded, try_in_order};
 use crate::grid::Grid;
 use crate::input::Input;
+use crate::{Result, fuzzable};
 
 /// Packed bytes that one task handles.
-const PIECE_BYTES: usize = 4 << 20;
+const PIECE_BYTES: usize = fuzzable::piece(4 << 20);
+/// The same for all threads together.
+const ALL_PIECES_BYTES: usize = 64 << 20;
 /// The least width of a panel in packed bytes: a cache line.
 const PANEL_BYTES: usize = 64;
 
 /// Packs a column-major grid whose rows belong to `count` grids in turn, one grid after another.
 pub(super) fn pack(input: &Input, columns: &Grid, count: usize) -> Result<Canvas> {
-    pack_in_pieces(input, columns, count, PIECE_BYTES)
+    let piece = PIECE_BYTES.min(ALL_PIECES_BYTES / rayon::current_num_threads());
+    pack_in_pieces(input, columns, count, piece)
 }
 
 fn pack_in_pieces(input: &Input, columns: &Grid, count: usize, piece: usize) -> Result<Canvas> {
