@@ -44,7 +44,7 @@ pub(super) struct Mapping {
     regions: Vec<AtomicU8>,
     resident: AtomicUsize,
     #[cfg(target_os = "linux")]
-    prefetcher: Prefetcher,
+    prefetcher: Option<Prefetcher>,
 }
 
 impl Mapping {
@@ -55,7 +55,8 @@ impl Mapping {
         // every answer is discarded unless the file is unchanged afterwards.
         let map = unsafe { MmapOptions::new().len(len).map(file) }.ok()?;
         #[cfg(target_os = "linux")]
-        let prefetcher = Prefetcher::new(file.try_clone().ok()?, len);
+        let prefetcher =
+            (len > PASS_REGIONS * REGION).then(|| Prefetcher::new(file, len)).flatten();
         let start = map.as_ptr() as usize;
         let slot = SLOTS
             .iter()
@@ -90,10 +91,11 @@ impl Mapping {
                 meter.advance(REGION as u64);
             }
             #[cfg(target_os = "linux")]
-            if let Some(behind) = self.regions[..=index].last_chunk::<PASS_REGIONS>()
+            if let Some(prefetcher) = &self.prefetcher
+                && let Some(behind) = self.regions[..=index].last_chunk::<PASS_REGIONS>()
                 && behind.iter().all(|region| region.load(Relaxed) != UNSEEN)
             {
-                self.prefetcher.passing(index * REGION);
+                prefetcher.passing(index * REGION);
             }
         }
         &self.map[range]

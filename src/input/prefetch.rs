@@ -27,9 +27,9 @@ pub(super) struct Prefetcher {
 }
 
 impl Prefetcher {
-    pub(super) fn new(file: File, len: usize) -> Self {
+    pub(super) fn new(file: &File, len: usize) -> Option<Self> {
         let claimed = (0..len.div_ceil(CHUNK)).map(|_| AtomicBool::new(false)).collect();
-        Self { file: Arc::new(file), claimed }
+        Some(Self { file: Arc::new(file.try_clone().ok()?), claimed })
     }
 
     /// Starts to fetch what follows `offset`, where a pass has arrived.
@@ -69,7 +69,7 @@ mod tests {
 
     #[test]
     fn each_chunk_ahead_is_claimed_once_and_none_past_the_end() {
-        let prefetcher = Prefetcher::new(tempfile::tempfile().unwrap(), 9 * CHUNK + 1);
+        let prefetcher = Prefetcher::new(&tempfile::tempfile().unwrap(), 9 * CHUNK + 1).unwrap();
         let claim = |offset| -> Vec<_> {
             prefetcher.claim_after(offset).map(|chunk| chunk.start / CHUNK).collect()
         };
