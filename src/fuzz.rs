@@ -84,7 +84,7 @@ fn read_with_options(bytes: &[u8]) -> Result<()> {
     let refuse_long = |_: &Input| Err(Error::limit("too slow to fuzz"));
     let input = Input::from_bytes("fuzz", file.to_vec()).unwrapped(&refuse_long)?;
     let as_games = games::open(&input).and_then(replay);
-    // A rule may set all the cells that a sparse file leaves out, which takes as long as they are many.
+    // A rule may set the billions of cells that a sparse file leaves out, which is slow by right.
     let small = |items: GridItems| -> GridItems {
         Box::new(items.take_while(|pending| pending.cells <= SOLVED_CELLS as u64))
     };

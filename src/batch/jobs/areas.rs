@@ -143,27 +143,21 @@ impl Solver for SquareOptions {
 
     fn solve(self: Arc<Self>, input: Input, empty: Rows) -> Result<Rounds> {
         let (shape, algorithm) = (self.shape(), self.algorithm);
-        let sweeps = shape.top.is_none() && (shape.count || algorithm != Algorithm::Bitwise);
-        each_grid(
-            input,
-            &self.grids,
-            empty,
-            move |_| sweeps,
-            move |grid, item, index, out| {
-                let census = shape.count.then(|| square::count(grid));
-                let squares = census.map(|census| census.squares);
-                if shape.top.is_some() {
-                    shape.write(square::greedy(grid).map(Rect::from), squares, (item, index), out);
-                } else {
-                    let largest = census.map_or_else(
-                        || square::largest_by(grid, algorithm),
-                        |census| census.largest,
-                    );
-                    shape.write(largest.map(Rect::from).into_iter(), squares, (item, index), out);
-                }
-                Ok(())
-            },
-        )
+        let sweeps = move |_: &Grid<'_>| {
+            shape.top.is_none() && (shape.count || algorithm != Algorithm::Bitwise)
+        };
+        each_grid(input, &self.grids, empty, sweeps, move |grid, item, index, out| {
+            let census = shape.count.then(|| square::count(grid));
+            let squares = census.map(|census| census.squares);
+            if shape.top.is_some() {
+                shape.write(square::greedy(grid).map(Rect::from), squares, (item, index), out);
+            } else {
+                let largest = census
+                    .map_or_else(|| square::largest_by(grid, algorithm), |census| census.largest);
+                shape.write(largest.map(Rect::from).into_iter(), squares, (item, index), out);
+            }
+            Ok(())
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::grids::{each_grid, flag, settings};
+use super::grids::{any_order, each_grid, flag, settings};
 use super::{Rounds, Solver, Takes};
 use crate::Result;
 use crate::chess::{self, Outcome};
@@ -47,29 +47,23 @@ impl Solver for ChessOptions {
 
     fn solve(self: Arc<Self>, input: Input, empty: Rows) -> Result<Rounds> {
         let with_plan = self.plan;
-        each_grid(
-            input,
-            &self.grids,
-            empty,
-            |_| true,
-            move |grid, _, item, out| {
-                let outcome = chess::solve(grid);
-                out.begin(item).count(grid.rows()).count(grid.cols());
-                match outcome {
-                    Outcome::Swaps { rows, cols } => {
-                        out.count(rows + cols).count(rows).count(cols).null().null().null();
-                        if with_plan {
-                            out.text(&chess::plan(grid).to_string());
-                        }
+        each_grid(input, &self.grids, empty, any_order, move |grid, _, item, out| {
+            let outcome = chess::solve(grid);
+            out.begin(item).count(grid.rows()).count(grid.cols());
+            match outcome {
+                Outcome::Swaps { rows, cols } => {
+                    out.count(rows + cols).count(rows).count(cols).null().null().null();
+                    if with_plan {
+                        out.text(&chess::plan(grid).to_string());
                     }
-                    Outcome::Pattern { row, col } => {
-                        _ = out.int(-1).null().null().word("pattern").count(row).count(col)
-                    }
-                    Outcome::Balance => _ = out.int(-1).null().null().word("balance"),
                 }
-                out.end();
-                Ok(())
-            },
-        )
+                Outcome::Pattern { row, col } => {
+                    _ = out.int(-1).null().null().word("pattern").count(row).count(col)
+                }
+                Outcome::Balance => _ = out.int(-1).null().null().word("balance"),
+            }
+            out.end();
+            Ok(())
+        })
     }
 }

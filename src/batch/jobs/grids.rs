@@ -50,6 +50,11 @@ pub(super) fn each_grid(
     })))
 }
 
+/// For a job that reads every grid as it is stored.
+pub(super) fn any_order(_: &Grid<'_>) -> bool {
+    true
+}
+
 /// Joins a command with the flags that are on, for `Solver::settings`.
 pub(super) fn settings(command: &str, flags: &[Option<String>], options: &GridOptions) -> String {
     let cells = (options.cells != CellRule::default())

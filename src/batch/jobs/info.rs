@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::grids::{each_grid, settings};
+use super::grids::{any_order, each_grid, settings};
 use super::{Rounds, Solver, Takes};
 use crate::Result;
 use crate::format::grids::GridOptions;
@@ -43,23 +43,17 @@ impl Solver for InfoOptions {
     }
 
     fn solve(self: Arc<Self>, input: Input, empty: Rows) -> Result<Rounds> {
-        each_grid(
-            input,
-            &self.grids,
-            empty,
-            |_| true,
-            |grid, about, item, out| {
-                let set = grid.count_set();
-                let share = set as f64 / (grid.rows() * grid.cols()) as f64;
-                out.begin(item).text(&about.format).count(grid.rows()).count(grid.cols());
-                out.count(about.bands).text(&about.sample).text(&about.rule);
-                out.int(set as i64).float((share * 1e6).round() / 1e6);
-                if let Some(crs) = about.georef.as_ref().and_then(|georef| georef.crs()) {
-                    out.text(&crs);
-                }
-                out.end();
-                Ok(())
-            },
-        )
+        each_grid(input, &self.grids, empty, any_order, |grid, about, item, out| {
+            let set = grid.count_set();
+            let share = set as f64 / (grid.rows() * grid.cols()) as f64;
+            out.begin(item).text(&about.format).count(grid.rows()).count(grid.cols());
+            out.count(about.bands).text(&about.sample).text(&about.rule);
+            out.int(set as i64).float((share * 1e6).round() / 1e6);
+            if let Some(crs) = about.georef.as_ref().and_then(|georef| georef.crs()) {
+                out.text(&crs);
+            }
+            out.end();
+            Ok(())
+        })
     }
 }
