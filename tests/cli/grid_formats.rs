@@ -158,24 +158,21 @@ fn saved_as_variants_give_the_clean_answer() {
     );
 }
 
-/// The same cells as `False.npy` in C order and `True.npy` in Fortran order.
-fn in_both_orders(rows: usize, cols: usize, cell: fn(usize, usize) -> bool) -> Sandbox {
-    let sandbox = Sandbox::new();
-    for (order, by_rows) in [("False", true), ("True", false)] {
-        let header = format!("{{'descr':'|u1','fortran_order':{order},'shape':({rows},{cols})}}\n");
-        let mut bytes =
-            [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes()].concat();
-        let at = |at| if by_rows { cell(at / cols, at % cols) } else { cell(at % rows, at / rows) };
-        bytes.extend((0..rows * cols).map(at).map(u8::from));
-        sandbox.write(format!("{order}.npy"), bytes);
-    }
-    sandbox
+fn npy_header(descr: &str, fortran: &str, rows: usize, cols: usize) -> Vec<u8> {
+    let text = format!("{{'descr':'{descr}','fortran_order':{fortran},'shape':({rows},{cols})}}\n");
+    [b"\x93NUMPY\x01\0", &[text.len() as u8, 0][..], text.as_bytes()].concat()
 }
 
 #[test]
 fn large_arrays_give_one_answer_in_either_order_and_by_either_io() {
-    let sandbox =
-        in_both_orders(1100, 1300, |row, col| !(row * 31 + col * col).is_multiple_of(997));
+    let (sandbox, rows, cols) = (Sandbox::new(), 1100usize, 1300usize);
+    let cell = |row: usize, col: usize| u8::from(!(row * 31 + col * col).is_multiple_of(997));
+    for (order, by_rows) in [("False", true), ("True", false)] {
+        let mut bytes = npy_header("|u1", order, rows, cols);
+        let at = |at| if by_rows { cell(at / cols, at % cols) } else { cell(at % rows, at / rows) };
+        bytes.extend((0..rows * cols).map(at));
+        sandbox.write(format!("{order}.npy"), bytes);
+    }
     for (job, columns) in [
         ("square", "side,top,left"),
         ("square --count", "side,top,left,squares"),
@@ -199,13 +196,10 @@ fn large_arrays_give_one_answer_in_either_order_and_by_either_io() {
 fn an_array_in_fortran_order_is_solved_without_a_temporary_file() {
     // Packed, these cells are too many to keep in memory.
     let (sandbox, side) = (Sandbox::new(), 8200);
-    let header = format!("{{'descr':'|b1','fortran_order':True,'shape':({side},{side})}}\n");
-    sandbox.write(
-        "a.npy",
-        [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes(), &[0, 1]].concat(),
-    );
+    let header = npy_header("|b1", "True", side, side);
+    sandbox.write("a.npy", [&header[..], &[0, 1]].concat());
     let file = std::fs::File::options().write(true).open(sandbox.path("a.npy")).unwrap();
-    file.set_len(10 + header.len() as u64 + side * side).unwrap();
+    file.set_len((header.len() + side * side) as u64).unwrap();
     let run = |job: &str| sandbox.shell(&format!("TMPDIR=absent $G {job} a.npy"));
     assert_eq!(run("square").exits(0).columns("side,top,left"), ["1,1,0"]);
     assert_eq!(run("rect").exits(0).columns("area,top,left"), ["1,1,0"]);
