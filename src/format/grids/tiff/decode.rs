@@ -120,7 +120,7 @@ impl Decoder<'_> {
         writer.flush()
     }
 
-    /// Whether a chunk is left out and sets no cell. A few bytes can declare billions of those.
+    /// Whether a chunk is left out and sets no cell. One such may cover billions of cells.
     fn is_blank(&self, index: usize, rows: usize) -> bool {
         let mut planes = (index..).step_by(self.down * self.across).take(self.page.planes);
         self.absent_is_clear && planes.all(|index| self.page.chunk(index, rows) == Ok(None))
