@@ -1,5 +1,8 @@
-//! The one error type: a kind for programs and a message for people.
+//! The one error type: a kind and a place for programs, and a message for people.
 
+use std::panic::AssertUnwindSafe;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
 /// A result whose failure is a gridmill [`Error`].
@@ -25,18 +28,58 @@ pub enum ErrorKind {
     BrokenPipe,
     /// The caller asked for the work to stop.
     Interrupted,
+    /// A fault in gridmill itself. The input may be sound.
+    Internal,
+}
+
+/// Where in a file an error lies, once any compression is undone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Place {
+    /// A line of text, counted from 1.
+    Line(u64),
+    /// An offset, counted from 0.
+    Byte(u64),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Byte(offset) => write!(f, "byte {offset}"),
+        }
+    }
 }
 
 /// A failure, with a message that names its cause and place.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
+///
+/// Errors are equal when their kinds and messages are.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Facts>);
+
+#[derive(Clone, Debug)]
+struct Facts {
     kind: ErrorKind,
+    /// All that is shown, with the path and place in it.
     message: String,
+    path: Option<PathBuf>,
+    item: Option<u64>,
+    place: Option<Place>,
+    /// Never changed once made, so a panic cannot leave it broken.
+    source: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string() }
+        let message = message.to_string();
+        Self(Box::new(Facts { kind, message, path: None, item: None, place: None, source: None }))
+    }
+
+    /// An error of the system, of a kind that the caller knows better than [`From`] would.
+    pub(crate) fn caused_by(kind: ErrorKind, source: io::Error) -> Self {
+        let mut error = Self::new(kind, &source);
+        error.0.source = Some(Arc::new(AssertUnwindSafe(source)));
+        error
     }
 
     pub(crate) fn malformed(message: impl fmt::Display) -> Self {
@@ -55,24 +98,82 @@ impl Error {
         Self::new(ErrorKind::Usage, message)
     }
 
-    /// Puts the place, such as `line 3` or a path, before the message.
-    pub(crate) fn at(self, place: impl fmt::Display) -> Self {
-        Self { kind: self.kind, message: format!("{place}: {}", self.message) }
+    /// Puts what was being read or done, such as `gzip` or `tile 3`, before the message.
+    pub(crate) fn at(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
+    /// Puts `line N` before the message.
+    pub(crate) fn at_line(self, line: usize) -> Self {
+        self.at_place(Place::Line(line as u64))
+    }
+
+    /// Puts `byte N` before the message.
+    pub(crate) fn at_byte(self, offset: usize) -> Self {
+        self.at_place(Place::Byte(offset as u64))
+    }
+
+    fn at_place(mut self, place: Place) -> Self {
+        self.0.place.get_or_insert(place);
+        self.at(place)
+    }
+
+    /// Puts the path before the message.
+    #[cfg(feature = "batch")]
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+        self.0.path = Some(path.to_owned());
+        self.at(crate::support::escape::path_label(path))
+    }
+
+    /// Puts the path before the message, and the item unless it is the first.
+    #[cfg(feature = "batch")]
+    pub(crate) fn in_item(mut self, path: &Path, item: u64) -> Self {
+        self.0.item = Some(item);
+        if item == 0 { self } else { self.at(format_args!("item {item}")) }.in_file(path)
     }
 
     /// What sort of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
+    }
+
+    /// The file that the error is about.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+
+    /// The grid or game of that file, counted from 0.
+    pub fn item(&self) -> Option<u64> {
+        self.0.item
+    }
+
+    /// Where in that file the fault lies.
+    pub fn place(&self) -> Option<Place> {
+        self.0.place
     }
 }
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.kind == other.0.kind && self.0.message == other.0.message
+    }
+}
+
+impl Eq for Error {}
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.0.message)
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The [`io::Error`] behind this one, if the system or a decoder reported it.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.0.source.as_ref()?.0)
+    }
+}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
@@ -87,7 +188,7 @@ impl From<io::Error> for Error {
             _ if error.raw_os_error().is_none() => ErrorKind::Malformed,
             _ => ErrorKind::Io,
         };
-        Self::new(kind, error)
+        Self::caused_by(kind, error)
     }
 }
 

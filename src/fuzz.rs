@@ -1,17 +1,20 @@
 //! Entry points for fuzzing: any bytes, forced through one parser. See scripts/fuzz.sh.
 
 use std::io::Write;
-use std::sync::Arc;
 
-use crate::batch::discover::Discovery;
-use crate::batch::jobs::{Takes, known_columns};
 use crate::batch::{Format, GridOptions, Io, Shard};
-use crate::format::grids::GridItems;
-use crate::format::{games, grids};
 use crate::game::Rule;
 use crate::grid::CellTest;
-use crate::input::{Input, Watch};
-use crate::{Error, Result, omok, square, table};
+use crate::job::{Takes, known_columns};
+use crate::read::bytes::Input;
+use crate::read::find::discover::Discovery;
+use crate::read::grids::GridItems;
+use crate::read::{games, grids};
+use crate::solve::referee;
+use crate::solve::square;
+use crate::support::control::Control;
+use crate::write::table;
+use crate::{Error, Result};
 
 /// Larger grids are loaded, which is where parsers work, but not solved.
 const SOLVED_CELLS: usize = 1 << 20;
@@ -21,8 +24,8 @@ const ITEMS: usize = 64;
 pub fn targets() -> impl Iterator<Item = &'static str> {
     let formats = grids::FORMATS
         .iter()
-        .map(|format| format.name)
-        .chain(games::FORMATS.map(|format| format.name));
+        .map(|format| format.about.name)
+        .chain(games::FORMATS.iter().map(|format| format.about.name));
     formats.chain(["options", "files"])
 }
 
@@ -30,10 +33,10 @@ pub fn targets() -> impl Iterator<Item = &'static str> {
 pub fn run(target: &str, bytes: &[u8]) -> bool {
     let (input, options) = (Input::from_bytes("fuzz", bytes.to_vec()), GridOptions::default());
     Takes::Both(&options).vet(&input).ok();
-    if let Some(format) = grids::FORMATS.iter().find(|format| format.name == target) {
+    if let Some(format) = grids::FORMATS.iter().find(|format| format.about.name == target) {
         (format.read)(&input, &options).and_then(|items| solve(items, &input))
-    } else if let Some(format) = games::FORMATS.iter().find(|format| format.name == target) {
-        (format.open)(&input).and_then(replay)
+    } else if let Some(format) = games::FORMATS.iter().find(|format| format.about.name == target) {
+        (format.open)(&input, &Default::default()).and_then(replay)
     } else if target == "options" {
         read_with_options(bytes)
     } else {
@@ -52,11 +55,11 @@ fn solve(items: GridItems, input: &Input) -> Result<()> {
     })
 }
 
-fn replay(rounds: games::Rounds) -> Result<()> {
+fn replay(rounds: games::GameRounds) -> Result<()> {
     for round in rounds {
         for game in round?.iter().flat_map(|games| games.iter()).flatten() {
-            let rule = game.setting.rule.unwrap_or_default();
-            omok::replay(game.moves, rule, game.setting.size.into())?;
+            let rule = game.header.rule.unwrap_or_default();
+            referee::replay(game.moves, rule, game.header.size.into())?;
         }
     }
     Ok(())
@@ -95,17 +98,17 @@ fn read_with_options(bytes: &[u8]) -> Result<()> {
 fn read_as_files(bytes: &[u8]) -> Result<()> {
     let mut file = tempfile::Builder::new().suffix(".zip").tempfile()?;
     file.write_all(bytes)?;
-    let (paths, watch) = ([file.path().to_owned()], Arc::<Watch>::default());
+    let (paths, control) = ([file.path().to_owned()], Control::default());
     crate::batch::fuzz_journal(file.as_file());
-    table::merge(&paths, &known_columns(), Format::Jsonl, (&mut std::io::sink(), false), &watch)
+    table::merge(&paths, &known_columns(), Format::Jsonl, (&mut std::io::sink(), false), &control)
         .ok();
     let listing =
-        Discovery { takes: Takes::Games, io: Io::Auto, watch: &watch }.list(&paths, &[])?;
+        Discovery { takes: Takes::Games, io: Io::Auto, control: &control }.list(&paths, &[])?;
     listing
         .entries
         .iter()
         .take(ITEMS)
-        .try_for_each(|entry| entry.open(Io::Auto, &watch, Takes::Games).map(drop))
+        .try_for_each(|entry| entry.open(Io::Auto, &control, Takes::Games).map(drop))
 }
 
 #[cfg(test)]
@@ -123,8 +126,8 @@ mod tests {
         {
             let bytes = std::fs::read(&example).unwrap();
             let readers = targets().filter(|target| run(target, &bytes)).count();
-            let stands_alone =
-                !["yaml", "md", "gz", "zst"].contains(&crate::input::extension(&example).as_str());
+            let stands_alone = !["yaml", "md", "gz", "zst"]
+                .contains(&crate::read::bytes::extension(&example).as_str());
             assert!(readers > 0 || !stands_alone, "{example:?}");
             for cut in [1, bytes.len() / 3, bytes.len() - 1] {
                 targets().for_each(|target| _ = run(target, &bytes[..cut]));

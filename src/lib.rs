@@ -31,46 +31,34 @@
 // The core has helpers that only the layers above it call.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-pub mod chess;
 pub mod game;
 pub mod grid;
-pub mod omok;
-pub mod rect;
-pub mod simd;
-pub mod square;
+#[cfg(feature = "batch")]
+pub mod read;
 
-mod error;
-mod limits;
-mod parallel;
-mod random;
-mod storage;
+mod solve;
 
 #[cfg(feature = "batch")]
 pub mod batch;
 #[cfg(feature = "batch")]
-mod format;
+mod job;
 #[cfg(feature = "batch")]
-mod fuzzable;
-#[cfg(feature = "batch")]
-mod input;
-#[cfg(feature = "batch")]
-mod output;
-#[cfg(feature = "batch")]
-mod table;
+mod write;
 
 #[cfg(feature = "cli")]
 mod bench;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "cli")]
-mod convert;
-#[cfg(feature = "cli")]
 mod generate;
-#[cfg(feature = "cli")]
-mod picture;
+
+mod error;
+mod support;
 
 #[cfg(all(feature = "batch", any(test, fuzzing)))]
 #[doc(hidden)]
 pub mod fuzz;
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Place, Result};
+pub use solve::{chess, circle, fit, forced, rect, referee as omok, regions, square};
+pub use support::simd;

@@ -5,10 +5,10 @@ use std::path::Path;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Summary;
-use super::entry::Entry;
 use super::journal::{other_options, version};
 use crate::Result;
-use crate::output::read_mark;
+use crate::read::find::entry::Entry;
+use crate::write::output::read_mark;
 
 /// A digest of every file's name and version, or none if some cannot be read twice.
 fn inputs_digest(entries: &[Entry]) -> Option<u64> {

@@ -12,11 +12,11 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::entry::{Entry, Origin};
-use crate::fuzzable::checksum_holds;
-use crate::output::{hidden_sibling, open_own};
-use crate::table::text::path_label;
-use crate::table::{Rows, Tally};
+use crate::read::find::entry::{Entry, Origin};
+use crate::support::escape::path_label;
+use crate::support::fuzzable::checksum_holds;
+use crate::write::output::{hidden_sibling, open_own};
+use crate::write::table::{Rows, Tally};
 use crate::{Error, ErrorKind, Result};
 
 const MAGIC: &[u8] = b"gridmill resume 1\n";

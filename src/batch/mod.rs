@@ -11,18 +11,12 @@
 //! # Ok::<(), gridmill::Error>(())
 //! ```
 
-mod archive;
-pub(crate) mod discover;
-pub(crate) mod entry;
 mod finished;
-pub(crate) mod guard;
-pub(crate) mod jobs;
 mod journal;
 mod monitor;
 mod run;
 mod schedule;
 mod shard;
-pub(crate) mod sources;
 mod task;
 
 use std::io::Write;
@@ -30,17 +24,18 @@ use std::path::{Path, PathBuf};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-pub use crate::format::grids::{GridOptions, Raw};
-pub use crate::input::Io;
-pub use crate::table::Format;
-pub use jobs::{ChessOptions, InfoOptions, Job, OmokOptions, RectOptions, SquareOptions};
+pub use crate::job::{ChessOptions, InfoOptions, Job, OmokOptions, RectOptions, SquareOptions};
+pub use crate::read::bytes::Io;
+pub use crate::read::grids::{GridOptions, Raw};
+pub use crate::support::control::Control;
+pub use crate::write::table::Format;
 #[cfg(any(test, fuzzing))]
 pub(crate) use journal::fuzz_journal;
-pub use monitor::{Control, Monitor, Summary};
+pub use monitor::{Monitor, Summary};
 pub(crate) use run::Run;
 pub use shard::Shard;
 
-use crate::output::Output;
+use crate::write::output::Output;
 use crate::{Error, Result};
 
 /// More threads than any machine has cores.

@@ -1,26 +1,5 @@
 //! How a caller follows a run, and what it learns at the end.
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-
-use crate::input::Watch;
-
-/// A handle on a run for other threads. Clones share their state.
-#[derive(Clone, Debug, Default)]
-pub struct Control(pub(crate) Arc<Watch>);
-
-impl Control {
-    /// Makes the run end soon with [`ErrorKind::Interrupted`](crate::ErrorKind::Interrupted).
-    pub fn cancel(&self) {
-        self.0.cancel();
-    }
-
-    /// The bytes of input dealt with so far, and in all.
-    pub fn progress(&self) -> (u64, u64) {
-        (self.0.done_bytes.load(Relaxed), self.0.total_bytes.load(Relaxed))
-    }
-}
-
 /// Hears from a run, on the thread that started it. `()` ignores everything.
 pub trait Monitor {
     /// An error or a warning about one file, led by its path. It may hold any characters.

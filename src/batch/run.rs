@@ -1,19 +1,18 @@
 //! One run of a batch, from its listing to its finished table.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::ThreadPool;
 
-use super::discover::{Discovery, Listing};
-use super::entry::Entry;
-use super::guard::origin_mark;
-use super::jobs::{Solver, Takes, with_common_columns};
 use super::journal::{Journal, Saved};
 use super::task::{Block, Context};
 use super::{Batch, Format, GridOptions, Monitor, Summary, finished, schedule, thread_pool};
-use crate::output::Output;
-use crate::table::{Layout, Out, Rows, Table, for_each_row};
+use crate::job::{Solver, Takes, with_common_columns};
+use crate::read::find::discover::{Discovery, Listing};
+use crate::read::find::entry::Entry;
+use crate::read::find::guard::origin_mark;
+use crate::write::output::Output;
+use crate::write::table::{Layout, Out, Rows, Table, for_each_row};
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) struct Run<'a> {
@@ -64,7 +63,7 @@ impl<'a> Run<'a> {
         outputs: impl IntoIterator<Item = &'o Output>,
     ) -> Result<Listing> {
         let Batch { paths, walked, io, control, shard, .. } = self.batch;
-        let discovery = Discovery { takes: self.taken(), io: *io, watch: &control.0 };
+        let discovery = Discovery { takes: self.taken(), io: *io, control: &control };
         let mut listing = self.pool.install(|| discovery.list(paths, walked))?;
         for output in outputs {
             listing.protect(output, paths, self.taken())?;
@@ -151,9 +150,8 @@ impl<'a> Run<'a> {
         monitor: &mut dyn Monitor,
     ) -> Result<(Summary, bool)> {
         let Destination { out, terminal, mut journal, saved } = destination;
-        let (entries, watch) = (&listing.entries[..], &self.batch.control.0);
-        watch.done_bytes.store(0, Relaxed);
-        watch.total_bytes.store(entries.iter().map(Entry::size).sum(), Relaxed);
+        let (entries, control) = (&listing.entries[..], &self.batch.control);
+        control.begin(entries.iter().map(Entry::size).sum());
 
         let solved_columns = with_common_columns(self.solver.columns());
         let mut stage = self.solver.stage();
@@ -174,7 +172,7 @@ impl<'a> Run<'a> {
             empty,
             saved,
             io: self.batch.io,
-            watch,
+            control,
         };
 
         let mut summary =
@@ -186,7 +184,7 @@ impl<'a> Run<'a> {
             }
             for Block { entry, mut rows, last } in blocks {
                 // Rows made after a cancellation may be cut short.
-                watch.check()?;
+                control.check()?;
                 let was_saved = context.saved.has(entry);
                 if let Some(journal) = journal.as_mut().filter(|_| !was_saved) {
                     journal.record(&entries[entry], &rows, last)?;

@@ -10,10 +10,10 @@ use std::time::Duration;
 
 use rayon::ThreadPool;
 
-use super::entry::{Entry, Origin};
 use super::task::{Block, Context, Task};
 use crate::Result;
-use crate::input::{Io, extension};
+use crate::read::bytes::{Io, extension};
+use crate::read::find::entry::{Entry, Origin};
 
 const TASK_FILES: usize = 128;
 const TASK_BYTES: u64 = 1 << 20;
@@ -88,7 +88,7 @@ pub(super) fn run(
                 }
                 // Workers have their next tasks before the writing starts.
                 deliver(std::mem::take(&mut blocks))?;
-                context.watch.check()?;
+                context.control.check()?;
                 let Some((receiver, weight)) = window.front_mut() else { return Ok(()) };
                 match receiver.recv_timeout(TICK) {
                     Ok((made, task)) => {
@@ -105,6 +105,6 @@ pub(super) fn run(
                 }
             }
         };
-        coordinate().inspect_err(|_| context.watch.cancel())
+        coordinate().inspect_err(|_| context.control.cancel())
     })
 }

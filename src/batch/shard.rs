@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::fmt;
 use std::str::FromStr;
 
-use super::entry::Entry;
+use crate::read::find::entry::Entry;
 use crate::{Error, Result};
 
 /// One of N parts of a batch, written `I/N` with I from 0.

@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::entry::{Entry, Origin};
-use super::jobs::{Rounds, Solver, Takes};
 use super::journal::Saved;
-use crate::input::{Input, Io, Meter, Watch};
-use crate::table::Rows;
+use crate::job::{Rounds, Solver, Takes};
+use crate::read::bytes::{Input, Io};
+use crate::read::find::entry::{Entry, Origin};
+use crate::support::control::{Control, FileProgress};
+use crate::write::table::Rows;
 use crate::{Error, Result};
 
 /// Bytes of rows after which a task hands back what it has, so that memory stays bounded.
@@ -23,7 +24,7 @@ pub(super) struct Context<'a> {
     pub(super) empty: Rows,
     pub(super) saved: Saved,
     pub(super) io: Io,
-    pub(super) watch: &'a Arc<Watch>,
+    pub(super) control: &'a Control,
 }
 
 /// Some rows of one file.
@@ -64,7 +65,7 @@ impl Task {
 
     pub(super) fn advance(&mut self, context: &Context<'_>) -> Result<Vec<Block>> {
         let (mut blocks, mut bytes) = (Vec::new(), 0);
-        while !self.is_done() && bytes < HAND_BACK_BYTES && !context.watch.cancelled() {
+        while !self.is_done() && bytes < HAND_BACK_BYTES && !context.control.cancelled() {
             let before = blocks.len();
             match self.open.take() {
                 Some(file) => self.open = file.round(&mut blocks)?,
@@ -83,11 +84,11 @@ impl Task {
         let entry = &context.entries[index];
         let mut empty = context.empty.for_path(entry.label());
         let work = if context.saved.has(index) {
-            drop(Meter::new(context.watch, entry.size()));
+            drop(FileProgress::new(context.control, entry.size()));
             Ok(Some(Work::Saved(Box::new(context.saved.blocks(index, empty.fresh())))))
         } else {
             if let Origin::Member(member) = &entry.origin {
-                self.archive = member.hold(context.watch);
+                self.archive = member.hold(context.control);
             }
             guarded(|| start(context, entry, empty.fresh()))
         };
@@ -104,7 +105,7 @@ impl Task {
 
 /// Opens a file for solving, unless it is to be skipped.
 fn start(context: &Context<'_>, entry: &Entry, empty: Rows) -> Result<Option<Work>> {
-    let input = entry.open(context.io, context.watch, context.taken)?;
+    let input = entry.open(context.io, context.control, context.taken)?;
     let takes = context.solver.takes();
     let skip = if entry.named {
         context.taken.is_for_other_job(takes, &input)

@@ -5,15 +5,19 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use crate::batch::entry::Entry;
-use crate::batch::jobs::Takes;
-use crate::batch::sources::Sources;
+use crate::Result;
 use crate::batch::{GridOptions, Job, Summary};
-use crate::format::{games, grids};
-use crate::input::Input;
-use crate::parallel::in_order;
-use crate::rect::Limits;
-use crate::{Result, chess, omok, rect, square};
+use crate::read::bytes::Input;
+use crate::read::find::Takes;
+use crate::read::find::entry::Entry;
+use crate::read::find::sources::Sources;
+use crate::read::{games, grids};
+use crate::solve::chess;
+use crate::solve::rect;
+use crate::solve::rect::Limits;
+use crate::solve::referee;
+use crate::solve::square;
+use crate::support::parallel::in_order;
 
 /// References are slow and take time in proportion to their input, so they get only a sample.
 const SAMPLE_CELLS: usize = 1 << 27;
@@ -49,7 +53,7 @@ pub(super) fn reference(
             };
             own.push(entry);
         }
-        sources.watch.check()?;
+        sources.control.check()?;
     }
     let all = if of_games { summary.items as f64 } else { sample.all };
     Ok((own, sample.seconds * all / sample.taken))
@@ -62,10 +66,10 @@ impl Sample {
         }
         for round in games::open(input)? {
             for game in round?.iter().flat_map(|games| games.iter()).flatten() {
-                black_box(omok::reference::replay(
+                black_box(referee::reference::replay(
                     game.moves,
-                    game.setting.rule.unwrap_or_default(),
-                    game.setting.size.into(),
+                    game.header.rule.unwrap_or_default(),
+                    game.header.size.into(),
                 )?);
                 self.taken += 1.0;
             }
@@ -104,7 +108,7 @@ impl Sample {
 /// Opens the files as a job would and touches every byte, on the current pool.
 pub(super) fn read(entries: &[Entry], sources: Sources<'_>) -> Result<u8> {
     let read_one = |entry: &Entry| {
-        let storage = entry.open_stored(sources.io, sources.watch, &|_| Ok(()))?.storage();
+        let storage = entry.open_stored(sources.io, sources.control, &|_| Ok(()))?.storage();
         let fold = |(buffer, folded): &mut (Vec<u8>, u8), index: usize| {
             let end = storage.len().min((index + 1) * READ_BYTES);
             for start in (index * READ_BYTES..end).step_by(READ_BYTES / 16) {

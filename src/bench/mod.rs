@@ -7,17 +7,18 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::batch::sources::Sources;
 use crate::batch::{
     Batch, Control, Format, GridOptions, Io, Job, Run, SquareOptions, Summary, thread_pool,
 };
-use crate::format::games;
-use crate::format::grids::GridEncoding;
 use crate::generate::board::Kind;
 use crate::generate::dataset::{Dataset, Items};
 use crate::generate::grid::{Pattern, Recipe};
-use crate::table::{Column, Out, Table, Value};
-use crate::{Error, Result, simd};
+use crate::read::find::sources::Sources;
+use crate::read::games;
+use crate::support::simd;
+use crate::write::grids::GridEncoding;
+use crate::write::table::{Column, Out, Table, Value};
+use crate::{Error, Result};
 
 /// The side of the generated grids: 128 MiB, more than most caches hold.
 const SIDE: usize = 32_768;
@@ -105,7 +106,7 @@ impl Bench<'_> {
             ("games.omk", games("omk"), GAMES),
         ];
         files.into_iter().try_for_each(|(name, items, items_a_file)| {
-            let dataset = Dataset { items, items_a_file, seed: 1, watch: &self.control.0 };
+            let dataset = Dataset { items, items_a_file, seed: 1, control: &self.control };
             let mut file = std::fs::File::create(folder.join(name))?;
             dataset.write(0, &mut file, dataset.no_answers().for_path(name), &mut |_| Ok(()))?;
             // Writing back in the middle of a measurement would disturb it.
@@ -127,7 +128,7 @@ impl Bench<'_> {
             return Ok(Vec::new());
         }
         let paths = batch.paths.clone();
-        let sources = Sources { paths: &paths, io: self.io, watch: &self.control.0 };
+        let sources = Sources { paths: &paths, io: self.io, control: &self.control };
         let (own_files, reference_seconds) =
             thread_pool(1)?.install(|| baselines::reference(&batch.job, sources, summary))?;
         let doubling =

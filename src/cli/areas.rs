@@ -6,8 +6,8 @@ use std::str::FromStr;
 use super::cells::CellArgs;
 use super::table_args::TableArgs;
 use crate::batch::{Format, Job, RectOptions, SquareOptions};
-use crate::rect::Limits;
-use crate::square::Algorithm;
+use crate::solve::rect::Limits;
+use crate::solve::square::Algorithm;
 
 /// Two numbers such as `3x4` or `3:4`.
 pub(super) fn pair<T: FromStr>(text: &str) -> Result<(T, T), &'static str> {

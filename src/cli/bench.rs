@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use super::Status;
 use super::console::{ConsoleArgs, say};
 use super::table_args::OutputArgs;
-use crate::batch::jobs::Takes;
-use crate::batch::sources::Sources;
 use crate::batch::{Control, GridOptions, Io, thread_pool};
 use crate::bench::{self, Bench, plot};
-use crate::output::Output;
-use crate::{Error, Result, simd};
+use crate::read::find::Takes;
+use crate::read::find::sources::Sources;
+use crate::support::simd;
+use crate::write::output::Output;
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -53,7 +54,7 @@ impl Args {
         let mut output = Output::create(self.output.path())?;
         let picture = self.plot.as_deref().map(Output::create).transpose()?;
         for output in [&output].into_iter().chain(&picture) {
-            let sources = Sources { paths: &self.paths, io: self.io, watch: &control.0 };
+            let sources = Sources { paths: &self.paths, io: self.io, control: &control };
             pool.install(|| sources.list(Takes::Both(&GridOptions::default()), Some(output)))?;
         }
         let bench = Bench {

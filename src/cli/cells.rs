@@ -34,6 +34,9 @@ pub(super) struct CellArgs {
     /// Read headerless binary of this shape, with bits packed as in a PBM or a byte a cell
     #[arg(long, value_name = "ROWSxCOLS[:bit|u8]")]
     raw: Option<Raw>,
+    /// Read an array shaped (N, H, 1) as a stack of N columns, and not as one grid
+    #[arg(long)]
+    stack: bool,
 }
 
 fn number(text: &str) -> Result<Number> {
@@ -55,6 +58,7 @@ impl CellArgs {
         GridOptions {
             cells: CellRule { test, invert: self.invert, band: self.band },
             raw: self.raw,
+            stack: self.stack,
         }
     }
 }

@@ -11,7 +11,7 @@ use indicatif::{
 
 use crate::Result;
 use crate::batch::{Control, Monitor, Summary, thread_pool};
-use crate::table::text::printable;
+use crate::support::escape::printable;
 
 /// Quick runs end before a bar would be worth drawing.
 const BAR_DELAY: Duration = Duration::from_millis(200);

@@ -10,10 +10,10 @@ use super::console::{Console, counted};
 use super::omok::TermsArgs;
 use super::table_args::InputArgs;
 use crate::batch::{Control, OmokOptions};
-use crate::convert::{Conversion, Sources};
-use crate::format::games::{self, GameFormat};
-use crate::format::grids::GridEncoding;
-use crate::input::extension;
+use crate::read::bytes::extension;
+use crate::read::games::{self, GameFormat};
+use crate::write::convert::{Conversion, Sources};
+use crate::write::grids::GridEncoding;
 use crate::{Error, Result};
 
 /// A format that grids or games can be written in.
@@ -95,7 +95,7 @@ impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
         let target = self.to.map_or_else(|| Target::of_path(&self.output), Ok)?;
         let conversion = Conversion {
-            sources: Sources { paths: &self.input.paths, io: self.input.io, watch: &control.0 },
+            sources: Sources { paths: &self.input.paths, io: self.input.io, control: &control },
             output: &self.output,
             is_binary: target.is_binary(),
             grids: target.for_grids().ok().map(|encoding| (encoding, self.cells.options())),

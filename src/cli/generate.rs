@@ -2,7 +2,6 @@
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::Relaxed;
 
 use clap::ValueEnum;
 
@@ -14,8 +13,8 @@ use crate::batch::Control;
 use crate::generate::board::Kind;
 use crate::generate::dataset::{Dataset, Items};
 use crate::generate::grid::{Pattern, Recipe};
-use crate::limits::check_shape;
-use crate::output::{Output, make_folder};
+use crate::support::limits::check_shape;
+use crate::write::output::{Output, make_folder};
 use crate::{Error, Result, game};
 
 /// More files than this in one directory serve nobody.
@@ -180,14 +179,14 @@ impl Args {
             &self.what;
         let (items, stem, target) = self.what.items()?;
         let dataset =
-            Dataset { items, items_a_file: files.count.get(), seed: files.seed, watch: &control.0 };
+            Dataset { items, items_a_file: files.count.get(), seed: files.seed, control: &control };
         let count = files.files.map_or(1, usize::from);
         let total_items =
             files.count.get().checked_mul(count as u64).filter(|_| count <= MAX_FILES);
         let total_items = total_items.ok_or_else(|| {
             Error::usage(format!("too many: at most {MAX_FILES} files can be made"))
         })?;
-        control.0.total_bytes.store(dataset.file_bytes().saturating_mul(count as u64), Relaxed);
+        control.begin(dataset.file_bytes().saturating_mul(count as u64));
         let path = files.output.as_path();
         let write = || {
             if files.is_folder() {

@@ -6,11 +6,12 @@ use super::Status;
 use super::console::{counted, say};
 use super::table_args::OutputArgs;
 use crate::batch::Control;
-use crate::batch::jobs::known_columns;
-use crate::input::Stamp;
-use crate::output::Output;
-use crate::table::text::path_label;
-use crate::{Error, Result, table};
+use crate::job::known_columns;
+use crate::read::bytes::Stamp;
+use crate::support::escape::path_label;
+use crate::write::output::Output;
+use crate::write::table;
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -68,7 +69,7 @@ impl Args {
             &known_columns(),
             self.output.format(),
             (&mut output, terminal),
-            &control.0,
+            &control,
         )?;
         output.commit()?;
         if !self.quiet {

@@ -38,11 +38,19 @@ pub(super) struct TermsArgs {
     /// The board size for every game, 5 to 32 [default: the record's, else the format's]
     #[arg(long, value_name = "N")]
     size: Option<usize>,
+    /// The encoding of records that declare none, such as gbk or shift_jis [default: UTF-8]
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<crate::read::games::TextEncoding>,
 }
 
 impl TermsArgs {
     pub(super) fn options(&self) -> OmokOptions {
-        OmokOptions { rule: self.rule, size: self.size, ..OmokOptions::default() }
+        OmokOptions {
+            rule: self.rule,
+            size: self.size,
+            encoding: self.encoding,
+            ..OmokOptions::default()
+        }
     }
 }
 

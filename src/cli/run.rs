@@ -10,8 +10,8 @@ use super::omok::TermsArgs;
 use super::table_args::BatchArgs;
 use crate::Result;
 use crate::batch::{ChessOptions, Control, Format, Job, Run, SquareOptions, Summary};
-use crate::output::{Output, make_folder};
-use crate::table::text::{path_label, printable};
+use crate::support::escape::{path_label, printable};
+use crate::write::output::{Output, make_folder};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -11,17 +11,18 @@ use super::areas::LimitArgs;
 use super::cells::CellArgs;
 use super::console::{Console, ConsoleArgs};
 use super::omok::TermsArgs;
-use crate::batch::jobs::Takes;
-use crate::batch::sources::Sources;
 use crate::batch::{Control, Io};
-use crate::format::grids;
-use crate::input::{Input, extension};
-use crate::output::Output;
-use crate::picture::game::GamePicture;
-use crate::picture::{board, grid};
-use crate::rect::{self, Limits, Rect};
-use crate::table::text::path_label;
-use crate::{Error, Result, square};
+use crate::read::bytes::{Input, extension};
+use crate::read::find::Takes;
+use crate::read::find::sources::Sources;
+use crate::read::grids;
+use crate::solve::rect::{self, Limits, Rect};
+use crate::solve::square;
+use crate::support::escape::path_label;
+use crate::write::output::Output;
+use crate::write::picture::game::GamePicture;
+use crate::write::picture::{board, grid};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Job {
@@ -77,7 +78,7 @@ impl Args {
             let sources = Sources {
                 paths: std::slice::from_ref(&self.path),
                 io: Io::Auto,
-                watch: &control.0,
+                control: &control,
             };
             let label = path_label(&self.path);
             let draw = || {

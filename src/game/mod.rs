@@ -4,18 +4,14 @@
 mod record;
 mod rule;
 #[cfg(feature = "batch")]
-mod seen;
-#[cfg(feature = "batch")]
 mod symmetry;
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
 #[cfg(feature = "batch")]
-pub(crate) use record::{Game, Games, Notes, Outcome, Setting};
+pub(crate) use record::{Game, GameHeader, GameResult, Games, Notes};
 pub use rule::Rule;
-#[cfg(feature = "batch")]
-pub(crate) use seen::Seen;
 #[cfg(feature = "batch")]
 pub(crate) use symmetry::fingerprint;
 

@@ -5,12 +5,12 @@ use crate::{Error, Result};
 
 /// The result that a record states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
+pub(crate) enum GameResult {
     Win(Colour),
     Draw,
 }
 
-impl Outcome {
+impl GameResult {
     pub(crate) const BLACK: Self = Self::Win(Colour::Black);
     pub(crate) const WHITE: Self = Self::Win(Colour::White);
 
@@ -24,14 +24,14 @@ impl Outcome {
 
 /// What a record says about a game besides its moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Setting {
+pub(crate) struct GameHeader {
     pub(crate) rule: Option<Rule>,
     /// The stated size, or else the format's usual one. Always within `SIZES`.
     pub(crate) size: u8,
-    pub(crate) recorded: Option<Outcome>,
+    pub(crate) recorded: Option<GameResult>,
 }
 
-impl Setting {
+impl GameHeader {
     pub(crate) const fn of_size(size: u8) -> Self {
         Self { rule: None, size, recorded: None }
     }
@@ -49,13 +49,13 @@ pub(crate) struct Notes {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Game<'a> {
     pub(crate) moves: &'a [Move],
-    pub(crate) setting: Setting,
+    pub(crate) header: GameHeader,
     pub(crate) notes: Option<&'a Notes>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Entry {
-    Game { start: u32, moves: u16, setting: Setting },
+enum Slot {
+    Game { start: u32, moves: u16, header: GameHeader },
     Failed { error: u32 },
 }
 
@@ -64,16 +64,18 @@ enum Entry {
 pub(crate) struct Games {
     /// The bytes of the moves, with any gaps between games that suit the reader.
     bytes: Vec<u8>,
-    entries: Vec<Entry>,
-    /// By entry, as far as the last game that has any.
+    slots: Vec<Slot>,
+    /// By slot, as far as the last game that has any.
     notes: Vec<Notes>,
     errors: Vec<Error>,
+    /// What the user should know of these games, without the file's path.
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Games {
     /// Takes over bytes that already hold moves, for [`Self::point_at`] to mark.
     pub(crate) fn over(bytes: Vec<u8>, games: usize) -> Self {
-        Self { bytes, entries: Vec::with_capacity(games), ..Self::default() }
+        Self { bytes, slots: Vec::with_capacity(games), ..Self::default() }
     }
 
     pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
@@ -82,28 +84,28 @@ impl Games {
 
     /// Adds the game whose moves begin at byte `start`.
     #[inline]
-    pub(crate) fn point_at(&mut self, start: usize, moves: u16, setting: Setting) {
-        self.entries.push(Entry::Game { start: start as u32, moves, setting });
+    pub(crate) fn point_at(&mut self, start: usize, moves: u16, header: GameHeader) {
+        self.slots.push(Slot::Game { start: start as u32, moves, header });
     }
 
     pub(crate) fn push(
         &mut self,
         moves: &[Move],
-        setting: Setting,
+        header: GameHeader,
         notes: Option<Notes>,
     ) -> Result<()> {
         check_length(moves.len())?;
         if let Some(notes) = notes {
-            self.notes.resize_with(self.entries.len(), Notes::default);
+            self.notes.resize_with(self.slots.len(), Notes::default);
             self.notes.push(notes);
         }
-        self.point_at(self.bytes.len(), moves.len() as u16, setting);
+        self.point_at(self.bytes.len(), moves.len() as u16, header);
         self.bytes.extend_from_slice(bytemuck::cast_slice(moves));
         Ok(())
     }
 
     pub(crate) fn push_error(&mut self, error: Error) {
-        self.entries.push(Entry::Failed { error: self.errors.len() as u32 });
+        self.slots.push(Slot::Failed { error: self.errors.len() as u32 });
         self.errors.push(error);
     }
 
@@ -112,21 +114,21 @@ impl Games {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.entries.len()
+        self.slots.len()
     }
 
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Result<Game<'_>, &Error> {
-        match self.entries[index] {
-            Entry::Game { start, moves, setting } => {
+        match self.slots[index] {
+            Slot::Game { start, moves, header } => {
                 let bytes = &self.bytes[start as usize..][..2 * usize::from(moves)];
                 Ok(Game {
                     moves: bytemuck::cast_slice(bytes),
-                    setting,
+                    header,
                     notes: self.notes.get(index),
                 })
             }
-            Entry::Failed { error } => Err(&self.errors[error as usize]),
+            Slot::Failed { error } => Err(&self.errors[error as usize]),
         }
     }
 

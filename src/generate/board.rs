@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::chess::Outcome;
 use crate::grid::{Bitmap, Grid, Source};
-use crate::random::Random;
+use crate::solve::chess::Outcome;
+use crate::support::random::Random;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Kind {
@@ -89,7 +89,7 @@ impl Source for Board {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chess::reference;
+    use crate::solve::chess::reference;
 
     #[test]
     fn constructed_answers_hold() {

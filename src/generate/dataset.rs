@@ -4,23 +4,22 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
 use super::board::{self, Kind};
 use super::grid::Recipe;
 use super::omok;
-use crate::chess::Outcome;
-use crate::format::games::{GameFormat, Writer};
-use crate::format::grids::GridEncoding;
 use crate::game::Colour;
 use crate::grid::Grid;
-use crate::input::Watch;
-use crate::output::Output;
-use crate::random::Random;
-use crate::table::text::path_label;
-use crate::table::{Column, Layout, Rows};
+use crate::read::games::{GameFormat, Writer};
+use crate::solve::chess::Outcome;
+use crate::support::control::Control;
+use crate::support::escape::path_label;
+use crate::support::random::Random;
+use crate::write::grids::GridEncoding;
+use crate::write::output::Output;
+use crate::write::table::{Column, Layout, Rows};
 use crate::{Error, Result};
 
 const ANSWERS: &str = "answers.jsonl";
@@ -41,7 +40,7 @@ impl Items {
     /// The board size that a reader will assume, if the files state none.
     pub(crate) fn assumed_size(self) -> Option<usize> {
         let Self::Games(_, format) = self else { return None };
-        format.encoding.as_ref()?.assumed_size.map(usize::from)
+        format.encoder.as_ref()?.assumed_size.map(usize::from)
     }
 }
 
@@ -50,7 +49,7 @@ pub(crate) struct Dataset<'a> {
     pub(crate) items: Items,
     pub(crate) items_a_file: u64,
     pub(crate) seed: u64,
-    pub(crate) watch: &'a Watch,
+    pub(crate) control: &'a Control,
 }
 
 impl Dataset<'_> {
@@ -64,7 +63,7 @@ impl Dataset<'_> {
         self.items_a_file.saturating_mul(match self.items {
             Items::Grids(recipe, encoding) => of_grid(recipe.rows, recipe.cols, encoding) as u64,
             Items::Boards(_, (rows, cols), encoding) => of_grid(rows, cols, encoding) as u64,
-            Items::Games(_, format) if format.name == "omk" => 130,
+            Items::Games(_, format) if format.about.name == "omk" => 130,
             Items::Games(..) => 300,
         })
     }
@@ -136,7 +135,7 @@ impl Dataset<'_> {
         answers: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let (count, first) = (self.items_a_file, index * self.items_a_file);
-        let out = &mut Counted { out, watch: self.watch };
+        let out = &mut Counted { out, control: self.control };
         let seed = |item: u64| Random::stream(self.seed, first + item).next();
         let mut flush = |rows: &mut Rows| answers(&std::mem::take(&mut rows.bytes));
         match self.items {
@@ -163,7 +162,7 @@ impl Dataset<'_> {
                 self.write_grid(item, &grid, encoding, out).and_then(|()| flush(&mut rows))
             }),
             Items::Games(size, format) => {
-                let encoding = format.encoding.as_ref().expect("a format that can be written");
+                let encoding = format.encoder.as_ref().expect("a format that can be written");
                 let mut writer = Writer::new(format, out)?;
                 let play = |task: u64| {
                     let items = task * GAMES_A_TASK..count.min((task + 1) * GAMES_A_TASK);
@@ -225,15 +224,13 @@ impl Dataset<'_> {
 /// Reports what is written as progress, and fails once the run is cancelled.
 struct Counted<'a> {
     out: &'a mut dyn Write,
-    watch: &'a Watch,
+    control: &'a Control,
 }
 
 impl Write for Counted<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.watch.check()?;
-        self.out
-            .write(bytes)
-            .inspect(|&count| _ = self.watch.done_bytes.fetch_add(count as u64, Relaxed))
+        self.control.check()?;
+        self.out.write(bytes).inspect(|&count| self.control.advance(count as u64))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::grid::{Grid, Source, paint};
-use crate::random::Random;
-use crate::square::Square;
+use crate::solve::square::Square;
+use crate::support::random::Random;
 
 /// Densities are rounded to this many binary places.
 const DENSITY_BITS: u32 = 20;
@@ -227,7 +227,7 @@ mod tests {
     use clap::ValueEnum;
 
     use super::*;
-    use crate::square::reference;
+    use crate::solve::square::reference;
 
     fn random_recipe(random: &mut Random, pattern: Pattern) -> Recipe {
         let (rows, cols) = (1 + random.below(60), 1 + random.below(150));

@@ -7,10 +7,10 @@
 use std::ops::Range;
 
 use crate::Result;
-use crate::format::games::Encoding;
-use crate::game::{Colour, Game, Move, Setting, check_size};
-use crate::omok::{Reason, Verdict};
-use crate::random::Random;
+use crate::game::{Colour, Game, GameHeader, Move, check_size};
+use crate::read::games::Encoder;
+use crate::solve::referee::{Reason, Verdict};
+use crate::support::random::Random;
 
 /// The largest board, and a border that stops every row.
 const STRIDE: usize = 34;
@@ -26,13 +26,13 @@ pub(crate) fn games(
     seed: u64,
     indices: Range<u64>,
     size: usize,
-    encoding: &Encoding,
+    encoding: &Encoder,
 ) -> Result<(Vec<u8>, Vec<Verdict>)> {
-    let setting = Setting::of_size(check_size(size)?);
+    let header = GameHeader::of_size(check_size(size)?);
     let (mut bytes, mut verdicts, mut moves) = (Vec::new(), Vec::new(), Vec::new());
     for index in indices {
         verdicts.push(game(seed, index, size, &mut moves));
-        (encoding.encode)(Game { moves: &moves, setting, notes: None }, &mut bytes)?;
+        (encoding.encode)(Game { moves: &moves, header, notes: None }, &mut bytes)?;
     }
     Ok((bytes, verdicts))
 }
@@ -217,7 +217,7 @@ mod tests {
 
     use super::*;
     use crate::game::Rule;
-    use crate::omok::{Details, reference};
+    use crate::solve::referee::{Details, reference};
 
     #[test]
     fn games_end_as_planned_and_in_every_way() {

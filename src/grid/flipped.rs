@@ -30,9 +30,9 @@ impl Source for Flipped<'_> {
     fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]) {
         let (mut buffer, across) = (Vec::new(), rows.start / 8..rows.end.div_ceil(8));
         for (index, byte) in bytes.clone().enumerate() {
-            let band =
-                self.0.band(8 * byte..self.0.rows().min(8 * byte + 8), across.clone(), &mut buffer);
-            let eight: [_; 8] = std::array::from_fn(|row| band.row(row.min(band.rows() - 1)));
+            let slab =
+                self.0.slab(8 * byte..self.0.rows().min(8 * byte + 8), across.clone(), &mut buffer);
+            let eight: [_; 8] = std::array::from_fn(|row| slab.row(row.min(slab.rows() - 1)));
             for (at, number) in across.clone().enumerate() {
                 for (row, cells) in (8 * number..).zip(transpose(eight.map(|row| row[at]))) {
                     if rows.contains(&row) {

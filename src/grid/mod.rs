@@ -1,12 +1,14 @@
-//! Binary grids: views that solvers pull bands of rows from.
+//! Binary grids: views that solvers pull slabs of rows from.
 
-mod band;
 mod bitmap;
+mod cell_rule;
 mod flipped;
 mod packed;
 mod pieces;
-mod rule;
+pub(crate) mod run_length;
 pub(crate) mod samples;
+mod set_runs;
+mod slab;
 #[cfg(test)]
 pub(crate) mod testing;
 mod without;
@@ -18,29 +20,39 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
-pub(crate) use band::Band;
 pub use bitmap::Bitmap;
+pub use cell_rule::{CellRule, CellTest, Number};
 pub(crate) use packed::Packed;
 use pieces::Pieces;
-pub use rule::{CellRule, CellTest, Number};
 pub use samples::{Layout, Sample};
+pub(crate) use set_runs::SetRuns;
+pub(crate) use slab::Slab;
 pub(crate) use without::Area;
 
-use crate::limits::check_shape;
-use crate::storage::sized;
+use crate::support::limits::check_shape;
+use crate::support::storage::sized;
 use crate::{Error, Result};
 
 /// Where cells come from. `bytes` counts packed bytes of a row, so `2..3` is columns 16 to 23.
 ///
 /// Cells are packed most significant bit first. Bits past the last column may hold anything.
+///
+/// No method may call rayon. Solvers call them while other workers wait for the result, and a
+/// thread that waits inside rayon can steal one of those workers' tasks and wait for itself.
 pub(crate) trait Source: Send + Sync {
     /// The cells in place, if they are stored packed.
-    fn lend(&self, _rows: Range<usize>, _bytes: Range<usize>) -> Option<Band<'_>> {
+    fn lend(&self, _rows: Range<usize>, _bytes: Range<usize>) -> Option<Slab<'_>> {
         None
     }
 
     /// Packs the cells into `out`, which has `bytes.len()` bytes for each row.
     fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]);
+
+    /// Appends these rows to `out`, if the cells are stored as runs. Else it returns false and
+    /// leaves `out` alone.
+    fn set_runs(&self, _rows: Range<usize>, _out: &mut SetRuns) -> bool {
+        false
+    }
 
     /// The fewest rows that are worth one call of `fill`, when each is `row_bytes` long.
     fn rows_per_fill(&self, _row_bytes: usize) -> usize {
@@ -111,14 +123,14 @@ impl<'a> Grid<'a> {
         }
         let count = |buffer: &mut Vec<u8>, (rows, bytes): (Range<usize>, Range<usize>)| {
             let padding = if bytes.end == self.row_bytes() { !self.last_byte_mask() } else { 0 };
-            let band = self.band(rows, bytes, buffer);
+            let slab = self.slab(rows, bytes, buffer);
             let ones = |row: &[u8]| {
                 let (words, rest) = row.as_chunks::<8>();
                 let whole: u32 = words.iter().map(|&w| u64::from_ne_bytes(w).count_ones()).sum();
                 let rest: u32 = rest.iter().map(|byte| byte.count_ones()).sum();
                 u64::from(whole + rest - (row[row.len() - 1] & padding).count_ones())
             };
-            band.iter().map(ones).sum::<u64>()
+            slab.iter().map(ones).sum::<u64>()
         };
         self.pieces(256 << 10).par_iter().map_init(Vec::new, count).sum()
     }
@@ -152,16 +164,16 @@ impl<'a> Grid<'a> {
     }
 
     /// The given rows and packed bytes, in place or packed into `buffer`.
-    pub(crate) fn band<'b>(
+    pub(crate) fn slab<'b>(
         &'b self,
         rows: Range<usize>,
         bytes: Range<usize>,
         buffer: &'b mut Vec<u8>,
-    ) -> Band<'b> {
+    ) -> Slab<'b> {
         self.source.lend(rows.clone(), bytes.clone()).unwrap_or_else(|| {
             let out = sized(buffer, rows.len() * bytes.len());
             self.source.fill(rows.clone(), bytes.clone(), out);
-            Band::new(out, rows.len(), bytes.len(), bytes.len())
+            Slab::new(out, rows.len(), bytes.len(), bytes.len())
         })
     }
 
@@ -171,17 +183,17 @@ impl<'a> Grid<'a> {
     }
 
     /// How many whole rows to take at a time in a pass down the grid.
-    pub(crate) fn band_rows(&self) -> usize {
+    pub(crate) fn slab_rows(&self) -> usize {
         ((64 << 10) / self.row_bytes().max(1)).max(self.source.rows_per_fill(self.row_bytes()))
     }
 
     /// Calls `visit` with each packed row from the top. For references and small grids.
     pub(crate) fn for_each_row(&self, mut visit: impl FnMut(usize, &[u8])) {
-        let (row_bytes, height) = (self.row_bytes(), self.band_rows());
+        let (row_bytes, height) = (self.row_bytes(), self.slab_rows());
         let mut buffer = Vec::new();
         for top in (0..self.rows).step_by(height) {
-            let band = self.band(top..self.rows.min(top + height), 0..row_bytes, &mut buffer);
-            band.iter().enumerate().for_each(|(index, row)| visit(top + index, row));
+            let slab = self.slab(top..self.rows.min(top + height), 0..row_bytes, &mut buffer);
+            slab.iter().enumerate().for_each(|(index, row)| visit(top + index, row));
         }
     }
 }

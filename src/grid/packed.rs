@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Band, Grid, Source};
-use crate::storage::Storage;
+use super::{Grid, Slab, Source};
+use crate::support::storage::Storage;
 
 /// The size below which a read costs more in system calls than in copying.
 const WORTHWHILE_READ: usize = 64 << 10;
@@ -29,7 +29,7 @@ impl<'a> Packed<'a> {
 }
 
 impl Source for Packed<'_> {
-    fn lend(&self, rows: Range<usize>, bytes: Range<usize>) -> Option<Band<'_>> {
+    fn lend(&self, rows: Range<usize>, bytes: Range<usize>) -> Option<Slab<'_>> {
         let start = self.offset + rows.start * self.stride + bytes.start;
         let len = rows.len().checked_sub(1).map_or(0, |last| last * self.stride + bytes.len());
         // A mapping would count all that lies between short parts of long rows as in use.
@@ -37,7 +37,7 @@ impl Source for Packed<'_> {
             return None;
         }
         let data = self.storage.lend(start..start + len)?;
-        Some(Band::new(data, rows.len(), bytes.len(), self.stride))
+        Some(Slab::new(data, rows.len(), bytes.len(), self.stride))
     }
 
     fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]) {

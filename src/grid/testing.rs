@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::samples::{Classifier, Pixel, SampleType, Samples};
 use super::{Bitmap, CellRule, Grid, Packed, paint};
-use crate::random::Random;
-use crate::storage::Storage;
+use crate::support::random::Random;
+use crate::support::storage::Storage;
 
 /// Storage that never lends, like a file under `--io read`.
 struct Unlent(Vec<u8>);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Band, Grid, Source, paint};
+use super::{Grid, Slab, Source, paint};
 
 /// A rectangle of cells.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Grid<'_> {
 }
 
 impl Source for Without<'_> {
-    fn lend(&self, rows: Range<usize>, bytes: Range<usize>) -> Option<Band<'_>> {
+    fn lend(&self, rows: Range<usize>, bytes: Range<usize>) -> Option<Slab<'_>> {
         let untouched = self.areas.iter().all(|area| overlap(&area.rows, &rows).is_empty());
         untouched.then(|| self.grid.source().lend(rows, bytes))?
     }

@@ -1,6 +1,8 @@
 //! The `gridmill` binary, run as its users run it.
 
 mod answers;
+mod compressed;
+mod game_records;
 mod games;
 mod games_written;
 mod grid_formats;
@@ -8,6 +10,7 @@ mod grid_formats_limits;
 mod grid_formats_pitfalls;
 mod inputs;
 mod outputs;
+mod rasters;
 mod resume;
 mod support;
 mod tools;

@@ -4,7 +4,7 @@ use super::mark::mark;
 use super::{Kind, SampleType, Values};
 use crate::Result;
 use crate::grid::{CellRule, CellTest, Number};
-use crate::simd::{self, Level};
+use crate::support::simd::{self, Level};
 
 /// Pixels of several bands are classified this many at a time, so that they stay in cache.
 const BATCH: usize = 1024;

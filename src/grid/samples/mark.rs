@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch, prelude::*, u8x64, u16x32, u32x16, u64x8};
 
 use super::{SampleType, Values};
-use crate::simd::{Level, prefetch};
+use crate::support::simd::{Level, prefetch};
 
 /// Hardware prefetch stops at page ends, so ask ahead by hand.
 const PREFETCH_BYTES: usize = 2048;

@@ -17,7 +17,7 @@ pub(crate) use source::Samples;
 pub(crate) use values::{Kind, SampleType, Values};
 
 use super::{CellRule, Grid};
-use crate::limits::check_shape;
+use crate::support::limits::check_shape;
 use crate::{Error, Result};
 
 /// A type of number that a grid can be made of: `bool`, an integer, `f32` or `f64`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Classifier;
 use crate::grid::{Grid, Source};
-use crate::storage::{Storage, sized};
+use crate::support::storage::{Storage, sized};
 
 /// The most bytes taken from the storage at once.
 const WINDOW: usize = 256 << 10;

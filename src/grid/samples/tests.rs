@@ -2,9 +2,9 @@ use std::num::NonZeroUsize;
 
 use super::*;
 use crate::grid::{Bitmap, CellTest, Number, bit};
-use crate::random::Random;
-use crate::simd;
-use crate::storage::Storage;
+use crate::support::random::Random;
+use crate::support::simd;
+use crate::support::storage::Storage;
 
 const DTYPES: [&str; 11] = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"];
 
@@ -98,7 +98,7 @@ fn every_type_layout_rule_and_window_matches_the_definition() {
             let (top, first) = (random.below(rows), random.below(grid.row_bytes()));
             let (mut buffer, end) =
                 (Vec::new(), first + 1 + random.below(grid.row_bytes() - first));
-            for (index, row) in grid.band(top..rows, first..end, &mut buffer).iter().enumerate() {
+            for (index, row) in grid.slab(top..rows, first..end, &mut buffer).iter().enumerate() {
                 for col in first * 8..cols.min(end * 8) {
                     assert_eq!(bit(row, col - first * 8), expected.get(top + index, col), "{seed}");
                 }

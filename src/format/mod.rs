@@ -1,4 +1,0 @@
-//! File formats: bytes to grids and games, and back.
-
-pub(crate) mod games;
-pub(crate) mod grids;

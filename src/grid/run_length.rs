@@ -1,0 +1,1 @@
+//! Grids stored as runs of equal values.

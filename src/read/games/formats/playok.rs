@@ -1,0 +1,146 @@
+//! PlayOK text: PGN-like tags, then numbered moves with the steps of a swap2 opening among them.
+
+use super::moves::read_moves;
+use crate::Result;
+use crate::game::{Colour, GameHeader, GameResult, Move, Notes};
+use crate::read::bytes::Input;
+use crate::read::format::About;
+use crate::read::games::records::{self, Fault, Part, Syntax};
+use crate::read::games::text::{self, MAX_TITLE_LINES, after, expected, fields, integer, offset};
+use crate::read::games::{GameFormat, GameOptions, GameRounds};
+
+pub(super) static FORMAT: GameFormat =
+    GameFormat { about: About::new("playok", &["pgn"]), recognises, open, encoder: None };
+
+const SIZE: u8 = 15;
+const GOMOKU: i64 = 61;
+const SWAP_STEPS: [&[u8]; 3] = [b"white", b"black", b"--"];
+
+/// The name and value of a line `[Name "value"]`.
+fn tag(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let inner = line.strip_prefix(b"[")?.strip_suffix(b"]")?;
+    let name = fields(inner).next().filter(|name| name[0].is_ascii_alphabetic())?;
+    Some((name, text::trim(&inner[offset(inner, name) + name.len()..])))
+}
+
+/// The text from the first tag on.
+fn after_titles(head: &[u8]) -> Option<&[u8]> {
+    let first = text::lines(head).take(MAX_TITLE_LINES).find(|line| tag(line).is_some())?;
+    Some(&head[offset(head, first)..])
+}
+
+/// Chess has the same tags, so the moves must read as points.
+fn recognises(head: &[u8]) -> bool {
+    after_titles(head).is_some_and(|text| {
+        let mut moves = Vec::new();
+        let is_sound = records(text).take(4).any(|record| read(record, &mut moves).is_ok());
+        let is_playok = || memchr::memmem::find(text, b"[GameType \"61").is_some();
+        (is_sound && !moves.is_empty()) || is_playok()
+    })
+}
+
+fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
+    let head = input.head();
+    records::read(input, after_titles(&head).map_or(0, |text| offset(&head, text)), Tagged)
+}
+
+/// Whether a game begins with `line`, given the line before it.
+fn opens_game(previous: &[u8], line: &[u8]) -> bool {
+    line.starts_with(b"[") && (!previous.starts_with(b"[") || after(line, "[Event ").is_some())
+}
+
+fn records(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut lines = text::lines(text).peekable();
+    std::iter::from_fn(move || {
+        let first = lines.next()?;
+        let mut last = first;
+        while let Some(line) = lines.next_if(|line| !opens_game(last, line)) {
+            last = line;
+        }
+        Some(&text[offset(text, first)..offset(text, last) + last.len()])
+    })
+}
+
+struct Tagged;
+
+impl Syntax for Tagged {
+    fn cut(&self, text: &[u8], least: usize) -> Option<usize> {
+        let mut lines = text::whole_lines_after(text, least);
+        let mut previous = lines.next()?;
+        let opening =
+            lines.find(|line| opens_game(std::mem::replace(&mut previous, line), line))?;
+        Some(offset(text, opening))
+    }
+
+    fn parse(&self, text: &[u8], part: &mut Part) {
+        for record in records(text) {
+            let read = read(record, &mut part.moves);
+            part.finish(text, record, read);
+        }
+    }
+}
+
+/// The result by seat, if the word is one.
+fn score(word: &[u8]) -> Option<Option<GameResult>> {
+    match word {
+        b"1-0" => Some(Some(GameResult::BLACK)),
+        b"0-1" => Some(Some(GameResult::WHITE)),
+        b"1/2-1/2" => Some(Some(GameResult::Draw)),
+        b"*" => Some(None),
+        _ => None,
+    }
+}
+
+fn read<'a>(
+    record: &'a [u8],
+    moves: &mut Vec<Move>,
+) -> Result<(GameHeader, Option<Notes>), Fault<'a>> {
+    let (mut header, mut notes) = (GameHeader::of_size(SIZE), Notes::default());
+    let mut seats_swapped = false;
+    for line in text::lines(record) {
+        if line.starts_with(b"[") {
+            let (name, value) =
+                tag(line).ok_or_else(|| (expected("a tag `[Name \"value\"]`", line), line))?;
+            read_tag(name, value, &mut header, &mut notes).map_err(|error| (error, line))?;
+            continue;
+        }
+        for word in fields(line) {
+            if SWAP_STEPS.iter().any(|step| step.eq_ignore_ascii_case(word)) {
+                seats_swapped = !seats_swapped;
+            } else if let Some(result) = score(word) {
+                header.recorded = header.recorded.or(result);
+            } else {
+                read_moves(word, moves)?;
+            }
+        }
+    }
+    if seats_swapped {
+        std::mem::swap(&mut notes.black, &mut notes.white);
+        if let Some(GameResult::Win(winner)) = &mut header.recorded {
+            *winner = Colour::opponent(*winner);
+        }
+    }
+    Ok((header, Some(notes)))
+}
+
+fn read_tag(name: &[u8], value: &[u8], header: &mut GameHeader, notes: &mut Notes) -> Result<()> {
+    let is = |known: &str| name.eq_ignore_ascii_case(known.as_bytes());
+    if is("Black") {
+        notes.black = text::string(value);
+    } else if is("White") {
+        notes.white = text::string(value);
+    } else if is("Date") {
+        notes.date = text::string(value);
+    } else if is("Result") {
+        header.recorded = score(value).flatten();
+    } else if is("GameType") {
+        let mut numbers = fields(value).map(integer);
+        if numbers.next() != Some(Some(GOMOKU)) {
+            return Err(expected("game type 61, gomoku", value));
+        }
+        if let Some(Some(size)) = numbers.next() {
+            header.size = text::board_size(size, size)?;
+        }
+    }
+    Ok(())
+}

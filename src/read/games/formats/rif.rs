@@ -1,0 +1,221 @@
+//! RIF, the XML database of RenjuNet: tables of rules, players and tournaments, then the games.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+
+use super::moves::read_moves;
+use crate::game::{GameHeader, GameResult, Move, Notes, Rule};
+use crate::read::bytes::Input;
+use crate::read::format::About;
+use crate::read::games::records::{self, MAX_RECORD_BYTES, Part, Syntax};
+use crate::read::games::text::{self, expected, offset};
+use crate::read::games::{GameFormat, GameOptions, GameRounds};
+use crate::{Error, Result};
+use memchr::memmem::find;
+
+pub(super) static FORMAT: GameFormat = GameFormat {
+    about: About { shared_extensions: &["xml"], ..About::new("rif", &["rif"]) },
+    recognises,
+    open,
+    encoder: None,
+};
+
+const SIZE: u8 = 15;
+
+/// The tables may fill the whole opening, so any of them will do.
+fn recognises(head: &[u8]) -> bool {
+    let marks: [&[u8]; 4] = [b"bresult", b"<move>", b"<openings", b" surname="];
+    let has_rules = || find(head, b"<rules").and(find(head, b" category=")).is_some();
+    head.trim_ascii_start().starts_with(b"<")
+        && find(head, b"<database").is_some()
+        && (marks.iter().any(|mark| find(head, mark).is_some()) || has_rules())
+}
+
+fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
+    let mut length = records::PART_BYTES;
+    loop {
+        let opening = input.bytes(0..length);
+        if let Some(start) = next_game(&opening, 0) {
+            return records::read(input, start, Tables::read(&opening[..start]));
+        }
+        if length >= input.len() {
+            return Err(Error::malformed(format!(
+                "byte {}: the file ends without a <game>",
+                input.len()
+            )));
+        }
+        if length >= MAX_RECORD_BYTES {
+            return Err(Error::limit(format!(
+                "the tables are past the limit of {} MiB",
+                MAX_RECORD_BYTES >> 20
+            )));
+        }
+        length *= 2;
+    }
+}
+
+/// Where the first `<game>` at or after `at` opens. One in a comment or CDATA section is none.
+fn next_game(text: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += memchr::memchr(b'<', &text[at..])?;
+        at += match &text[at + 1..] {
+            [b'g', b'a', b'm', b'e', b'>' | b'/' | ..=b' ', ..] => return Some(at),
+            [b'!', b'-', b'-', ..] => find(&text[at..], b"-->")?,
+            [b'!', b'[', ..] => find(&text[at..], b"]]>")?,
+            _ => 1,
+        };
+    }
+}
+
+/// Names are typed by people, and the database does not always escape them.
+fn lenient_reader(text: &str) -> Reader<&[u8]> {
+    let mut reader = Reader::from_str(text);
+    let config = reader.config_mut();
+    (config.allow_dangling_amp, config.allow_unmatched_ends, config.check_end_names) =
+        (true, true, false);
+    reader
+}
+
+/// The values of these attributes. Those that are missing are empty.
+fn attributes<'a, const N: usize>(
+    element: &'a BytesStart,
+    names: [&str; N],
+) -> Result<[Cow<'a, str>; N]> {
+    let mut values = [const { Cow::Borrowed("") }; N];
+    for attribute in element.attributes().with_checks(false) {
+        let attribute = attribute.map_err(Error::malformed)?;
+        if let Some(place) = names.iter().position(|&name| name == attribute.key.0) {
+            values[place] = attribute.value;
+        }
+    }
+    Ok(values)
+}
+
+fn unescape(value: &str) -> String {
+    quick_xml::escape::unescape(value).map_or_else(|_| value.to_owned(), Cow::into_owned)
+}
+
+/// By id.
+#[derive(Default)]
+struct Tables {
+    rules: HashMap<String, Rule>,
+    players: HashMap<String, String>,
+    /// The first day and the rule's id.
+    tournaments: HashMap<String, (String, String)>,
+}
+
+impl Tables {
+    /// A damaged row costs its name or date, not the games.
+    fn read(text: &[u8]) -> Self {
+        let mut tables = Self::default();
+        let text = String::from_utf8_lossy(text);
+        for (start, _) in text.match_indices('<') {
+            let end = text[start + 1..].find('<').map_or(text.len(), |length| start + 1 + length);
+            if let Ok(Event::Start(row) | Event::Empty(row)) =
+                lenient_reader(&text[start..end]).read_event()
+                && let Ok(values) =
+                    attributes(&row, ["id", "name", "surname", "category", "start", "rule"])
+            {
+                tables.add(row.name().0, values.map(|value| unescape(&value)));
+            }
+        }
+        tables
+    }
+
+    fn add(&mut self, table: &str, [id, name, surname, category, start, rule]: [String; 6]) {
+        // Every game gets a copy, so an absurdly long text is cut.
+        let short = |text: &str| text.trim().chars().take(200).collect::<String>();
+        match table {
+            "rule" => {
+                let is_gomoku = category == "2" || name.to_ascii_lowercase().contains("gomoku");
+                self.rules.insert(id, if is_gomoku { Rule::Standard } else { Rule::Renju });
+            }
+            "player" => drop(self.players.insert(id, short(&format!("{name} {surname}")))),
+            "tournament" => drop(self.tournaments.insert(id, (short(&start), rule))),
+            _ => {}
+        }
+    }
+
+    fn read_game(
+        &self,
+        record: &str,
+        moves: &mut Vec<Move>,
+    ) -> Result<(GameHeader, Option<Notes>)> {
+        let mut reader = lenient_reader(record);
+        let opening = reader.read_event().map_err(Error::malformed)?;
+        let (Event::Start(game) | Event::Empty(game)) = &opening else {
+            return Err(expected("<game>", record.as_bytes()));
+        };
+        let [rule, result, black, white, tournament] =
+            attributes(game, ["rule", "bresult", "black", "white", "tournament"])?;
+        let tournament = self.tournaments.get(&*tournament);
+        let rule = tournament.filter(|_| rule.is_empty()).map_or(&*rule, |(_, rule)| rule);
+        let recorded = match result.trim().parse::<f64>() {
+            Ok(1.0) => Some(GameResult::BLACK),
+            Ok(0.0) => Some(GameResult::WHITE),
+            Ok(0.5) => Some(GameResult::Draw),
+            _ => None,
+        };
+        let (mut is_open, mut in_moves) = (matches!(opening, Event::Start(_)), false);
+        while is_open {
+            match reader.read_event().map_err(Error::malformed)? {
+                Event::Start(element) => in_moves = element.name().0 == "move",
+                Event::End(element) if element.name().0 == "game" => is_open = false,
+                Event::End(_) => in_moves = false,
+                Event::Text(list) if in_moves => {
+                    read_moves(list.as_bytes(), moves).map_err(|(error, _)| error)?
+                }
+                Event::CData(list) if in_moves => {
+                    read_moves(list.as_bytes(), moves).map_err(|(error, _)| error)?
+                }
+                Event::Eof => return Err(Error::malformed("the <game> is not closed")),
+                _ => {}
+            }
+        }
+        let name = |id: &str| self.players.get(id).cloned().unwrap_or_default();
+        let date = tournament.map(|(start, _)| start.clone()).unwrap_or_default();
+        let rule = Some(self.rules.get(rule).copied().unwrap_or(Rule::Renju));
+        Ok((
+            GameHeader { rule, size: SIZE, recorded },
+            Some(Notes { black: name(&black), white: name(&white), date }),
+        ))
+    }
+}
+
+impl Syntax for Tables {
+    fn cut(&self, text: &[u8], least: usize) -> Option<usize> {
+        let mut at = 0;
+        while at < least {
+            at = next_game(text, at + 1)?;
+        }
+        Some(at)
+    }
+
+    fn parse(&self, text: &[u8], part: &mut Part) {
+        let (mut record, mut is_sound) = (&text[..0], true);
+        while let start = offset(text, record) + record.len()
+            && start < text.len()
+        {
+            record = &text[start..next_game(text, start + 1).unwrap_or(text.len())];
+            let read = self.read_game(&String::from_utf8_lossy(record), &mut part.moves);
+            is_sound = read.is_ok();
+            part.finish(text, record, read.map_err(|error| (error, record)));
+        }
+        if part.is_last
+            && is_sound
+            && find(record, b"</games").or(find(record, b"</database")).is_none()
+        {
+            let end = text::trim(record);
+            part.fail(
+                text,
+                (
+                    Error::malformed("the file is cut short: <games> is not closed"),
+                    &end[end.len()..],
+                ),
+            );
+        }
+    }
+}

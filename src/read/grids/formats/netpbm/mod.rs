@@ -1,0 +1,128 @@
+//! Netpbm: PBM, PGM, PPM, PAM and PFM, any number of images to a file.
+
+mod header;
+mod plain;
+
+use std::io::BufRead;
+use std::sync::Arc;
+
+use crate::grid::Packed;
+use crate::grid::samples::{Kind, Pixel, SampleType, Samples};
+use crate::read::bytes::{Input, Reader};
+use crate::read::format::About;
+use crate::read::grids::bits::BitRule;
+use crate::read::grids::item::until_error;
+use crate::read::grids::reading::{Reading, Tones};
+use crate::read::grids::{GridFormat, GridItem, GridItems, PendingGrid};
+use crate::{Error, Result};
+use header::{Header, is_blank, skip_blanks};
+
+pub(super) static FORMAT: GridFormat = GridFormat {
+    about: About::new("netpbm", &["pbm", "pgm", "ppm", "pnm", "pam", "pfm"]),
+    recognises,
+    read: |input, options| Ok(images(input, Reading::Stored(options.cells.clone()))),
+    vet: |start| Header::read(&mut start.reader()).map(drop),
+};
+
+fn recognises(head: &[u8]) -> bool {
+    let [b'P', b'1'..=b'7' | b'f' | b'F', rest @ ..] = head.trim_ascii_start() else {
+        return false;
+    };
+    // A table whose columns are named P1, P2 and so on is no image.
+    rest.first().is_none_or(|&byte| is_blank(byte) || byte == b'#')
+        && !rest.trim_ascii_start().starts_with(b"P")
+}
+
+pub(super) fn images(input: &Input, reading: Reading) -> GridItems {
+    let (input, mut reader, mut after_plain) = (input.clone(), input.reader(), false);
+    until_error(move || {
+        match skip_blanks(&mut reader)? {
+            None => return Ok(None),
+            Some(b'P') => {}
+            // Any text may follow a plain image, but more digits mean that its size is wrong.
+            Some(byte) if after_plain && !byte.is_ascii_digit() => return Ok(None),
+            Some(_) => {
+                let at = reader.position();
+                return Err(Error::malformed(format!(
+                    "byte {at}: data goes on after the image that the header declares"
+                )));
+            }
+        }
+        let header = Header::read(&mut reader)?;
+        after_plain = header.is_plain();
+        image(&input, &mut reader, header, &reading).map(|item| Some(PendingGrid::ready(item)))
+    })
+}
+
+/// Reads the raster at the reader's position, or steps over it if it can be solved in place.
+fn image(
+    input: &Input,
+    reader: &mut Reader,
+    header: Header,
+    reading: &Reading,
+) -> Result<GridItem> {
+    let Header { kind, rows, cols, bands, mut body, .. } = header;
+    let (needed, left) = (header.body_bytes(), input.len() - body);
+    if needed > left {
+        return Err(Error::malformed(format!(
+            "byte {}: the file is cut short: {rows}x{cols} pixels need {needed} bytes, and {left} \
+             follow the header",
+            input.len()
+        )));
+    }
+    // A header written in text mode ends in CR LF where the format has room for one byte.
+    if header.crlf && left > needed && *input.bytes(body - 1..body + 1) == *b"\r\n" {
+        reader.consume(1);
+        body += 1;
+    }
+    let is_float = matches!(kind, b'f' | b'F');
+    let sample = SampleType {
+        kind: if is_float { Kind::Float } else { Kind::Unsigned },
+        bytes: header.sample_bytes(),
+        big_endian: header.big_endian,
+    };
+    let mut pixel = Pixel::new(sample, bands);
+    pixel.alpha.extend(header.alpha.then_some(bands - 1));
+    let is_bits = matches!(kind, b'1' | b'4');
+    let grid = if is_bits {
+        let rule = match reading {
+            Reading::Stored(rule) => BitRule::new(rule)?,
+            #[cfg(feature = "images")]
+            Reading::Shade(is_set) => BitRule { zero: is_set(255.0), one: is_set(0.0) },
+        };
+        rule.view(match kind {
+            b'1' => plain::bits(input, reader, &header)?,
+            _ => Packed::grid(input.storage(), body, rows, cols),
+        })
+    } else {
+        let tones = if is_float { Tones::Unknown } else { Tones::UpToWhite(header.maxval.into()) };
+        let classifier = reading.classifier(&pixel, &tones)?;
+        if header.is_plain() {
+            plain::numbers(input, reader, &header, sample, &classifier)?
+        } else {
+            let mut samples =
+                Samples::row_major(input.storage(), Arc::new(classifier), body, [rows, cols]);
+            if is_float {
+                // PFM stores its bottom row first.
+                samples.offset += (rows - 1) * samples.strides[0] as usize;
+                samples.strides[0] *= -1;
+            }
+            samples.grid()
+        }
+    };
+    if !header.is_plain() {
+        reader.consume(needed);
+    }
+    let format = match kind {
+        b'1' => "pbm (P1)",
+        b'2' => "pgm (P2)",
+        b'3' => "ppm (P3)",
+        b'4' => "pbm (P4)",
+        b'5' => "pgm (P5)",
+        b'6' => "ppm (P6)",
+        b'7' => "pam (P7)",
+        _ => "pfm",
+    };
+    let sample = if is_bits { "bit" } else { sample.name() };
+    Ok(GridItem { bands, ..GridItem::new(grid, format, sample, reading.describe(&pixel)) })
+}

@@ -1,0 +1,126 @@
+//! NumPy arrays: a grid, or a stack of grids along the first axis.
+
+mod header;
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::sync::Arc;
+
+pub(super) use header::Header;
+
+use crate::Result;
+use crate::grid::samples::{Classifier, Pixel, Samples};
+use crate::grid::{CellRule, Grid, Packed};
+use crate::read::bytes::Input;
+use crate::read::format::About;
+use crate::read::grids::canvas::{Canvas, check_decoded};
+use crate::read::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid, transpose};
+
+/// Samples that are taken from a stream at a time.
+const STREAM_SAMPLES: usize = 64 << 10;
+
+pub(super) static FORMAT: GridFormat = GridFormat {
+    about: About::new("npy", &["npy"]),
+    recognises: |head| head.starts_with(header::MAGIC),
+    read,
+    vet: |start| Header::read(&mut start.reader()).map(drop),
+};
+
+fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
+    let header = Header::read(&mut input.reader())?;
+    header.check_fits(input.len() as u64)?;
+    let format = if header.fortran { "npy (Fortran order)" } else { "npy" };
+    let (array, input) = (Array::new(header, &options.cells, format.into())?, input.clone());
+    array.items(move |array| array.stored_at(&input, 0))
+}
+
+/// An array whose header has been read.
+pub(super) struct Array {
+    header: Header,
+    classifier: Arc<Classifier>,
+    format: Cow<'static, str>,
+    rule: Cow<'static, str>,
+}
+
+/// The grids of an array, by their index.
+pub(super) type Stack = Box<dyn Fn(usize) -> Grid<'static> + Send>;
+
+impl Array {
+    pub(super) fn new(header: Header, rule: &CellRule, format: Cow<'static, str>) -> Result<Self> {
+        let classifier = Arc::new(Classifier::new(&Pixel::new(header.sample, 1), rule)?);
+        Ok(Self { header, classifier, format, rule: rule.describe(1) })
+    }
+
+    /// A single grid is opened when it is loaded. The grids of a stack share one opening, now.
+    pub(super) fn items(
+        self,
+        open: impl FnOnce(&Self) -> Result<Stack> + Send + 'static,
+    ) -> Result<GridItems> {
+        if self.header.count == 1 {
+            let cells = self.header.cells() as u64;
+            return Ok(PendingGrid::new(cells, move || Ok(self.item(&open(&self)?, 0))).alone());
+        }
+        let (stack, indices) = (open(&self)?, 0..self.header.count);
+        Ok(Box::new(indices.map(move |index| PendingGrid::ready(self.item(&stack, index)))))
+    }
+
+    fn item(&self, stack: &Stack, index: usize) -> GridItem {
+        let Header { count, rows, cols, sample, .. } = self.header;
+        let mut item =
+            GridItem::new(stack(index), self.format.clone(), sample.name(), self.rule.clone());
+        if index == 0 && matches!(cols, 1 | 3 | 4) && count.min(rows) >= 32 {
+            item.warnings.push(format!(
+                "the array of shape ({count}, {rows}, {cols}) is read as {count} grids; if its \
+                 last axis is colour, move that axis first"
+            ));
+        }
+        item
+    }
+
+    /// The array that starts at `start` of `input`, in place unless it is a stack in Fortran
+    /// order, whose grids are interleaved cell by cell.
+    pub(super) fn stored_at(&self, input: &Input, start: usize) -> Result<Stack> {
+        let Header { count, rows, cols, sample, .. } = self.header;
+        let (storage, classifier) = (input.storage(), Arc::clone(&self.classifier));
+        let offset = start + self.header.len;
+        if !self.header.fortran {
+            return Ok(Box::new(move |index| {
+                let offset = offset + index * rows * cols * sample.bytes;
+                Samples::row_major(storage.clone(), classifier.clone(), offset, [rows, cols]).grid()
+            }));
+        }
+        let strides = [sample.bytes, count * rows * sample.bytes].map(|stride| stride as isize);
+        let columns =
+            Samples { storage, classifier, offset, shape: [count * rows, cols], strides }.grid();
+        if count == 1 {
+            return Ok(Box::new(move |_| columns.clone()));
+        }
+        self.packed(input, transpose::pack(input, &columns, count)?)
+    }
+
+    /// Packs a C-order array from a stream that is just past the header.
+    pub(super) fn streamed(&self, input: &Input, stream: &mut dyn Read) -> Result<Stack> {
+        let Header { count, rows, cols, sample, .. } = self.header;
+        check_decoded((count * rows) as u64, cols as u64)?;
+        let canvas = Canvas::default();
+        let mut writer = canvas.rows_from(0);
+        let mut samples = vec![0; STREAM_SAMPLES.min(cols) * sample.bytes];
+        for _ in 0..count * rows {
+            for left in (0..cols).step_by(STREAM_SAMPLES) {
+                let width = STREAM_SAMPLES.min(cols - left);
+                let samples = &mut samples[..width * sample.bytes];
+                stream.read_exact(samples)?;
+                self.classifier.pack(samples, writer.next(width.div_ceil(8))?);
+            }
+        }
+        writer.flush()?;
+        self.packed(input, canvas)
+    }
+
+    fn packed(&self, input: &Input, canvas: Canvas) -> Result<Stack> {
+        let Header { count, rows, cols, .. } = self.header;
+        let size = rows * cols.div_ceil(8);
+        let storage = canvas.finish(input, count * size)?;
+        Ok(Box::new(move |index| Packed::grid(storage.clone(), index * size, rows, cols)))
+    }
+}

@@ -1,0 +1,158 @@
+//! ROS occupancy maps: a YAML file that names an image and says which shades are free.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::{images, netpbm, png, tiff};
+use crate::grid::{CellRule, CellTest, Grid};
+use crate::read::bytes::{HEAD_BYTES, Input};
+use crate::read::grids::canvas::{Canvas, check_decoded};
+use crate::read::grids::reading::Reading;
+use crate::read::grids::{Georef, GridItem, GridItems, GridOptions, PendingGrid};
+use crate::{Error, Result};
+
+/// The grey that mapping tools save unexplored cells in.
+const UNEXPLORED: f64 = 205.0;
+
+#[derive(Deserialize)]
+struct Description {
+    image: PathBuf,
+    resolution: Real,
+    /// The x and y of the bottom-left corner, and the angle of the rows in radians.
+    origin: [Real; 3],
+    negate: Option<Real>,
+    occupied_thresh: Option<Real>,
+    free_thresh: Real,
+    mode: Option<String>,
+}
+
+/// A number as ROS reads it: perhaps in quotes, or `true` or `false`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+struct Real(f64);
+
+impl TryFrom<String> for Real {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "true" => Ok(Self(1.0)),
+            "false" => Ok(Self(0.0)),
+            ".nan" => Ok(Self(f64::NAN)),
+            number => number.parse().map(Self).map_err(|_| format!("{text:?} is not a number")),
+        }
+    }
+}
+
+impl Description {
+    fn parse(text: &[u8]) -> Result<Self> {
+        if text.len() >= HEAD_BYTES {
+            return Err(Error::limit("a ROS map's YAML is past the limit of 64 KiB"));
+        }
+        serde_saphyr::from_slice(text).map_err(|error| {
+            let message = error.without_snippet().to_string();
+            Error::malformed(message.lines().next().unwrap_or_default()).at("ROS map")
+        })
+    }
+
+    fn image_beside(&self, yaml: &Path) -> PathBuf {
+        yaml.parent().unwrap_or(Path::new("")).join(&self.image).components().collect()
+    }
+
+    /// Whether a shade is free space. In raw mode it is the occupancy in percent.
+    fn freedom(&self) -> Result<impl Fn(f64) -> bool + Copy + use<>> {
+        let raw = match self.mode.as_deref().map(str::to_ascii_lowercase).as_deref() {
+            None | Some("trinary" | "scale") => false,
+            Some("raw") => true,
+            Some(other) => {
+                return Err(Error::unsupported(format!("ROS map mode {other:?} is not supported")));
+            }
+        };
+        let negate = self.negate.is_some_and(|negate| negate.0 != 0.0);
+        let free = self.free_thresh.0;
+        let occupied = self.occupied_thresh.map_or(1.0, |occupied| occupied.0.min(1.0));
+        Ok(move |shade: f64| {
+            let occupancy = match (raw, negate) {
+                (true, _) => shade.round() / 100.0,
+                (false, true) => shade / 255.0,
+                (false, false) => (255.0 - shade) / 255.0,
+            };
+            occupancy < free && occupancy <= occupied
+        })
+    }
+
+    /// The image's rows run down, against y. `None` if the position is no number.
+    fn georef(&self, rows: usize) -> Option<Georef> {
+        let ([x, y, yaw], resolution) = (self.origin.map(|real| real.0), self.resolution.0);
+        let (sin, cos) = (resolution * yaw.sin(), resolution * yaw.cos());
+        let origin = [x - rows as f64 * sin, y + rows as f64 * cos];
+        let georef = Georef { origin, per_col: [cos, sin], per_row: [sin, -cos], crs: None };
+        (resolution > 0.0 && origin.iter().all(|value| value.is_finite())).then_some(georef)
+    }
+}
+
+pub(super) fn side_files(input: &Input) -> Vec<PathBuf> {
+    let description = Description::parse(&input.head());
+    description.map(|map| map.image_beside(input.name())).into_iter().collect()
+}
+
+pub(super) fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
+    let description = Description::parse(&input.head())?;
+    let path = description.image_beside(input.name());
+    let in_image = move |error: Error| error.at(format_args!("image {}", path.display()));
+    let image = input.open_related(&description.image_beside(input.name())).map_err(&in_image)?;
+    let rule = options.cells.clone();
+    let cells = 8 * image.len() as u64;
+    Ok(PendingGrid::new(cells, move || load(&description, &image, rule).map_err(in_image)).alone())
+}
+
+fn load(description: &Description, image: &Input, rule: CellRule) -> Result<GridItem> {
+    let (is_free, threshold, invert) =
+        (description.freedom()?, description.free_thresh.0, rule.invert);
+    let mut item;
+    if rule.test != CellTest::NonZero || rule.band.is_some() {
+        item = decode(image, Reading::Stored(rule))?;
+    } else {
+        item = decode(image, Reading::Shade(Arc::new(move |shade| is_free(shade) != invert)))?;
+        item.rule = format!("occupancy {} {threshold}", if invert { ">=" } else { "<" }).into();
+        if is_free(UNEXPLORED) {
+            let unexplored = Reading::Shade(Arc::new(|shade| shade.round() == UNEXPLORED));
+            let count = decode(image, unexplored)?.grid.count_set();
+            item.warnings.extend((count > 0).then(|| {
+                format!(
+                    "free_thresh {threshold} makes {count} cells of unexplored grey (205) free; \
+                     0.196 would leave them out"
+                )
+            }));
+        }
+    }
+    item.grid = detach(image, &item.grid)?;
+    item.format = format!("ros, {}", item.format).into();
+    item.georef = description.georef(item.grid.rows());
+    Ok(item)
+}
+
+fn decode(image: &Input, reading: Reading) -> Result<GridItem> {
+    let mut pages = match &*image.head() {
+        head if (netpbm::FORMAT.recognises)(head) => netpbm::images(image, reading),
+        head if (images::PNG.recognises)(head) => png::images(image, reading)?,
+        head if (images::TIFF.recognises)(head) => tiff::images(image, reading)?,
+        _ => return Err(Error::unsupported("only Netpbm, PNG and TIFF images are supported")),
+    };
+    (pages.next().ok_or_else(|| Error::malformed("the file holds no image"))?.load)()
+}
+
+/// Copies the cells out of the image, as the runner watches only the YAML file for changes.
+fn detach(image: &Input, grid: &Grid) -> Result<Grid<'static>> {
+    use rayon::prelude::*;
+    check_decoded(grid.rows() as u64, grid.cols() as u64)?;
+    let canvas = Canvas::default();
+    grid.pieces(256 << 10).par_iter().try_for_each_init(Vec::new, |buffer, (rows, bytes)| {
+        let offset = rows.start * grid.row_bytes() + bytes.start;
+        canvas.write(offset, grid.slab(rows, bytes, buffer).data())
+    })?;
+    image.verify()?;
+    canvas.into_grid(image, grid.rows(), grid.cols())
+}

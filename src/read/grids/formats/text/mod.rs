@@ -1,0 +1,44 @@
+//! Text grids: rows of numbers or digits, or nested lists.
+
+mod fields;
+mod lists;
+mod opening;
+mod recent;
+mod rows;
+
+use crate::read::bytes::{HEAD_BYTES, Input};
+use crate::read::format::About;
+use crate::read::grids::{GridFormat, GridItems, GridOptions, PendingGrid};
+use crate::{Error, Result};
+
+pub(super) static FORMAT: GridFormat = GridFormat {
+    about: About { shared_extensions: &["txt", "csv", "tsv", "json"], ..About::new("text", &[]) },
+    recognises,
+    read,
+    vet,
+};
+
+fn recognises(head: &[u8]) -> bool {
+    if let Some(start) = lists::find(head) {
+        return lists::looks_like_grid(head, start);
+    }
+    // The head of a long file may end in the middle of a number.
+    let last_digit = head.iter().rposition(u8::is_ascii_digit).filter(|_| head.len() == HEAD_BYTES);
+    opening::looks_like_rows(&head[..last_digit.map_or(head.len(), |at| at + 1)])
+}
+
+fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
+    if let Some(start) = lists::find(&input.head()) {
+        return lists::read(input, start, &options.cells);
+    }
+    let (input, rule) = (input.clone(), options.cells.clone());
+    Ok(PendingGrid::new(input.len() as u64, move || rows::read(&input, &rule)).alone())
+}
+
+fn vet(start: &Input) -> Result<()> {
+    let head = start.head();
+    if lists::find(&head).is_some() || recognises(&head) {
+        return Ok(());
+    }
+    Err(Error::malformed("line 1: not a known grid format"))
+}

@@ -1,0 +1,87 @@
+//! What a reader hands to the runner.
+
+use std::borrow::Cow;
+
+use super::{Georef, transpose};
+use crate::grid::Grid;
+use crate::read::bytes::Input;
+use crate::{Error, Result};
+
+/// The grids of one file, found one by one.
+pub(crate) type GridItems = Box<dyn Iterator<Item = PendingGrid> + Send>;
+
+/// A grid that has been found, but not yet decoded.
+pub(crate) struct PendingGrid {
+    /// Its size, for scheduling. An estimate where only decoding tells.
+    pub(crate) cells: u64,
+    pub(crate) load: Box<dyn FnOnce() -> Result<GridItem> + Send>,
+}
+
+impl PendingGrid {
+    pub(super) fn new(
+        cells: u64,
+        load: impl FnOnce() -> Result<GridItem> + Send + 'static,
+    ) -> Self {
+        Self { cells, load: Box::new(load) }
+    }
+
+    pub(super) fn ready(item: GridItem) -> Self {
+        Self::new(item.grid.rows() as u64 * item.grid.cols() as u64, || Ok(item))
+    }
+
+    pub(super) fn failed(error: Error) -> Self {
+        Self::new(0, || Err(error))
+    }
+
+    /// The items of a file that holds only this one.
+    pub(super) fn alone(self) -> GridItems {
+        Box::new(std::iter::once(self))
+    }
+}
+
+/// The items that `next` finds. An error is the last, as nothing after it can be located.
+pub(super) fn until_error(
+    mut next: impl FnMut() -> Result<Option<PendingGrid>> + Send + 'static,
+) -> GridItems {
+    let mut ended = false;
+    Box::new(std::iter::from_fn(move || {
+        let found = if ended { return None } else { next() };
+        ended = !matches!(found, Ok(Some(_)));
+        found.unwrap_or_else(|error| Some(PendingGrid::failed(error)))
+    }))
+}
+
+/// A grid, and what its file says about it.
+pub(crate) struct GridItem {
+    pub(crate) grid: Grid<'static>,
+    pub(crate) georef: Option<Georef>,
+    pub(crate) warnings: Vec<String>,
+    /// The format and its variant, such as `pbm (P4)`.
+    pub(crate) format: Cow<'static, str>,
+    /// The type of the stored values, such as `uint8`.
+    pub(crate) sample: Cow<'static, str>,
+    pub(crate) bands: usize,
+    /// Which cells are set, in words.
+    pub(crate) rule: Cow<'static, str>,
+}
+
+impl GridItem {
+    pub(super) fn new(
+        grid: Grid<'static>,
+        format: impl Into<Cow<'static, str>>,
+        sample: impl Into<Cow<'static, str>>,
+        rule: Cow<'static, str>,
+    ) -> Self {
+        let (format, sample) = (format.into(), sample.into());
+        Self { grid, georef: None, warnings: Vec::new(), format, sample, bands: 1, rule }
+    }
+
+    /// The same item, cheap to read row by row: a grid stored by columns is copied.
+    pub(crate) fn by_rows(mut self, input: &Input) -> Result<Self> {
+        if self.grid.stored_columns().is_some() {
+            let (rows, cols) = (self.grid.rows(), self.grid.cols());
+            self.grid = transpose::pack(input, &self.grid, 1)?.into_grid(input, rows, cols)?;
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,32 @@
+//! Bytes to grids. `formats/` has a module for each format, and the rest is what they share.
+
+mod bits;
+mod canvas;
+mod formats;
+mod georef;
+mod item;
+mod lines;
+mod options;
+mod reading;
+#[cfg(feature = "images")]
+pub(crate) mod runs;
+#[cfg(feature = "images")]
+mod scanline;
+#[cfg(test)]
+mod tests;
+mod transpose;
+
+pub use formats::Raw;
+pub(crate) use formats::{FORMATS, GridFormat, RAW, best_guess, detect};
+pub use georef::Georef;
+pub(crate) use item::{GridItem, GridItems, PendingGrid};
+pub use options::GridOptions;
+
+use crate::Result;
+use crate::read::bytes::Input;
+
+/// The grids of a file, in the format that it seems to have.
+pub(crate) fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
+    let format = if options.raw.is_some() { &RAW } else { best_guess(input)? };
+    (format.read)(input, options)
+}

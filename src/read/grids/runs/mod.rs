@@ -1,0 +1,1 @@
+//! Decoding compressed images straight into runs.

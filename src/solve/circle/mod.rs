@@ -1,0 +1,1 @@
+//! The largest circle of set cells.

@@ -1,0 +1,1 @@
+//! Where a window fits among the set cells.

@@ -1,0 +1,1 @@
+//! The shortest win by continuous fours.

@@ -1,0 +1,1 @@
+//! The groups of set cells that are joined through their sides.

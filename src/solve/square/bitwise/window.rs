@@ -1,0 +1,185 @@
+//! A worker's view of the rows of a strip, and ANDing them into words.
+//!
+//! Words hold their first cell in the top bit, so that shifts follow the row.
+
+use std::ops::Range;
+
+use crate::grid::{Grid, Slab};
+use crate::support::storage::sized;
+
+/// Rows are asked of the grid in pages of about this size.
+const LENT_PAGE_BYTES: usize = 256 << 10;
+const FILLED_PAGE_BYTES: usize = 8 << 10;
+/// For all workers together: rows are read again while candidates near them are checked.
+const CACHE_BYTES: usize = 16 << 20;
+
+#[derive(Default)]
+struct Page<'a> {
+    number: Option<usize>,
+    lent: Option<Slab<'a>>,
+    filled: Vec<u8>,
+}
+
+pub(super) struct Window<'a> {
+    grid: &'a Grid<'a>,
+    bytes: Range<usize>,
+    lends: bool,
+    /// A page has `1 << page_shift` rows.
+    page_shift: u32,
+    pages: Vec<Page<'a>>,
+}
+
+impl<'a> Window<'a> {
+    pub(super) fn new(grid: &'a Grid<'a>, bytes: Range<usize>) -> Self {
+        let source = grid.source();
+        let lends = source.lend(0..0, bytes.clone()).is_some();
+        let (page_rows, cache_bytes) = if lends {
+            (LENT_PAGE_BYTES / grid.row_bytes(), 8 * LENT_PAGE_BYTES)
+        } else {
+            let rows = (FILLED_PAGE_BYTES / bytes.len()).max(source.rows_per_fill(bytes.len()));
+            (rows, (CACHE_BYTES / rayon::current_num_threads()).max(1 << 20))
+        };
+        let page_rows = page_rows.next_power_of_two();
+        let count =
+            (cache_bytes / (page_rows * bytes.len())).min(grid.rows().div_ceil(page_rows)).max(2);
+        let pages = (0..1 << count.ilog2()).map(|_| Page::default()).collect();
+        Self { grid, bytes, lends, page_shift: page_rows.ilog2(), pages }
+    }
+
+    /// The page that holds `row`, and the row's index in it.
+    #[inline(always)]
+    fn page(&mut self, row: usize) -> (Slab<'_>, usize) {
+        let number = row >> self.page_shift;
+        let slot = number & (self.pages.len() - 1);
+        let top = number << self.page_shift;
+        let rows = top..self.grid.rows().min(top + (1 << self.page_shift));
+        let (page, width) = (&mut self.pages[slot], self.bytes.len());
+        if page.number != Some(number) {
+            page.number = Some(number);
+            page.load(self.grid, rows.clone(), self.bytes.clone());
+        }
+        (page.lent.unwrap_or(Slab::new(&page.filled, rows.len(), width, width)), row - top)
+    }
+
+    /// The bytes of a row from word `first` on.
+    #[inline(always)]
+    pub(super) fn row(&mut self, row: usize, first: usize) -> &[u8] {
+        let (page, index) = self.page(row);
+        &page.row(index)[8 * first..]
+    }
+
+    /// The same for fetching ahead: empty if the row would have to be packed or read.
+    #[inline(always)]
+    pub(super) fn peek(&mut self, row: usize, first: usize) -> &'a [u8] {
+        // The processor fetches short rows ahead by itself.
+        if self.bytes.len() < 1024 || !self.lends || row >= self.grid.rows() {
+            return &[];
+        }
+        let index = self.page(row).1;
+        let page = &self.pages[(row >> self.page_shift) & (self.pages.len() - 1)];
+        page.lent.map_or(&[], |slab| &slab.row(index)[8 * first..])
+    }
+
+    /// ANDs `rows` into the `spans` of `words`.
+    #[inline(always)]
+    pub(super) fn and_rows(
+        &mut self,
+        rows: Range<usize>,
+        spans: &[Range<usize>],
+        words: &mut [u64],
+    ) {
+        let mut row = rows.start;
+        while row < rows.end {
+            let (page, index) = self.page(row);
+            let last = index + (rows.end - row).min(page.rows() - index).min(4) - 1;
+            for span in spans {
+                let part = |index: usize| &page.row(index)[8 * span.start..];
+                let words = &mut words[span.clone()];
+                if last == index {
+                    and_bytes(words, [part(index)]);
+                } else {
+                    // ANDing a row twice does no harm, and saves a kernel for two and for three.
+                    and_bytes(
+                        words,
+                        [part(index), part(index + 1), part(last.min(index + 2)), part(last)],
+                    );
+                }
+            }
+            row += last + 1 - index;
+        }
+    }
+}
+
+impl<'a> Page<'a> {
+    #[inline(never)]
+    fn load(&mut self, grid: &'a Grid<'a>, rows: Range<usize>, bytes: Range<usize>) {
+        self.lent = grid.source().lend(rows.clone(), bytes.clone());
+        if self.lent.is_none() {
+            let size = rows.len() * bytes.len();
+            grid.source().fill(rows, bytes, sized(&mut self.filled, size));
+        }
+    }
+}
+
+/// A word of which the row has only the first bytes.
+#[inline(always)]
+fn last_word(bytes: &[u8]) -> u64 {
+    bytes
+        .iter()
+        .take(8)
+        .enumerate()
+        .fold(0, |word, (index, &byte)| word | u64::from(byte) << (56 - 8 * index))
+}
+
+#[inline(always)]
+fn and_bytes<const ROWS: usize>(words: &mut [u64], mut rows: [&[u8]; ROWS]) {
+    let whole = words.len().min(rows[0].len() / 8);
+    let (words, rest) = words.split_at_mut(whole);
+    let mut chunks: [&[[u8; 8]]; ROWS] = [&[]; ROWS];
+    for (chunks, row) in chunks.iter_mut().zip(&mut rows) {
+        (*chunks, *row) = (&row.as_chunks().0[..whole], &row[8 * whole..]);
+    }
+    for index in 0..whole {
+        let mut all = u64::MAX;
+        for chunks in chunks {
+            all &= u64::from_ne_bytes(chunks[index]);
+        }
+        words[index] &= u64::from_be(all);
+    }
+    if let Some(word) = rest.first_mut() {
+        rows.iter().for_each(|row| *word &= last_word(row));
+    }
+}
+
+/// `out = words & row`.
+#[inline(always)]
+pub(super) fn and_row_into(out: &mut [u64], words: &[u64], row: &[u8]) {
+    let chunks = row.as_chunks::<8>().0;
+    for ((out, word), chunk) in out.iter_mut().zip(words).zip(chunks) {
+        *out = word & u64::from_be_bytes(*chunk);
+    }
+    if let Some(out) = out.get_mut(chunks.len()) {
+        *out = words[chunks.len()] & last_word(&row[8 * chunks.len()..]);
+    }
+}
+
+/// `prefix &= row`, then `both = prefix & suffix`.
+#[inline(always)]
+pub(super) fn extend_prefix(prefix: &mut [u64], row: &[u8], suffix: &[u64], both: &mut [u64]) {
+    let chunks = row.as_chunks::<8>().0;
+    for (((prefix, chunk), suffix), both) in
+        prefix.iter_mut().zip(chunks).zip(suffix).zip(&mut *both)
+    {
+        *prefix &= u64::from_be_bytes(*chunk);
+        *both = *prefix & suffix;
+    }
+    if let Some(prefix) = prefix.get_mut(chunks.len()) {
+        *prefix &= last_word(&row[8 * chunks.len()..]);
+        both[chunks.len()] = *prefix & suffix[chunks.len()];
+    }
+}
+
+#[inline(always)]
+pub(super) fn and_words(words: &mut [u64], other: &[u64]) {
+    words.iter_mut().zip(other).for_each(|(word, other)| *word &= other);
+}

@@ -1,0 +1,116 @@
+//! The largest square of set cells.
+//!
+//! ```
+//! use gridmill::grid::Bitmap;
+//! use gridmill::square;
+//!
+//! let bitmap = Bitmap::from_fn(4, 5, |row, col| (row, col) != (0, 1));
+//! let found = square::largest(&bitmap.grid()).unwrap();
+//! assert_eq!((found.side, found.top, found.left), (3, 0, 2));
+//! assert_eq!(square::count(&bitmap.grid()).squares, 33);
+//! ```
+
+pub(crate) mod bitwise;
+pub mod reference;
+#[cfg(test)]
+mod tests;
+mod tiny;
+mod wavefront;
+
+use std::cmp::Reverse;
+
+use crate::grid::Grid;
+use crate::support::simd;
+
+/// Up to this many cells, touching each costs less than header up a search.
+const SMALL_GRID_CELLS: usize = 1 << 20;
+
+/// A square of set cells. Of equally large ones, solvers give the topmost, then the leftmost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Square {
+    /// Its height and width.
+    pub side: usize,
+    /// Its first row.
+    pub top: usize,
+    /// Its first column.
+    pub left: usize,
+}
+
+impl Square {
+    /// The number of its cells.
+    pub fn area(self) -> u64 {
+        self.side as u64 * self.side as u64
+    }
+
+    fn transposed(self) -> Self {
+        Self { top: self.left, left: self.top, ..self }
+    }
+
+    /// Greater for the square that is the better answer.
+    fn rank(&self) -> impl Ord + use<> {
+        (self.side, Reverse((self.top, self.left)))
+    }
+}
+
+/// The largest square together with the number of all squares.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Census {
+    /// The largest, unless no cell is set.
+    pub largest: Option<Square>,
+    /// How many squares of any size hold only set cells.
+    pub squares: u64,
+}
+
+impl Census {
+    fn merged(self, other: Self) -> Self {
+        let largest = self.largest.into_iter().chain(other.largest).max_by_key(Square::rank);
+        Self { largest, squares: self.squares + other.squares }
+    }
+}
+
+/// How the largest square is found. All give the same answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// Bitwise, unless squares are counted or the grid is small or stored by columns.
+    #[default]
+    Auto,
+    /// The dynamic program over every cell.
+    Wavefront,
+    /// A search over 64-bit words that skips what cannot hold a larger square.
+    Bitwise,
+}
+
+/// The largest square, unless no cell is set. Runs on the current rayon pool.
+pub fn largest(grid: &Grid<'_>) -> Option<Square> {
+    largest_by(grid, Algorithm::Auto)
+}
+
+/// [`largest`] with a chosen algorithm.
+pub fn largest_by(grid: &Grid<'_>, algorithm: Algorithm) -> Option<Square> {
+    if algorithm == Algorithm::Auto && tiny::fits(grid) {
+        return tiny::largest(grid, simd::level());
+    }
+    let is_small = grid.rows() * grid.cols() <= SMALL_GRID_CELLS;
+    // The search skips whole rows, and so cannot follow an array in column order.
+    let suits_wavefront = is_small || grid.stored_columns().is_some();
+    if algorithm == Algorithm::Wavefront || (algorithm == Algorithm::Auto && suits_wavefront) {
+        return count(grid).largest;
+    }
+    bitwise::Search::new(grid, (1, 1)).largest(1..=usize::MAX, 0)
+}
+
+/// The largest square and the number of squares, which takes a pass over every cell.
+pub fn count(grid: &Grid<'_>) -> Census {
+    let columns = grid.stored_columns();
+    let swept = columns.as_ref().unwrap_or(grid);
+    wavefront::count(swept, columns.is_some(), simd::level(), wavefront::Tiling::of(swept))
+}
+
+/// Squares that do not overlap: the largest, then the largest of what is left, and so on.
+pub fn greedy<'a>(grid: &Grid<'a>) -> impl Iterator<Item = Square> + use<'a> {
+    bitwise::greedy(grid, (1, 1), 1)
+}

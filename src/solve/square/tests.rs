@@ -1,0 +1,162 @@
+use super::bitwise::{Search, Tuning};
+use super::wavefront::Tiling;
+use super::*;
+use crate::grid::testing::{by_columns, edgy_length, pattern, views};
+use crate::grid::{Area, Bitmap, Source};
+use crate::solve::rect::Rect;
+use crate::support::parallel::for_each_pool;
+use crate::support::random::Random;
+
+/// Mostly small, sometimes tall, wide or large enough for 16-bit lanes and long runs.
+fn random_grid(random: &mut Random) -> Bitmap {
+    let (rows, cols) =
+        [(40, 40), (700, 70), (40, 2500), (150, 600), (150, 600), (700, 1100)][random.below(6)];
+    let (rows, cols) = (edgy_length(random, 16, rows), edgy_length(random, 64, cols));
+    pattern(random, rows, cols)
+}
+
+#[test]
+fn the_wavefront_matches_the_reference() {
+    let mut random = Random::new(1);
+    eprintln!("levels: {:?}", simd::levels().iter().map(|level| level.0).collect::<Vec<_>>());
+    for_each_pool(|| {
+        for case in 0..80 {
+            let bitmap = random_grid(&mut random);
+            let (expected, grids) = (reference::count(&bitmap.grid()), views(&bitmap));
+            let if_transposed = reference::count(&bitmap.grid().transposed());
+            assert_eq!(count(&grids[case % 2]), expected, "case {case}");
+            assert_eq!(largest(&by_columns(&bitmap)), expected.largest, "case {case}");
+            for (name, level) in simd::levels() {
+                let tiling = Tiling {
+                    slab_rows: [1, 7, 16, 300][random.below(4)],
+                    tile_bytes: [64, 128][random.below(2)],
+                    part_slabs: [5, usize::MAX, usize::MAX][random.below(3)],
+                    part_tiles: [1, usize::MAX, usize::MAX][random.below(3)],
+                };
+                let tiling =
+                    Tiling { part_slabs: tiling.part_slabs.max(64 / tiling.slab_rows), ..tiling };
+                assert_eq!(
+                    wavefront::count(&grids[case % 2], false, level, tiling),
+                    expected,
+                    "{name} case {case} {tiling:?}"
+                );
+                assert_eq!(
+                    wavefront::count(&grids[case % 2], true, level, tiling),
+                    if_transposed,
+                    "{name} transposed case {case} {tiling:?}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn the_bitwise_search_matches_the_reference() {
+    let mut random = Random::new(2);
+    for_each_pool(|| {
+        for case in 0..250 {
+            let bitmap = random_grid(&mut random);
+            let (expected, grids) = (reference::count(&bitmap.grid()).largest, views(&bitmap));
+            assert_eq!(largest_by(&grids[case % 2], Algorithm::Bitwise), expected, "case {case}");
+            for (name, level) in simd::levels() {
+                let tuning = Tuning {
+                    block_rows: [2, 4, 8, 64][random.below(4)],
+                    task_bytes: [1, 4000, 1 << 20][random.below(3)],
+                    strip_bytes: [1, 1 << 20][random.below(2)],
+                    narrow_bytes: [0, 0, 0, 128][random.below(4)],
+                };
+                let search = Search { grid: &grids[case % 2], shape: (1, 1), level, tuning };
+                assert_eq!(
+                    search.largest(1..=usize::MAX, 0),
+                    expected,
+                    "{name} case {case} {tuning:?}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn tiny_grids_match_the_reference() {
+    let mut random = Random::new(12);
+    for case in 0..600 {
+        let [rows, cols] = [(); 2].map(|()| edgy_length(&mut random, 64, 128).min(128));
+        let bitmap = pattern(&mut random, rows, cols);
+        let (expected, grid) =
+            (reference::count(&bitmap.grid()).largest, &views(&bitmap)[case % 2]);
+        for (name, level) in simd::levels() {
+            assert_eq!(tiny::largest(grid, level), expected, "{name} case {case}");
+        }
+    }
+}
+
+#[test]
+fn a_planted_square_is_found_among_walls_wider_than_a_sweep() {
+    let mut random = Random::new(3);
+    for period in [9, 60, 150, 260, 420, 800] {
+        let (rows, cols, side) = (2 * period + 300, 17_000, period / 2 + 1);
+        let (top, left) = (rows - side - random.below(40), 16_384 - random.below(side + 70));
+        let inside =
+            |row, col| (top..top + side).contains(&row) && (left..left + side).contains(&col);
+        let bitmap =
+            Bitmap::from_fn(rows, cols, |row, col| (row + col) % period != 0 || inside(row, col));
+        let expected = count(&bitmap.grid()).largest;
+        assert!(expected.unwrap().side >= side);
+        for (name, level) in simd::levels() {
+            let grid = bitmap.grid();
+            let search = Search { level, ..Search::new(&grid, (1, 1)) };
+            assert_eq!(search.largest(1..=usize::MAX, 0), expected, "{name} period {period}");
+        }
+    }
+}
+
+#[test]
+fn greedy_squares_are_the_largest_of_what_is_left() {
+    let mut random = Random::new(4);
+    for _ in 0..60 {
+        let (rows, cols) = (1 + random.below(40), [30, 1100][random.below(2)]);
+        let mut bitmap = pattern(&mut random, rows, cols);
+        let found: Vec<_> = greedy(&bitmap.grid()).take(12).collect();
+        for index in 0..12 {
+            let expected = reference::count(&bitmap.grid()).largest;
+            assert_eq!(found.get(index).copied(), expected);
+            let Some(Area { rows, cols }) = expected.map(|square| Rect::from(square).cells())
+            else {
+                break;
+            };
+            rows.for_each(|row| cols.clone().for_each(|col| bitmap.set(row, col, false)));
+        }
+    }
+}
+
+/// Every cell set, with no memory behind it.
+struct Full;
+
+impl Source for Full {
+    fn fill(&self, _: std::ops::Range<usize>, _: std::ops::Range<usize>, out: &mut [u8]) {
+        out.fill(0xff);
+    }
+
+    fn stopped(&self) -> bool {
+        false
+    }
+}
+
+#[test]
+fn sides_above_65535_are_exact() {
+    let (grid, side) = (Grid::new(65_540, 65_540, Full), 65_540u64);
+    let expected = Some(Square { side: side as usize, top: 0, left: 0 });
+    assert_eq!(
+        count(&grid),
+        Census { largest: expected, squares: side * (side + 1) * (2 * side + 1) / 6 }
+    );
+    assert_eq!(largest(&grid), expected);
+}
+
+#[test]
+fn grids_without_cells_have_no_square() {
+    for bitmap in [Bitmap::new(0, 0), Bitmap::new(0, 9), Bitmap::new(9, 0), Bitmap::new(9, 9)] {
+        assert_eq!(count(&bitmap.grid()), Census::default());
+        assert_eq!(largest_by(&bitmap.grid(), Algorithm::Bitwise), None);
+    }
+}

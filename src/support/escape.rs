@@ -1,0 +1,94 @@
+//! Users' text on its way into tables and terminals, where it must stay text.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::path::Path;
+
+/// Whether a spreadsheet would evaluate a cell that starts like this.
+fn is_formula(text: &str) -> bool {
+    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+/// Whether CSV and TSV put `'` before this text. Text that only looks guarded gets one too, so
+/// that reading a table back is exact.
+pub(crate) fn needs_guard(text: &str) -> bool {
+    is_formula(text.trim_start_matches('\''))
+}
+
+pub(crate) fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
+}
+
+/// A path as tables show it. Bytes that are not UTF-8 become `\xNN`, as does a backslash before
+/// an `x`, so the name can be recovered. A path that looks like a formula gains `./`.
+pub(crate) fn path_label(path: &Path) -> Cow<'_, str> {
+    let label = match path.to_str() {
+        Some(text) if !text.contains("\\x") => Cow::Borrowed(text),
+        _ => {
+            let mut label = String::new();
+            for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+                label.push_str(&chunk.valid().replace("\\x", "\\x5cx"));
+                chunk.invalid().iter().for_each(|byte| _ = write!(label, "\\x{byte:02x}"));
+            }
+            Cow::Owned(label)
+        }
+    };
+    if label != "-" && is_formula(&label) { Cow::Owned(format!("./{label}")) } else { label }
+}
+
+/// Control characters, and the marks that reorder the text after them.
+pub(crate) fn steers_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with whatever would steer a terminal written as `\xNN`, byte by byte.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(steers_terminal) {
+        return Cow::Borrowed(text);
+    }
+    let mut safe = String::new();
+    for c in text.chars() {
+        if steers_terminal(c) {
+            c.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| _ = write!(safe, "\\x{byte:02x}"));
+        } else {
+            safe.push(c);
+        }
+    }
+    Cow::Owned(safe)
+}
+
+/// Appends a JSON string that is also safe to print.
+pub(crate) fn push_json(out: &mut Vec<u8>, text: &str) {
+    if !text.contains(steers_terminal) {
+        return serde_json::to_writer(out, text).expect("a Vec takes any string");
+    }
+    // JSON itself lets DEL and the C1 controls through.
+    for c in serde_json::Value::from(text).to_string().chars() {
+        let piece = if steers_terminal(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
+        out.extend_from_slice(piece.as_bytes());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    use super::*;
+
+    #[test]
+    fn distinct_names_get_distinct_labels() {
+        let label = |bytes: &[u8]| path_label(Path::new(OsStr::from_bytes(bytes))).into_owned();
+        assert_eq!(label(b"a\xff.pbm"), "a\\xff.pbm");
+        assert_eq!(label(b"a\\xff.pbm"), "a\\x5cxff.pbm");
+        assert_eq!([label(b"=1+1"), label(b"-"), label(b"a\\b")], ["./=1+1", "-", "a\\b"]);
+    }
+
+    #[test]
+    fn the_guard_can_be_undone() {
+        for text in ["=A1", "'=A1", "''-1", "'tis", "plain", " @x", "\t"] {
+            let written = if needs_guard(text) { format!("'{text}") } else { text.to_owned() };
+            assert_eq!(unguarded(&written), text);
+        }
+    }
+}

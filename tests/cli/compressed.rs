@@ -1,0 +1,1 @@
+//! Compressed masks give the answers of their cells.

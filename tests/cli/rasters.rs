@@ -1,0 +1,1 @@
+//! Rasters mean what they mean to GDAL.
