@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Grid, Packed, bit, paint};
+use crate::support::limits::check_shape;
 
 /// An owned, editable grid of one bit a cell.
 ///
@@ -21,8 +22,11 @@ pub struct Bitmap {
 }
 
 impl Bitmap {
-    /// A grid with every cell clear.
+    /// A grid with every cell clear. Panics past 2^31 - 1 cells a side or 2^42 in all.
     pub fn new(rows: usize, cols: usize) -> Self {
+        if let Err(error) = check_shape(rows as u64, cols as u64) {
+            panic!("{error}");
+        }
         Self { rows, cols, bits: vec![0; rows * cols.div_ceil(8)] }
     }
 
@@ -35,6 +39,16 @@ impl Bitmap {
                 .for_each(|col| packed[col / 8] |= u8::from(is_set(row, col)) << (7 - col % 8));
         }
         bitmap
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn cols(&self) -> usize {
+        self.cols
     }
 
     /// Whether a cell is set. Panics outside the grid.
@@ -69,5 +83,14 @@ impl From<&Grid<'_>> for Bitmap {
             paint(copy, grid.cols()..row.len() * 8, false);
         });
         bitmap
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    #[should_panic(expected = "past the limit")]
+    fn a_side_that_the_kernels_cannot_count_is_refused() {
+        super::Bitmap::new(1, 1 << 31);
     }
 }

@@ -3,6 +3,7 @@
 mod bitmap;
 mod cell_rule;
 mod flipped;
+mod label_runs;
 mod packed;
 mod pieces;
 pub(crate) mod run_length;
@@ -11,6 +12,7 @@ mod set_runs;
 mod slab;
 #[cfg(test)]
 pub(crate) mod testing;
+mod window;
 mod without;
 
 use std::fmt;
@@ -22,6 +24,7 @@ use rayon::prelude::*;
 
 pub use bitmap::Bitmap;
 pub use cell_rule::{CellRule, CellTest, Number};
+pub(crate) use label_runs::LabelRuns;
 pub(crate) use packed::Packed;
 use pieces::Pieces;
 pub use samples::{Layout, Sample};
@@ -54,6 +57,12 @@ pub(crate) trait Source: Send + Sync {
         false
     }
 
+    /// Appends these rows to `out`, if the cells have kept their values. Else it returns false and
+    /// leaves `out` alone.
+    fn label_runs(&self, _rows: Range<usize>, _out: &mut LabelRuns) -> bool {
+        false
+    }
+
     /// The fewest rows that are worth one call of `fill`, when each is `row_bytes` long.
     fn rows_per_fill(&self, _row_bytes: usize) -> usize {
         1
@@ -63,7 +72,8 @@ pub(crate) trait Source: Send + Sync {
     fn stopped(&self) -> bool;
 }
 
-/// A read-only grid of set and clear cells. Cloning is cheap, and no cell is ever copied whole.
+/// A read-only grid of set and clear cells. It views cells that are stored elsewhere, so cloning
+/// is cheap.
 ///
 /// ```
 /// use gridmill::grid::Grid;
@@ -116,6 +126,28 @@ impl<'a> Grid<'a> {
         self.cols
     }
 
+    /// Whether a cell is set. Panics outside the grid. For many cells, copy them first with
+    /// [`Grid::to_bools`] or [`Bitmap::from`].
+    pub fn get(&self, row: usize, col: usize) -> bool {
+        assert!(row < self.rows && col < self.cols, "cell outside the grid");
+        bit(self.slab(row..row + 1, col / 8..col / 8 + 1, &mut Vec::new()).row(0), col % 8)
+    }
+
+    /// Every cell, row after row, in a byte each.
+    pub fn to_bools(&self) -> Vec<bool> {
+        let mut cells = vec![false; self.rows * self.cols];
+        let (height, cols) = (self.slab_rows(), self.cols.max(1));
+        let unpack = |buffer: &mut Vec<u8>, (index, out): (usize, &mut [bool])| {
+            let rows = index * height..self.rows.min((index + 1) * height);
+            let slab = self.slab(rows, 0..self.row_bytes(), buffer);
+            for (row, out) in slab.iter().zip(out.chunks_mut(cols)) {
+                out.iter_mut().enumerate().for_each(|(col, cell)| *cell = bit(row, col));
+            }
+        };
+        cells.par_chunks_mut(height * cols).enumerate().for_each_init(Vec::new, unpack);
+        cells
+    }
+
     /// The number of set cells.
     pub fn count_set(&self) -> u64 {
         if let Some(columns) = self.stored_columns() {
@@ -137,7 +169,7 @@ impl<'a> Grid<'a> {
 
     /// The top-left part of at most this shape.
     pub(crate) fn corner(&self, rows: usize, cols: usize) -> Self {
-        Self { rows: self.rows.min(rows), cols: self.cols.min(cols), ..self.clone() }
+        self.window(0..rows, 0..cols)
     }
 
     /// The transposed grid, if the cells are stored column by column and so cost less that way.
