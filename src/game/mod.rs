@@ -1,5 +1,6 @@
 //! The vocabulary of five-in-a-row games: moves, colours and rules.
 
+pub(crate) mod notation;
 #[cfg(feature = "batch")]
 mod record;
 mod rule;
@@ -9,8 +10,9 @@ mod symmetry;
 use std::fmt;
 use std::ops::RangeInclusive;
 
+pub use notation::parse_moves;
 #[cfg(feature = "batch")]
-pub(crate) use record::{Game, GameHeader, GameResult, Games, Notes};
+pub(crate) use record::{Game, GameHeader, Games, Notes};
 pub use rule::Rule;
 #[cfg(feature = "batch")]
 pub(crate) use symmetry::fingerprint;
@@ -75,6 +77,43 @@ impl Colour {
 }
 
 impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// How a game ended, by its record's word. That may be a resignation or a loss on time, which the
+/// moves do not show.
+///
+/// ```
+/// use gridmill::game::{Colour, GameResult};
+///
+/// assert_eq!(GameResult::Win(Colour::White).name(), "white");
+/// assert_eq!(GameResult::Draw.to_string(), "draw");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GameResult {
+    /// This side won.
+    Win(Colour),
+    /// Neither side won.
+    Draw,
+}
+
+impl GameResult {
+    pub(crate) const BLACK: Self = Self::Win(Colour::Black);
+    pub(crate) const WHITE: Self = Self::Win(Colour::White);
+
+    /// `black`, `white` or `draw`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Win(colour) => colour.name(),
+            Self::Draw => "draw",
+        }
+    }
+}
+
+impl fmt::Display for GameResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
     }

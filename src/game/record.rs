@@ -1,31 +1,14 @@
 //! Games as files record them, kept many to an allocation.
 
-use super::{Colour, Move, Rule, check_length};
+use super::{GameResult, Move, Rule, check_length};
 use crate::{Error, Result};
-
-/// The result that a record states.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum GameResult {
-    Win(Colour),
-    Draw,
-}
-
-impl GameResult {
-    pub(crate) const BLACK: Self = Self::Win(Colour::Black);
-    pub(crate) const WHITE: Self = Self::Win(Colour::White);
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Win(colour) => colour.name(),
-            Self::Draw => "draw",
-        }
-    }
-}
 
 /// What a record says about a game besides its moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct GameHeader {
     pub(crate) rule: Option<Rule>,
+    /// Whether the reader chose `rule`, which the record does not state.
+    pub(crate) rule_is_assumed: bool,
     /// The stated size, or else the format's usual one. Always within `SIZES`.
     pub(crate) size: u8,
     pub(crate) recorded: Option<GameResult>,
@@ -33,29 +16,35 @@ pub(crate) struct GameHeader {
 
 impl GameHeader {
     pub(crate) const fn of_size(size: u8) -> Self {
-        Self { rule: None, size, recorded: None }
+        Self { rule: None, rule_is_assumed: false, size, recorded: None }
     }
 }
 
-/// Who played, and when. What the record leaves out is empty.
+/// Who played, when and where. What the record leaves out is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Notes {
     pub(crate) black: String,
     pub(crate) white: String,
     pub(crate) date: String,
+    /// The event, or else the league.
+    pub(crate) event: String,
 }
 
 /// One game, borrowed from [`Games`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Game<'a> {
+    /// Black's are at even indices.
     pub(crate) moves: &'a [Move],
+    /// How many of `moves` were placed before play began: the set-up stones, and the passes that
+    /// keep each stone, and the first move played, at an index of its colour.
+    pub(crate) set_up: usize,
     pub(crate) header: GameHeader,
     pub(crate) notes: Option<&'a Notes>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Slot {
-    Game { start: u32, moves: u16, header: GameHeader },
+    Game { start: u32, moves: u16, set_up: u16, header: GameHeader },
     Failed { error: u32 },
 }
 
@@ -85,7 +74,7 @@ impl Games {
     /// Adds the game whose moves begin at byte `start`.
     #[inline]
     pub(crate) fn point_at(&mut self, start: usize, moves: u16, header: GameHeader) {
-        self.slots.push(Slot::Game { start: start as u32, moves, header });
+        self.slots.push(Slot::Game { start: start as u32, moves, set_up: 0, header });
     }
 
     pub(crate) fn push(
@@ -94,12 +83,29 @@ impl Games {
         header: GameHeader,
         notes: Option<Notes>,
     ) -> Result<()> {
+        self.push_with_set_up(moves, 0, header, notes)
+    }
+
+    /// See [`Game::set_up`].
+    pub(crate) fn push_with_set_up(
+        &mut self,
+        moves: &[Move],
+        set_up: usize,
+        header: GameHeader,
+        notes: Option<Notes>,
+    ) -> Result<()> {
+        debug_assert!(set_up <= moves.len());
         check_length(moves.len())?;
         if let Some(notes) = notes {
             self.notes.resize_with(self.slots.len(), Notes::default);
             self.notes.push(notes);
         }
-        self.point_at(self.bytes.len(), moves.len() as u16, header);
+        self.slots.push(Slot::Game {
+            start: self.bytes.len() as u32,
+            moves: moves.len() as u16,
+            set_up: set_up as u16,
+            header,
+        });
         self.bytes.extend_from_slice(bytemuck::cast_slice(moves));
         Ok(())
     }
@@ -120,10 +126,11 @@ impl Games {
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Result<Game<'_>, &Error> {
         match self.slots[index] {
-            Slot::Game { start, moves, header } => {
+            Slot::Game { start, moves, set_up, header } => {
                 let bytes = &self.bytes[start as usize..][..2 * usize::from(moves)];
                 Ok(Game {
                     moves: bytemuck::cast_slice(bytes),
+                    set_up: set_up.into(),
                     header,
                     notes: self.notes.get(index),
                 })

@@ -32,7 +32,7 @@ pub(crate) fn games(
     let (mut bytes, mut verdicts, mut moves) = (Vec::new(), Vec::new(), Vec::new());
     for index in indices {
         verdicts.push(game(seed, index, size, &mut moves));
-        (encoding.encode)(Game { moves: &moves, header, notes: None }, &mut bytes)?;
+        (encoding.encode)(Game { moves: &moves, set_up: 0, header, notes: None }, &mut bytes)?;
     }
     Ok((bytes, verdicts))
 }

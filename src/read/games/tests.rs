@@ -8,7 +8,7 @@ fn input(name: &str, bytes: impl AsRef<[u8]>) -> Input {
 }
 
 fn describe(game: Game) -> String {
-    let GameHeader { rule, size, recorded } = game.header;
+    let GameHeader { rule, size, recorded, .. } = game.header;
     let (rule, recorded) = (rule.map_or("-", Rule::name), recorded.map_or("-", GameResult::name));
     game.moves
         .iter()
@@ -38,7 +38,7 @@ fn read(name: &str, bytes: impl AsRef<[u8]>) -> Vec<String> {
 
 fn players(name: &str, text: &str) -> Vec<String> {
     drain(open(&input(name, text)), |game| {
-        let Notes { black, white, date } = game.notes.cloned().unwrap_or_default();
+        let Notes { black, white, date, .. } = game.notes.cloned().unwrap_or_default();
         format!("{black}/{white}/{date}")
     })
 }
@@ -304,8 +304,11 @@ fn omk_version_1_keeps_its_bytes() {
         \x0c\0\0\0\0\0\0\0\x02\0\0\0\x50\xd1\xd6\xaa\
         \x1a\0\0\0\0\0\0\0\x4a\xfa\x3e\xa3KMO\x89";
     let mut games = Games::default();
-    let header =
-        GameHeader { rule: Some(Rule::Renju), size: 15, recorded: Some(GameResult::WHITE) };
+    let header = GameHeader {
+        rule: Some(Rule::Renju),
+        recorded: Some(GameResult::WHITE),
+        ..GameHeader::of_size(15)
+    };
     games.push(&[Move::new(7, 8), Move::PASS, Move::OFF_BOARD], header, None).unwrap();
     games.push(&[], GameHeader::of_size(19), None).unwrap();
     assert_eq!(write(&omk::FORMAT, &games).unwrap(), FILE);

@@ -2,19 +2,13 @@
 
 use crate::Error;
 use crate::game::Rule;
+use crate::game::notation::HUGE;
+pub(super) use crate::game::notation::{after, is_separator, leading_number};
 use crate::read::bytes::HEAD_BYTES;
 use crate::read::text::excerpt;
 
 /// How many lines of titles and headers may stand before the first game.
 pub(super) const MAX_TITLE_LINES: usize = 32;
-
-/// Where numbers saturate: beyond every limit, and far from overflow.
-const HUGE: i64 = 1 << 48;
-
-#[inline(always)]
-pub(super) fn is_separator(byte: u8) -> bool {
-    (byte <= b' ') | (byte == b',') | (byte == b';') | (byte == b'"') | (byte == b'|')
-}
 
 /// The text without separators at either end.
 pub(super) fn trim(text: &[u8]) -> &[u8] {
@@ -81,23 +75,6 @@ pub(super) fn integer(field: &[u8]) -> Option<i64> {
         }
         _ => None,
     }
-}
-
-/// The digits that the text opens with, and what follows them.
-#[inline]
-pub(super) fn leading_number(text: &[u8]) -> Option<(i64, &[u8])> {
-    let (mut value, mut rest) = (0i64, text);
-    while let [digit @ b'0'..=b'9', after @ ..] = rest {
-        value = (value * 10 + i64::from(digit - b'0')).min(HUGE);
-        rest = after;
-    }
-    (rest.len() < text.len()).then_some((value, rest))
-}
-
-/// What follows `prefix`, in any letter case.
-pub(super) fn after<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
-    let (start, rest) = text.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix.as_bytes()).then_some(rest)
 }
 
 pub(super) fn string(text: &[u8]) -> String {

@@ -5,7 +5,7 @@ use std::io::Write;
 use super::GameFormat;
 use super::formats::omk;
 use crate::Result;
-use crate::game::Game;
+use crate::game::{Game, GameHeader, Rule};
 
 /// How a format writes a game, and what it keeps of it.
 pub(crate) struct Encoder {
@@ -14,6 +14,10 @@ pub(crate) struct Encoder {
     /// The size that a reader assumes, if the format states neither size nor rule.
     pub(crate) assumed_size: Option<u8>,
     pub(crate) one_game_a_file: bool,
+    /// Whether the players' names are written.
+    pub(crate) keeps_notes: bool,
+    /// The rule that a game with this header is read back with, or `None` if it then has none.
+    pub(crate) stored_rule: fn(GameHeader) -> Option<Rule>,
 }
 
 pub(crate) struct Writer<W> {

@@ -164,7 +164,7 @@ impl<'a> GameConverter<'a> {
 
     fn report_losses(
         &mut self,
-        GameHeader { rule, size, recorded }: GameHeader,
+        GameHeader { rule, size, recorded, .. }: GameHeader,
         warn: &mut dyn FnMut(&str),
     ) {
         if let Some(assumed) = self.target.encoder.assumed_size {

@@ -1,13 +1,12 @@
 //! Move strings: one game a line, as in `h8h9j10` or `white h8 h9 j10`.
 
 use crate::Result;
+use crate::game::notation::{self, leading_point};
 use crate::game::{Game, GameHeader, GameResult, Move, column_letters};
 use crate::read::bytes::Input;
 use crate::read::format::About;
 use crate::read::games::records::{self, Fault, Part, Syntax};
-use crate::read::games::text::{
-    self, MAX_TITLE_LINES, after, expected, fields, is_separator, leading_number, offset,
-};
+use crate::read::games::text::{self, MAX_TITLE_LINES, after, expected, fields, offset};
 use crate::read::games::writer::push_number;
 use crate::read::games::{Encoder, GameFormat, GameOptions, GameRounds};
 
@@ -15,7 +14,13 @@ pub(crate) static FORMAT: GameFormat = GameFormat {
     about: About::new("moves", &["moves", "renju"]),
     recognises,
     open,
-    encoder: Some(Encoder { encode, assumed_size: Some(SIZE), one_game_a_file: false }),
+    encoder: Some(Encoder {
+        encode,
+        assumed_size: Some(SIZE),
+        one_game_a_file: false,
+        keeps_notes: false,
+        stored_rule: |_| None,
+    }),
 };
 
 const SIZE: u8 = 15;
@@ -47,39 +52,10 @@ fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-/// The point that the text opens with, such as `h8`, and what follows it.
-#[inline]
-pub(super) fn leading_point(text: &[u8]) -> Option<(Move, &[u8])> {
-    let letter = |byte: &u8| i64::from(byte.to_ascii_lowercase() - b'a') + 1;
-    let (col, rest) = match text {
-        [b'a' | b'A', second @ (b'a'..=b'f' | b'A'..=b'F'), rest @ ..] => {
-            (26 + letter(second), rest)
-        }
-        [first, rest @ ..] if first.is_ascii_alphabetic() => (letter(first), rest),
-        _ => return None,
-    };
-    let (row, rest) = leading_number(rest)?;
-    Some((Move::from_one_based(row, col), rest))
-}
-
-/// Reads points and passes, with or without separators and move numbers between them.
-pub(super) fn read_moves<'a>(mut text: &'a [u8], moves: &mut Vec<Move>) -> Result<(), Fault<'a>> {
-    while let [first, tail @ ..] = text {
-        text = if is_separator(*first) || *first == b'_' {
-            tail
-        } else if let Some((point, rest)) = leading_point(text) {
-            moves.push(point);
-            rest
-        } else if let Some(rest) = after(text, "--").or_else(|| after(text, "pass")) {
-            moves.push(Move::PASS);
-            rest
-        } else if let Some((_, [b'.', rest @ ..])) = leading_number(text) {
-            rest
-        } else {
-            return Err((expected("a move such as h8", fields(text).next().unwrap_or(text)), text));
-        };
-    }
-    Ok(())
+/// Appends the moves of a move string.
+pub(super) fn read_moves<'a>(text: &'a [u8], moves: &mut Vec<Move>) -> Result<(), Fault<'a>> {
+    notation::read_moves(text, moves)
+        .map_err(|rest| (expected("a move such as h8", fields(rest).next().unwrap_or(rest)), rest))
 }
 
 fn read_line<'a>(line: &'a [u8], moves: &mut Vec<Move>) -> Result<GameHeader, Fault<'a>> {

@@ -17,7 +17,13 @@ pub(crate) static FORMAT: GameFormat = GameFormat {
     about: About::new("omk", &["omk"]),
     recognises: |head| head.starts_with(MAGIC),
     open,
-    encoder: Some(Encoder { encode, assumed_size: None, one_game_a_file: false }),
+    encoder: Some(Encoder {
+        encode,
+        assumed_size: None,
+        one_game_a_file: false,
+        keeps_notes: false,
+        stored_rule: |header| header.rule,
+    }),
 };
 
 const MAGIC: &[u8; 8] = b"\x89OMK\r\n\x1a\n";
@@ -220,7 +226,11 @@ impl Reader {
                 ));
             };
             let moves = u16::from_le_bytes([low, high]);
-            games.point_at(at + GAME_HEADER_BYTES, moves, GameHeader { rule, size, recorded });
+            games.point_at(
+                at + GAME_HEADER_BYTES,
+                moves,
+                GameHeader { rule, recorded, ..GameHeader::of_size(size) },
+            );
             at += GAME_HEADER_BYTES + 2 * usize::from(moves);
         }
         if at != length || games.len() != block.games {

@@ -20,7 +20,13 @@ pub(super) static FORMAT: GameFormat = GameFormat {
         text::lines(head).take(MAX_TITLE_LINES).any(|line| board_shape(line).is_some())
     },
     open,
-    encoder: Some(Encoder { encode, assumed_size: None, one_game_a_file: true }),
+    encoder: Some(Encoder {
+        encode,
+        assumed_size: None,
+        one_game_a_file: true,
+        keeps_notes: true,
+        stored_rule: |header| header.rule,
+    }),
 };
 
 /// By the last digit of a file name.
@@ -49,7 +55,7 @@ fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
     if game.moves.contains(&Move::PASS) {
         return Err(Error::unsupported("a .psq file cannot hold a pass"));
     }
-    let GameHeader { rule, size, recorded } = game.header;
+    let GameHeader { rule, size, recorded, .. } = game.header;
     writeln!(out, "Piskvorky {size}x{size}, 11:11, 0")?;
     for [y, x] in game.moves.iter().map(|played| played.one_based()) {
         writeln!(out, "{x},{y},0")?;

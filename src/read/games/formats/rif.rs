@@ -179,8 +179,8 @@ impl Tables {
         let date = tournament.map(|(start, _)| start.clone()).unwrap_or_default();
         let rule = Some(self.rules.get(rule).copied().unwrap_or(Rule::Renju));
         Ok((
-            GameHeader { rule, size: SIZE, recorded },
-            Some(Notes { black: name(&black), white: name(&white), date }),
+            GameHeader { rule, recorded, ..GameHeader::of_size(SIZE) },
+            Some(Notes { black: name(&black), white: name(&white), date, ..Notes::default() }),
         ))
     }
 }

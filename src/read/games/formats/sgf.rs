@@ -14,7 +14,13 @@ pub(super) static FORMAT: GameFormat = GameFormat {
     about: About::new("sgf", &["sgf"]),
     recognises,
     open,
-    encoder: Some(Encoder { encode, assumed_size: None, one_game_a_file: false }),
+    encoder: Some(Encoder {
+        encode,
+        assumed_size: None,
+        one_game_a_file: false,
+        keeps_notes: true,
+        stored_rule: |header| header.rule,
+    }),
 };
 
 const SIZE: u8 = 15;
@@ -32,7 +38,7 @@ const CODES: [(i64, Rule); 6] = [
 ];
 
 fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
-    let GameHeader { rule, size, recorded } = game.header;
+    let GameHeader { rule, size, recorded, .. } = game.header;
     write!(out, "(;GM[4]FF[4]CA[UTF-8]SZ[{size}]")?;
     let result = recorded.map_or("", |result| match result {
         GameResult::Win(Colour::Black) => "B+",

@@ -20,7 +20,13 @@ pub(super) static FORMAT: GameFormat = GameFormat {
     about: About { shared_extensions: &["txt", "csv"], ..About::new("judge", &[]) },
     recognises: |head| Opening::of(head).holds_games(),
     open,
-    encoder: Some(Encoder { encode, assumed_size: Some(HEADER.size), one_game_a_file: false }),
+    encoder: Some(Encoder {
+        encode,
+        assumed_size: Some(HEADER.size),
+        one_game_a_file: false,
+        keeps_notes: false,
+        stored_rule: |_| None,
+    }),
 };
 
 const HEADER: GameHeader = GameHeader::of_size(19);
