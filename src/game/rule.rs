@@ -62,6 +62,38 @@ impl Rule {
             Self::CaroOverline => overline || !blocked,
         }
     }
+
+    /// Whether opposing stones at both ends spoil a row of exactly five.
+    #[inline(always)]
+    pub(crate) fn ends_matter(self) -> bool {
+        !self.wins(Colour::Black, false, true) || !self.wins(Colour::White, false, true)
+    }
+
+    /// Whether a double three loses for `colour`.
+    #[inline(always)]
+    pub(crate) fn bans_double_three(self, colour: Colour) -> bool {
+        match self {
+            Self::Standard | Self::Freestyle | Self::Caro | Self::CaroOverline => false,
+            Self::Renju => colour == Colour::Black,
+            Self::Omok => true,
+        }
+    }
+
+    /// Whether a double four or an overline loses for `colour`.
+    #[inline(always)]
+    pub(crate) fn bans_double_four_and_overline(self, colour: Colour) -> bool {
+        match self {
+            Self::Standard | Self::Freestyle | Self::Caro | Self::CaroOverline => false,
+            Self::Renju => colour == Colour::Black,
+            Self::Omok => false,
+        }
+    }
+
+    /// Whether any move on an empty point can lose for `colour`.
+    #[inline(always)]
+    pub(crate) fn has_fouls(self, colour: Colour) -> bool {
+        self.bans_double_three(colour) || self.bans_double_four_and_overline(colour)
+    }
 }
 
 impl fmt::Display for Rule {

@@ -1,6 +1,6 @@
 //! What stands on the board when a game ends.
 
-use super::lines::{Lines, point_at};
+use super::lines::{LineWords, point_at};
 use super::{Reason, Verdict};
 use crate::game::{Colour, Move, Rule};
 
@@ -16,18 +16,35 @@ pub(crate) struct Details {
 
 impl Details {
     pub(crate) fn of(moves: &[Move], rule: Rule, size: usize, verdict: Verdict) -> Self {
-        let moves = &moves[..verdict.ply.unwrap_or(moves.len())];
+        Self::after(moves, 0, rule, size, verdict)
+    }
+
+    /// For the verdict that [`replay_after`](super::replay_after) gave.
+    pub(crate) fn after(
+        moves: &[Move],
+        set_up: usize,
+        rule: Rule,
+        size: usize,
+        verdict: Verdict,
+    ) -> Self {
+        let moves = &moves[..verdict.ply.map_or(moves.len(), |ply| set_up + ply)];
         match verdict.reason {
-            Reason::Five => Self { line: winning_row(moves, rule, size), ..Self::default() },
+            Reason::Five => {
+                Self { line: winning_row(moves, rule, size, verdict), ..Self::default() }
+            }
             Reason::Unfinished => Self { threats: threats(moves, rule, size), ..Self::default() },
             Reason::Full => Self::default(),
-            _ => Self { foul: moves.last().copied(), ..Self::default() },
+            Reason::Overline
+            | Reason::DoubleFour
+            | Reason::DoubleThree
+            | Reason::Occupied
+            | Reason::OffBoard => Self { foul: moves.last().copied(), ..Self::default() },
         }
     }
 }
 
-fn position(moves: &[Move], size: usize) -> Lines {
-    let mut lines = Lines::new(size);
+fn position(moves: &[Move], size: usize) -> LineWords {
+    let mut lines = LineWords::new(size);
     for (index, played) in moves.iter().enumerate() {
         if let Some(point) = played.point() {
             lines.toggle(point, Colour::of_move(index));
@@ -36,15 +53,22 @@ fn position(moves: &[Move], size: usize) -> Lines {
     lines
 }
 
-fn winning_row(moves: &[Move], rule: Rule, size: usize) -> Vec<Move> {
-    let Some(point) = moves.last().and_then(|last| last.point()) else { return Vec::new() };
-    let colour = Colour::of_move(moves.len() - 1);
-    let lines = position(moves, size).through(point, colour);
-    let row = (0..4).find_map(|direction| {
-        let bits = lines[direction].winning_row(rule, colour)?;
-        Some(bits.map(move |bit| point_at(point, direction, bit)))
-    });
-    row.into_iter().flatten().map(|(row, col)| Move::new(row, col)).collect()
+/// The row through the winner's latest stone that has one. Only in a set-up is that not the last.
+fn winning_row(moves: &[Move], rule: Rule, size: usize, verdict: Verdict) -> Vec<Move> {
+    let lines = position(moves, size);
+    for (index, played) in moves.iter().enumerate().rev() {
+        let colour = Colour::of_move(index);
+        let Some(point) = played.point().filter(|_| verdict.winner == Some(colour)) else {
+            continue;
+        };
+        for (direction, line) in lines.through(point, colour).into_iter().enumerate() {
+            if let Some(bits) = line.winning_row(rule, colour) {
+                let points = bits.map(|bit| point_at(point, direction, bit));
+                return points.map(|(row, col)| Move::new(row, col)).collect();
+            }
+        }
+    }
+    Vec::new()
 }
 
 fn threats(moves: &[Move], rule: Rule, size: usize) -> [Vec<Move>; 2] {
@@ -60,8 +84,7 @@ fn threats(moves: &[Move], rule: Rule, size: usize) -> [Vec<Move>; 2] {
         let open = (around << 1 | around | around >> 1) & !taken[row + 1];
         for col in (0..size).filter(|col| open >> col & 1 == 1) {
             for colour in [Colour::Black, Colour::White] {
-                let through = lines.through((row, col), colour);
-                if through.iter().any(|line| line.winning_row(rule, colour).is_some()) {
+                if lines.wins_at((row, col), colour, rule) {
                     threats[colour as usize].push(Move::new(row, col));
                 }
             }

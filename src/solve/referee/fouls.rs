@@ -5,14 +5,14 @@
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use super::lines::{Centred, Line, Lines, Point, point_at};
+use super::lines::{Centred, LineView, LineWords, RowCol, point_at};
 use super::{Reason, Verdict};
 use crate::game::{Colour, Move, Rule};
 use crate::{Error, Result};
 
 /// The stones that one game's threes may take to judge. Real games need a few dozen, but a
 /// position can be built to need exponentially many.
-const MAX_IMAGINED_STONES: u32 = 100_000;
+pub(crate) const MAX_IMAGINED_STONES: u32 = 100_000;
 
 /// The screen sees this many points on either side of a stone.
 const REACH: usize = 4;
@@ -38,7 +38,7 @@ static SCREEN: LazyLock<Box<Screen>> = LazyLock::new(|| {
             2 => Colour::White,
             _ => continue,
         };
-        let line = Line::of_view(view, REACH, colour);
+        let line = LineView::of_view(view, REACH, colour);
         let fours = if line.run() >= 5 { 2 } else { line.fours() as u8 };
         screen[view as usize] = FOUR * fours + THREE * u8::from(line.straight_four_points() != 0);
     }
@@ -48,20 +48,32 @@ static SCREEN: LazyLock<Box<Screen>> = LazyLock::new(|| {
 /// The first foul among moves that are all possible and make no five.
 #[inline(always)]
 pub(super) fn first(moves: &[Move], rule: Rule, size: usize) -> Result<Option<Verdict>> {
-    let mut judge = Judge { lines: Lines::new(size), rule, allowance: MAX_IMAGINED_STONES };
-    let found = match rule {
-        Rule::Omok => play_all::<true>(&mut judge, moves, size),
-        _ => play_all::<false>(&mut judge, moves, size),
+    let mut lines = LineWords::new(size);
+    let mut judge = FoulJudge { lines: &mut lines, rule, allowance: MAX_IMAGINED_STONES };
+    let found = if rule.has_fouls(Colour::White) {
+        play_all::<true>(&mut judge, moves, size)
+    } else {
+        play_all::<false>(&mut judge, moves, size)
     };
     found.break_value().transpose()
 }
 
+/// The bits of a summed score that may mean a foul.
 #[inline(always)]
-fn play_all<const OMOK: bool>(
-    judge: &mut Judge,
+fn banned_scores(rule: Rule, colour: Colour) -> u8 {
+    let threes = if rule.bans_double_three(colour) { SEVERAL_THREES } else { 0 };
+    let fours = if rule.bans_double_four_and_overline(colour) { SEVERAL_FOURS } else { 0 };
+    threes | fours
+}
+
+#[inline(always)]
+fn play_all<const WHITE_TOO: bool>(
+    judge: &mut FoulJudge,
     moves: &[Move],
     size: usize,
 ) -> ControlFlow<Result<Verdict>> {
+    let banned =
+        banned_scores(judge.rule, Colour::Black) | banned_scores(judge.rule, Colour::White);
     let screen = &**SCREEN;
     let (fours, rest) = moves.as_chunks();
     let mut last = [Move::PASS; 4];
@@ -69,28 +81,30 @@ fn play_all<const OMOK: bool>(
     // Four moves a load, for the reason given at `timeline::for_each_move`.
     for group in 0..=fours.len() {
         let word = u64::from_le_bytes(bytemuck::cast(*fours.get(group).unwrap_or(&last)));
-        play::<OMOK>(judge, screen, size, 4 * group, word)?;
-        play::<OMOK>(judge, screen, size, 4 * group + 1, word >> 16)?;
-        play::<OMOK>(judge, screen, size, 4 * group + 2, word >> 32)?;
-        play::<OMOK>(judge, screen, size, 4 * group + 3, word >> 48)?;
+        play::<WHITE_TOO>(judge, screen, banned, size, 4 * group, word)?;
+        play::<WHITE_TOO>(judge, screen, banned, size, 4 * group + 1, word >> 16)?;
+        play::<WHITE_TOO>(judge, screen, banned, size, 4 * group + 2, word >> 32)?;
+        play::<WHITE_TOO>(judge, screen, banned, size, 4 * group + 3, word >> 48)?;
     }
     ControlFlow::Continue(())
 }
 
 /// Plays the move in the low bytes of `word`.
 #[inline(always)]
-fn play<const OMOK: bool>(
-    judge: &mut Judge,
+fn play<const WHITE_TOO: bool>(
+    judge: &mut FoulJudge,
     screen: &Screen,
+    banned: u8,
     size: usize,
     index: usize,
     word: u64,
 ) -> ControlFlow<Result<Verdict>> {
-    let (played, colour): (Move, _) =
-        (bytemuck::cast((word as u16).to_le_bytes()), Colour::of_move(index));
+    let played: Move = bytemuck::cast((word as u16).to_le_bytes());
+    let colour = Colour::of_move(index);
     if let Some(point) = played.point() {
         let lines = judge.lines.toggle(point, colour);
-        if (OMOK || colour == Colour::Black) && is_suspect::<OMOK>(screen, lines, point, size) {
+        if (WHITE_TOO || colour == Colour::Black) && is_suspect(screen, banned, lines, point, size)
+        {
             return judge.examine(index, point);
         }
     }
@@ -98,29 +112,48 @@ fn play<const OMOK: bool>(
 }
 
 #[inline(always)]
-fn is_suspect<const OMOK: bool>(
+fn is_suspect(
     screen: &Screen,
+    banned: u8,
     lines: [Centred; 4],
-    point: Point,
+    point: RowCol,
     size: usize,
 ) -> bool {
     let [a, b, c, d] = lines;
     let score = |line: Centred| screen[line.view(REACH) as usize % VIEWS];
-    let banned = if OMOK { SEVERAL_THREES } else { SEVERAL_THREES | SEVERAL_FOURS };
     let is_inner = |place: usize| (REACH..LARGEST_UNWRAPPED).contains(&place);
     (score(a) + score(b) + score(c) + score(d)) & banned != 0
         || (size > LARGEST_UNWRAPPED && !(is_inner(point.0) && is_inner(point.1)))
 }
 
-struct Judge {
-    lines: Lines,
-    rule: Rule,
-    allowance: u32,
+/// Judges fouls exactly. The stones that it imagines are taken off again, even after an error.
+pub(crate) struct FoulJudge<'a> {
+    pub(crate) lines: &'a mut LineWords,
+    pub(crate) rule: Rule,
+    /// How many more stones it may imagine.
+    pub(crate) allowance: u32,
 }
 
-impl Judge {
+impl FoulJudge<'_> {
+    /// The foul that a stone on the empty `point` would be, given that it makes no five.
+    pub(crate) fn foul_at(&mut self, point: RowCol, colour: Colour) -> Result<Option<Reason>> {
+        self.imagine(point, colour, self.lines.through(point, colour))
+    }
+
+    fn imagine(
+        &mut self,
+        point: RowCol,
+        colour: Colour,
+        lines: [LineView; 4],
+    ) -> Result<Option<Reason>> {
+        self.lines.toggle(point, colour);
+        let foul = self.foul(point, colour, lines);
+        self.lines.toggle(point, colour);
+        foul
+    }
+
     #[cold]
-    fn examine(&mut self, index: usize, point: Point) -> ControlFlow<Result<Verdict>> {
+    fn examine(&mut self, index: usize, point: RowCol) -> ControlFlow<Result<Verdict>> {
         let colour = Colour::of_move(index);
         match self.foul(point, colour, self.lines.through(point, colour)).transpose() {
             Some(foul) => ControlFlow::Break(foul.map(|reason| Verdict::at(index, reason))),
@@ -129,8 +162,13 @@ impl Judge {
     }
 
     /// The foul made by the stone on `point`, which makes no five.
-    fn foul(&mut self, point: Point, colour: Colour, lines: [Line; 4]) -> Result<Option<Reason>> {
-        if self.rule == Rule::Renju {
+    fn foul(
+        &mut self,
+        point: RowCol,
+        colour: Colour,
+        lines: [LineView; 4],
+    ) -> Result<Option<Reason>> {
+        if self.rule.bans_double_four_and_overline(colour) {
             if lines.iter().any(|line| line.run() > 5) {
                 return Ok(Some(Reason::Overline));
             }
@@ -138,7 +176,10 @@ impl Judge {
                 return Ok(Some(Reason::DoubleFour));
             }
         }
-        let threes = lines.map(Line::straight_four_points);
+        if !self.rule.bans_double_three(colour) {
+            return Ok(None);
+        }
+        let threes = lines.map(LineView::straight_four_points);
         let mut unjudged = threes.iter().filter(|&&points| points != 0).count();
         let mut real = 0;
         for (direction, points) in threes.into_iter().enumerate() {
@@ -153,7 +194,7 @@ impl Judge {
     /// Whether one of `points` may be played, and makes no five.
     fn is_real_three(
         &mut self,
-        point: Point,
+        point: RowCol,
         colour: Colour,
         direction: usize,
         mut points: u32,
@@ -170,10 +211,7 @@ impl Judge {
             if lines.iter().any(|line| line.run() == 5) {
                 continue;
             }
-            self.lines.toggle(next, colour);
-            let foul = self.foul(next, colour, lines)?;
-            self.lines.toggle(next, colour);
-            if foul.is_none() {
+            if self.imagine(next, colour, lines)?.is_none() {
                 return Ok(true);
             }
         }
@@ -189,13 +227,12 @@ mod tests {
     #[test]
     fn the_search_stops_when_its_allowance_runs_out() {
         let judge = |allowance| {
-            let mut judge = Judge { lines: Lines::new(15), rule: Rule::Renju, allowance };
-            for point in [(7, 5), (7, 6), (5, 7), (6, 7), (7, 7)] {
-                judge.lines.toggle(point, Colour::Black);
+            let mut lines = LineWords::new(15);
+            for point in [(7, 5), (7, 6), (5, 7), (6, 7)] {
+                lines.toggle(point, Colour::Black);
             }
-            judge
-                .foul((7, 7), Colour::Black, judge.lines.through((7, 7), Colour::Black))
-                .map_err(|error| error.kind())
+            let mut judge = FoulJudge { lines: &mut lines, rule: Rule::Renju, allowance };
+            judge.foul_at((7, 7), Colour::Black).map_err(|error| error.kind())
         };
         assert_eq!(judge(2), Ok(Some(Reason::DoubleThree)));
         assert_eq!(judge(1), Err(ErrorKind::Limit));

@@ -1,15 +1,19 @@
 //! A position as one word for each row, column and diagonal, and the patterns within a line.
 
-use super::DIRECTIONS;
-use crate::game::Colour;
+use std::ops::RangeInclusive;
 
-/// The bit of a [`Line`] that stands for the point it was taken through. A line shows this many
+use super::DIRECTIONS;
+use crate::game::{Colour, Rule};
+
+/// The bit of a [`LineView`] that stands for the point it was taken through. A line shows this many
 /// points on either side.
 const CENTRE: usize = 7;
 
-pub(super) type Point = (usize, usize);
+/// A point of the board, counted from 0.
+pub(crate) type RowCol = (usize, usize);
 
-pub(super) struct Lines {
+#[derive(Clone)]
+pub(crate) struct LineWords {
     size: usize,
     /// 32 rows, 32 columns, and 64 diagonals of each kind. A point has a bit for each colour.
     words: [u64; 192],
@@ -17,12 +21,12 @@ pub(super) struct Lines {
 
 /// For each direction, the word of the line through a point and the point's place in it.
 #[inline(always)]
-fn places((row, col): Point) -> [(usize, usize); 4] {
+fn places((row, col): RowCol) -> [(usize, usize); 4] {
     let (row, col) = (row % 32, col % 32);
     [(row, col), (32 + col, row), (96 + row - col, row), (128 + row + col, row)]
 }
 
-impl Lines {
+impl LineWords {
     #[inline(always)]
     pub(super) fn new(size: usize) -> Self {
         Self { size, words: [0; 192] }
@@ -30,7 +34,7 @@ impl Lines {
 
     /// Puts a stone on an empty point, or takes it off again. Returns the lines through it.
     #[inline(always)]
-    pub(super) fn toggle(&mut self, point: Point, colour: Colour) -> [Centred; 4] {
+    pub(super) fn toggle(&mut self, point: RowCol, colour: Colour) -> [Centred; 4] {
         let [a, b, c, d] = places(point);
         let mut toggle = |(word, place): (usize, usize)| {
             self.words[word] ^= (1 << colour as u32) << (2 * place);
@@ -39,8 +43,25 @@ impl Lines {
         [toggle(a), toggle(b), toggle(c), toggle(d)]
     }
 
+    pub(super) fn size(&self) -> usize {
+        self.size
+    }
+
+    pub(super) fn stone(&self, (row, col): RowCol) -> Option<Colour> {
+        match self.words[row] >> (2 * col) & 0b11 {
+            0b01 => Some(Colour::Black),
+            0b10 => Some(Colour::White),
+            _ => None,
+        }
+    }
+
+    /// Whether a stone of `colour` on `point` is part of a winning row.
+    pub(super) fn wins_at(&self, point: RowCol, colour: Colour, rule: Rule) -> bool {
+        self.through(point, colour).iter().any(|line| line.winning_row(rule, colour).is_some())
+    }
+
     /// The four lines through a point, as `colour` sees them with a stone of its own there.
-    pub(super) fn through(&self, point: Point, colour: Colour) -> [Line; 4] {
+    pub(super) fn through(&self, point: RowCol, colour: Colour) -> [LineView; 4] {
         let places = places(point);
         let (up, left) = point;
         let (down, right) = (self.size - 1 - up, self.size - 1 - left);
@@ -54,7 +75,7 @@ impl Lines {
             let (behind, ahead) = room[direction];
             let board = (2 << (CENTRE + ahead.min(CENTRE))) - (1 << (CENTRE - behind.min(CENTRE)));
             let (word, place) = places[direction];
-            Line::new(Centred { word: self.words[word], place }.view(CENTRE), colour, board)
+            LineView::new(Centred { word: self.words[word], place }.view(CENTRE), colour, board)
         })
     }
 }
@@ -75,16 +96,15 @@ impl Centred {
 }
 
 /// The point that `bit` stands for in the line through `point`.
-pub(super) fn point_at((row, col): Point, direction: usize, bit: usize) -> Point {
+pub(super) fn point_at((row, col): RowCol, direction: usize, bit: usize) -> RowCol {
     let ((down, right), step) = (DIRECTIONS[direction], bit as isize - CENTRE as isize);
     (row.wrapping_add_signed(step * down), col.wrapping_add_signed(step * right))
 }
 
 /// The points on either side of a stone, in one direction.
 #[derive(Clone, Copy)]
-pub(super) struct Line {
+pub(super) struct LineView {
     own: u32,
-    #[cfg_attr(not(feature = "batch"), allow(dead_code))]
     other: u32,
     empty: u32,
 }
@@ -95,7 +115,7 @@ fn even_bits(word: u32) -> u32 {
     steps.iter().fold(word & 0x5555_5555, |word, (shift, mask)| (word | word >> shift) & mask)
 }
 
-impl Line {
+impl LineView {
     fn new(view: u32, colour: Colour, board: u32) -> Self {
         let stones = |colour: Colour| even_bits(view >> colour as u32) & board;
         let (own, other) = (stones(colour) | 1 << CENTRE, stones(colour.opponent()));
@@ -120,12 +140,7 @@ impl Line {
     }
 
     /// The bits of the unbroken row, if it wins.
-    #[cfg(feature = "batch")]
-    pub(super) fn winning_row(
-        self,
-        rule: crate::game::Rule,
-        colour: Colour,
-    ) -> Option<std::ops::RangeInclusive<usize>> {
+    pub(super) fn winning_row(self, rule: Rule, colour: Colour) -> Option<RangeInclusive<usize>> {
         let (behind, ahead) = self.reach();
         let (first, last, run) = (CENTRE - behind, CENTRE + ahead, self.run());
         let blocked = run == 5 && self.other >> (first - 1) & self.other >> (last + 1) & 1 == 1;

@@ -4,9 +4,10 @@
 mod details;
 mod fouls;
 mod lines;
+mod position;
 pub mod reference;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod timeline;
 
 use std::cell::RefCell;
@@ -16,6 +17,7 @@ use fearless_simd::{Simd, dispatch};
 
 #[cfg(feature = "batch")]
 pub(crate) use details::Details;
+pub use position::Position;
 
 use crate::Result;
 use crate::game::{Colour, Move, Rule, check_length, check_size};
@@ -85,7 +87,7 @@ impl fmt::Display for Reason {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// The 1-based move that decided the game, if one did.
+    /// The 1-based move that decided the game, if one did. It is 0 if set-up stones did.
     pub ply: Option<usize>,
     /// Who won, if anyone.
     pub winner: Option<Colour>,
@@ -131,8 +133,36 @@ impl Verdict {
 /// judging them takes more than 100,000 imagined stones.
 #[inline]
 pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
+    replay_noting_overline(moves, rule, size).map(|(verdict, _)| verdict)
+}
+
+/// As [`replay`], and whether a row of six or more makes the verdicts of `standard` and
+/// `freestyle` differ, whichever `rule` is.
+#[inline]
+pub(crate) fn replay_noting_overline(
+    moves: &[Move],
+    rule: Rule,
+    size: usize,
+) -> Result<(Verdict, bool)> {
     thread_local!(static REFEREE: RefCell<Referee> = RefCell::new(Referee::new()));
     REFEREE.with_borrow_mut(|referee| referee.replay(moves, rule, size))
+}
+
+/// As [`replay`], when the first `set_up` moves are set-up stones and the passes that keep their
+/// colours in step. The verdict's `ply` counts the moves after them.
+///
+/// See [`Position::set_up`] for how those stones are judged.
+#[inline]
+pub(crate) fn replay_after(
+    moves: &[Move],
+    set_up: usize,
+    rule: Rule,
+    size: usize,
+) -> Result<Verdict> {
+    if set_up == 0 {
+        return replay(moves, rule, size);
+    }
+    Ok(Position::after_set_up(moves, set_up, rule, size)?.verdict())
 }
 
 /// Scratch boards, which cost more to clear than a short game does to replay.
@@ -147,7 +177,7 @@ impl Referee {
     }
 
     #[inline]
-    fn replay(&mut self, moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
+    fn replay(&mut self, moves: &[Move], rule: Rule, size: usize) -> Result<(Verdict, bool)> {
         check_size(size)?;
         check_length(moves.len())?;
         let timeline = &mut self.timeline;
@@ -162,10 +192,10 @@ fn judge<S: Simd>(
     moves: &[Move],
     rule: Rule,
     size: usize,
-) -> Result<Verdict> {
-    let verdict = timeline.replay(simd, moves, rule, size);
-    if !matches!(rule, Rule::Renju | Rule::Omok) {
-        return Ok(verdict);
+) -> Result<(Verdict, bool)> {
+    let (verdict, overline_matters) = timeline.replay(simd, moves, rule, size);
+    if !rule.has_fouls(Colour::Black) && !rule.has_fouls(Colour::White) {
+        return Ok((verdict, overline_matters));
     }
     // A five is never a foul, but the stone that fills the board may be.
     let stones = match verdict.ply {
@@ -173,5 +203,5 @@ fn judge<S: Simd>(
         Some(ply) => ply - 1,
         None => moves.len(),
     };
-    Ok(fouls::first(&moves[..stones], rule, size)?.unwrap_or(verdict))
+    Ok((fouls::first(&moves[..stones], rule, size)?.unwrap_or(verdict), overline_matters))
 }

@@ -12,7 +12,7 @@ use crate::game::{Colour, Move, Rule, check_length, check_size};
 pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
     check_size(size)?;
     check_length(moves.len())?;
-    let mut board = Board { size, rule, cells: vec![Cell::Empty; size * size] };
+    let mut board = PlainBoard { size, rule, points: vec![Occupant::Empty; size * size] };
     for (index, &played) in moves.iter().enumerate() {
         if played != Move::PASS
             && let Some(reason) = board.play(played, Colour::of_move(index))
@@ -23,48 +23,53 @@ pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
     Ok(Verdict::UNFINISHED)
 }
 
-type Point = (isize, isize);
+type Coords = (isize, isize);
 type Direction = (isize, isize);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Cell {
+enum Occupant {
     Empty,
     Stone(Colour),
     Outside,
 }
 
-struct Board {
+struct PlainBoard {
     size: usize,
     rule: Rule,
-    cells: Vec<Cell>,
+    points: Vec<Occupant>,
 }
 
-fn step((row, col): Point, (down, right): Direction, count: isize) -> Point {
+fn step((row, col): Coords, (down, right): Direction, count: isize) -> Coords {
     (row + down * count, col + right * count)
 }
 
-impl Board {
-    fn at(&self, (row, col): Point) -> Cell {
+impl PlainBoard {
+    fn at(&self, (row, col): Coords) -> Occupant {
         let inside = |index| (0..self.size as isize).contains(&index);
         if inside(row) && inside(col) {
-            self.cells[row as usize * self.size + col as usize]
+            self.points[row as usize * self.size + col as usize]
         } else {
-            Cell::Outside
+            Occupant::Outside
         }
     }
 
-    fn set(&mut self, (row, col): Point, cell: Cell) {
-        self.cells[row as usize * self.size + col as usize] = cell;
+    fn set(&mut self, (row, col): Coords, occupant: Occupant) {
+        self.points[row as usize * self.size + col as usize] = occupant;
     }
 
     /// Whether `point` is empty, and `test` holds with a stone imagined on it.
-    fn imagine(&mut self, point: Point, stone: Cell, test: impl FnOnce(&mut Self) -> bool) -> bool {
-        if self.at(point) != Cell::Empty {
+    fn imagine(
+        &mut self,
+        point: Coords,
+        stone: Occupant,
+        test: impl FnOnce(&mut Self) -> bool,
+    ) -> bool {
+        if self.at(point) != Occupant::Empty {
             return false;
         }
         self.set(point, stone);
         let holds = test(self);
-        self.set(point, Cell::Empty);
+        self.set(point, Occupant::Empty);
         holds
     }
 
@@ -72,39 +77,45 @@ impl Board {
         let Some((row, col)) = played.point() else { return Some(Reason::OffBoard) };
         let point = (row as isize, col as isize);
         match self.at(point) {
-            Cell::Outside => return Some(Reason::OffBoard),
-            Cell::Stone(_) => return Some(Reason::Occupied),
-            Cell::Empty => self.set(point, Cell::Stone(colour)),
+            Occupant::Outside => return Some(Reason::OffBoard),
+            Occupant::Stone(_) => return Some(Reason::Occupied),
+            Occupant::Empty => self.set(point, Occupant::Stone(colour)),
         }
         if DIRECTIONS.iter().any(|&direction| self.wins(point, direction, colour)) {
             return Some(Reason::Five);
         }
-        let restricted =
-            self.rule == Rule::Omok || (self.rule == Rule::Renju && colour == Colour::Black);
-        let foul = if restricted { self.foul(point) } else { None };
-        foul.or((!self.cells.contains(&Cell::Empty)).then_some(Reason::Full))
+        let foul = if self.restricts(colour) { self.foul(point) } else { None };
+        foul.or((!self.points.contains(&Occupant::Empty)).then_some(Reason::Full))
+    }
+
+    fn restricts(&self, colour: Colour) -> bool {
+        match self.rule {
+            Rule::Standard | Rule::Freestyle | Rule::Caro | Rule::CaroOverline => false,
+            Rule::Renju => colour == Colour::Black,
+            Rule::Omok => true,
+        }
     }
 
     /// The steps from `point` to the first and last stone of its unbroken row.
-    fn row(&self, point: Point, direction: Direction) -> (isize, isize) {
+    fn row(&self, point: Coords, direction: Direction) -> (isize, isize) {
         let same = |count: &isize| self.at(step(point, direction, *count)) == self.at(point);
         let behind = (1..).map(|count| -count).take_while(same).count();
         (-(behind as isize), (1..).take_while(same).count() as isize)
     }
 
-    fn length(&self, point: Point, direction: Direction) -> isize {
+    fn length(&self, point: Coords, direction: Direction) -> isize {
         let (first, last) = self.row(point, direction);
         last - first + 1
     }
 
-    fn ends(&self, point: Point, direction: Direction) -> [Point; 2] {
+    fn ends(&self, point: Coords, direction: Direction) -> [Coords; 2] {
         let (first, last) = self.row(point, direction);
         [step(point, direction, first - 1), step(point, direction, last + 1)]
     }
 
-    fn wins(&self, point: Point, direction: Direction, colour: Colour) -> bool {
+    fn wins(&self, point: Coords, direction: Direction, colour: Colour) -> bool {
         let length = self.length(point, direction);
-        let opposing = |end| self.at(end) == Cell::Stone(colour.opponent());
+        let opposing = |end| self.at(end) == Occupant::Stone(colour.opponent());
         let blocked = || self.ends(point, direction).into_iter().all(opposing);
         match self.rule {
             Rule::Freestyle => length >= 5,
@@ -115,7 +126,7 @@ impl Board {
         }
     }
 
-    fn foul(&mut self, point: Point) -> Option<Reason> {
+    fn foul(&mut self, point: Coords) -> Option<Reason> {
         if self.rule == Rule::Renju {
             if DIRECTIONS.iter().any(|&direction| self.length(point, direction) > 5) {
                 return Some(Reason::Overline);
@@ -134,34 +145,34 @@ impl Board {
     }
 
     /// Whether the stone makes neither a five nor a foul.
-    fn is_quiet(&mut self, point: Point) -> bool {
+    fn is_quiet(&mut self, point: Coords) -> bool {
         DIRECTIONS.iter().all(|&direction| self.length(point, direction) != 5)
             && self.foul(point).is_none()
     }
 
     /// How many ends of the row through `point` would make it exactly five.
-    fn five_ends(&mut self, point: Point, direction: Direction) -> usize {
+    fn five_ends(&mut self, point: Coords, direction: Direction) -> usize {
         let ends = self.ends(point, direction);
-        let makes_five = |&end: &Point| {
+        let makes_five = |&end: &Coords| {
             self.imagine(end, self.at(point), |board| board.length(point, direction) == 5)
         };
         ends.into_iter().filter(makes_five).count()
     }
 
-    fn is_straight_four(&mut self, point: Point, direction: Direction) -> bool {
+    fn is_straight_four(&mut self, point: Coords, direction: Direction) -> bool {
         self.length(point, direction) == 4 && self.five_ends(point, direction) == 2
     }
 
-    fn fours(&mut self, point: Point, direction: Direction) -> usize {
+    fn fours(&mut self, point: Coords, direction: Direction) -> usize {
         if self.is_straight_four(point, direction) { 1 } else { self.five_ends(point, direction) }
     }
 
     /// Whether a stone that is `allowed` turns the row through `point` into a straight four.
     fn has_three(
         &mut self,
-        point: Point,
+        point: Coords,
         direction: Direction,
-        allowed: fn(&mut Self, Point) -> bool,
+        allowed: fn(&mut Self, Coords) -> bool,
     ) -> bool {
         self.ends(point, direction).into_iter().any(|end| {
             self.imagine(end, self.at(point), |board| {

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use super::*;
 use crate::support::random::Random;
 
-fn moves(text: &str) -> Vec<Move> {
+pub(crate) fn moves(text: &str) -> Vec<Move> {
     let parse = |word: &str| match word.split_at(1) {
         ("-", _) => Move::PASS,
         (letter, row) => {
@@ -14,7 +14,7 @@ fn moves(text: &str) -> Vec<Move> {
 }
 
 /// Black's stones, with white passing.
-fn black_alone(text: &str) -> String {
+pub(crate) fn black_alone(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" - ")
 }
 
@@ -133,13 +133,15 @@ fn every_level_agrees_with_the_reference() {
     for round in 0..4000 {
         let size = if round % 4 == 0 { 32 } else { 5 + random.below(28) };
         let game = random_game(&mut random, size);
+        let overline_matters = reference::replay(&game, Rule::Standard, size)
+            != reference::replay(&game, Rule::Freestyle, size);
         for &rule in Rule::ALL {
             let expected = reference::replay(&game, rule, size).unwrap();
             reasons.insert(expected.reason);
             for referee in &mut referees {
                 assert_eq!(
                     referee.replay(&game, rule, size),
-                    Ok(expected),
+                    Ok((expected, overline_matters)),
                     "{rule} {size} {game:?}"
                 );
             }
@@ -181,4 +183,84 @@ fn details_name_the_line_the_foul_and_the_points_that_would_win() {
     let open = "b1 a9 c1 a10 d1 a12 e1 a13 g1";
     assert_eq!(details(open, Rule::Standard).threats, [moves("a1"), moves("a11")]);
     assert_eq!(details(open, Rule::Freestyle).threats, [moves("a1 f1"), moves("a11")]);
+}
+
+#[test]
+fn a_position_agrees_with_replay_and_is_restored_by_undo() {
+    let mut random = Random::new(7);
+    for round in 0..600 {
+        let rule = Rule::ALL[round % Rule::ALL.len()];
+        let size = 5 + random.below(28);
+        let game = random_game(&mut random, size);
+        let mut position = Position::new(rule, size).unwrap();
+        for (index, &played) in game.iter().enumerate() {
+            let expected = replay(&game[..=index], rule, size).unwrap();
+            let loses = expected.winner == Some(position.to_move().opponent());
+            assert_eq!(position.foul(played), Ok(loses.then_some(expected.reason)));
+            assert_eq!(position.is_legal(played), Ok(!loses));
+            assert_eq!(position.play(played), Ok(expected), "{rule} {size} {game:?}");
+            assert_eq!(position.undo(), Some(played));
+            assert_eq!(position.play(played), Ok(expected));
+            if expected.ply.is_some() {
+                assert!(position.play(Move::PASS).is_err());
+                break;
+            }
+        }
+        assert_eq!(Position::after(&game, rule, size).unwrap().moves(), position.moves());
+        while position.undo().is_some() {}
+        assert!((0..size * size).all(|at| position.stone(at / size, at % size).is_none()));
+    }
+}
+
+#[test]
+fn forbidden_points_are_the_moves_that_lose() {
+    let mut random = Random::new(8);
+    let mut forbidden = 0;
+    for round in 0..200 {
+        let rule = [Rule::Renju, Rule::Omok][round % 2];
+        let mut position = Position::after(&random_game(&mut random, 9), rule, 9).unwrap();
+        position.undo();
+        let mut expected = Vec::new();
+        for point in (0..81).map(|at| Move::new(at / 9, at % 9)) {
+            let verdict = reference::replay(&[position.moves(), &[point]].concat(), rule, 9);
+            if let reason @ (Reason::Overline | Reason::DoubleFour | Reason::DoubleThree) =
+                verdict.unwrap().reason
+            {
+                expected.push((point, reason));
+            }
+        }
+        forbidden += expected.len();
+        assert_eq!(position.forbidden_points(position.to_move()), Ok(expected));
+    }
+    assert!(forbidden > 50, "{forbidden}");
+}
+
+#[test]
+fn set_up_stones_are_judged_as_they_stand() {
+    let verdict = |set_up: &str, played: &str, rule| {
+        let game = moves(&format!("{set_up} {played}"));
+        let verdict = replay_after(&game, moves(set_up).len(), rule, 15)?;
+        Ok::<_, crate::Error>((verdict.ply, verdict.winner, verdict.reason))
+    };
+    let black = Some(Colour::Black);
+    let unfinished = Ok((None, None, Reason::Unfinished));
+    let six = black_alone("b2 b3 b4 b5 b6 b7");
+    assert_eq!(verdict(&six, "a1", Rule::Standard), unfinished);
+    assert_eq!(verdict(&six, "a1", Rule::Renju), unfinished);
+    assert_eq!(verdict(&six, "a1", Rule::Freestyle), Ok((Some(0), black, Reason::Five)));
+    assert_eq!(verdict(&black_alone("e5 f6 h6 i5 g7"), "", Rule::Renju), unfinished);
+    let four = black_alone("b2 b3 b4 b5");
+    assert_eq!(verdict(&four, "b1 b6 a1", Rule::Renju), Ok((Some(2), black, Reason::Five)));
+    assert_eq!(verdict(&four, "b2", Rule::Renju), Ok((Some(1), black, Reason::Occupied)));
+    assert!(verdict("a1 a1", "", Rule::Standard).is_err());
+    assert!(verdict("a1 p1", "", Rule::Standard).is_err());
+}
+
+#[cfg(feature = "batch")]
+#[test]
+fn details_find_a_row_among_set_up_stones() {
+    let game = moves(&black_alone("b2 b3 b4 b5 b6 h8 h9"));
+    let verdict = replay_after(&game, 11, Rule::Standard, 15).unwrap();
+    let details = Details::after(&game, 11, Rule::Standard, 15, verdict);
+    assert_eq!(details.line, moves("b2 b3 b4 b5 b6"));
 }

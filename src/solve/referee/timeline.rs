@@ -42,12 +42,31 @@ struct Survey {
     halves_with_starts: u64,
 }
 
+/// The move that put the last of five stones in a row.
+struct Completion {
+    index: usize,
+    /// A sixth stone of the mover was there already.
+    overline: bool,
+    /// Opposing stones were at both ends already.
+    blocked: bool,
+}
+
+/// The index of a move that was not made.
+const NEVER: usize = usize::MAX;
+
+/// The indices of the first moves to make five or more, exactly five, and a row that wins.
+struct FirstFives {
+    any: usize,
+    exact: usize,
+    winning: usize,
+}
+
 impl Timeline {
     pub(super) fn new() -> Self {
         Self { rows: [[0; 2]; 256], starts: [[0; 64]; 4], indices: [[0; 32]; 34] }
     }
 
-    /// The verdict, were there no fouls.
+    /// The verdict, were there no fouls, and whether the first row of five or more is an overline.
     #[inline(always)]
     pub(super) fn replay<S: Simd>(
         &mut self,
@@ -55,7 +74,7 @@ impl Timeline {
         mut moves: &[Move],
         rule: Rule,
         size: usize,
-    ) -> Verdict {
+    ) -> (Verdict, bool) {
         let mut without_five = Verdict::UNFINISHED;
         let mut survey = self.survey(simd, moves, size);
         if survey.stones != moves.len() || survey.stones == size * size {
@@ -67,14 +86,17 @@ impl Timeline {
             without_five = verdict;
         }
         if survey.halves_with_starts == 0 {
-            return without_five;
+            return (without_five, false);
         }
-        let ends_do_not_matter = rule.wins(Colour::Black, false, true);
-        if ends_do_not_matter && self.last_move_makes_only_five(moves, survey.halves_with_starts) {
-            return Verdict::at(moves.len() - 1, Reason::Five);
+        if !rule.ends_matter() && self.last_move_makes_only_five(moves, survey.halves_with_starts) {
+            return (Verdict::at(moves.len() - 1, Reason::Five), false);
         }
-        let first = self.first_five(moves, survey.halves_with_starts, rule);
-        first.map_or(without_five, |index| Verdict::at(index, Reason::Five))
+        let first = self.first_fives(moves, survey.halves_with_starts, rule);
+        let verdict = match first.winning {
+            NEVER => without_five,
+            index => Verdict::at(index, Reason::Five),
+        };
+        (verdict, first.any != first.exact)
     }
 
     #[inline(always)]
@@ -133,27 +155,32 @@ impl Timeline {
     }
 
     #[inline(always)]
-    fn first_five(&mut self, moves: &[Move], halves_with_starts: u64, rule: Rule) -> Option<usize> {
+    fn first_fives(&mut self, moves: &[Move], halves_with_starts: u64, rule: Rule) -> FirstFives {
         for_each_move(moves, |index, row, col| {
             // Only passes lie outside the board here, and they go to a spare row.
             self.indices[usize::from(row.min(33))][usize::from(col) % 32] = index as u16;
         });
-        let mut first = usize::MAX;
+        let mut first = FirstFives { any: NEVER, exact: NEVER, winning: NEVER };
         for half in set_bits(halves_with_starts) {
             let directions =
                 (0..4).fold(0, |set, way| set | u64::from(self.starts[way][half] != 0) << way);
             for direction in set_bits(directions) {
                 for col in set_bits(u64::from(self.starts[direction][half])) {
-                    first = first.min(self.win(half, col, direction, rule).unwrap_or(usize::MAX));
+                    let Completion { index, overline, blocked } =
+                        self.completion(half, col, direction);
+                    let wins = rule.wins(Colour::of_move(index), overline, blocked);
+                    first.any = first.any.min(index);
+                    first.exact = first.exact.min(if overline { NEVER } else { index });
+                    first.winning = first.winning.min(if wins { index } else { NEVER });
                 }
             }
         }
-        (first != usize::MAX).then_some(first)
+        first
     }
 
-    /// The move that completed these five stones, if they won at that moment.
+    /// The move that completed these five stones, and what stood beside them at that moment.
     #[inline(always)]
-    fn win(&self, half: usize, col: usize, direction: usize, rule: Rule) -> Option<usize> {
+    fn completion(&self, half: usize, col: usize, direction: usize) -> Completion {
         let (down, right) = DIRECTIONS[direction];
         let point = |step: isize| {
             ((half / 2).wrapping_add_signed(step * down), col.wrapping_add_signed(step * right))
@@ -171,8 +198,7 @@ impl Timeline {
             (earlier & own, earlier & !own)
         };
         let (before, after) = (held(point(-1)), held(point(5)));
-        rule.wins(Colour::of_move(completed), before.0 | after.0, before.1 & after.1)
-            .then_some(completed)
+        Completion { index: completed, overline: before.0 | after.0, blocked: before.1 & after.1 }
     }
 }
 
