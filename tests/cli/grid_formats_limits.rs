@@ -34,7 +34,7 @@ fn endless_lines_and_nesting_are_refused() {
 
 #[test]
 fn unsupported_variants_are_named() {
-    assert_refused(tiff(1, &[1], &[(259, &[7.])]), "compression JPEG is not supported");
+    assert_refused(tiff(1, &[1], &[(259, &[6.])]), "compression old-style JPEG is not supported");
     assert_refused(tiff(1, &[1], &[(259, &[34925.])]), "LZMA");
     assert_refused(tiff(1, &[1], &[(339, &[6.])]), "complex samples");
     assert_refused(tiff(1, &[1], &[(262, &[6.])]), "subsampled YCbCr");

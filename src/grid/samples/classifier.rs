@@ -1,9 +1,9 @@
 //! The cell rule applied to runs of pixels.
 
 use super::mark::mark;
-use super::{Kind, SampleType, Values};
+use super::{SampleKind, SampleType, Values};
 use crate::Result;
-use crate::grid::{CellRule, CellTest, Number};
+use crate::grid::{CellRule, Number};
 use crate::support::simd::{self, Level};
 
 /// Pixels of several bands are classified this many at a time, so that they stay in cache.
@@ -16,27 +16,43 @@ pub(crate) struct Pixel {
     pub(crate) bands: usize,
     /// The bands that are opacity.
     pub(crate) alpha: Vec<usize>,
-    /// Values that are nodata in any band, or transparent palette entries.
+    /// Values that are transparent in any band, such as palette entries.
     pub(crate) hidden: Vec<Number>,
+    /// The value that means no data, for each of the first bands.
+    pub(crate) nodata: Vec<Option<Number>>,
     /// The colour that is transparent, a value for each band.
     pub(crate) key: Vec<Number>,
 }
 
 impl Pixel {
     pub(crate) fn new(sample: SampleType, bands: usize) -> Self {
-        Self { sample, bands, alpha: Vec::new(), hidden: Vec::new(), key: Vec::new() }
+        Self {
+            sample,
+            bands,
+            alpha: Vec::new(),
+            hidden: Vec::new(),
+            nodata: Vec::new(),
+            key: Vec::new(),
+        }
     }
 
     pub(crate) fn colour_bands(&self) -> impl Iterator<Item = usize> {
         (0..self.bands).filter(|band| !self.alpha.contains(band))
     }
 
-    fn valid(&self) -> Values {
-        let numbers = self.sample.numbers();
-        if self.hidden.is_empty() {
-            return numbers;
+    pub(crate) fn nodata_of(&self, band: usize) -> Option<Number> {
+        self.nodata.get(band).copied().flatten()
+    }
+
+    fn valid(&self, band: usize) -> Values {
+        let mut valid = self.sample.numbers();
+        if !self.hidden.is_empty() {
+            valid = valid.without(&self.sample.equal_to(&self.hidden));
         }
-        numbers.without(&self.sample.equal_to(&self.hidden))
+        if let Some(nodata) = self.nodata_of(band) {
+            valid = valid.without(&self.sample.taken_for(nodata));
+        }
+        valid
     }
 }
 
@@ -49,17 +65,28 @@ pub(crate) struct Lane<'a> {
 
 /// Holds where any of the bands, or else their sum, is among the values.
 #[derive(Clone, Debug)]
-struct Clause {
+struct Term {
     bands: Vec<usize>,
     summed: bool,
     values: Values,
-    /// Alternatives with other values for other bands.
-    or: Option<Box<Clause>>,
 }
 
+/// Holds where any of its terms does.
+#[derive(Clone, Debug)]
+struct Clause(Vec<Term>);
+
 impl Clause {
-    fn any(bands: Vec<usize>, values: Values) -> Self {
-        Self { bands, summed: false, values, or: None }
+    /// Holds where any of the bands is among its own values.
+    fn any(bands: &[usize], values_of: impl Fn(usize) -> Values) -> Self {
+        let mut terms: Vec<Term> = Vec::new();
+        for &band in bands {
+            let values = values_of(band);
+            match terms.last_mut() {
+                Some(term) if term.values == values => term.bands.push(band),
+                _ => terms.push(Term { bands: vec![band], summed: false, values }),
+            }
+        }
+        Self(terms)
     }
 }
 
@@ -81,43 +108,47 @@ impl Classifier {
             Some(band) => vec![band],
             None => pixel.colour_bands().collect(),
         };
-        let valid = pixel.valid();
-        let passing = pixel.sample.passing(&rule.test, &valid);
+        let valid = |band| pixel.valid(band);
+        let passing = |band| pixel.sample.passing(&rule.test, &valid(band));
         if rule.invert && bands.len() == 1 {
-            return Ok(Self::with_test(pixel, Clause::any(bands, valid.without(&passing))));
+            let failing = |band| valid(band).without(&passing(band));
+            return Ok(Self::with_test(pixel, Clause::any(&bands, failing)));
         }
-        let mut classifier = Self::with_test(pixel, Clause::any(bands, passing));
+        let mut classifier = Self::with_test(pixel, Clause::any(&bands, passing));
         if rule.invert {
             classifier.invert = true;
-            classifier.conditions.push(Clause::any(classifier.test.bands.clone(), valid));
+            classifier.conditions.push(Clause::any(&bands, valid));
         }
         Ok(classifier)
     }
 
-    /// Sets the cells whose `bands`, which are unsigned integers, add up to one of `sums`.
-    pub(crate) fn by_sum(pixel: &Pixel, bands: Vec<usize>, sums: Values) -> Self {
-        let valid = pixel.valid();
+    /// Sets the cells whose `bands`, which are unsigned integers, add up to one of `sums`, and
+    /// whose alpha, if they have one, is `opaque`.
+    pub(crate) fn by_sum(pixel: &Pixel, bands: Vec<usize>, sums: Values, opaque: u64) -> Self {
+        let mut classifier;
         if bands.len() == 1 {
-            return Self::with_test(
-                pixel,
-                Clause::any(bands, valid.without(&valid.without(&sums))),
-            );
+            let test = Clause::any(&bands, |band| pixel.valid(band).within(&sums));
+            classifier = Self::with_test(pixel, test);
+        } else {
+            let valid = Clause::any(&bands, |band| pixel.valid(band));
+            let test = Clause(vec![Term { bands, summed: true, values: sums }]);
+            classifier = Self::with_test(pixel, test);
+            classifier.conditions.push(valid);
         }
-        let test = Clause { summed: true, ..Clause::any(bands.clone(), sums) };
-        let mut classifier = Self::with_test(pixel, test);
-        classifier.conditions.push(Clause::any(bands, valid));
+        let is_opaque = |&band| Clause::any(&[band], |_| Values::from_iter([opaque]));
+        classifier.conditions.extend(pixel.alpha.iter().map(is_opaque));
         classifier
     }
 
     fn with_test(pixel: &Pixel, test: Clause) -> Self {
         let sample = pixel.sample;
-        let opaque =
-            |&band| Clause::any(vec![band], sample.passing(&CellTest::NonZero, &sample.numbers()));
-        let mut conditions: Vec<_> = pixel.alpha.iter().map(opaque).collect();
-        conditions.extend(pixel.key.iter().enumerate().fold(None, |or, (band, &value)| {
-            let others = sample.numbers().without(&sample.equal_to(&[value]));
-            Some(Clause { or: or.map(Box::new), ..Clause::any(vec![band], others) })
-        }));
+        let other_than = |value| sample.numbers().without(&sample.equal_to(&[value]));
+        let is_visible = |&band| Clause::any(&[band], |_| other_than(Number::Integer(0)));
+        let mut conditions: Vec<_> = pixel.alpha.iter().map(is_visible).collect();
+        if !pixel.key.is_empty() {
+            let bands: Vec<_> = (0..pixel.key.len()).collect();
+            conditions.push(Clause::any(&bands, |band| other_than(pixel.key[band])));
+        }
         Self { level: simd::level(), sample, bands: pixel.bands, test, invert: false, conditions }
     }
 
@@ -132,13 +163,13 @@ impl Classifier {
     /// Whether a pixel of one band with this bit pattern is set.
     pub(crate) fn sets(&self, bits: u64) -> bool {
         debug_assert!(self.is_one_test());
-        self.test.values.contains(bits)
+        self.test.0[0].values.contains(bits)
     }
 
     /// Packs pixels that lie side by side.
     pub(crate) fn pack(&self, pixels: &[u8], out: &mut [u8]) {
         if self.is_one_test() {
-            return mark(self.level, self.sample, &self.test.values, pixels, out);
+            return mark(self.level, self.sample, &self.test.0[0].values, pixels, out);
         }
         let stride = self.pixel_bytes();
         let lane = |band| Lane { bytes: &pixels[band * self.sample.bytes..], stride };
@@ -178,26 +209,28 @@ impl Classifier {
         lane: &dyn Fn(usize) -> Lane<'a>,
         scratch: &mut [u8; BATCH * 8],
     ) -> [u8; BATCH / 8] {
-        let mut any = match &clause.or {
-            Some(other) => self.holds(other, count, lane, scratch),
-            None => [0; BATCH / 8],
+        let mut any = [0; BATCH / 8];
+        let mut add = |sample, values, samples: &[u8]| {
+            let mut marks = [0; BATCH / 8];
+            mark(self.level, sample, values, samples, &mut marks);
+            any.iter_mut().zip(marks).for_each(|(any, marks)| *any |= marks);
         };
-        if clause.summed {
+        for Term { bands, summed, values } in &clause.0 {
+            let lanes = bands.iter().map(|&band| lane(band));
+            if !summed {
+                for lane in lanes {
+                    add(self.sample, values, gather(lane, self.sample.bytes, count, scratch));
+                }
+                continue;
+            }
             let mut sums = [0u32; BATCH];
-            for Lane { bytes, stride } in clause.bands.iter().map(|&band| lane(band)) {
+            for Lane { bytes, stride } in lanes {
                 for (sum, sample) in sums[..count].iter_mut().zip(bytes.chunks(stride)) {
                     *sum += self.sample.load(sample) as u32;
                 }
             }
-            let (sum, sums) = (SampleType::native(Kind::Unsigned, 4), &sums[..count]);
-            mark(self.level, sum, &clause.values, bytemuck::cast_slice(sums), &mut any);
-            return any;
-        }
-        for &band in &clause.bands {
-            let samples = gather(lane(band), self.sample.bytes, count, scratch);
-            let mut marks = [0; BATCH / 8];
-            mark(self.level, self.sample, &clause.values, samples, &mut marks);
-            any.iter_mut().zip(marks).for_each(|(any, marks)| *any |= marks);
+            let sum = SampleType::native(SampleKind::Unsigned, 4);
+            add(sum, values, bytemuck::cast_slice(&sums[..count]));
         }
         any
     }

@@ -31,13 +31,13 @@ pub(crate) struct Samples<'a> {
 
 /// Pixels at a fixed step, which may be negative or zero.
 #[derive(Clone, Copy)]
-struct Line {
+struct SampleRun {
     start: usize,
     step: isize,
     count: usize,
 }
 
-impl Line {
+impl SampleRun {
     fn at(self, index: usize) -> usize {
         self.start.wrapping_add_signed(index as isize * self.step)
     }
@@ -74,7 +74,14 @@ impl<'a> Samples<'a> {
     }
 
     /// Packs `lines` lines, each `gap` bytes after the last, to `stride` bytes of `out` each.
-    fn pack_lines(&self, first: Line, lines: usize, gap: isize, out: &mut [u8], stride: usize) {
+    fn pack_lines(
+        &self,
+        first: SampleRun,
+        lines: usize,
+        gap: isize,
+        out: &mut [u8],
+        stride: usize,
+    ) {
         let pixel = self.classifier.pixel_bytes();
         let line_bytes = first.count * pixel;
         let mut buffer = Vec::new();
@@ -82,7 +89,7 @@ impl<'a> Samples<'a> {
         if !adjoin || line_bytes > WINDOW {
             for (index, out) in out.chunks_mut(stride).take(lines).enumerate() {
                 let start = first.start.wrapping_add_signed(index as isize * gap);
-                self.pack_line(Line { start, ..first }, out, &mut buffer);
+                self.pack_line(SampleRun { start, ..first }, out, &mut buffer);
             }
             return;
         }
@@ -105,7 +112,7 @@ impl<'a> Samples<'a> {
         }
     }
 
-    fn pack_line(&self, line: Line, out: &mut [u8], buffer: &mut Vec<u8>) {
+    fn pack_line(&self, line: SampleRun, out: &mut [u8], buffer: &mut Vec<u8>) {
         let pixel = self.classifier.pixel_bytes();
         let batch = (WINDOW / pixel).next_multiple_of(64);
         let mut gathered = Vec::new();
@@ -119,7 +126,7 @@ impl<'a> Samples<'a> {
                 continue;
             }
             let (line, pixels) =
-                (Line { start: ends[0] - low, ..line }, sized(&mut gathered, count * pixel));
+                (SampleRun { start: ends[0] - low, ..line }, sized(&mut gathered, count * pixel));
             match pixel {
                 1 => gather(span, line, 1, pixels),
                 2 => gather(span, line, 2, pixels),
@@ -138,7 +145,7 @@ impl<'a> Samples<'a> {
         for left in (0..cols.len()).step_by(64) {
             let width = 64.min(cols.len() - left);
             let start = self.position(rows.start, cols.start + left);
-            let first = Line { start, step: self.strides[0], count: rows.len() };
+            let first = SampleRun { start, step: self.strides[0], count: rows.len() };
             self.pack_lines(first, width, self.strides[1], &mut columns, column_bytes);
             let words = columns.as_chunks::<8>().0;
             for (index, out) in out.chunks_mut(64 * stride).enumerate() {
@@ -170,7 +177,7 @@ impl Source for Samples<'_> {
         }
         let step =
             if cols.len() == 1 { self.classifier.pixel_bytes() as isize } else { self.strides[1] };
-        let first = Line { start, step, count: cols.len() };
+        let first = SampleRun { start, step, count: cols.len() };
         self.pack_lines(first, rows.len(), self.strides[0], out, bytes.len());
     }
 
@@ -188,7 +195,7 @@ impl Source for Samples<'_> {
 }
 
 #[inline(always)]
-fn gather(span: &[u8], line: Line, pixel: usize, out: &mut [u8]) {
+fn gather(span: &[u8], line: SampleRun, pixel: usize, out: &mut [u8]) {
     for (index, out) in out.chunks_exact_mut(pixel).enumerate() {
         out.copy_from_slice(&span[line.at(index)..][..pixel]);
     }

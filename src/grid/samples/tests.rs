@@ -12,10 +12,10 @@ const DTYPES: [&str; 11] = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2"
 fn decode(sample: SampleType, bits: u64) -> Number {
     let unused = 64 - 8 * sample.bytes;
     match (sample.kind, sample.bytes) {
-        (Kind::Signed, _) => ((bits << unused) as i64 >> unused).into(),
-        (Kind::Float, 8) => f64::from_bits(bits).into(),
-        (Kind::Float, 4) => f64::from(f32::from_bits(bits as u32)).into(),
-        (Kind::Float, _) => {
+        (SampleKind::Signed, _) => ((bits << unused) as i64 >> unused).into(),
+        (SampleKind::Float, 8) => f64::from_bits(bits).into(),
+        (SampleKind::Float, 4) => f64::from(f32::from_bits(bits as u32)).into(),
+        (SampleKind::Float, _) => {
             let size = match ((bits >> 10 & 31) as i32, (bits & 1023) as f64) {
                 (0, fraction) => fraction * 2f64.powi(-24),
                 (31, 0.0) => f64::INFINITY,

@@ -7,7 +7,7 @@ use crate::grid::{CellTest, Number};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum SampleKind {
     Bool,
     Unsigned,
     Signed,
@@ -17,16 +17,16 @@ pub(crate) enum Kind {
 /// How one value is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct SampleType {
-    pub(crate) kind: Kind,
+    pub(crate) kind: SampleKind,
     /// 1, 2, 4 or 8.
     pub(crate) bytes: usize,
     pub(crate) big_endian: bool,
 }
 
 impl SampleType {
-    pub(crate) const BYTE: Self = Self::native(Kind::Unsigned, 1);
+    pub(crate) const BYTE: Self = Self::native(SampleKind::Unsigned, 1);
 
-    pub(crate) const fn native(kind: Kind, bytes: usize) -> Self {
+    pub(crate) const fn native(kind: SampleKind, bytes: usize) -> Self {
         Self { kind, bytes, big_endian: cfg!(target_endian = "big") }
     }
 
@@ -34,10 +34,10 @@ impl SampleType {
     pub(crate) fn from_numpy(dtype: &str) -> Result<Self> {
         let name = dtype.strip_prefix(['<', '>', '|', '=']).unwrap_or(dtype);
         let (kind, bytes) = match name.as_bytes() {
-            b"b1" | b"?" => (Kind::Bool, b'1'),
-            &[b'u', size @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Unsigned, size),
-            &[b'i', size @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Signed, size),
-            &[b'f', size @ (b'2' | b'4' | b'8')] => (Kind::Float, size),
+            b"b1" | b"?" => (SampleKind::Bool, b'1'),
+            &[b'u', size @ (b'1' | b'2' | b'4' | b'8')] => (SampleKind::Unsigned, size),
+            &[b'i', size @ (b'1' | b'2' | b'4' | b'8')] => (SampleKind::Signed, size),
+            &[b'f', size @ (b'2' | b'4' | b'8')] => (SampleKind::Float, size),
             other => {
                 let what = match other.first() {
                     Some(b'c') => "complex numbers",
@@ -60,10 +60,10 @@ impl SampleType {
 
     pub(crate) fn name(self) -> &'static str {
         let names = match self.kind {
-            Kind::Bool => ["bool"; 4],
-            Kind::Unsigned => ["uint8", "uint16", "uint32", "uint64"],
-            Kind::Signed => ["int8", "int16", "int32", "int64"],
-            Kind::Float => ["float8", "float16", "float32", "float64"],
+            SampleKind::Bool => ["bool"; 4],
+            SampleKind::Unsigned => ["uint8", "uint16", "uint32", "uint64"],
+            SampleKind::Signed => ["int8", "int16", "int32", "int64"],
+            SampleKind::Float => ["float8", "float16", "float32", "float64"],
         };
         names[self.bytes.ilog2() as usize]
     }
@@ -88,18 +88,18 @@ impl SampleType {
         u64::MAX >> (64 - 8 * self.bytes)
     }
 
-    fn sign_bit(self) -> u64 {
+    pub(super) fn sign_bit(self) -> u64 {
         1 << (8 * self.bytes - 1)
     }
 
     fn integer_bounds(self) -> (i128, i128) {
-        let least = if self.kind == Kind::Signed { -i128::from(self.sign_bit()) } else { 0 };
+        let least = if self.kind == SampleKind::Signed { -i128::from(self.sign_bit()) } else { 0 };
         (least, least + i128::from(self.all_bits()))
     }
 
     /// The bit pattern of a number, rounded for a float type. `None` if an integer type lacks it.
     pub(crate) fn encode(self, number: Number) -> Option<u64> {
-        if self.kind == Kind::Float {
+        if self.kind == SampleKind::Float {
             return Some(match (self.bytes, number.to_f64()) {
                 (2, value) => half_bits(value),
                 (4, value) => (value as f32).to_bits().into(),
@@ -114,14 +114,14 @@ impl SampleType {
     /// Every value but NaN.
     pub(crate) fn numbers(self) -> Values {
         match self.kind {
-            Kind::Float => self.at_least(f64::NEG_INFINITY.into()),
+            SampleKind::Float => self.at_least(f64::NEG_INFINITY.into()),
             _ => Values(vec![(0, self.all_bits())]),
         }
     }
 
     pub(crate) fn equal_to(self, numbers: &[Number]) -> Values {
         let patterns = numbers.iter().filter_map(|&number| self.encode(number));
-        let is_zero = |bits| self.kind == Kind::Float && bits & !self.sign_bit() == 0;
+        let is_zero = |bits| self.kind == SampleKind::Float && bits & !self.sign_bit() == 0;
         patterns
             .flat_map(|bits| if is_zero(bits) { [0, self.sign_bit()] } else { [bits; 2] })
             .collect()
@@ -132,7 +132,7 @@ impl SampleType {
         if least.to_f64().is_nan() {
             return Values(Vec::new());
         }
-        if self.kind == Kind::Float {
+        if self.kind == SampleKind::Float {
             let [bits, infinity] = [least, f64::INFINITY.into()]
                 .map(|number| self.encode(number).expect("floats hold any number"));
             return Values(match bits {
@@ -152,8 +152,8 @@ impl SampleType {
     pub(crate) fn passing(self, test: &CellTest, valid: &Values) -> Values {
         match test {
             CellTest::NonZero => valid.without(&self.equal_to(&[Number::Integer(0)])),
-            CellTest::AtLeast(least) => valid.without(&valid.without(&self.at_least(*least))),
-            CellTest::OneOf(numbers) => valid.without(&valid.without(&self.equal_to(numbers))),
+            CellTest::AtLeast(least) => valid.within(&self.at_least(*least)),
+            CellTest::OneOf(numbers) => valid.within(&self.equal_to(numbers)),
             CellTest::Valid => valid.clone(),
         }
     }
@@ -178,6 +178,14 @@ pub(crate) struct Values(pub(super) Vec<(u64, u64)>);
 impl Values {
     pub(crate) fn contains(&self, bits: u64) -> bool {
         self.0.iter().any(|&(first, last)| (first..=last).contains(&bits))
+    }
+
+    /// The intersection.
+    pub(crate) fn within(&self, other: &Self) -> Self {
+        let overlaps = self.0.iter().flat_map(|&(first, last)| {
+            other.0.iter().map(move |&(from, to)| (first.max(from), last.min(to)))
+        });
+        Self(overlaps.filter(|(first, last)| first <= last).collect())
     }
 
     pub(crate) fn without(&self, other: &Self) -> Self {

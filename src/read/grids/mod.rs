@@ -2,6 +2,8 @@
 
 mod bits;
 mod canvas;
+#[cfg(feature = "images")]
+mod codecs;
 mod formats;
 mod georef;
 mod item;
@@ -12,6 +14,7 @@ mod reading;
 pub(crate) mod runs;
 #[cfg(feature = "images")]
 mod scanline;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod transpose;

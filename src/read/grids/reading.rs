@@ -55,7 +55,7 @@ impl Reading {
     }
 }
 
-/// The mean of the colour bands is the brightness.
+/// The mean of the colour bands is the brightness. A pixel that is not wholly opaque has none.
 #[cfg(feature = "images")]
 fn by_shade(pixel: &Pixel, tones: &Tones, is_set: &dyn Fn(f64) -> bool) -> Result<Classifier> {
     let bands: Vec<_> = pixel.colour_bands().take(3).collect();
@@ -77,5 +77,9 @@ fn by_shade(pixel: &Pixel, tones: &Tones, is_set: &dyn Fn(f64) -> bool) -> Resul
             ));
         }
     };
-    Ok(Classifier::by_sum(pixel, bands, sums))
+    let opaque = match *tones {
+        Tones::UpToWhite(full) | Tones::UpToBlack(full) => full,
+        _ => u64::MAX >> (64 - 8 * pixel.sample.bytes),
+    };
+    Ok(Classifier::by_sum(pixel, bands, sums, opaque))
 }

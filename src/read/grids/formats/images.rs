@@ -30,8 +30,12 @@ pub(super) static PNG: GridFormat = GridFormat {
 };
 
 pub(super) static TIFF: GridFormat = GridFormat {
-    about: About { compressed: true, ..About::new("tiff", &["tif", "tiff", "btf", "tf8"]) },
-    recognises: |head| matches!(head, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..]),
+    about: About {
+        compressed: true,
+        revised: 2,
+        ..About::new("tiff", &["tif", "tiff", "btf", "tf8"])
+    },
+    recognises: is_tiff,
     #[cfg(feature = "images")]
     read: |input, options| tiff::images(input, Reading::Stored(options.cells.clone())),
     ..REFUSED
@@ -50,6 +54,10 @@ pub(super) static ROS: GridFormat = GridFormat {
     read: ros::read,
     ..REFUSED
 };
+
+pub(super) fn is_tiff(head: &[u8]) -> bool {
+    matches!(head, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
+}
 
 /// YAML with an `image` and one of the other keys of a map at its top level.
 fn is_ros_map(head: &[u8]) -> bool {

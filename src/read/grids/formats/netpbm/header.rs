@@ -33,7 +33,7 @@ impl Header {
     pub(super) fn read(reader: &mut Reader) -> Result<Self> {
         skip_blanks(reader)?;
         let start = reader.position();
-        let mut words = Words { reader, word: [0; MAX_WORD], len: 0, start };
+        let mut words = HeaderWords { reader, word: [0; MAX_WORD], len: 0, start };
         words.header().map_err(|error| error.at(format_args!("byte {}", words.start)))
     }
 
@@ -82,7 +82,7 @@ pub(super) fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-struct Words<'a> {
+struct HeaderWords<'a> {
     reader: &'a mut Reader,
     word: [u8; MAX_WORD],
     len: usize,
@@ -90,7 +90,7 @@ struct Words<'a> {
     start: usize,
 }
 
-impl Words<'_> {
+impl HeaderWords<'_> {
     fn header(&mut self) -> Result<Header> {
         let kind = match (self.byte()?, self.byte()?) {
             (Some(b'P'), Some(kind @ (b'1'..=b'7' | b'f' | b'F'))) => kind,

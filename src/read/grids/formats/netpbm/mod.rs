@@ -7,7 +7,7 @@ use std::io::BufRead;
 use std::sync::Arc;
 
 use crate::grid::Packed;
-use crate::grid::samples::{Kind, Pixel, SampleType, Samples};
+use crate::grid::samples::{Pixel, SampleKind, SampleType, Samples};
 use crate::read::bytes::{Input, Reader};
 use crate::read::format::About;
 use crate::read::grids::bits::BitRule;
@@ -77,7 +77,7 @@ fn image(
     }
     let is_float = matches!(kind, b'f' | b'F');
     let sample = SampleType {
-        kind: if is_float { Kind::Float } else { Kind::Unsigned },
+        kind: if is_float { SampleKind::Float } else { SampleKind::Unsigned },
         bytes: header.sample_bytes(),
         big_endian: header.big_endian,
     };

@@ -10,10 +10,10 @@ const MAX_TITLE_LINES: usize = 1000;
 pub(super) const SAMPLE_ROWS: usize = 16;
 
 /// An error, and the offset of the line that it is about.
-pub(super) type Fault = (Error, usize);
+pub(super) type Misread = (Error, usize);
 
 /// A trimmed line that is not blank, and its offset.
-type Line<'a> = (usize, &'a [u8]);
+type PlacedLine<'a> = (usize, &'a [u8]);
 
 /// How every row is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +26,7 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
-    fn of(rows: &[Line]) -> Self {
+    fn of(rows: &[PlacedLine]) -> Self {
         let first = rows[0].1;
         let is_digits = |line: &[u8]| line.iter().all(u8::is_ascii_digit);
         // No one writes a number with a leading zero, or with more digits than 64 bits hold.
@@ -52,16 +52,16 @@ pub(super) struct SizeLine {
     pub(super) fits_as_row: bool,
 }
 
-pub(super) struct Opening {
+pub(super) struct FirstRows {
     /// Where the first line to parse as a row starts.
     pub(super) start: usize,
     pub(super) dialect: Dialect,
     pub(super) size_line: Option<SizeLine>,
     /// Why the grid is ambiguous, unless a size line settles it.
-    pub(super) doubt: Option<Fault>,
+    pub(super) doubt: Option<Misread>,
 }
 
-pub(super) fn filled_lines(text: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
+pub(super) fn filled_lines(text: &[u8]) -> impl Iterator<Item = PlacedLine<'_>> + Clone {
     lines(text).map(|(offset, line)| (offset, trim(line))).filter(|(_, line)| !line.is_empty())
 }
 
@@ -106,9 +106,9 @@ fn declared_shape(line: &[u8]) -> Option<(usize, usize)> {
     (sides.next().is_none() && line.len() < 64 && rows > 0 && cols > 0).then_some((rows, cols))
 }
 
-impl Opening {
+impl FirstRows {
     /// Reads whole lines from the start of a file.
-    pub(super) fn read(text: &[u8]) -> Result<Self, Fault> {
+    pub(super) fn read(text: &[u8]) -> Result<Self, Misread> {
         let mut lines = filled_lines(text).peekable();
         let mut titles = Vec::new();
         while let Some(title) =
@@ -162,7 +162,7 @@ impl Opening {
     }
 }
 
-fn no_rows(titles: &[Line]) -> Fault {
+fn no_rows(titles: &[PlacedLine]) -> Misread {
     let labelled = titles.iter().find(|(_, line)| {
         cells(line).nth(1).is_some() && cells(line).skip(1).take(64).all(is_number)
     });
@@ -178,7 +178,7 @@ fn no_rows(titles: &[Line]) -> Fault {
 }
 
 /// Looks for the column numbers and row numbers that data frames are saved with.
-fn doubt(header: Option<&Line>, rows: &[Line], dialect: Dialect) -> Option<Fault> {
+fn doubt(header: Option<&PlacedLine>, rows: &[PlacedLine], dialect: Dialect) -> Option<Misread> {
     const CURE: &str = "remove it, or start the file with a line 'ROWS COLS' if it is data";
     let (separator, (offset, first)) = (dialect.separator?, rows[0]);
     let values = |line| separator.fields(line).skip(dialect.indent).map(whole);
@@ -219,7 +219,7 @@ pub(super) fn looks_like_rows(text: &[u8]) -> bool {
     let titles = std::iter::from_fn(|| lines.next_if(|line| !is_row(line.1))).take(64).count();
     let sample: Vec<_> = lines.take(SAMPLE_ROWS).collect();
     let numeric =
-        |line: &&Line| is_plainly_numbers(line.1) || cells(line.1).take(64).all(is_number);
+        |line: &&PlacedLine| is_plainly_numbers(line.1) || cells(line.1).take(64).all(is_number);
     let rows = sample.iter().filter(numeric).count();
     let words = sample.len() - rows;
     rows > 0 && if words == 0 { titles <= 3 * rows } else { rows >= titles.max(1) * words }

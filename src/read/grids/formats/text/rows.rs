@@ -1,7 +1,7 @@
 //! Text grids with a row to each line.
 
 use super::fields::{Separator, as_thousands, number, trim};
-use super::opening::{Dialect, Opening, SAMPLE_ROWS, filled_lines};
+use super::opening::{Dialect, FirstRows, SAMPLE_ROWS, filled_lines};
 use super::recent::Recent;
 use crate::grid::{CellRule, Number, Packed};
 use crate::read::bytes::{HEAD_BYTES, Input};
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 const MAX_OPENING_BYTES: usize = 64 << 20;
 
 pub(super) fn read(input: &Input, rule: &CellRule) -> Result<GridItem> {
-    let Opening { start, dialect, size_line, doubt } = opening(input)?;
+    let FirstRows { start, dialect, size_line, doubt } = opening(input)?;
     let locate = |(error, offset)| at_line(error, input, offset);
     if let (Some(doubt), None) = (&doubt, size_line) {
         return Err(locate(doubt.clone()));
@@ -52,7 +52,7 @@ pub(super) fn read(input: &Input, rule: &CellRule) -> Result<GridItem> {
 }
 
 /// Looks at more and more whole lines, until they are enough.
-fn opening(input: &Input) -> Result<Opening> {
+fn opening(input: &Input) -> Result<FirstRows> {
     let mut size = HEAD_BYTES;
     loop {
         let end = line_end(input, size)?;
@@ -62,7 +62,7 @@ fn opening(input: &Input) -> Result<Opening> {
             || size >= MAX_OPENING_BYTES
             || filled_lines(&text).nth(enough).is_some()
         {
-            return Opening::read(&text).map_err(|(error, offset)| at_line(error, input, offset));
+            return FirstRows::read(&text).map_err(|(error, offset)| at_line(error, input, offset));
         }
         size = (4 * size).max(end + 2).min(MAX_OPENING_BYTES);
     }

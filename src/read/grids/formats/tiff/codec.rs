@@ -8,6 +8,7 @@ use weezl::{BitOrder, LzwStatus, decode::Configuration};
 
 use crate::grid::paint;
 use crate::read::bytes::Input;
+use crate::read::grids::codecs::jpeg::MAX_PIXELS_PER_BYTE;
 use crate::{Error, Result};
 
 /// Compressed bytes of one fax strip or tile, which its decoder needs whole.
@@ -20,6 +21,8 @@ pub(super) enum Compression {
     Lzw,
     Deflate,
     Zstd,
+    Jpeg,
+    Webp,
     Fax(Fax),
 }
 
@@ -43,12 +46,13 @@ impl Compression {
             8 | 32946 => return Ok(Self::Deflate),
             32773 => return Ok(Self::PackBits),
             34926 | 50000 => return Ok(Self::Zstd),
-            6 | 7 => "JPEG".to_owned(),
+            7 => return Ok(Self::Jpeg),
+            50001 => return Ok(Self::Webp),
+            6 => "old-style JPEG".to_owned(),
             34661 => "JBIG".to_owned(),
             33003 | 33005 | 34712 => "JPEG 2000".to_owned(),
             34887 => "LERC".to_owned(),
             34925 => "LZMA".to_owned(),
-            50001 => "WebP".to_owned(),
             50002 | 52546 => "JPEG XL".to_owned(),
             other => format!("number {other}"),
         };
@@ -62,6 +66,8 @@ impl Compression {
             Self::Lzw => "LZW",
             Self::Deflate => "Deflate",
             Self::Zstd => "zstd",
+            Self::Jpeg => "JPEG",
+            Self::Webp => "WebP",
             Self::Fax(Fax::RunLength) => "fax run-length",
             Self::Fax(Fax::Group3) => "fax Group 3",
             Self::Fax(Fax::Group3TwoDimensional) => "fax Group 3 2-D",
@@ -77,6 +83,9 @@ impl Compression {
             Self::Deflate => 1032,
             Self::Lzw => 4096,
             Self::Zstd => 1 << 16,
+            // A pixel has up to four samples.
+            Self::Jpeg => 4 * MAX_PIXELS_PER_BYTE,
+            Self::Webp => return 0,
             Self::Fax(_) => return rows as u64 / 8,
         };
         (rows * row_bytes) as u64 / best_ratio
@@ -117,6 +126,7 @@ impl Compression {
                 decoder.window_log_max(max_window.ilog2())?;
                 Box::new(decoder)
             }
+            Self::Jpeg | Self::Webp => unreachable!("pictures are decoded whole"),
             Self::Fax(_) => unreachable!("fax rows are pushed, not read"),
         })
     }
@@ -160,17 +170,21 @@ struct PackBits {
     repeated: Option<u8>,
 }
 
+impl PackBits {
+    fn next_byte(&mut self) -> io::Result<u8> {
+        let mut byte = [0];
+        self.stored.read_exact(&mut byte)?;
+        Ok(byte[0])
+    }
+}
+
 impl Read for PackBits {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         while self.left == 0 {
-            let mut byte = [0];
-            self.stored.read_exact(&mut byte)?;
-            (self.left, self.repeated) = match usize::from(byte[0]) {
+            (self.left, self.repeated) = match usize::from(self.next_byte()?) {
                 128 => (0, None),
                 literals @ ..128 => (literals + 1, None),
-                repeats => {
-                    (257 - repeats, Some(self.stored.read_exact(&mut byte).map(|()| byte[0])?))
-                }
+                repeats => (257 - repeats, Some(self.next_byte()?)),
             };
         }
         let count = self.left.min(out.len());

@@ -1,10 +1,11 @@
 //! Strips and tiles to packed cells, in parallel, one row of a chunk at a time.
 
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read};
 use std::ops::Range;
 
 use super::codec::Compression;
-use super::page::{Page, Predictor};
+use super::page::{Predictor, TiffPage};
+use super::pictures;
 use crate::grid::Grid;
 use crate::grid::samples::SampleType;
 use crate::read::grids::canvas::{Canvas, try_in_order};
@@ -17,31 +18,31 @@ use crate::{Error, Result};
 /// Bytes of samples that make one task, when strips are small.
 const TASK_BYTES: usize = fuzzable::piece(1 << 20);
 /// Packed bytes of a row of tiles that are joined in memory before they are written.
-const BAND_BYTES: usize = fuzzable::piece(16 << 20);
+const JOINED_BYTES: usize = fuzzable::piece(16 << 20);
 /// Bytes of samples that are decompressed at a time.
 const READ_BYTES: usize = fuzzable::piece(64 << 10);
 /// Bytes of history that the zstd decoders of one task may keep.
 const ZSTD_WINDOW_BYTES: usize = 128 << 20;
 
-pub(super) fn decode(page: &Page, reading: &Reading) -> Result<Grid<'static>> {
+pub(super) fn decode(page: &TiffPage, reading: &Reading) -> Result<Grid<'static>> {
     let classifier = reading.classifier(&page.pixel, &page.tones()?)?;
     let scanline = Scanline::new(classifier, &page.pixel, page.depth);
     let (down, across) = (page.rows.div_ceil(page.chunk_rows), page.cols.div_ceil(page.chunk_cols));
     let absent_is_clear = absent_is_clear(page, &scanline);
     let decoder =
         Decoder { page, scanline, canvas: Canvas::default(), down, across, absent_is_clear };
-    let band_bytes = page.chunk_rows * page.chunk_row_bytes * page.planes * across;
-    let step = (TASK_BYTES / band_bytes).max(1);
+    let tier_bytes = page.chunk_rows * page.chunk_row_bytes * page.planes * across;
+    let step = (TASK_BYTES / tier_bytes).max(1);
     try_in_order(&page.directory.file.input, down.div_ceil(step), |task, _| {
-        decoder.bands(task * step..down.min((task + 1) * step))
+        decoder.tiers(task * step..down.min((task + 1) * step))
     })?;
     decoder.canvas.into_grid(&page.directory.file.input, page.rows, page.cols)
 }
 
 /// A chunk that the file leaves out holds nodata, or else zeros.
-fn fill_absent(page: &Page, row: &mut [u8]) {
+fn fill_absent(page: &TiffPage, row: &mut [u8]) {
     let (pixel, depth) = (&page.pixel, page.depth);
-    let Some(bits) = pixel.hidden.first().and_then(|&nodata| pixel.sample.encode(nodata)) else {
+    let Some(bits) = page.nodata.and_then(|nodata| pixel.sample.encode(nodata)) else {
         return;
     };
     if depth == 8 * pixel.sample.bytes {
@@ -52,7 +53,7 @@ fn fill_absent(page: &Page, row: &mut [u8]) {
     }
 }
 
-fn absent_is_clear(page: &Page, scanline: &Scanline) -> bool {
+fn absent_is_clear(page: &TiffPage, scanline: &Scanline) -> bool {
     // Eight pixels fill whole bytes at any depth.
     let (mut stored, mut cells) = (vec![0; page.depth * page.pixel.bands], [0]);
     fill_absent(page, &mut stored);
@@ -61,7 +62,7 @@ fn absent_is_clear(page: &Page, scanline: &Scanline) -> bool {
 }
 
 struct Decoder<'a> {
-    page: &'a Page,
+    page: &'a TiffPage,
     scanline: Scanline,
     canvas: Canvas,
     /// Chunks down and across the page.
@@ -74,18 +75,19 @@ struct Decoder<'a> {
 type Visit<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 
 impl Decoder<'_> {
-    /// Decodes consecutive rows of chunks.
-    fn bands(&self, bands: Range<usize>) -> Result<()> {
-        let Page { rows, cols, chunk_rows, chunk_cols, .. } = *self.page;
+    /// Decodes consecutive tiers. A tier is a strip, or a row of tiles.
+    fn tiers(&self, tiers: Range<usize>) -> Result<()> {
+        let TiffPage { rows, cols, chunk_rows, chunk_cols, .. } = *self.page;
         let row_bytes = cols.div_ceil(8);
-        let mut writer = self.canvas.rows_from(bands.start * chunk_rows * row_bytes);
+        let mut writer = self.canvas.rows_from(tiers.start * chunk_rows * row_bytes);
         let mut scratch = Vec::new();
         let mut pack = |stored: &[u8], width, out: &mut [u8]| match self.page.planes {
             1 => self.scanline.pack(stored, width, out, &mut scratch),
             _ => self.scanline.pack_planes(stored, width, out, &mut scratch),
         };
-        for band in bands {
-            let (top, first) = (band * chunk_rows, band * self.across);
+        for tier in tiers {
+            let top = tier * chunk_rows;
+            let first = tier * self.across;
             let height = chunk_rows.min(rows - top);
             if (first..first + self.across).all(|index| self.is_blank(index, height)) {
                 writer.skip(height * row_bytes)?;
@@ -97,14 +99,15 @@ impl Decoder<'_> {
                 })?;
                 continue;
             }
-            let is_joined = chunk_rows * row_bytes <= BAND_BYTES;
-            let (joined, mut piece) =
-                (writer.next(usize::from(is_joined) * height * row_bytes)?, Vec::new());
+            let is_joined = chunk_rows * row_bytes <= JOINED_BYTES;
+            let joined = writer.next(if is_joined { height * row_bytes } else { 0 })?;
+            let mut piece = Vec::new();
             for (index, left) in (first..).zip((0..cols).step_by(chunk_cols)) {
                 if self.is_blank(index, height) {
                     continue;
                 }
-                let (width, mut at) = (chunk_cols.min(cols - left), left / 8);
+                let width = chunk_cols.min(cols - left);
+                let mut at = left / 8;
                 self.chunk(index, height, &mut |stored| {
                     if is_joined {
                         pack(stored, width, &mut joined[at..at + width.div_ceil(8)]);
@@ -143,7 +146,7 @@ impl Decoder<'_> {
     }
 
     fn streamed(&self, index: usize, rows: usize, visit: Visit) -> Result<()> {
-        let Page { planes, chunk_row_bytes, compression, reversed, .. } = *self.page;
+        let TiffPage { planes, chunk_row_bytes, compression, .. } = *self.page;
         let height = if planes == 1 { (READ_BYTES / chunk_row_bytes).clamp(1, rows) } else { 1 };
         let mut block = vec![0; planes * height * chunk_row_bytes];
         // The planes are open side by side, and each fills no more of its window than its size.
@@ -152,9 +155,7 @@ impl Decoder<'_> {
         let mut streams = Vec::new();
         for (plane, part) in block.chunks_mut(height * chunk_row_bytes).enumerate() {
             let range = self.page.chunk(plane * self.down * self.across + index, rows)?;
-            let open =
-                |range| compression.open(&self.page.directory.file.input, range, reversed, window);
-            streams.push(range.map(open).transpose()?);
+            streams.push(range.map(|range| self.open(range, rows, window)).transpose()?);
             if streams[plane].is_none() {
                 part.chunks_mut(chunk_row_bytes).for_each(|row| fill_absent(self.page, row));
             }
@@ -177,6 +178,16 @@ impl Decoder<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The samples of one chunk of one plane.
+    fn open(&self, chunk: Range<usize>, rows: usize, window: usize) -> Result<Box<dyn Read>> {
+        let page = self.page;
+        match page.compression {
+            Compression::Jpeg => Ok(Box::new(Cursor::new(pictures::jpeg(page, chunk, rows)?))),
+            Compression::Webp => Ok(Box::new(Cursor::new(pictures::webp(page, chunk, rows)?))),
+            other => other.open(&page.directory.file.input, chunk, page.reversed, window),
+        }
     }
 
     fn explain(&self, error: io::Error) -> Error {

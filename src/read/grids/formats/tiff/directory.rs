@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::grid::samples::{Kind, SampleType};
+use crate::grid::samples::{SampleKind, SampleType};
 use crate::read::bytes::Input;
 use crate::{Error, Result};
 
@@ -15,6 +15,10 @@ const MAX_TAGS: u64 = 4096;
 #[derive(Clone, Copy)]
 pub(super) struct Tag(pub(super) u16, pub(super) &'static str);
 
+pub(super) fn malformed_at(offset: u64, message: impl std::fmt::Display) -> Error {
+    Error::malformed(message).at_byte(offset as usize)
+}
+
 /// The file, read in its byte order.
 #[derive(Clone)]
 pub(super) struct File {
@@ -24,7 +28,7 @@ pub(super) struct File {
 
 impl File {
     fn load(&self, bytes: &[u8]) -> u64 {
-        SampleType { kind: Kind::Unsigned, bytes: bytes.len(), big_endian: self.big_endian }
+        SampleType { kind: SampleKind::Unsigned, bytes: bytes.len(), big_endian: self.big_endian }
             .load(bytes)
     }
 
@@ -37,9 +41,7 @@ impl File {
     ) -> Result<std::ops::Range<usize>> {
         match offset.checked_add(len).filter(|&end| end <= self.input.len() as u64) {
             Some(end) => Ok(offset as usize..end as usize),
-            None => {
-                Err(Error::malformed(format!("byte {offset}: the file is cut short in {what}")))
-            }
+            None => Err(malformed_at(offset, format!("the file is cut short in {what}"))),
         }
     }
 
@@ -86,9 +88,7 @@ impl Directory {
     pub(super) fn integer_at(&self, field: Field, index: u64) -> Result<u64> {
         if !matches!(field.kind, 1 | 3 | 4 | 6..=9 | 13 | 16..=18) {
             let Field { tag, offset, .. } = field;
-            return Err(Error::malformed(format!(
-                "byte {offset}: tag {tag} is not a whole number"
-            )));
+            return Err(malformed_at(offset, format!("tag {tag} is not a whole number")));
         }
         self.file.integer(field.offset + index * width(field.kind), width(field.kind), "a tag")
     }
@@ -114,13 +114,22 @@ impl Directory {
         (0..field.count.min(most)).map(float).collect()
     }
 
-    /// The start of a tag's text.
-    pub(super) fn text(&self, tag: Tag) -> Result<Option<String>> {
-        Ok(self.field(tag)?.map(|Field { offset, count, .. }| {
-            let bytes = self.file.input.bytes(offset as usize..(offset + count.min(1024)) as usize);
-            String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default())
-                .into()
-        }))
+    /// How many values a tag has.
+    pub(super) fn count(&self, tag: Tag) -> u64 {
+        self.fields.iter().find(|field| field.tag == tag.0).map_or(0, |field| field.count)
+    }
+
+    /// A copy of the first `most` bytes of a tag, and none if it is absent.
+    pub(super) fn bytes(&self, tag: Tag, most: u64) -> Result<Vec<u8>> {
+        let Some(Field { offset, count, .. }) = self.field(tag)? else { return Ok(Vec::new()) };
+        Ok(self.file.input.bytes(offset as usize..(offset + count.min(most)) as usize).into_owned())
+    }
+
+    /// The text in the first `most` bytes of a tag, unless it is blank.
+    pub(super) fn text(&self, tag: Tag, most: u64) -> Result<Option<String>> {
+        let bytes = self.bytes(tag, most)?;
+        let text = bytes.split(|&byte| byte == 0).next().unwrap_or_default().trim_ascii();
+        Ok((!text.is_empty()).then(|| String::from_utf8_lossy(text).into()))
     }
 }
 
@@ -137,6 +146,9 @@ pub(super) struct Chain {
 
 impl Chain {
     pub(super) fn new(input: &Input) -> Result<Self> {
+        if !super::super::images::is_tiff(&input.bytes(0..4)) {
+            return Err(malformed_at(0, "not a TIFF file (format tiff)"));
+        }
         let file = File { input: input.clone(), big_endian: input.bytes(0..2).starts_with(b"MM") };
         let word = if file.integer(2, 2, "the header")? == 43 { 8 } else { 4 };
         let next = file.integer(word, word, "the header")?;
@@ -156,12 +168,13 @@ impl Chain {
         let count = file.integer(offset, count_bytes, "a directory")?;
         if count > MAX_TAGS || self.seen.len() == MAX_DIRECTORIES {
             return Err(Error::limit(format!(
-                "byte {offset}: past the limit of {MAX_DIRECTORIES} directories of {MAX_TAGS} tags"
-            )));
+                "past the limit of {MAX_DIRECTORIES} directories of {MAX_TAGS} tags"
+            ))
+            .at_byte(offset as usize));
         }
         let entries = file.check(offset + count_bytes, count * entry_bytes, "a directory")?;
         if !self.seen.insert(offset) || self.room < entries.len() as u64 {
-            return Err(Error::malformed(format!("byte {offset}: the directories form a loop")));
+            return Err(malformed_at(offset, "the directories form a loop"));
         }
         self.room -= entries.len() as u64;
         let bytes = file.input.bytes(entries.clone());

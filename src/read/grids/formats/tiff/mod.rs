@@ -1,7 +1,9 @@
 //! TIFF, BigTIFF and GeoTIFF. Each full-size image is an item; overviews and masks are not.
 //!
-//! The tags are read here and the chunks handed to codec crates, because general TIFF decoders
-//! return pixels as shown, a whole strip at a time, and a mask needs them as stored, row by row.
+//! The tags are read here and the chunks handed to codec crates. The `tiff` crate would not do: it
+//! returns pixels as shown (min-is-white inverted), a whole strip at a time, where a mask needs
+//! them as stored, row by row. It also ignores FillOrder, which gives wrong pixels, fails on some
+//! tiled LZW, and refuses palettes and Group 3 fax.
 
 mod codec;
 mod crs;
@@ -9,6 +11,8 @@ mod decode;
 mod directory;
 mod geo;
 mod page;
+mod pictures;
+mod stack;
 
 use crate::grid::CellRule;
 use crate::read::bytes::Input;
@@ -18,7 +22,7 @@ use crate::read::grids::reading::Reading;
 use crate::read::grids::{GridItem, GridItems, PendingGrid};
 use crate::{Error, Result};
 use directory::{Chain, Directory, Tag};
-use page::Page;
+use page::TiffPage;
 
 const NEW_SUBFILE_TYPE: Tag = Tag(254, "NewSubfileType");
 const SUBFILE_TYPE: Tag = Tag(255, "SubfileType");
@@ -41,16 +45,40 @@ fn role(directory: &Directory) -> Result<Role> {
 }
 
 pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
-    let mut chain = Chain::new(input)?;
+    let chain = Chain::new(input)?;
     let container = if chain.is_big() { "bigtiff" } else { "tiff" };
-    let mut upcoming = None;
+    let mut pages = FullSize { chain, upcoming: None };
+    let mut slices: GridItems = Box::new(std::iter::empty());
+    let mut is_first = true;
     Ok(until_error(move || {
-        let (mut image, mut mask) = (upcoming.take(), None);
+        if let Some(slice) = slices.next() {
+            return Ok(Some(slice));
+        }
+        let Some((image, mask)) = pages.next()? else { return Ok(None) };
+        let is_alone = std::mem::take(&mut is_first) && pages.upcoming.is_none();
+        slices = slices_of(image, mask, is_alone, reading.clone(), container)
+            .unwrap_or_else(|error| PendingGrid::failed(error).alone());
+        Ok(slices.next())
+    }))
+}
+
+/// The directories of the full-size images.
+struct FullSize {
+    chain: Chain,
+    /// The next image, found while looking for the mask of the one before.
+    upcoming: Option<Directory>,
+}
+
+impl FullSize {
+    /// An image and its mask.
+    fn next(&mut self) -> Result<Option<(Directory, Option<Directory>)>> {
+        let mut image = self.upcoming.take();
+        let mut mask = None;
         // A break in the chain fails the image before it too, as its mask may be what is lost.
-        while let Some(directory) = chain.next()? {
+        while let Some(directory) = self.chain.next()? {
             match role(&directory)? {
                 Role::Image if image.is_some() => {
-                    upcoming = Some(directory);
+                    self.upcoming = Some(directory);
                     break;
                 }
                 Role::Image => image = Some(directory),
@@ -58,30 +86,48 @@ pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
                 Role::Mask | Role::Overview => {}
             }
         }
-        let reading = reading.clone();
-        Ok(image.map(|image| match page(image) {
-            Ok(image) => PendingGrid::new((image.rows * image.cols) as u64, move || {
-                load(&image, mask, &reading, container)
-            }),
-            Err(error) => PendingGrid::failed(error),
-        }))
-    }))
+        Ok(image.map(|image| (image, mask)))
+    }
 }
 
-fn page(directory: Directory) -> Result<Page> {
+/// The items of one directory: one, unless it stands for a stack.
+fn slices_of(
+    image: Directory,
+    mask: Option<Directory>,
+    is_alone: bool,
+    reading: Reading,
+    container: &'static str,
+) -> Result<GridItems> {
+    let first = page(image)?;
+    let stack::Slices { count, step, mut warning } = stack::slices(&first, is_alone)?;
+    Ok(Box::new((0..count).map(move |index| {
+        let mut image = first.clone();
+        image.shift = index * step;
+        let mask = mask.clone();
+        let reading = reading.clone();
+        let warning = warning.take();
+        PendingGrid::new((image.rows * image.cols) as u64, move || {
+            let mut item = load(&image, mask, &reading, container)?;
+            item.warnings.extend(warning);
+            Ok(item)
+        })
+    })))
+}
+
+fn page(directory: Directory) -> Result<TiffPage> {
     let offset = directory.offset;
-    Page::new(directory).map_err(|error| error.at(format_args!("directory at byte {offset}")))
+    TiffPage::new(directory).map_err(|error| error.at(format_args!("directory at byte {offset}")))
 }
 
 fn load(
-    image: &Page,
+    image: &TiffPage,
     mask: Option<Directory>,
     reading: &Reading,
     container: &str,
 ) -> Result<GridItem> {
     let mut grid = decode::decode(image, reading)?;
     let mut rule = reading.describe(&image.pixel);
-    if let Some(nodata) = image.pixel.hidden.first() {
+    if let Some(nodata) = image.nodata {
         rule.to_mut().push_str(&format!(", unless nodata ({nodata})"));
     }
     if let Some(mask) = mask {
@@ -91,7 +137,7 @@ fn load(
                 "a mask of another size than its image is not supported",
             ));
         }
-        mask.pixel.hidden.clear();
+        mask.pixel.nodata.clear();
         let valid = decode::decode(&mask, &Reading::Stored(CellRule::default()));
         let valid = valid.map_err(|error| error.at("mask"))?;
         grid = edited(grid, move |rows, bytes, out| {

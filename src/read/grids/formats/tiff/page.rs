@@ -1,10 +1,13 @@
 //! What the tags of one directory say about its pixels.
 
 use super::codec::Compression;
-use super::directory::{Directory, Field, Tag};
-use crate::grid::samples::{Kind, Pixel, SampleType};
+use super::directory::{Directory, Field, Tag, malformed_at};
+use crate::grid::Number;
+use crate::grid::samples::{Pixel, SampleKind, SampleType};
 use crate::read::grids::canvas::{check_decoded, check_row};
+use crate::read::grids::codecs::check_whole;
 use crate::read::grids::reading::Tones;
+use crate::read::grids::spelling::header_number;
 use crate::{Error, Result};
 
 const WIDTH: Tag = Tag(256, "ImageWidth");
@@ -43,11 +46,16 @@ pub(super) enum Predictor {
 }
 
 /// An image, cut into chunks: strips or tiles.
-pub(super) struct Page {
+#[derive(Clone)]
+pub(super) struct TiffPage {
     pub(super) directory: Directory,
     pub(super) rows: usize,
     pub(super) cols: usize,
     pub(super) pixel: Pixel,
+    /// The file's own nodata, which fills the chunks that it leaves out.
+    pub(super) nodata: Option<Number>,
+    pub(super) is_rgb: bool,
+    pub(super) is_ycbcr: bool,
     /// Bits of one sample.
     pub(super) depth: usize,
     /// 1, or the number of bands if each has chunks of its own.
@@ -61,6 +69,9 @@ pub(super) struct Page {
     pub(super) chunk_cols: usize,
     /// Bytes of one row of one chunk.
     pub(super) chunk_row_bytes: usize,
+    pub(super) chunk_count: usize,
+    /// How far the pixels lie after those that the tags point to: a later slice of a stack.
+    pub(super) shift: u64,
     offsets: Field,
     byte_counts: Option<Field>,
 }
@@ -69,7 +80,7 @@ fn unsupported<T>(feature: impl std::fmt::Display) -> Result<T> {
     Err(Error::unsupported(format!("TIFF with {feature} is not supported")))
 }
 
-impl Page {
+impl TiffPage {
     pub(super) fn new(directory: Directory) -> Result<Self> {
         let missing = |tag: Tag| Error::malformed(format!("{} is missing or zero", tag.1));
         let positive = |tag| directory.integer(tag)?.filter(|&n| n > 0).ok_or_else(|| missing(tag));
@@ -77,28 +88,30 @@ impl Page {
         let two_dimensional =
             directory.integer(T4_OPTIONS)?.is_some_and(|options| options & 1 != 0);
         let compression = Compression::new(directory.integer(COMPRESSION)?, two_dimensional)?;
-        let (pixel, depth) = pixel(&directory)?;
+        let (mut pixel, depth) = pixel(&directory)?;
+        let nodata = nodata(&directory)?;
+        pixel.nodata = vec![nodata; pixel.bands];
         if directory.integer(IMAGE_DEPTH)?.is_some_and(|slices| slices > 1) {
             return unsupported("volume tiles (ImageDepth)");
         }
-        if directory.integer(PHOTOMETRIC)? == Some(6)
-            && directory.integers(YCBCR_SUBSAMPLING, 2)? != [1, 1]
-        {
+        let photometric = directory.integer(PHOTOMETRIC)?;
+        let is_planar = directory.integer(PLANAR_CONFIGURATION)? == Some(2);
+        let planes = if is_planar { pixel.bands } else { 1 };
+        check_codec(compression, &pixel, depth, planes)?;
+        let is_ycbcr = photometric == Some(6);
+        let becomes_rgb = compression == Compression::Jpeg && planes == 1;
+        if is_ycbcr && !becomes_rgb && directory.integers(YCBCR_SUBSAMPLING, 2)? != [1, 1] {
             return unsupported("subsampled YCbCr");
-        }
-        if matches!(compression, Compression::Fax(_)) && depth * pixel.bands != 1 {
-            return Err(Error::malformed("fax compression needs one bit a pixel"));
         }
         let is_whole = depth == 8 * pixel.sample.bytes;
         let predictor = match (directory.integer(PREDICTOR)?.unwrap_or(1), compression) {
             (1, _) | (_, Compression::None | Compression::Fax(_)) => Predictor::None,
+            (_, Compression::Jpeg | Compression::Webp) => Predictor::None,
             (_, Compression::PackBits) => return unsupported("a predictor under PackBits"),
             (2, _) if is_whole => Predictor::Horizontal,
-            (3, _) if pixel.sample.kind == Kind::Float => Predictor::Float,
+            (3, _) if pixel.sample.kind == SampleKind::Float => Predictor::Float,
             (other, _) => return unsupported(format!("predictor {other} on {depth}-bit samples")),
         };
-        let is_planar = directory.integer(PLANAR_CONFIGURATION)? == Some(2);
-        let planes = if is_planar { pixel.bands } else { 1 };
 
         let tiled = directory.field(TILE_WIDTH)?.is_some();
         let (chunk_rows, chunk_cols) = if tiled {
@@ -115,6 +128,9 @@ impl Page {
         let across = cols.div_ceil(chunk_cols);
         if row_bytes as u128 * across as u128 * rows as u128 > MAX_SAMPLE_BYTES {
             return Err(Error::limit("the samples are past the limit of 1 TiB decompressed"));
+        }
+        if matches!(compression, Compression::Jpeg | Compression::Webp) {
+            check_whole(chunk_rows, chunk_cols, pixel.bands)?;
         }
         // Some writers keep the offsets of tiles in the tags for strips.
         let either =
@@ -134,6 +150,9 @@ impl Page {
             rows,
             cols,
             pixel,
+            nodata,
+            is_rgb: photometric == Some(2),
+            is_ycbcr,
             depth,
             planes,
             compression,
@@ -143,6 +162,8 @@ impl Page {
             chunk_rows,
             chunk_cols,
             chunk_row_bytes,
+            chunk_count: needed,
+            shift: 0,
             offsets,
             byte_counts,
         })
@@ -162,17 +183,20 @@ impl Page {
         let offset = directory.integer_at(self.offsets, index as u64)?;
         let len = match self.byte_counts {
             Some(counts) => directory.integer_at(counts, index as u64)?,
-            None => (directory.file.input.len() as u64).saturating_sub(offset),
+            None => (directory.file.input.len() as u64)
+                .saturating_sub(offset.saturating_add(self.shift)),
         };
         if offset == 0 && len == 0 {
             return Ok(None);
         }
+        let offset = offset.saturating_add(self.shift);
         let range = directory.file.check(offset, len, "the pixels")?;
         if offset == 0 || len < self.compression.least_bytes(rows, self.chunk_row_bytes) {
             let cols = self.chunk_cols;
-            return Err(Error::malformed(format!(
-                "byte {offset}: {len} bytes cannot hold {rows}x{cols} pixels"
-            )));
+            return Err(malformed_at(
+                offset,
+                format!("{len} bytes cannot hold {rows}x{cols} pixels"),
+            ));
         }
         Ok(Some(range))
     }
@@ -180,9 +204,12 @@ impl Page {
     pub(super) fn tones(&self) -> Result<Tones> {
         let full = u64::MAX >> (64 - self.depth);
         Ok(match self.directory.integer(PHOTOMETRIC)? {
-            _ if self.pixel.sample.kind != Kind::Unsigned => Tones::Unknown,
+            _ if self.pixel.sample.kind != SampleKind::Unsigned => Tones::Unknown,
             Some(0) => Tones::UpToBlack(full),
             Some(1 | 2) | None => Tones::UpToWhite(full),
+            Some(6) if self.compression == Compression::Jpeg && self.planes == 1 => {
+                Tones::UpToWhite(full)
+            }
             Some(3) if self.depth <= 8 => {
                 // All the reds come first, then the greens and the blues.
                 let levels = self.directory.integers(COLOR_MAP, 3 << self.depth)?;
@@ -193,6 +220,20 @@ impl Page {
             }
             _ => Tones::Unknown,
         })
+    }
+}
+
+/// Fails unless the compression can hold such pixels.
+fn check_codec(compression: Compression, pixel: &Pixel, depth: usize, planes: usize) -> Result<()> {
+    match compression {
+        Compression::Fax(_) if depth * pixel.bands != 1 => {
+            Err(Error::malformed("fax compression needs one bit a pixel"))
+        }
+        Compression::Jpeg if depth != 8 => unsupported(format!("{depth}-bit JPEG")),
+        Compression::Webp if depth != 8 || planes != 1 || !matches!(pixel.bands, 3 | 4) => {
+            Err(Error::malformed("WebP compression needs interleaved RGB or RGBA of 8 bits"))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -210,9 +251,9 @@ fn pixel(directory: &Directory) -> Result<(Pixel, usize)> {
     let depth = uniform(BITS_PER_SAMPLE)?;
     let kind = match (uniform(SAMPLE_FORMAT)?, depth) {
         // Writers disagree on the byte order of 24-bit samples.
-        (1 | 4, 1..=23 | 25..=32 | 64) => Kind::Unsigned,
-        (2, 8 | 16 | 32 | 64) => Kind::Signed,
-        (3, 16 | 32 | 64) => Kind::Float,
+        (1 | 4, 1..=23 | 25..=32 | 64) => SampleKind::Unsigned,
+        (2, 8 | 16 | 32 | 64) => SampleKind::Signed,
+        (3, 16 | 32 | 64) => SampleKind::Float,
         (5 | 6, _) => return unsupported("complex samples"),
         (format, _) => return unsupported(format!("{depth}-bit samples of SampleFormat {format}")),
     };
@@ -222,10 +263,11 @@ fn pixel(directory: &Directory) -> Result<(Pixel, usize)> {
     let extras = directory.integers(EXTRA_SAMPLES, bands - 1)?;
     let extras = (pixel.bands - extras.len()..).zip(extras);
     pixel.alpha = extras.filter(|(_, role)| matches!(role, 1 | 2)).map(|(band, _)| band).collect();
-    if let Some(text) = directory.text(GDAL_NODATA)?.filter(|text| !text.trim().is_empty()) {
-        // Old versions wrote the decimal comma of their locale.
-        let nodata = text.replace(',', ".").parse();
-        pixel.hidden.push(nodata.map_err(|error| Error::malformed(error).at(GDAL_NODATA.1))?);
-    }
     Ok((pixel, depth as usize))
+}
+
+fn nodata(directory: &Directory) -> Result<Option<Number>> {
+    let Some(text) = directory.text(GDAL_NODATA, 1024)? else { return Ok(None) };
+    let wrong = || Error::malformed(format!("{text:?} is not a number")).at(GDAL_NODATA.1);
+    header_number(&text).map(Some).ok_or_else(wrong)
 }
