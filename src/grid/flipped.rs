@@ -28,7 +28,8 @@ fn transpose(rows: [u8; 8]) -> [u8; 8] {
 
 impl Source for Flipped<'_> {
     fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]) {
-        let (mut buffer, across) = (Vec::new(), rows.start / 8..rows.end.div_ceil(8));
+        let across = rows.start / 8..rows.end.div_ceil(8);
+        let mut buffer = Vec::new();
         for (index, byte) in bytes.clone().enumerate() {
             let slab =
                 self.0.slab(8 * byte..self.0.rows().min(8 * byte + 8), across.clone(), &mut buffer);

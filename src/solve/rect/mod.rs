@@ -12,6 +12,7 @@
 //! assert_eq!((tall.height, tall.width), (4, 3));
 //! ```
 
+mod goal;
 pub mod reference;
 mod stripes;
 mod sweep;
@@ -22,7 +23,7 @@ use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 
 use crate::grid::{Area, Grid};
-use crate::solve::square::{Square, bitwise};
+use crate::solve::square::{Aspect, Square, bitwise};
 use crate::support::simd;
 
 /// A rectangle of set cells. Of equally large ones, solvers give the topmost, then the leftmost,
@@ -111,14 +112,14 @@ pub fn greedy<'a>(grid: &Grid<'a>, limits: Limits) -> impl Iterator<Item = Rect>
     let Limits { min_size, aspect } = limits;
     // A fixed shape has one free number, as a square has, so the square search finds it.
     let mut shaped = aspect.map(|(height, width)| {
-        let least = min_size.0.div_ceil(height).max(min_size.1.div_ceil(width)).max(1);
+        let aspect = Aspect { height, width };
         let scaled = move |Square { side, top, left }| Rect {
             height: side * height,
             width: side * width,
             top,
             left,
         };
-        bitwise::greedy(grid, (height, width), least).map(scaled)
+        bitwise::greedy(grid, aspect, aspect.least_side(min_size)).map(scaled)
     });
     let (grid, mut taken) = (grid.clone(), Vec::new());
     std::iter::from_fn(move || {

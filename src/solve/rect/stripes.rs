@@ -5,14 +5,17 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Rect;
-use super::sweep::{Goal, sweep};
+use super::goal::Goal;
+use super::sweep::sweep;
 use crate::grid::{Grid, paint};
 use crate::support::parallel::in_order;
 use crate::support::simd::Level;
 
+/// More stripes even out the threads' work, but each needs the tops of the columns above it.
 const STRIPES_PER_THREAD: usize = 4;
-/// GameHeader a stripe up costs about as much as twenty of its rows.
+/// Setting a stripe up costs about as much as twenty of its rows.
 const LEAST_STRIPE_ROWS: usize = 256;
+/// Some hundreds of microseconds of work, beside which waking a thread is cheap.
 const LEAST_STRIPE_CELLS: usize = 1 << 20;
 /// Longer rows would take much memory, and are swept as columns if the grid is low.
 const LONG_ROW: usize = 1 << 18;
@@ -80,10 +83,14 @@ pub(super) fn largest(
 
 /// For each column, the row after its last clear cell in `rows`, or 0 if it has none there.
 fn tops_within(grid: &Grid<'_>, rows: Range<usize>) -> Vec<i32> {
-    let (mut tops, mut buffer) = (vec![0; grid.cols()], Vec::new());
-    let (mut open, mut open_count) = (vec![0; grid.row_bytes()], grid.cols());
+    let mut tops = vec![0; grid.cols()];
+    let mut buffer = Vec::new();
+    // The columns in which no clear cell has been met yet, on the way up.
+    let mut open = vec![0; grid.row_bytes()];
+    let mut open_count = grid.cols();
     paint(&mut open, 0..grid.cols(), true);
-    let (mut end, height) = (rows.end, grid.slab_rows());
+    let height = grid.slab_rows();
+    let mut end = rows.end;
     while end > rows.start && open_count > 0 && !grid.stopped() {
         let start = end.saturating_sub(height).max(rows.start);
         let slab = grid.slab(start..end, 0..grid.row_bytes(), &mut buffer);

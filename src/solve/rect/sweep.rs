@@ -4,89 +4,49 @@
 //! rectangle of that height. Every largest rectangle is one of these, at the moment before a row
 //! narrows or ends it. A lane walks through the cells of one word, so that the runs in a row need
 //! no scan across lanes, and words that change no rectangle are skipped.
+//!
+//! # Invariant
+//!
+//! After a row, a column whose cell is set has `top`, the first row of its run, and `left..right`,
+//! the most columns round it that are set in all rows from `top` on. A column whose cell is clear
+//! has `NO_TOP`, 0 and `NO_TOP`, the identities of the `min`, `max` and `min` that update them.
+//! Its height is then negative and its width positive, so its area never passes for an answer.
+//!
+//! A largest rectangle cannot grow upwards, so one of its columns has its top. It cannot grow
+//! sideways, so that column has its edges. It cannot grow downwards, so the next row changes that
+//! column's width, and that is when rectangles are offered. The state does not hold the height,
+//! which is why words whose state would not change can be skipped.
+//!
+//! # Layout
+//!
+//! One step handles the same cell of neighbouring words, so those are stored side by side. With
+//! 4 lanes and 8 cells to a word, the state holds these columns, in this order:
+//!
+//! ```text
+//!                      tops           lefts          rights
+//! vector 0, cell 0     0  8 16 24     0  8 16 24     0  8 16 24
+//!           cell 1     1  9 17 25     1  9 17 25     1  9 17 25
+//!           ...
+//!           cell 7     7 15 23 31     7 15 23 31     7 15 23 31
+//! vector 1, cell 0    32 40 48 56    32 40 48 56    32 40 48 56
+//! ```
 
 use std::ops::Range;
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::Rect;
+use super::goal::Goal;
 use crate::grid::Grid;
 use crate::support::simd::Level;
 
 /// The top of a column whose last cell was clear.
 const NO_TOP: i32 = i32::MAX;
-/// Areas are compared as floats first. Below this they are exact.
-const EXACT_AREA: u64 = 1 << 24;
-const FLOAT_ERROR: f32 = 1e-6;
-
-/// The best rectangle so far, as the swept grid has it.
-pub(super) struct Goal {
-    min_size: (i32, i32),
-    transposed: bool,
-    best: Rect,
-    /// Float areas below the first lose, and those above the second win.
-    unsure: (f32, f32),
-}
-
-impl Goal {
-    pub(super) fn new((height, width): (usize, usize), transposed: bool) -> Self {
-        let best = Rect { height: 0, width: 0, top: 0, left: 0 };
-        Self { min_size: (height as i32, width as i32), transposed, best, unsure: (0.5, 0.5) }
-    }
-
-    /// As the original grid has it.
-    pub(super) fn best(&self) -> Option<Rect> {
-        (self.best.area() > 0).then(|| self.upright(self.best))
-    }
-
-    fn upright(&self, rect: Rect) -> Rect {
-        if self.transposed { rect.transposed() } else { rect }
-    }
-
-    #[inline(never)]
-    fn offer(&mut self, found: Rect) {
-        if self.upright(found).rank() > self.upright(self.best).rank() {
-            let (area, error) =
-                (found.area() as f32, if found.area() < EXACT_AREA { 0.0 } else { FLOAT_ERROR });
-            (self.best, self.unsure) = (found, (area * (1.0 - error), area * (1.0 + error)));
-        }
-    }
-
-    /// Offers the `flagged` lanes, less those that are too small, lose a tie or are the best.
-    #[inline(always)]
-    fn sift<S: Simd>(
-        &mut self,
-        flagged: S::mask32s,
-        area: S::f32s,
-        [top, left, height, width]: [S::i32s; 4],
-    ) {
-        let best =
-            [self.best.top, self.best.left, self.best.height, self.best.width].map(|n| n as i32);
-        let in_time = if self.transposed { left.simd_le(best[1]) } else { top.simd_le(best[0]) };
-        let is_best = top.simd_eq(best[0])
-            & left.simd_eq(best[1])
-            & height.simd_eq(best[2])
-            & width.simd_eq(best[3]);
-        let may_win = if self.unsure.0 < self.unsure.1 {
-            flagged
-        } else {
-            flagged & (area.simd_gt(self.unsure.1) | in_time)
-        };
-        let fits = height.simd_ge(self.min_size.0) & width.simd_ge(self.min_size.1);
-        let mut lanes = (may_win & fits & !is_best).to_bitmask();
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize;
-            let [top, left, height, width] =
-                [top[lane], left[lane], height[lane], width[lane]].map(|n| n as usize);
-            self.offer(Rect { height, width, top, left });
-            lanes &= lanes - 1;
-        }
-    }
-}
+/// Up to this many columns, 32-cell words would leave most lanes of a vector idle.
+const SHORT_WORD_COLS: usize = 192;
 
 /// A row cut into words, one to a lane.
 #[derive(Clone)]
-struct Words {
+struct RowWords {
     /// The first cell is the top bit.
     cells: Vec<i32>,
     /// Where the run that enters each word starts, and where the one that leaves it ends.
@@ -94,7 +54,7 @@ struct Words {
     ends: Vec<i32>,
 }
 
-impl Words {
+impl RowWords {
     #[inline(always)]
     fn load<const CELLS: usize>(&mut self, row: &[u8], cols: usize) {
         let used = cols.div_ceil(CELLS);
@@ -129,7 +89,8 @@ impl Words {
         }
     }
 
-    /// Whether these words can neither start, narrow nor end a rectangle after `before`.
+    /// Whether these words can neither start, narrow nor end a rectangle after `before`: they
+    /// have the same cells, and the runs that cross their two ends reach at least as far.
     #[inline(always)]
     fn repeats<S: Simd>(&self, simd: S, before: &Self, lanes: Range<usize>) -> bool {
         let cells = S::i32s::from_slice(simd, &self.cells[lanes.clone()]);
@@ -151,7 +112,7 @@ pub(super) fn sweep(
     goal: &mut Goal,
 ) {
     // Short words keep the lanes of a narrow grid busy.
-    if grid.cols() <= 192 {
+    if grid.cols() <= SHORT_WORD_COLS {
         dispatch!(level, simd => sweep_words::<_, 8>(simd, grid, rows, tops, goal));
     } else {
         dispatch!(level, simd => sweep_words::<_, 32>(simd, grid, rows, tops, goal));
@@ -166,14 +127,21 @@ fn sweep_words<S: Simd, const CELLS: usize>(
     tops: &[i32],
     goal: &mut Goal,
 ) {
-    let (lanes, cols) = (S::i32s::LEN, grid.cols());
+    let lanes = S::i32s::LEN;
+    let cols = grid.cols();
+    debug_assert!(tops.len() == cols && tops.iter().all(|&top| top as usize <= rows.start));
     let padded = cols.div_ceil(CELLS * lanes) * lanes;
     let mut state = first_state(tops, rows.start as i32, lanes, CELLS);
-    let mut words =
-        Words { cells: vec![0; padded], starts: vec![0; padded], ends: vec![cols as i32; padded] };
-    let (mut before, mut buffer) = (words.clone(), Vec::new());
+    let mut words = RowWords {
+        cells: vec![0; padded],
+        starts: vec![0; padded],
+        ends: vec![cols as i32; padded],
+    };
+    let mut before = words.clone();
+    let mut buffer = Vec::new();
     // A clear row after the last ends every rectangle.
-    let (end, clear) = (rows.end + usize::from(rows.end == grid.rows()), vec![0; grid.row_bytes()]);
+    let clear = vec![0; grid.row_bytes()];
+    let end = rows.end + usize::from(rows.end == grid.rows());
     let height = grid.slab_rows();
     for first in (rows.start..end).step_by(height) {
         let slab = grid.slab(
@@ -184,8 +152,8 @@ fn sweep_words<S: Simd, const CELLS: usize>(
         for row in first..end.min(first + height) {
             std::mem::swap(&mut words, &mut before);
             words.load::<CELLS>(if row < rows.end { slab.row(row - first) } else { &clear }, cols);
-            for (group, state) in state.chunks_exact_mut(3 * CELLS * lanes).enumerate() {
-                let at = group * lanes;
+            for (vector, state) in state.chunks_exact_mut(3 * CELLS * lanes).enumerate() {
+                let at = vector * lanes;
                 if row == rows.start || !words.repeats(simd, &before, at..at + lanes) {
                     advance::<S, CELLS>(simd, &words, at, row as i32, state, goal);
                 }
@@ -201,7 +169,7 @@ fn sweep_words<S: Simd, const CELLS: usize>(
 #[inline(always)]
 fn advance<S: Simd, const CELLS: usize>(
     simd: S,
-    words: &Words,
+    words: &RowWords,
     at: usize,
     row: i32,
     state: &mut [i32],
@@ -209,36 +177,42 @@ fn advance<S: Simd, const CELLS: usize>(
 ) {
     let lanes = S::i32s::LEN;
     let cells = S::i32s::from_slice(simd, &words.cells[at..at + lanes]);
-    let (zero, never, row) =
-        (S::i32s::splat(simd, 0), S::i32s::splat(simd, NO_TOP), S::i32s::splat(simd, row));
+    let zero = S::i32s::splat(simd, 0);
+    let never = S::i32s::splat(simd, NO_TOP);
+    let row = S::i32s::splat(simd, row);
+    // Backwards through each word, for where each cell's run ends.
     let mut col = S::i32s::from_fn(
         simd,
         #[inline(always)]
         |lane| ((lane + 1) * CELLS) as i32,
     ) + (at * CELLS) as i32;
-    let (mut ends, mut end) =
-        ([zero; CELLS], S::i32s::from_slice(simd, &words.ends[at..at + lanes]));
+    let mut ends = [zero; CELLS];
+    let mut end = S::i32s::from_slice(simd, &words.ends[at..at + lanes]);
     for cell in (0..CELLS).rev() {
         col -= 1;
         end = (cells << cell as u32).simd_lt(zero).select(end, col);
         ends[cell] = end;
     }
-    let (mut start, mut cells) = (S::i32s::from_slice(simd, &words.starts[at..at + lanes]), cells);
-    let mut threshold = S::f32s::splat(simd, goal.unsure.0);
+    // Then forwards, with the current cell in the sign bit.
+    let mut cells = cells;
+    let mut start = S::i32s::from_slice(simd, &words.starts[at..at + lanes]);
+    let mut threshold = S::f32s::splat(simd, goal.threshold());
     for (state, end) in state.chunks_exact_mut(3 * lanes).zip(&ends) {
         let (tops, rest) = state.split_at_mut(lanes);
         let (lefts, rights) = rest.split_at_mut(lanes);
-        let (top, left, right) = (
-            S::i32s::from_slice(simd, tops),
-            S::i32s::from_slice(simd, lefts),
-            S::i32s::from_slice(simd, rights),
-        );
+        let top = S::i32s::from_slice(simd, tops);
+        let left = S::i32s::from_slice(simd, lefts);
+        let right = S::i32s::from_slice(simd, rights);
         let is_set = cells.simd_lt(zero);
         cells += cells;
         col += 1;
         start = is_set.select(start, col);
-        let (new_left, new_right) =
-            (is_set.select(left.max(start), zero), is_set.select(right.min(*end), never));
+        let new_left = is_set.select(left.max(start), zero);
+        let new_right = is_set.select(right.min(*end), never);
+        debug_assert!(
+            (new_left.simd_lt(col) & col.simd_le(new_right)).all_true(),
+            "a column lies within its rectangle"
+        );
         is_set.select(top.min(row), never).store_slice(tops);
         new_left.store_slice(lefts);
         new_right.store_slice(rights);
@@ -247,7 +221,7 @@ fn advance<S: Simd, const CELLS: usize>(
         let flagged = area.simd_ge(threshold) & !(new_right - new_left).simd_eq(width);
         if flagged.any_true() {
             goal.sift::<S>(flagged, area, [top, left, height, width]);
-            threshold = S::f32s::splat(simd, goal.unsure.0);
+            threshold = S::f32s::splat(simd, goal.threshold());
         }
     }
 }
@@ -256,11 +230,18 @@ fn advance<S: Simd, const CELLS: usize>(
 fn first_state(tops: &[i32], row: i32, lanes: usize, cells: usize) -> Vec<i32> {
     let clear = [vec![NO_TOP; lanes], vec![0; lanes], vec![NO_TOP; lanes]].concat();
     let mut state = clear.repeat(tops.len().div_ceil(cells * lanes) * cells);
+    if row == 0 {
+        return state;
+    }
+    // Where a column's top is. Its left and right are one and two vectors further.
     let slot = |col: usize| {
-        (col / (cells * lanes) * cells + col % cells) * 3 * lanes + col / cells % lanes
+        let word = col / cells;
+        let step = word / lanes * cells + col % cells;
+        step * 3 * lanes + word % lanes
     };
+    // Columns whose right edge is not yet known, the lowest first.
     let mut rising: Vec<usize> = Vec::new();
-    for col in (0..=tops.len()).filter(|_| row > 0) {
+    for col in 0..=tops.len() {
         let top = tops.get(col).copied().unwrap_or(NO_TOP);
         while let Some(closed) = rising.pop_if(|&mut open| tops[open] < top) {
             if tops[closed] < row {
@@ -271,7 +252,8 @@ fn first_state(tops: &[i32], row: i32, lanes: usize, cells: usize) -> Vec<i32> {
             let left = rising.last().map_or(0, |&open| {
                 if tops[open] == top { state[slot(open) + lanes] } else { open as i32 + 1 }
             });
-            (state[slot(col)], state[slot(col) + lanes]) = (top, left);
+            state[slot(col)] = top;
+            state[slot(col) + lanes] = left;
         }
         rising.push(col);
     }

@@ -2,6 +2,7 @@ use super::stripes::Split;
 use super::*;
 use crate::grid::Bitmap;
 use crate::grid::testing::{by_columns, edgy_length, pattern, views};
+use crate::solve::square::tests::announce_levels;
 use crate::support::parallel::for_each_pool;
 use crate::support::random::Random;
 
@@ -43,6 +44,7 @@ fn the_reference_matches_trying_every_rectangle() {
 #[test]
 fn the_sweep_and_the_shaped_search_match_the_reference() {
     let mut random = Random::new(6);
+    announce_levels("rect, sweep");
     for_each_pool(|| {
         for case in 0..200 {
             let (rows, cols) = [(20, 20), (200, 70), (60, 700), (250, 1300)][random.below(4)];

@@ -10,10 +10,11 @@
 //! assert_eq!(square::count(&bitmap.grid()).squares, 33);
 //! ```
 
+mod aspect;
 pub(crate) mod bitwise;
 pub mod reference;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod tiny;
 mod wavefront;
 
@@ -21,8 +22,9 @@ use std::cmp::Reverse;
 
 use crate::grid::Grid;
 use crate::support::simd;
+pub(crate) use aspect::Aspect;
 
-/// Up to this many cells, touching each costs less than header up a search.
+/// Up to this many cells, touching each costs less than setting up a search.
 const SMALL_GRID_CELLS: usize = 1 << 20;
 
 /// A square of set cells. Of equally large ones, solvers give the topmost, then the leftmost.
@@ -100,7 +102,7 @@ pub fn largest_by(grid: &Grid<'_>, algorithm: Algorithm) -> Option<Square> {
     if algorithm == Algorithm::Wavefront || (algorithm == Algorithm::Auto && suits_wavefront) {
         return count(grid).largest;
     }
-    bitwise::Search::new(grid, (1, 1)).largest(1..=usize::MAX, 0)
+    bitwise::Search::new(grid, Aspect::SQUARE).largest(1..=usize::MAX)
 }
 
 /// The largest square and the number of squares, which takes a pass over every cell.
@@ -112,5 +114,5 @@ pub fn count(grid: &Grid<'_>) -> Census {
 
 /// Squares that do not overlap: the largest, then the largest of what is left, and so on.
 pub fn greedy<'a>(grid: &Grid<'a>) -> impl Iterator<Item = Square> + use<'a> {
-    bitwise::greedy(grid, (1, 1), 1)
+    bitwise::greedy(grid, Aspect::SQUARE, 1)
 }

@@ -1,3 +1,7 @@
+use std::io::Write;
+use std::ops::Range;
+use std::time::Duration;
+
 use super::bitwise::{Search, Tuning};
 use super::wavefront::Tiling;
 use super::*;
@@ -6,6 +10,13 @@ use crate::grid::{Area, Bitmap, Source};
 use crate::solve::rect::Rect;
 use crate::support::parallel::for_each_pool;
 use crate::support::random::Random;
+
+/// Says which instruction sets a test runs. The harness captures `eprintln!`, but not this.
+pub(crate) fn announce_levels(kernel: &str) {
+    let names: Vec<_> = simd::levels().iter().map(|level| level.0).collect();
+    let line = format!("{kernel}: testing {}\n", names.join(", "));
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
+}
 
 /// Mostly small, sometimes tall, wide or large enough for 16-bit lanes and long runs.
 fn random_grid(random: &mut Random) -> Bitmap {
@@ -18,7 +29,7 @@ fn random_grid(random: &mut Random) -> Bitmap {
 #[test]
 fn the_wavefront_matches_the_reference() {
     let mut random = Random::new(1);
-    eprintln!("levels: {:?}", simd::levels().iter().map(|level| level.0).collect::<Vec<_>>());
+    announce_levels("square, wavefront");
     for_each_pool(|| {
         for case in 0..80 {
             let bitmap = random_grid(&mut random);
@@ -30,11 +41,13 @@ fn the_wavefront_matches_the_reference() {
                 let tiling = Tiling {
                     slab_rows: [1, 7, 16, 300][random.below(4)],
                     tile_bytes: [64, 128][random.below(2)],
-                    part_slabs: [5, usize::MAX, usize::MAX][random.below(3)],
-                    part_tiles: [1, usize::MAX, usize::MAX][random.below(3)],
+                    section_slabs: [5, usize::MAX, usize::MAX][random.below(3)],
+                    section_tiles: [1, usize::MAX, usize::MAX][random.below(3)],
                 };
-                let tiling =
-                    Tiling { part_slabs: tiling.part_slabs.max(64 / tiling.slab_rows), ..tiling };
+                let tiling = Tiling {
+                    section_slabs: tiling.section_slabs.max(64 / tiling.slab_rows),
+                    ..tiling
+                };
                 assert_eq!(
                     wavefront::count(&grids[case % 2], false, level, tiling),
                     expected,
@@ -53,6 +66,7 @@ fn the_wavefront_matches_the_reference() {
 #[test]
 fn the_bitwise_search_matches_the_reference() {
     let mut random = Random::new(2);
+    announce_levels("square, bitwise");
     for_each_pool(|| {
         for case in 0..250 {
             let bitmap = random_grid(&mut random);
@@ -65,9 +79,10 @@ fn the_bitwise_search_matches_the_reference() {
                     strip_bytes: [1, 1 << 20][random.below(2)],
                     narrow_bytes: [0, 0, 0, 128][random.below(4)],
                 };
-                let search = Search { grid: &grids[case % 2], shape: (1, 1), level, tuning };
+                let search =
+                    Search { level, tuning, ..Search::new(&grids[case % 2], Aspect::SQUARE) };
                 assert_eq!(
-                    search.largest(1..=usize::MAX, 0),
+                    search.largest(1..=usize::MAX),
                     expected,
                     "{name} case {case} {tuning:?}"
                 );
@@ -104,8 +119,8 @@ fn a_planted_square_is_found_among_walls_wider_than_a_sweep() {
         assert!(expected.unwrap().side >= side);
         for (name, level) in simd::levels() {
             let grid = bitmap.grid();
-            let search = Search { level, ..Search::new(&grid, (1, 1)) };
-            assert_eq!(search.largest(1..=usize::MAX, 0), expected, "{name} period {period}");
+            let search = Search { level, ..Search::new(&grid, Aspect::SQUARE) };
+            assert_eq!(search.largest(1..=usize::MAX), expected, "{name} period {period}");
         }
     }
 }
@@ -133,7 +148,7 @@ fn greedy_squares_are_the_largest_of_what_is_left() {
 struct Full;
 
 impl Source for Full {
-    fn fill(&self, _: std::ops::Range<usize>, _: std::ops::Range<usize>, out: &mut [u8]) {
+    fn fill(&self, _: Range<usize>, _: Range<usize>, out: &mut [u8]) {
         out.fill(0xff);
     }
 
@@ -151,6 +166,42 @@ fn sides_above_65535_are_exact() {
         Census { largest: expected, squares: side * (side + 1) * (2 * side + 1) / 6 }
     );
     assert_eq!(largest(&grid), expected);
+}
+
+/// Every cell set. Reading the first row takes long enough for other workers to fall asleep.
+struct Late {
+    panics: bool,
+}
+
+impl Source for Late {
+    fn fill(&self, rows: Range<usize>, _: Range<usize>, out: &mut [u8]) {
+        if rows.start == 0 {
+            std::thread::sleep(Duration::from_millis(50));
+            assert!(!self.panics, "the source fails, as this test wants");
+        }
+        out.fill(0xff);
+    }
+
+    fn stopped(&self) -> bool {
+        false
+    }
+}
+
+#[test]
+fn waiting_workers_go_on_after_a_slow_read_and_after_a_panic() {
+    let tiling = Tiling {
+        slab_rows: 4,
+        tile_bytes: 64,
+        section_slabs: usize::MAX,
+        section_tiles: usize::MAX,
+    };
+    let count = |panics| {
+        wavefront::count(&Grid::new(40, 2000, Late { panics }), false, simd::level(), tiling)
+    };
+    for_each_pool(|| {
+        assert_eq!(count(false), reference::count(&Grid::new(40, 2000, Full)));
+        assert!(std::panic::catch_unwind(|| count(true)).is_err());
+    });
 }
 
 #[test]

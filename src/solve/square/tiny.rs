@@ -41,7 +41,8 @@ fn erode<T>(rows: impl ExactSizeIterator<Item = T>, first_set: fn(T) -> u32) -> 
 where
     T: Copy + Default + PartialEq + BitAnd<Output = T> + BitOr<Output = T> + Shl<u32, Output = T>,
 {
-    let (mut count, mut side) = (rows.len(), 1);
+    let mut count = rows.len();
+    let mut side = 1;
     let [mut corners, mut next] = [&mut [T::default(); MOST], &mut [T::default(); MOST]];
     corners.iter_mut().zip(rows).for_each(|(slot, row)| *slot = row);
     loop {
@@ -56,6 +57,8 @@ where
             let top = corners[..count].iter().position(|&row| row != T::default())?;
             return Some(Square { side, top, left: first_set(corners[top]) as usize });
         }
-        (corners, next, count, side) = (next, corners, count - 1, side + 1);
+        std::mem::swap(&mut corners, &mut next);
+        count -= 1;
+        side += 1;
     }
 }

@@ -1,7 +1,9 @@
 //! The search in grids whose rows are too short to fill a vector.
 //!
-//! A tile of rows is taken as one long string of bits and eroded, first down and then across, so
-//! that only the top-left cells of all-set rectangles are left.
+//! A sheet of rows is taken as one long string of bits and eroded, first down and then across, so
+//! that only the top-left cells of all-set rectangles are left. A shift carries bits in from the
+//! next row, or from padding, but only into cells too near their row's end to start a rectangle,
+//! and `starts` masks those out.
 
 use std::ops::Range;
 
@@ -12,7 +14,8 @@ use crate::grid::{Grid, paint};
 use crate::support::simd::Level;
 
 /// Two of these and the rows that they come from fit the first-level cache.
-const TILE_BYTES: usize = 8 << 10;
+const SHEET_BYTES: usize = 8 << 10;
+/// Asked of the grid at a time. Little of it is wasted when a place is found early.
 const SLAB_BYTES: usize = 128 << 10;
 
 #[derive(Default)]
@@ -39,15 +42,15 @@ impl Narrow {
         tops: Range<usize>,
     ) -> Option<(usize, usize)> {
         let stride = grid.row_bytes();
-        let tile_tops = (TILE_BYTES / stride).max(4 * height).min(tops.len().max(1));
-        let slab_tops = (SLAB_BYTES / stride).next_multiple_of(tile_tops);
-        self.eroder.prepare(grid, width, tile_tops, height);
+        let sheet_tops = (SHEET_BYTES / stride).max(4 * height).min(tops.len().max(1));
+        let slab_tops = (SLAB_BYTES / stride).next_multiple_of(sheet_tops);
+        self.eroder.prepare(grid, width, sheet_tops, height);
         tops.clone().step_by(slab_tops).find_map(|first| {
             let end = tops.end.min(first + slab_tops);
             let slab = grid.slab(first..end + height - 1, 0..stride, &mut self.slab);
-            (0..end - first).step_by(tile_tops).find_map(|top| {
+            (0..end - first).step_by(sheet_tops).find_map(|top| {
                 let bytes = &slab.data()
-                    [top * stride..((end - first).min(top + tile_tops) + height - 1) * stride];
+                    [top * stride..((end - first).min(top + sheet_tops) + height - 1) * stride];
                 let bit =
                     dispatch!(level, _ => self.eroder.first_bit(bytes, stride, height, width))?;
                 Some((first + top + bit / (8 * stride), bit % (8 * stride)))
@@ -70,7 +73,8 @@ impl Eroder {
             // Eight rows end on a word.
             let period: Vec<_> =
                 row.repeat(8).as_chunks().0.iter().map(|&word| u64::from_be_bytes(word)).collect();
-            (self.starts, self.starts_width) = (period.repeat(words.div_ceil(stride)), width);
+            self.starts = period.repeat(words.div_ceil(stride));
+            self.starts_width = width;
         }
     }
 
@@ -114,14 +118,19 @@ impl Eroder {
                 any |= *word;
             }
         }
-        let index = (any != 0).then(|| self.front.iter().position(|&word| word != 0))??;
+        if any == 0 {
+            return None;
+        }
+        let index = self.front.iter().position(|&word| word != 0)?;
         Some(64 * index + self.front[index].leading_zeros() as usize)
     }
 
     /// Leaves in `front` the AND of every `height` consecutive rows, and gives its length in bytes.
     #[inline(always)]
     fn erode_down(&mut self, bytes: &[u8], stride: usize, height: usize) -> usize {
-        let (mut covered, mut length) = (1, bytes.len());
+        // Each row of the source is the AND of this many of the grid's.
+        let mut covered = 1;
+        let mut length = bytes.len();
         loop {
             let source = if covered == 1 { bytes } else { bytemuck::cast_slice(&self.front) };
             // Four rows at a time, which overlap in the last pass.

@@ -1,4 +1,14 @@
 //! Finding runs of at least a given number of set bits in a row of words.
+//!
+//! A quick test finds *candidates*, ranges of words that may hold a run. It never misses a run,
+//! but may see one that is not there, since it reads past the end of its span. Only
+//! `first_by_words` is exact. The quick test depends on the length, `64 * whole + rest`:
+//!
+//! | `whole` | Test |
+//! |---|---|
+//! | 0 | erode each word, and try the run that crosses into the next |
+//! | 1 to 5 | try the run that starts with each word's last set bits |
+//! | more | probe one word in `whole - 1` |
 
 use std::ops::Range;
 
@@ -6,12 +16,14 @@ use fearless_simd::prelude::*;
 
 use crate::support::simd::prefetch;
 
-/// Words that are tested together, and that survive together.
-const GROUP: usize = 8;
-/// Above this many whole words, probing for a run beats testing every word.
+/// Words that are tested together, and that survive together: a cache line, and the widest
+/// vector. One branch serves them all.
+const BUNCH: usize = 8;
+/// Above this many whole words, probing for a run beats testing every word: the test loads
+/// one more vector for each, while the probes get further apart.
 const MOST_VECTOR_WORDS: usize = 5;
 /// Words after a span that a test may read. They may hold anything.
-pub(super) const SLACK: usize = GROUP + MOST_VECTOR_WORDS + 2;
+pub(crate) const SLACK: usize = BUNCH + MOST_VECTOR_WORDS + 2;
 /// Spans closer than this are joined, since each has a fixed cost in every row.
 const JOIN_WORDS: usize = 16;
 
@@ -27,7 +39,7 @@ pub(super) fn doubling_steps(length: usize) -> impl Iterator<Item = usize> {
 
 /// The test for runs of one length.
 #[derive(Clone, Copy)]
-pub(super) struct RunTest<'a> {
+pub(crate) struct RunTest<'a> {
     length: usize,
     /// The length is `64 * whole + rest`, with `rest` from 1 to 64.
     whole: usize,
@@ -39,7 +51,8 @@ pub(super) struct RunTest<'a> {
 }
 
 impl RunTest<'_> {
-    pub(super) fn new(length: usize) -> Self {
+    pub(crate) fn new(length: usize) -> Self {
+        debug_assert!(length > 0);
         let whole = (length - 1) / 64;
         let mut steps = [0; 6];
         steps.iter_mut().zip(doubling_steps(length)).for_each(|(slot, step)| *slot = step as u32);
@@ -84,7 +97,7 @@ impl RunTest<'_> {
 
     /// The bit at which the first run in `span` starts.
     #[inline(always)]
-    pub(super) fn first<S: Simd>(
+    pub(crate) fn first<S: Simd>(
         &self,
         simd: S,
         words: &[u64],
@@ -108,24 +121,36 @@ impl RunTest<'_> {
         words: &[u64],
         span: Range<usize>,
     ) -> Option<(Range<usize>, usize)> {
-        let group = match self.whole {
-            0 if self.length <= 8 => self.next_group::<S, 0, 3>(simd, words, span.clone()),
-            0 => self.next_group::<S, 0, 6>(simd, words, span.clone()),
-            1 => self.next_group::<S, 1, 0>(simd, words, span.clone()),
-            2 => self.next_group::<S, 2, 0>(simd, words, span.clone()),
-            3 => self.next_group::<S, 3, 0>(simd, words, span.clone()),
-            4 => self.next_group::<S, 4, 0>(simd, words, span.clone()),
+        debug_assert!(span.end + SLACK <= words.len());
+        let bunch = match self.whole {
+            0 if self.length <= 8 => self.next_bunch::<S, 0, 3>(simd, words, span.clone()),
+            0 => self.next_bunch::<S, 0, 6>(simd, words, span.clone()),
+            1 => self.next_bunch::<S, 1, 0>(simd, words, span.clone()),
+            2 => self.next_bunch::<S, 2, 0>(simd, words, span.clone()),
+            3 => self.next_bunch::<S, 3, 0>(simd, words, span.clone()),
+            4 => self.next_bunch::<S, 4, 0>(simd, words, span.clone()),
             MOST_VECTOR_WORDS => {
-                self.next_group::<S, MOST_VECTOR_WORDS, 0>(simd, words, span.clone())
+                self.next_bunch::<S, MOST_VECTOR_WORDS, 0>(simd, words, span.clone())
             }
             _ => return self.next_long_run(words, span),
         }?;
-        Some((group..span.end.min(group + GROUP + self.reach()), group + GROUP))
+        Some((bunch..span.end.min(bunch + BUNCH + self.reach()), bunch + BUNCH))
     }
 
-    /// The first group of words in which a run starts.
+    /// The first bunch of words in which a run starts.
+    ///
+    /// A run that leaves a word starts with that word's last `t` set bits, its `tail`. It needs
+    /// `64 * WHOLE + rest - t` more. So the next `WHOLE + 1` words must be all ones, except for
+    /// the last `64 - rest + t` bits, which are ORed in before the comparison:
+    ///
+    /// ```text
+    /// word 0      words 1 to WHOLE     word WHOLE + 1
+    /// ....0ttt    11111111 11111111    11tttsss          s: `spare`, the last 64 - rest bits
+    /// ```
+    ///
+    /// If `t` is over `rest`, the excused bits spill into the end of word `WHOLE`.
     #[inline(always)]
-    fn next_group<S: Simd, const WHOLE: usize, const STEPS: usize>(
+    fn next_bunch<S: Simd, const WHOLE: usize, const STEPS: usize>(
         &self,
         simd: S,
         words: &[u64],
@@ -133,22 +158,22 @@ impl RunTest<'_> {
     ) -> Option<usize> {
         let lanes = S::u64s::LEN;
         let (none, all) = (S::u64s::splat(simd, 0), S::u64s::splat(simd, u64::MAX));
-        let (up, spare) = (64 - self.rest, all >> 1 >> (self.rest - 1));
-        let mut group = span.start;
-        while group + WHOLE < span.end {
-            let near = &words[group..group + GROUP + WHOLE + 1];
-            if 8 * group < self.upcoming.len() {
-                prefetch(self.upcoming, 8 * group);
+        let spare_bits = 64 - self.rest;
+        // In two shifts here and below, since `rest` may be 64.
+        let spare = all >> 1 >> (self.rest - 1);
+        let mut bunch = span.start;
+        while bunch + WHOLE < span.end {
+            let near = &words[bunch..bunch + BUNCH + WHOLE + 1];
+            if 8 * bunch < self.upcoming.len() {
+                prefetch(self.upcoming, 8 * bunch);
             }
             let mut starts = none;
-            for at in (0..GROUP).step_by(lanes) {
+            for at in (0..BUNCH).step_by(lanes) {
                 let near = &near[at..];
-                // A run that starts with this word's last set bits needs the following words
-                // full, but for as many bits at the far end as it has here.
-                let own = load(simd, near, 0) & !(load(simd, near, 0) + 1);
-                let mut needed = load(simd, near, WHOLE + 1) | own << up | spare;
+                let tail = load(simd, near, 0) & !(load(simd, near, 0) + 1);
+                let mut needed = load(simd, near, WHOLE + 1) | tail << spare_bits | spare;
                 if WHOLE > 0 {
-                    needed &= load(simd, near, WHOLE) | own >> 1 >> (self.rest - 1);
+                    needed &= load(simd, near, WHOLE) | tail >> 1 >> (self.rest - 1);
                 }
                 for ahead in 1..WHOLE {
                     needed &= load(simd, near, ahead);
@@ -163,9 +188,9 @@ impl RunTest<'_> {
                 }
             }
             if starts.simd_eq(0).any_false() {
-                return Some(group);
+                return Some(bunch);
             }
-            group += GROUP;
+            bunch += BUNCH;
         }
         None
     }
@@ -173,7 +198,8 @@ impl RunTest<'_> {
     /// A long run has `whole - 1` full words in a row, so only every such word is probed.
     #[inline(always)]
     fn next_long_run(&self, words: &[u64], span: Range<usize>) -> Option<(Range<usize>, usize)> {
-        let (stride, words) = (self.whole - 1, &words[..span.end]);
+        let words = &words[..span.end];
+        let stride = self.whole - 1;
         let mut probe = span.start + stride - 1;
         while probe < span.end {
             if words[probe] != u64::MAX {
@@ -199,6 +225,7 @@ impl RunTest<'_> {
 
     /// The exact answer, a word at a time.
     fn first_by_words(&self, words: &[u64]) -> Option<usize> {
+        // The set bits with which the words so far end. It is below `length`.
         let mut run = 0;
         for (index, &word) in words.iter().enumerate() {
             if run + word.leading_ones() as usize >= self.length {

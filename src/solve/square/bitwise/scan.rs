@@ -1,55 +1,75 @@
 //! The first place, in row-major order, where a rectangle of one size is all set.
 //!
-//! All rectangles whose tops lie in a group share some rows. If the AND of those has no run as
-//! long as the width, the whole group is ruled out and its other rows are never read. Otherwise
-//! the group is halved, within the spans of words that survive. Where halving rules out too
-//! little, a sweep tests every top at three ANDs a word.
+//! All rectangles whose tops lie in a *group* share some rows: from the last top down to the last
+//! row of the first. If the AND of those has no run as long as the width, the whole group is ruled
+//! out and its other rows are never read. Otherwise the group is halved. Each half shares more
+//! rows, which are ANDed in only within the *spans* of words that still hold a run.
+//!
+//! # Invariants
+//!
+//! 1. A layer is the AND of *some* of the rows that its tops share, and within its spans lies
+//!    every run of that AND. More rows only shorten runs, so it rules out nothing that exists.
+//! 2. A layer's rows include those of the layer above, so only the difference is read.
+//! 3. A place is reported only from a layer of *all* the shared rows, by `slide`.
+//! 4. Groups, and the halves of each, are taken from the top, so the first find is the first place.
+//!
+//! Invariant 1 is what lets a tall rectangle use the pyramid. Its layers leave out the *loose*
+//! rows, those above the first whole block and below the last, until the group is down to the
+//! tops of one block. Only then does an *exact* step read them.
 
 use std::ops::Range;
 
 use fearless_simd::{Simd, dispatch};
 
-use super::Search;
-use super::blocks::Blocks;
 use super::narrow::Narrow;
 use super::pace::Pace;
+use super::pyramid::Pyramid;
+use super::row_cache::{RowCache, full_row};
 use super::runs::{RunTest, SLACK};
-use super::window::{Window, and_row_into, extend_prefix};
-use crate::support::simd::{Level, prefetch};
+use super::slide::Slider;
+use super::{Search, TALL_BLOCKS};
+use crate::grid::Grid;
+use crate::support::simd::Level;
 
-/// Words of a span that are swept at a time, so that their suffixes stay in cache.
-const SWEEP_WORDS: usize = 256;
+/// Where rows are read several times anyway, the pyramid pays from this many blocks of height.
+/// Below that, most of the rows that a group shares would be loose.
+const REREAD_BLOCKS: usize = 3;
 
-/// The AND of some rows, valid within `spans`.
+/// The AND of some rows. Its words mean nothing outside `spans`.
 #[derive(Default)]
-struct Layer {
-    rows: Range<usize>,
-    spans: Vec<Range<usize>>,
-    words: Vec<u64>,
+pub(super) struct Layer {
+    /// In the question's units.
+    pub(super) rows: Range<usize>,
+    /// In order, and apart.
+    pub(super) spans: Vec<Range<usize>>,
+    pub(super) words: Vec<u64>,
 }
 
 #[derive(Clone, Copy)]
 struct Question {
-    /// Rows to a top: 1, or a block's when only whole blocks count.
+    /// Rows that count as one: 1, or a block's when only whole blocks are asked about. The search
+    /// then runs on a grid whose rows are the blocks.
     unit: usize,
-    /// In units.
+    /// In units, as are all tops and rows below `find_among`.
     height: usize,
     test: RunTest<'static>,
-    /// Whether the rectangle is tall enough for cached blocks to pay.
+    /// Whether rows are taken from the pyramid.
     by_blocks: bool,
 }
 
-type Place = (usize, usize);
+/// A top and a left.
+pub(super) type Place = (usize, usize);
 
 pub(super) struct Scanner<'a> {
+    grid: &'a Grid<'a>,
     level: Level,
-    blocks: &'a Blocks<'a>,
-    window: Window<'a>,
+    pyramid: &'a Pyramid,
+    cache: RowCache<'a>,
     narrow: Narrow,
     narrow_bytes: usize,
-    /// One for each depth of halving. The first has every column of the strip.
+    /// One for each depth of halving. The first has no rows, and every column of the strip.
     layers: Vec<Layer>,
-    scratch: Vec<u64>,
+    slider: Slider,
     pace: Pace,
     /// Whether the rows ahead are likely to be asked about again, as while a side is bisected.
     pub(super) rereads: bool,
@@ -58,71 +78,73 @@ pub(super) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(search: &Search<'_>, blocks: &'a Blocks<'a>) -> Self {
-        let cols = blocks.grid.cols().min(8 * blocks.bytes.end) - 8 * blocks.bytes.start;
-        let mut words = vec![u64::MAX; blocks.words()];
-        words[blocks.words() - 1] <<= 64 * blocks.words() - cols;
+    pub(super) fn new(search: &Search<'a>, pyramid: &'a Pyramid) -> Self {
+        let bytes = pyramid.bytes.clone();
+        let words = full_row(search.grid.cols().min(8 * bytes.end) - 8 * bytes.start);
         Self {
+            grid: search.grid,
             level: search.level,
-            blocks,
-            window: Window::new(blocks.grid, blocks.bytes.clone()),
+            pyramid,
+            cache: RowCache::new(search.grid, bytes),
             narrow: Narrow::default(),
             narrow_bytes: search.tuning.narrow_bytes,
             layers: vec![Layer { rows: 0..0, spans: Vec::from_iter(Some(0..words.len())), words }],
-            scratch: Vec::new(),
+            slider: Slider::default(),
             pace: Pace::default(),
             rereads: false,
             next_row: 0,
         }
     }
 
-    /// The top and left of the first `height` by `width` rectangle with its top in `tops`.
+    /// The first `height` by `width` rectangle with its top in `tops`.
     pub(super) fn find(
         &mut self,
         (height, width): (usize, usize),
         tops: Range<usize>,
     ) -> Option<Place> {
-        let tops = tops.start..tops.end.min((self.blocks.grid.rows() + 1).saturating_sub(height));
+        debug_assert!(height > 0 && (1..=self.grid.cols()).contains(&width));
+        let tops = tops.start..tops.end.min((self.grid.rows() + 1).saturating_sub(height));
         // The fewer tops a group has, the longer its rows must be for it to pay.
         let narrow_bytes = match height {
             ..=4 => 8 * self.narrow_bytes,
             5..64 => self.narrow_bytes,
             _ => self.narrow_bytes / 4,
         };
-        if self.blocks.grid.row_bytes() <= narrow_bytes {
-            return self.narrow.find(self.blocks.grid, self.level, (height, width), tops);
+        if self.grid.row_bytes() <= narrow_bytes {
+            return self.narrow.find(self.grid, self.level, (height, width), tops);
         }
-        self.find_among(
-            Question { unit: 1, height, test: RunTest::new(width), by_blocks: false },
-            tops,
-        )
+        let question = Question { unit: 1, height, test: RunTest::new(width), by_blocks: false };
+        self.find_among(question, tops)
     }
 
     /// Some such rectangle that lies within whole blocks of set cells.
     pub(super) fn find_in_blocks(
         &mut self,
         (height, width): (usize, usize),
-        first_top: usize,
+        tops: Range<usize>,
     ) -> Option<Place> {
-        let unit = self.blocks.block_rows;
+        let unit = self.pyramid.block_rows;
         let height = height.div_ceil(unit);
-        let tops =
-            first_top.div_ceil(unit)..(self.blocks.grid.rows() / unit + 1).saturating_sub(height);
-        self.find_among(Question { unit, height, test: RunTest::new(width), by_blocks: true }, tops)
+        let end = (self.grid.rows() / unit + 1).saturating_sub(height).min(tops.end.div_ceil(unit));
+        let question = Question { unit, height, test: RunTest::new(width), by_blocks: true };
+        self.find_among(question, tops.start.div_ceil(unit)..end)
     }
 
-    /// The tops that share a block, to which groups are aligned.
+    /// The tops of one block, or 1 without the pyramid. Groups and their halves end on multiples
+    /// of it, so that their shared rows start at most one row before a block.
     fn alignment(&self, question: &Question) -> usize {
-        if question.by_blocks { self.blocks.block_rows / question.unit } else { 1 }
+        if question.by_blocks { self.pyramid.block_rows / question.unit } else { 1 }
     }
 
+    /// Cuts `tops` into groups, and searches each.
     fn find_among(&mut self, mut question: Question, tops: Range<usize>) -> Option<Place> {
         let mut top = tops.start;
         while top < tops.end {
             // Blocks cost a read of every row, which only tall rectangles or many reads repay.
-            let least_blocks = if self.pace.sweeps() || self.rereads { 3 } else { 16 };
+            let rereads = self.pace.slides() || self.rereads;
+            let least_blocks = if rereads { REREAD_BLOCKS } else { TALL_BLOCKS };
             question.by_blocks =
-                question.unit > 1 || question.height >= least_blocks * self.blocks.block_rows;
+                question.unit > 1 || question.height >= least_blocks * self.pyramid.block_rows;
             if !question.by_blocks && self.pace.tries_barriers() {
                 top = self.leap_barriers(&question, top..tops.end);
                 if top >= tops.end {
@@ -130,7 +152,8 @@ impl<'a> Scanner<'a> {
                 }
             }
             let align = self.alignment(&question);
-            let shared = if self.pace.sweeps() && !question.by_blocks {
+            // Sliding costs the same for each top, so its groups are as long as they can be.
+            let shared = if self.pace.slides() && !question.by_blocks {
                 1
             } else {
                 self.pace.shared_rows(question.height)
@@ -139,10 +162,10 @@ impl<'a> Scanner<'a> {
             let group = top..end.max(top + 1).min(tops.end);
             self.next_row = group.end + group.len() - 1;
             if let Some((top, left)) = self.search(&question, 0, group.clone(), false) {
-                return Some((top * question.unit, 8 * self.blocks.bytes.start + left));
+                return Some((top * question.unit, 8 * self.pyramid.bytes.start + left));
             }
             top = group.end;
-            self.pace.finish_group(group.len(), self.blocks.words());
+            self.pace.finish_group(group.len(), self.pyramid.words());
         }
         None
     }
@@ -150,21 +173,23 @@ impl<'a> Scanner<'a> {
     /// A row without any run rules out every top above it in reach. Looks for such rows from the
     /// bottom of the reach up, for as long as that is cheap, and gives the first top left.
     fn leap_barriers(&mut self, question: &Question, tops: Range<usize>) -> usize {
-        let (mut top, mut patience) = (tops.start, question.height);
+        let mut top = tops.start;
+        let mut patience = question.height;
         while top < tops.end {
             let barrier = (top..top + question.height).rev().take(patience).find(|&row| {
                 self.deepen(question, 0, row..row + 1);
                 self.layers[1].spans.is_empty()
             });
             let Some(row) = barrier else { break };
-            (top, patience) = (row + 1, question.height.div_ceil(4));
+            top = row + 1;
+            // Reading more than a quarter of the rows would be little better than groups.
+            patience = question.height.div_ceil(4);
         }
         self.pace.leapt(top >= tops.end.min(tops.start + 4 * question.height));
         top
     }
 
-    /// Searches `tops` within what survived at `depth`. Only an `exact` step reads loose rows
-    /// beside whole blocks.
+    /// Searches the group `tops` within what survived at `depth`.
     fn search(
         &mut self,
         question: &Question,
@@ -172,42 +197,48 @@ impl<'a> Scanner<'a> {
         tops: Range<usize>,
         exact: bool,
     ) -> Option<Place> {
+        debug_assert!((1..=question.height).contains(&tops.len()), "a group shares a row");
         let align = self.alignment(question);
-        let all = tops.end - 1..tops.start + question.height;
+        let shared = tops.end - 1..tops.start + question.height;
         let rows = if exact {
-            all.clone()
+            shared.clone()
         } else {
-            all.start.next_multiple_of(align)..all.end / align * align
+            shared.start.next_multiple_of(align)..shared.end / align * align
         };
-        if self.layers.len() == depth + 1 {
-            self.layers
-                .push(Layer { words: vec![0; self.blocks.words() + SLACK], ..Layer::default() });
-        }
-        self.deepen(question, depth, rows.clone());
+        let has_loose_rows = rows != shared;
+        self.deepen(question, depth, rows);
         let layer = &self.layers[depth + 1];
         if layer.spans.is_empty() {
             return None;
         }
-        if rows != all && tops.len() <= align {
+        let is_one_block = tops.len() <= align;
+        if has_loose_rows && is_one_block {
             return self.search(question, depth + 1, tops, true);
         }
-        let sweep_tops = if question.by_blocks { align } else { 3 * self.blocks.block_rows };
-        if rows == all && (tops.len() == 1 || (self.pace.sweeps() && tops.len() <= sweep_tops)) {
-            return dispatch!(self.level, simd => self.sweep(simd, question, depth + 1, tops));
+        // Sliding keeps a row for each top, so a long group is halved first.
+        let most_slid =
+            if question.by_blocks { align } else { REREAD_BLOCKS * self.pyramid.block_rows };
+        let slides = tops.len() == 1 || (self.pace.slides() && tops.len() <= most_slid);
+        if slides && !has_loose_rows {
+            debug_assert!(question.unit == 1 || tops.len() == 1, "sliding reads single rows");
+            let Self { slider, cache, .. } = self;
+            return dispatch!(self.level, simd => slider.first(simd, cache, layer, &question.test, tops));
         }
-        let exact = tops.len() <= align;
-        let middle = tops.start.midpoint(tops.end);
-        let middle = if exact {
-            middle
-        } else {
-            middle.next_multiple_of(align).min((tops.end - 1) / align * align)
-        };
-        self.search(question, depth + 1, tops.start..middle, exact)
-            .or_else(|| self.search(question, depth + 1, middle..tops.end, exact))
+        let mut middle = tops.start.midpoint(tops.end);
+        if !is_one_block {
+            middle = middle.next_multiple_of(align).min((tops.end - 1) / align * align);
+        }
+        debug_assert!(tops.start < middle && middle < tops.end);
+        self.search(question, depth + 1, tops.start..middle, is_one_block)
+            .or_else(|| self.search(question, depth + 1, middle..tops.end, is_one_block))
     }
 
     /// Makes the layer below `depth`: the AND of `rows`, where it still has a run.
     fn deepen(&mut self, question: &Question, depth: usize, rows: Range<usize>) {
+        if self.layers.len() == depth + 1 {
+            let words = vec![0; self.pyramid.words() + SLACK];
+            self.layers.push(Layer { words, ..Layer::default() });
+        }
         dispatch!(self.level, simd => self.deepen_with(simd, question, depth, rows));
     }
 
@@ -228,102 +259,30 @@ impl<'a> Scanner<'a> {
         let added = if above.rows.is_empty() {
             [rows.clone(), 0..0]
         } else {
+            debug_assert!(rows.start <= above.rows.start && above.rows.end <= rows.end);
             [rows.start..above.rows.start, above.rows.end..rows.end]
         };
         for rows in added {
             let rows = rows.start * question.unit..rows.end * question.unit;
             if question.by_blocks {
-                self.blocks.and_rows(
-                    rows,
-                    &above.spans,
-                    &mut layer.words,
-                    &mut self.window,
-                    self.level,
-                );
+                let cache = &mut self.cache;
+                self.pyramid.and_rows(rows, &above.spans, &mut layer.words, cache, self.level);
             } else {
-                self.window.and_rows(rows, &above.spans, &mut layer.words);
+                self.cache.and_rows(rows, &above.spans, &mut layer.words);
             }
         }
-        let upcoming = if depth == 0 && !question.by_blocks {
-            self.window.peek(self.next_row, 0)
-        } else {
-            &[]
-        };
+        let upcoming =
+            if depth == 0 && !question.by_blocks { self.cache.peek(self.next_row, 0) } else { &[] };
+        let test = question.test.fetching(upcoming);
         let added_rows = rows.len() - above.rows.len();
         layer.rows = rows;
         layer.spans.clear();
         for span in &above.spans {
-            question.test.fetching(upcoming).survivors(
-                simd,
-                &layer.words,
-                span.clone(),
-                &mut layer.spans,
-            );
+            test.survivors(simd, &layer.words, span.clone(), &mut layer.spans);
             if depth > 0 {
                 self.pace.spend(span.len(), added_rows);
             }
         }
+        debug_assert!(layer.spans.is_sorted_by(|left, right| left.end < right.start));
     }
-
-    /// Tests every top, given the AND of the rows that they all share. A top's other rows are a
-    /// suffix of those above and a prefix of those below.
-    #[inline(always)]
-    fn sweep<S: Simd>(
-        &mut self,
-        simd: S,
-        question: &Question,
-        depth: usize,
-        tops: Range<usize>,
-    ) -> Option<Place> {
-        let (layer, test) = (&self.layers[depth], &question.test);
-        let mut best: Option<Place> = None;
-        for span in &layer.spans {
-            let step = SWEEP_WORDS.max(4 * test.reach());
-            for start in span.clone().step_by(step) {
-                let width = (step + test.reach()).min(span.end - start);
-                let needed = (tops.len() + 2) * width + SLACK;
-                if self.scratch.len() < needed {
-                    self.scratch.resize(needed, 0);
-                }
-                let (suffixes, rest) = self.scratch.split_at_mut(tops.len() * width);
-                let (prefix, both) = rest.split_at_mut(width);
-                suffixes[(tops.len() - 1) * width..]
-                    .copy_from_slice(&layer.words[start..start + width]);
-                for index in (0..tops.len() - 1).rev() {
-                    let (suffix, below) = suffixes[index * width..].split_at_mut(width);
-                    fetch(self.window.peek(tops.start + index.saturating_sub(1), start), width);
-                    and_row_into(
-                        suffix,
-                        &below[..width],
-                        self.window.row(tops.start + index, start),
-                    );
-                }
-                prefix.fill(u64::MAX);
-                both[width] = 0;
-                let end = best.map_or(tops.end, |(top, _)| top);
-                for (top, suffix) in (tops.start..end).zip(suffixes.chunks_exact(width)) {
-                    if top > tops.start {
-                        let row = self.window.row(top + question.height - 1, start);
-                        extend_prefix(prefix, row, suffix, &mut both[..width]);
-                    } else {
-                        both[..width].copy_from_slice(suffix);
-                    }
-                    let upcoming = self.window.peek(top + question.height + 1, start);
-                    if !test.fetches() {
-                        fetch(upcoming, width);
-                    }
-                    if let Some(bit) = test.fetching(upcoming).first(simd, both, 0..width) {
-                        best = Some((top, 64 * start + bit));
-                        break;
-                    }
-                }
-            }
-        }
-        best
-    }
-}
-
-#[inline(always)]
-fn fetch(row: &[u8], words: usize) {
-    (0..row.len().min(8 * words)).step_by(64).for_each(|at| prefetch(row, at));
 }

@@ -6,10 +6,10 @@
 
 use fearless_simd::prelude::*;
 
-pub(super) const BLOCK_BYTES: usize = 64;
+pub(super) const PANEL_BYTES: usize = 64;
 
 /// The sides of 512 cells: `[bit][byte]` is column `8 * byte + bit`.
-pub(super) type Block<T> = [[T; BLOCK_BYTES]; 8];
+pub(super) type Panel<T> = [[T; PANEL_BYTES]; 8];
 
 /// A lane type. A tile starts in the narrowest that fits, and widens when a side reaches `MOST`.
 pub(super) trait Side: SimdIntElement + From<u8> + Into<u32> {
@@ -47,7 +47,7 @@ side!(u8, |sides| total!(sides.pairwise_widening_add()).pairwise_widening_add())
 side!(u16, |sides| total!(sides.pairwise_widening_add()));
 side!(u32, |sides| total!(sides));
 
-/// What the cells of a block have in common.
+/// What the cells of a panel have in common.
 #[derive(Clone, Copy)]
 pub(super) enum Fill {
     Mixed,
@@ -65,38 +65,41 @@ fn load<S: Simd, T: Side>(simd: S, bytes: &[u8]) -> T::Native<S> {
 }
 
 /// Writes the run of set cells that ends with each of the first `used` bytes. `run` holds, in
-/// every lane, the one before the block, and then the one that ends with it.
+/// every lane, the one before the panel, and then the one that ends with it.
 #[inline(always)]
 pub(super) fn scan_runs<S: Simd, T: Side>(
     simd: S,
-    bytes: &[u8; BLOCK_BYTES],
+    bytes: &[u8; PANEL_BYTES],
     used: usize,
     run: &mut T::Native<S>,
     out: &mut [T],
 ) -> Fill {
-    let (lanes, endless) = (T::Native::<S>::LEN, T::capped(u32::MAX));
+    let lanes = T::Native::<S>::LEN;
+    let endless = T::capped(u32::MAX);
     let ramp = T::Native::<S>::from_fn(
         simd,
         #[inline(always)]
         |lane| T::capped(8 * (lane as u32 + 1)),
     );
     let (mut all, mut any) = (S::u8s::splat(simd, 0xff), S::u8s::splat(simd, 0));
-    for at in (0..BLOCK_BYTES).step_by(S::u8s::LEN) {
+    for at in (0..PANEL_BYTES).step_by(S::u8s::LEN) {
         let cells = S::u8s::from_slice(simd, &bytes[at..at + S::u8s::LEN]);
-        (all, any) = (all & cells, any | cells);
+        all &= cells;
+        any |= cells;
     }
     if all.simd_eq(0xff).all_true() {
-        for at in (0..BLOCK_BYTES).step_by(lanes) {
+        for at in (0..PANEL_BYTES).step_by(lanes) {
             run.saturating_add(ramp).store_slice(&mut out[at..at + lanes]);
             *run = run.saturating_add(T::capped(8 * lanes as u32));
         }
         return Fill::Set;
     }
     if any.simd_eq(0).all_true() {
-        (*run, out[BLOCK_BYTES - 1]) = (T::Native::splat(simd, T::default()), T::default());
+        *run = T::Native::splat(simd, T::default());
+        out[PANEL_BYTES - 1] = T::default();
         return Fill::Clear;
     }
-    for at in (0..BLOCK_BYTES).step_by(lanes) {
+    for at in (0..PANEL_BYTES).step_by(lanes) {
         if at >= used {
             break;
         }
@@ -135,31 +138,32 @@ impl<S: Simd, T: Side> Row<S, T> {
     pub(super) fn advance<const ALL_SET: bool>(
         &mut self,
         simd: S,
-        bytes: &[u8; BLOCK_BYTES],
+        bytes: &[u8; PANEL_BYTES],
         used: usize,
         runs: &[T],
-        block: &mut Block<T>,
+        panel: &mut Panel<T>,
     ) {
         let lanes = T::Native::<S>::LEN;
         let zero = T::Native::<S>::splat(simd, T::default());
-        for at in (0..BLOCK_BYTES).step_by(lanes) {
+        for at in (0..PANEL_BYTES).step_by(lanes) {
             if at >= used {
                 break;
             }
             let cells = load::<S, T>(simd, &bytes[at..]);
             let mut left = T::Native::<S>::from_slice(simd, &runs[at..at + lanes]);
-            let last_above = T::Native::<S>::from_slice(simd, &block[7][at..at + lanes]);
+            let last_above = T::Native::<S>::from_slice(simd, &panel[7][at..at + lanes]);
             let mut diagonal = shift_in::<S, _>(self.diagonal, last_above);
             self.diagonal = last_above;
             let mut sides = [zero; 8];
             for bit in 0..8 {
-                let above = T::Native::<S>::from_slice(simd, &block[bit][at..at + lanes]);
+                let above = T::Native::<S>::from_slice(simd, &panel[bit][at..at + lanes]);
                 left = above.min(diagonal).min(left) + T::from(1);
                 if !ALL_SET {
                     left = (cells & T::from(0x80 >> bit)).simd_eq(zero).select(zero, left);
                 }
-                left.store_slice(&mut block[bit][at..at + lanes]);
-                (diagonal, sides[bit]) = (above, left);
+                left.store_slice(&mut panel[bit][at..at + lanes]);
+                diagonal = above;
+                sides[bit] = left;
                 self.most = self.most.max(left);
             }
             self.sum += T::lane_sums::<S>(sides);
@@ -167,9 +171,9 @@ impl<S: Simd, T: Side> Row<S, T> {
     }
 
     #[inline(always)]
-    pub(super) fn clear(&mut self, simd: S, block: &mut Block<T>) {
-        self.diagonal = T::Native::splat(simd, block[7][BLOCK_BYTES - 1]);
-        *block = [[T::default(); BLOCK_BYTES]; 8];
+    pub(super) fn clear(&mut self, simd: S, panel: &mut Panel<T>) {
+        self.diagonal = T::Native::splat(simd, panel[7][PANEL_BYTES - 1]);
+        *panel = [[T::default(); PANEL_BYTES]; 8];
     }
 }
 
@@ -186,16 +190,16 @@ fn shift_in<S: Simd, V: SimdBase<S>>(before: V, vector: V) -> V {
     }
 }
 
-/// The set cells at the end of whole blocks, counting the `run` before them if all are set.
+/// The set cells at the end of whole panels, counting the `run` before them if all are set.
 #[inline(always)]
 pub(super) fn run_at_end(cells: &[u8], run: u32) -> u32 {
     let mut length = 0;
-    for block in cells.as_chunks::<BLOCK_BYTES>().0.iter().rev() {
-        if block.iter().fold(0xff, |all, byte| all & byte) == 0xff {
-            length += 8 * BLOCK_BYTES as u32;
+    for panel in cells.as_chunks::<PANEL_BYTES>().0.iter().rev() {
+        if panel.iter().fold(0xff, |all, byte| all & byte) == 0xff {
+            length += 8 * PANEL_BYTES as u32;
             continue;
         }
-        for word in block.as_chunks::<8>().0.iter().rev() {
+        for word in panel.as_chunks::<8>().0.iter().rev() {
             let ones = u64::from_be_bytes(*word).trailing_ones();
             length += ones;
             if ones < 64 {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::row::{BLOCK_BYTES, Block, Fill, Row, Side, run_at_end, scan_runs};
+use super::row::{Fill, PANEL_BYTES, Panel, Row, Side, run_at_end, scan_runs};
 use crate::grid::Slab;
 use crate::solve::square::{Census, Square};
 use crate::support::simd::{Level, prefetch};
@@ -37,21 +37,21 @@ struct Carry {
 
 /// A worker's state as it crosses slabs.
 #[derive(Default)]
-pub(super) struct Sweeper {
+pub(super) struct TileWorker {
     pub(super) census: Census,
     carries: Vec<Carry>,
-    bytes: Vec<Block<u8>>,
-    halves: Vec<Block<u16>>,
+    bytes: Vec<Panel<u8>>,
+    halves: Vec<Panel<u16>>,
 }
 
-impl Sweeper {
+impl TileWorker {
     pub(super) fn start_slab(&mut self, rows: usize) {
         self.carries.clear();
         self.carries.resize(rows, Carry::default());
     }
 
     /// Moves `edge` from the row above the tile to its last row.
-    pub(super) fn sweep(&mut self, level: Level, tile: &Tile<'_>, edge: &mut [Block<u32>]) {
+    pub(super) fn sweep(&mut self, level: Level, tile: &Tile<'_>, edge: &mut [Panel<u32>]) {
         let Self { census, carries, bytes, halves } = self;
         let mut rows = TileRows { tile, census, carries, next: 0 };
         dispatch!(level, simd => rows.sweep_narrow(simd, edge, bytes));
@@ -69,8 +69,8 @@ struct TileRows<'a> {
 }
 
 #[inline(always)]
-fn flat<T>(blocks: &mut [Block<T>]) -> &mut [T] {
-    blocks.as_flattened_mut().as_flattened_mut()
+fn flat<T>(panels: &mut [Panel<T>]) -> &mut [T] {
+    panels.as_flattened_mut().as_flattened_mut()
 }
 
 impl TileRows<'_> {
@@ -78,13 +78,13 @@ impl TileRows<'_> {
     fn sweep_narrow<S: Simd, T: Side>(
         &mut self,
         simd: S,
-        edge: &mut [Block<u32>],
-        narrow: &mut Vec<Block<T>>,
+        edge: &mut [Panel<u32>],
+        narrow: &mut Vec<Panel<T>>,
     ) {
         if self.next == self.carries.len() {
             return;
         }
-        narrow.resize(edge.len(), [[T::default(); BLOCK_BYTES]; 8]);
+        narrow.resize(edge.len(), [[T::default(); PANEL_BYTES]; 8]);
         let mut most = 0;
         for (narrow, &mut wide) in flat(narrow).iter_mut().zip(flat(edge)) {
             *narrow = T::capped(wide);
@@ -100,15 +100,15 @@ impl TileRows<'_> {
 
     /// Goes on to the last row, or until a side fills its lane.
     #[inline(always)]
-    fn sweep<S: Simd, T: Side>(&mut self, simd: S, sides: &mut [Block<T>]) {
+    fn sweep<S: Simd, T: Side>(&mut self, simd: S, sides: &mut [Panel<T>]) {
         let tile = self.tile;
         let mut squares = S::u64s::splat(simd, 0);
         // The run of set cells before each byte.
         let mut runs = [T::default(); MAX_TILE_BYTES + 1];
-        let (mut padded, mut fills) =
-            ([0; BLOCK_BYTES], [Fill::Mixed; MAX_TILE_BYTES / BLOCK_BYTES]);
-        let mut rest_mask = [0; BLOCK_BYTES];
-        let last = (tile.bytes.len() - 1) % BLOCK_BYTES;
+        let mut fills = [Fill::Mixed; MAX_TILE_BYTES / PANEL_BYTES];
+        let mut padded = [0; PANEL_BYTES];
+        let mut rest_mask = [0; PANEL_BYTES];
+        let last = (tile.bytes.len() - 1) % PANEL_BYTES;
         rest_mask[..last].fill(0xff);
         rest_mask[last] = tile.last_mask;
         while self.next < self.carries.len() {
@@ -117,11 +117,11 @@ impl TileRows<'_> {
             let cells = &tile.slab.row(index)[tile.bytes.clone()];
             let carry = self.carries[index];
             if !tile.is_last {
-                let diagonal = sides[sides.len() - 1][7][BLOCK_BYTES - 1].into();
+                let diagonal = sides[sides.len() - 1][7][PANEL_BYTES - 1].into();
                 self.carries[index] = Carry { run: run_at_end(cells, carry.run), diagonal };
             }
             let whole = cells[..cells.len() - usize::from(tile.last_mask != 0xff)].as_chunks().0;
-            let rest = &cells[whole.len() * BLOCK_BYTES..];
+            let rest = &cells[whole.len() * PANEL_BYTES..];
             if !rest.is_empty() {
                 // Reading on into the next rows and masking is quicker than a short copy.
                 let start = index * tile.slab.stride() + tile.bytes.end - rest.len();
@@ -136,10 +136,10 @@ impl TileRows<'_> {
             let mut run = T::Native::<S>::splat(simd, runs[0]);
             let ahead = (index + 2) * tile.slab.stride() + tile.bytes.start;
             for number in 0..sides.len() {
-                prefetch(tile.slab.data(), ahead + number * BLOCK_BYTES);
+                prefetch(tile.slab.data(), ahead + number * PANEL_BYTES);
                 let (bytes, used) =
-                    whole.get(number).map_or((&padded, rest.len()), |bytes| (bytes, BLOCK_BYTES));
-                let out = &mut runs[1 + number * BLOCK_BYTES..][..BLOCK_BYTES];
+                    whole.get(number).map_or((&padded, rest.len()), |bytes| (bytes, PANEL_BYTES));
+                let out = &mut runs[1 + number * PANEL_BYTES..][..PANEL_BYTES];
                 fills[number] = scan_runs::<S, T>(simd, bytes, used, &mut run, out);
             }
             let mut row = Row::<S, T> {
@@ -147,14 +147,14 @@ impl TileRows<'_> {
                 most: T::Native::splat(simd, T::default()),
                 sum: S::u32s::splat(simd, 0),
             };
-            for (number, block) in sides.iter_mut().enumerate() {
+            for (number, panel) in sides.iter_mut().enumerate() {
                 let (bytes, used) =
-                    whole.get(number).map_or((&padded, rest.len()), |bytes| (bytes, BLOCK_BYTES));
-                let runs = &runs[number * BLOCK_BYTES..][..BLOCK_BYTES];
+                    whole.get(number).map_or((&padded, rest.len()), |bytes| (bytes, PANEL_BYTES));
+                let runs = &runs[number * PANEL_BYTES..][..PANEL_BYTES];
                 match fills[number] {
-                    Fill::Mixed => row.advance::<false>(simd, bytes, used, runs, block),
-                    Fill::Set => row.advance::<true>(simd, bytes, BLOCK_BYTES, runs, block),
-                    Fill::Clear => row.clear(simd, block),
+                    Fill::Mixed => row.advance::<false>(simd, bytes, used, runs, panel),
+                    Fill::Set => row.advance::<true>(simd, bytes, PANEL_BYTES, runs, panel),
+                    Fill::Clear => row.clear(simd, panel),
                 }
             }
             squares += row.sum.pairwise_widening_add();
@@ -169,8 +169,10 @@ impl TileRows<'_> {
 
     /// Takes the first square of side `most` that ends in this row, if it beats the best so far.
     #[inline(always)]
-    fn consider<T: Side>(&mut self, row: usize, most: T, sides: &[Block<T>]) {
-        let (tile, side, best) = (self.tile, most.into() as usize, self.census.largest);
+    fn consider<T: Side>(&mut self, row: usize, most: T, sides: &[Panel<T>]) {
+        let tile = self.tile;
+        let side = most.into() as usize;
+        let best = self.census.largest;
         if side < best.map_or(1, |best| best.side) {
             return;
         }
@@ -179,22 +181,22 @@ impl TileRows<'_> {
                 Square { side, top: row + 1 - side, left: (right + 1).saturating_sub(side) };
             if tile.transposed { square.transposed() } else { square }
         };
-        for (number, block) in sides.iter().enumerate() {
-            let earliest = ending_at(tile.left + 8 * number * BLOCK_BYTES);
+        for (number, panel) in sides.iter().enumerate() {
+            let earliest = ending_at(tile.left + 8 * number * PANEL_BYTES);
             if best.is_some_and(|best| earliest.rank() <= best.rank()) {
                 return;
             }
-            let mut hits = [false; BLOCK_BYTES];
-            for plane in block {
+            let mut hits = [false; PANEL_BYTES];
+            for plane in panel {
                 for (hit, &side) in hits.iter_mut().zip(plane) {
                     *hit |= side == most;
                 }
             }
-            if hits != [false; BLOCK_BYTES] {
+            if hits != [false; PANEL_BYTES] {
                 let byte = hits.iter().position(|&hit| hit).expect("some byte has it");
                 let bit =
-                    block.iter().position(|plane| plane[byte] == most).expect("some bit has it");
-                let right = tile.left + 8 * (number * BLOCK_BYTES + byte) + bit;
+                    panel.iter().position(|plane| plane[byte] == most).expect("some bit has it");
+                let right = tile.left + 8 * (number * PANEL_BYTES + byte) + bit;
                 self.census.largest =
                     best.into_iter().chain([ending_at(right)]).max_by_key(Square::rank);
                 return;

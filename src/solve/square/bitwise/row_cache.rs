@@ -7,30 +7,32 @@ use std::ops::Range;
 use crate::grid::{Grid, Slab};
 use crate::support::storage::sized;
 
-/// Rows are asked of the grid in pages of about this size.
+/// Rows are asked of the grid in pages of about this size. A lent page costs only the call, but a
+/// filled one packs rows that the search may have skipped.
 const LENT_PAGE_BYTES: usize = 256 << 10;
 const FILLED_PAGE_BYTES: usize = 8 << 10;
 /// For all workers together: rows are read again while candidates near them are checked.
 const CACHE_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
-struct Page<'a> {
+struct CachedPage<'a> {
     number: Option<usize>,
     lent: Option<Slab<'a>>,
     filled: Vec<u8>,
 }
 
-pub(super) struct Window<'a> {
+/// Page n of the strip is kept in slot n modulo the number of slots, which is a power of two.
+pub(crate) struct RowCache<'a> {
     grid: &'a Grid<'a>,
     bytes: Range<usize>,
     lends: bool,
     /// A page has `1 << page_shift` rows.
     page_shift: u32,
-    pages: Vec<Page<'a>>,
+    pages: Vec<CachedPage<'a>>,
 }
 
-impl<'a> Window<'a> {
-    pub(super) fn new(grid: &'a Grid<'a>, bytes: Range<usize>) -> Self {
+impl<'a> RowCache<'a> {
+    pub(crate) fn new(grid: &'a Grid<'a>, bytes: Range<usize>) -> Self {
         let source = grid.source();
         let lends = source.lend(0..0, bytes.clone()).is_some();
         let (page_rows, cache_bytes) = if lends {
@@ -42,18 +44,20 @@ impl<'a> Window<'a> {
         let page_rows = page_rows.next_power_of_two();
         let count =
             (cache_bytes / (page_rows * bytes.len())).min(grid.rows().div_ceil(page_rows)).max(2);
-        let pages = (0..1 << count.ilog2()).map(|_| Page::default()).collect();
+        let pages = (0..1 << count.ilog2()).map(|_| CachedPage::default()).collect();
         Self { grid, bytes, lends, page_shift: page_rows.ilog2(), pages }
     }
 
     /// The page that holds `row`, and the row's index in it.
     #[inline(always)]
     fn page(&mut self, row: usize) -> (Slab<'_>, usize) {
+        debug_assert!(row < self.grid.rows());
         let number = row >> self.page_shift;
         let slot = number & (self.pages.len() - 1);
         let top = number << self.page_shift;
         let rows = top..self.grid.rows().min(top + (1 << self.page_shift));
-        let (page, width) = (&mut self.pages[slot], self.bytes.len());
+        let width = self.bytes.len();
+        let page = &mut self.pages[slot];
         if page.number != Some(number) {
             page.number = Some(number);
             page.load(self.grid, rows.clone(), self.bytes.clone());
@@ -82,7 +86,7 @@ impl<'a> Window<'a> {
 
     /// ANDs `rows` into the `spans` of `words`.
     #[inline(always)]
-    pub(super) fn and_rows(
+    pub(crate) fn and_rows(
         &mut self,
         rows: Range<usize>,
         spans: &[Range<usize>],
@@ -110,7 +114,7 @@ impl<'a> Window<'a> {
     }
 }
 
-impl<'a> Page<'a> {
+impl<'a> CachedPage<'a> {
     #[inline(never)]
     fn load(&mut self, grid: &'a Grid<'a>, rows: Range<usize>, bytes: Range<usize>) {
         self.lent = grid.source().lend(rows.clone(), bytes.clone());
@@ -119,6 +123,14 @@ impl<'a> Page<'a> {
             grid.source().fill(rows, bytes, sized(&mut self.filled, size));
         }
     }
+}
+
+/// The words of a row of `cols` set cells.
+pub(crate) fn full_row(cols: usize) -> Vec<u64> {
+    let count = cols.div_ceil(64);
+    let mut words = vec![u64::MAX; count];
+    words[count - 1] <<= 64 * count - cols;
+    words
 }
 
 /// A word of which the row has only the first bytes.
@@ -137,7 +149,8 @@ fn and_bytes<const ROWS: usize>(words: &mut [u64], mut rows: [&[u8]; ROWS]) {
     let (words, rest) = words.split_at_mut(whole);
     let mut chunks: [&[[u8; 8]]; ROWS] = [&[]; ROWS];
     for (chunks, row) in chunks.iter_mut().zip(&mut rows) {
-        (*chunks, *row) = (&row.as_chunks().0[..whole], &row[8 * whole..]);
+        *chunks = &row.as_chunks().0[..whole];
+        *row = &row[8 * whole..];
     }
     for index in 0..whole {
         let mut all = u64::MAX;
@@ -180,6 +193,6 @@ pub(super) fn extend_prefix(prefix: &mut [u64], row: &[u8], suffix: &[u64], both
 }
 
 #[inline(always)]
-pub(super) fn and_words(words: &mut [u64], other: &[u64]) {
+pub(crate) fn and_words(words: &mut [u64], other: &[u64]) {
     words.iter_mut().zip(other).for_each(|(word, other)| *word &= other);
 }
