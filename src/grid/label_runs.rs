@@ -40,4 +40,9 @@ impl LabelRuns {
         let start = index.checked_sub(1).map_or(0, |above| self.row_ends[above]);
         &self.runs[start..self.row_ends[index]]
     }
+
+    pub(crate) fn clear(&mut self) {
+        self.runs.clear();
+        self.row_ends.clear();
+    }
 }
