@@ -1,0 +1,61 @@
+use super::*;
+use crate::grid::Bitmap;
+use crate::grid::testing::{by_columns, edgy_length, pattern};
+use crate::solve::regions::testing::forms;
+use crate::support::parallel::for_each_pool;
+use crate::support::random::Random;
+
+#[test]
+fn the_reference_matches_trying_every_pair_of_cells() {
+    let mut random = Random::new(41);
+    for _ in 0..300 {
+        let (rows, cols) = (1 + random.below(12), 1 + random.below(12));
+        let bitmap = pattern(&mut random, rows, cols);
+        let cells =
+            |border| (0..rows + border).flat_map(move |y| (0..cols + border).map(move |x| (y, x)));
+        let is_clear = |&(y, x): &(usize, usize)| {
+            y == 0 || x == 0 || y > rows || x > cols || !bitmap.get(y - 1, x - 1)
+        };
+        let circles = cells(0).map(|(row, col)| {
+            let to =
+                |(y, x): (usize, usize)| y.abs_diff(row + 1).pow(2) + x.abs_diff(col + 1).pow(2);
+            let squared = cells(2).filter(is_clear).map(to).min().unwrap() as u64;
+            Circle { squared, row, col }
+        });
+        let expected = circles.filter(|circle| circle.squared > 0).max_by_key(Circle::rank);
+        assert_eq!(reference::largest(&bitmap.grid()), expected);
+    }
+}
+
+#[test]
+fn erosion_and_bisection_match_the_reference() {
+    let mut random = Random::new(42);
+    for_each_pool(|| {
+        for case in 0..100 {
+            let (rows, cols) = [(20, 20), (200, 70), (25, 1300), (170, 200)][random.below(4)];
+            let (rows, cols) = (1 + random.below(rows), edgy_length(&mut random, 64, cols));
+            let bitmap = pattern(&mut random, rows, cols);
+            let expected = reference::largest(&bitmap.grid());
+            assert_eq!(largest(&by_columns(&bitmap)), expected, "case {case}");
+            let forms = forms(&bitmap);
+            for (name, level) in simd::levels() {
+                let thresholds = Thresholds {
+                    level,
+                    most_eroded: [0, 0, 3, 62][random.below(4)],
+                    stripe_rows: [1, 7, 999][random.below(3)],
+                    held_words: [0, 20, 9999][random.below(3)],
+                    strip_cols: [64, 9999][random.below(2)],
+                };
+                let found = largest_with(&forms[random.below(3)], thresholds);
+                assert_eq!(found, expected, "{name} case {case} {thresholds:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_grid_without_cells_has_no_circle() {
+    for (rows, cols) in [(0, 0), (0, 5), (5, 0), (5, 5)] {
+        assert_eq!(largest(&Bitmap::new(rows, cols).grid()), None);
+    }
+}
