@@ -134,6 +134,14 @@ pub(crate) struct FoulJudge<'a> {
     pub(crate) allowance: u32,
 }
 
+/// False only if a stone on the empty `point` is no foul, and would be none after more stones of
+/// the opponent. Far quicker than a [`FoulJudge`].
+#[inline(always)]
+pub(crate) fn may_be_foul(lines: &LineWords, point: RowCol, colour: Colour, rule: Rule) -> bool {
+    let through = lines.with_stone(point, colour);
+    is_suspect(&SCREEN, banned_scores(rule, colour), through, point, lines.size())
+}
+
 impl FoulJudge<'_> {
     /// The foul that a stone on the empty `point` would be, given that it makes no five.
     pub(crate) fn foul_at(&mut self, point: RowCol, colour: Colour) -> Result<Option<Reason>> {

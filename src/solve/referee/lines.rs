@@ -1,4 +1,16 @@
 //! A position as one word for each row, column and diagonal, and the patterns within a line.
+//!
+//! A point has two neighbouring bits in each of its four words: the lower for a black stone and
+//! the upper for a white one. Its *place* in a word is its column in a row, and else its row, so
+//! the next place always lies one step of [`DIRECTIONS`] further on.
+//!
+//! ```text
+//! words      line                 place
+//!   0..32    row                  col
+//!  32..64    col                  row
+//!  65..128   row - col + 96       row      the falling diagonals
+//! 128..191   row + col + 128      row      the rising diagonals
+//! ```
 
 use std::ops::RangeInclusive;
 
@@ -12,29 +24,39 @@ const CENTRE: usize = 7;
 /// A point of the board, counted from 0.
 pub(crate) type RowCol = (usize, usize);
 
+/// Where the words of each direction are counted from.
+const COLUMNS: usize = 32;
+const FALLING: usize = 96;
+const RISING: usize = 128;
+pub(crate) const WORDS: usize = 192;
+
+/// The stones on a board. No point holds two, and none lies outside the board.
 #[derive(Clone)]
 pub(crate) struct LineWords {
     size: usize,
-    /// 32 rows, 32 columns, and 64 diagonals of each kind. A point has a bit for each colour.
-    words: [u64; 192],
+    words: [u64; WORDS],
 }
 
 /// For each direction, the word of the line through a point and the point's place in it.
 #[inline(always)]
-fn places((row, col): RowCol) -> [(usize, usize); 4] {
+pub(crate) fn places((row, col): RowCol) -> [(usize, usize); 4] {
+    debug_assert!(row < 32 && col < 32);
+    // The remainders change nothing, but spare the bounds checks.
     let (row, col) = (row % 32, col % 32);
-    [(row, col), (32 + col, row), (96 + row - col, row), (128 + row + col, row)]
+    [(row, col), (COLUMNS + col, row), (FALLING + row - col, row), (RISING + row + col, row)]
 }
 
 impl LineWords {
     #[inline(always)]
-    pub(super) fn new(size: usize) -> Self {
-        Self { size, words: [0; 192] }
+    pub(crate) fn new(size: usize) -> Self {
+        Self { size, words: [0; WORDS] }
     }
 
     /// Puts a stone on an empty point, or takes it off again. Returns the lines through it.
     #[inline(always)]
-    pub(super) fn toggle(&mut self, point: RowCol, colour: Colour) -> [Centred; 4] {
+    pub(crate) fn toggle(&mut self, point: RowCol, colour: Colour) -> [Centred; 4] {
+        debug_assert!(point.0 < self.size && point.1 < self.size);
+        debug_assert_ne!(self.stone(point), Some(colour.opponent()));
         let [a, b, c, d] = places(point);
         let mut toggle = |(word, place): (usize, usize)| {
             self.words[word] ^= (1 << colour as u32) << (2 * place);
@@ -43,7 +65,23 @@ impl LineWords {
         [toggle(a), toggle(b), toggle(c), toggle(d)]
     }
 
-    pub(super) fn size(&self) -> usize {
+    /// What [`Self::toggle`] would return for an empty point, which stays empty.
+    #[inline(always)]
+    pub(super) fn with_stone(&self, point: RowCol, colour: Colour) -> [Centred; 4] {
+        let [a, b, c, d] = places(point);
+        let centred = |(word, place): (usize, usize)| Centred {
+            word: self.words[word] | (1 << colour as u32) << (2 * place),
+            place,
+        };
+        [centred(a), centred(b), centred(c), centred(d)]
+    }
+
+    #[inline(always)]
+    pub(crate) fn word(&self, index: usize) -> u64 {
+        self.words[index]
+    }
+
+    pub(crate) fn size(&self) -> usize {
         self.size
     }
 
@@ -65,6 +103,7 @@ impl LineWords {
         let places = places(point);
         let (up, left) = point;
         let (down, right) = (self.size - 1 - up, self.size - 1 - left);
+        // By direction, how many points of the board lie behind this one and ahead of it.
         let room = [
             (left, right),
             (up, down),
@@ -73,7 +112,10 @@ impl LineWords {
         ];
         std::array::from_fn(|direction| {
             let (behind, ahead) = room[direction];
-            let board = (2 << (CENTRE + ahead.min(CENTRE))) - (1 << (CENTRE - behind.min(CENTRE)));
+            // The bits from the first point in sight to the last. This also hides what wrapped around.
+            let first = CENTRE - behind.min(CENTRE);
+            let last = CENTRE + ahead.min(CENTRE);
+            let board = (1 << (last + 1)) - (1 << first);
             let (word, place) = places[direction];
             LineView::new(Centred { word: self.words[word], place }.view(CENTRE), colour, board)
         })
@@ -82,7 +124,7 @@ impl LineWords {
 
 /// A line's word, and the place of one point in it.
 #[derive(Clone, Copy)]
-pub(super) struct Centred {
+pub(crate) struct Centred {
     word: u64,
     place: usize,
 }

@@ -2,8 +2,8 @@
 
 #[cfg(feature = "batch")]
 mod details;
-mod fouls;
-mod lines;
+pub(super) mod fouls;
+pub(super) mod lines;
 mod position;
 pub mod reference;
 #[cfg(test)]

@@ -12,7 +12,7 @@ use crate::game::{Colour, Move, Rule, check_length, check_size};
 pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
     check_size(size)?;
     check_length(moves.len())?;
-    let mut board = PlainBoard { size, rule, points: vec![Occupant::Empty; size * size] };
+    let mut board = PlainBoard::new(rule, size);
     for (index, &played) in moves.iter().enumerate() {
         if played != Move::PASS
             && let Some(reason) = board.play(played, Colour::of_move(index))
@@ -26,14 +26,15 @@ pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
 type Coords = (isize, isize);
 type Direction = (isize, isize);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Occupant {
     Empty,
     Stone(Colour),
     Outside,
 }
 
-struct PlainBoard {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct PlainBoard {
     size: usize,
     rule: Rule,
     points: Vec<Occupant>,
@@ -44,6 +45,40 @@ fn step((row, col): Coords, (down, right): Direction, count: isize) -> Coords {
 }
 
 impl PlainBoard {
+    pub(crate) fn new(rule: Rule, size: usize) -> Self {
+        Self { size, rule, points: vec![Occupant::Empty; size * size] }
+    }
+
+    pub(crate) fn empty_points(&self) -> Vec<Move> {
+        let empty = (0..self.points.len()).filter(|&at| self.points[at] == Occupant::Empty);
+        empty.map(|at| Move::new(at / self.size, at % self.size)).collect()
+    }
+
+    /// Sets or clears a point of the board without judging. A pass changes nothing.
+    pub(crate) fn put(&mut self, point: Move, stone: Option<Colour>) {
+        if let Some((row, col)) = point.point() {
+            self.points[row * self.size + col] = stone.map_or(Occupant::Empty, Occupant::Stone);
+        }
+    }
+
+    /// The most stones of `colour` that lie within four steps of a point along one line.
+    pub(crate) fn most_in_line(&self, point: Move, colour: Colour) -> usize {
+        let Some((row, col)) = point.point() else { return 0 };
+        let stones = |direction| {
+            let near = (-4..=4).map(|count| step((row as isize, col as isize), direction, count));
+            near.filter(|&point| self.at(point) == Occupant::Stone(colour)).count()
+        };
+        DIRECTIONS.into_iter().map(stones).max().unwrap_or(0)
+    }
+
+    pub(crate) fn would_win(&mut self, stone: Move, colour: Colour) -> bool {
+        let Some((row, col)) = stone.point() else { return false };
+        let point = (row as isize, col as isize);
+        self.imagine(point, Occupant::Stone(colour), |board| {
+            DIRECTIONS.iter().any(|&direction| board.wins(point, direction, colour))
+        })
+    }
+
     fn at(&self, (row, col): Coords) -> Occupant {
         let inside = |index| (0..self.size as isize).contains(&index);
         if inside(row) && inside(col) {
@@ -73,7 +108,8 @@ impl PlainBoard {
         holds
     }
 
-    fn play(&mut self, played: Move, colour: Colour) -> Option<Reason> {
+    /// Plays a stone, and says why that ends the game.
+    pub(crate) fn play(&mut self, played: Move, colour: Colour) -> Option<Reason> {
         let Some((row, col)) = played.point() else { return Some(Reason::OffBoard) };
         let point = (row as isize, col as isize);
         match self.at(point) {

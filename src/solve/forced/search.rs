@@ -1,0 +1,325 @@
+//! The depth-first search through fours and their defences.
+//!
+//! A node is a position with the attacker to move and no five for it to make. Its threes are its
+//! parent's, but for the lines that the last two stones changed.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::refuted::{Refuted, StonesKey};
+use super::spans::{Defences, SpanFinder, Spot, Three};
+use crate::game::{Colour, Rule};
+use crate::solve::referee::fouls::{FoulJudge, MAX_IMAGINED_STONES, may_be_foul};
+use crate::solve::referee::lines::LineWords;
+
+/// The length of a win that does not exist.
+pub(super) const NEVER: u16 = u16::MAX;
+/// A limit on the length that no win reaches.
+pub(super) const ANY_LENGTH: u16 = NEVER - 1;
+
+/// Well under a millisecond of work.
+const NODES_BETWEEN_LOOKS: u64 = 4096;
+
+/// The search ran out of nodes or was told to stop. Its board is left in disorder.
+pub(super) struct Halted;
+
+/// A stone that makes one or more fours.
+#[derive(Clone, Copy)]
+pub(super) struct Four {
+    pub(super) stone: Spot,
+    pub(super) defences: Defences,
+}
+
+/// The memory that one thread's searches share. Nothing in it carries over from one to the next.
+pub(super) struct Workspace {
+    pub(super) finder: SpanFinder,
+    refuted: Refuted,
+    /// The threes, and the fours, of each node on the path from the root.
+    threes: Vec<Three>,
+    fours: Vec<Four>,
+    /// By spot, where in `fours` it was last put. That is believed only if it is still there.
+    four_at: [u32; Spot::COUNT],
+}
+
+impl Workspace {
+    pub(super) fn new(rule: Rule, size: usize) -> Self {
+        Self {
+            finder: SpanFinder::new(rule, size),
+            refuted: Refuted::new(),
+            threes: Vec::new(),
+            fours: Vec::new(),
+            four_at: [0; Spot::COUNT],
+        }
+    }
+}
+
+/// The search of one position, and of those that follow from it.
+pub(super) struct Attack<'a> {
+    pub(super) space: &'a mut Workspace,
+    pub(super) board: LineWords,
+    pub(super) attacker: Colour,
+    /// The stones that have been added to the first position.
+    key: StonesKey,
+    pub(super) nodes: u64,
+    pub(super) most_nodes: u64,
+    next_look: u64,
+    stop: Option<&'a AtomicBool>,
+    /// The first move of the win that was last found, with its legal defences.
+    pub(super) winning_four: Four,
+}
+
+impl<'a> Attack<'a> {
+    pub(super) fn new(
+        space: &'a mut Workspace,
+        board: &LineWords,
+        attacker: Colour,
+        most_nodes: u64,
+        stop: Option<&'a AtomicBool>,
+    ) -> Self {
+        space.refuted.restart();
+        Self {
+            space,
+            board: board.clone(),
+            attacker,
+            key: StonesKey::default(),
+            nodes: 0,
+            most_nodes,
+            next_look: 0,
+            stop,
+            winning_four: Four { stone: Spot::NONE, defences: Defences([Spot::NONE; 2]) },
+        }
+    }
+
+    /// Puts a stone on the board, or takes it off again.
+    #[inline(always)]
+    pub(super) fn toggle(&mut self, spot: Spot, colour: Colour) {
+        self.board.toggle(spot.point(), colour);
+        self.key = self.space.refuted.key_with(self.key, spot, colour);
+    }
+
+    /// Searches the board as it stands, where the attacker has no five to make.
+    ///
+    /// A result within `limit` is the length of some win. Any other is a length that no win is
+    /// shorter than, and [`NEVER`] if there is none.
+    pub(super) fn search(&mut self, limit: u16) -> Result<u16, Halted> {
+        let Workspace { finder, threes, fours, .. } = &mut *self.space;
+        debug_assert!(finder.threat(&self.board, &finder.long_lines, self.attacker).is_none());
+        threes.clear();
+        fours.clear();
+        for &line in &finder.long_lines {
+            finder.threes(&self.board, line, self.attacker, threes);
+        }
+        if threes.is_empty() {
+            return Ok(NEVER);
+        }
+        let counter = finder.threat(&self.board, &finder.long_lines, self.attacker.opponent());
+        self.expand(0, counter.map(|threat| threat.defences), limit)
+    }
+
+    /// As [`Self::search`], for the node whose threes are those from `first_three` on. If the
+    /// defender has a four, the attacker must play one of the `duty`.
+    fn expand(
+        &mut self,
+        first_three: usize,
+        duty: Option<Defences>,
+        limit: u16,
+    ) -> Result<u16, Halted> {
+        self.count(1)?;
+        let threes = first_three..self.space.threes.len();
+        let fours = self.list_fours(threes.clone(), duty);
+        let length = self.try_fours(fours.clone(), threes, limit)?;
+        self.space.fours.truncate(fours.start);
+        Ok(length)
+    }
+
+    /// Lists each stone that makes a four once. Those of the newest threes come first, since a
+    /// win usually builds on the last stone.
+    #[inline(always)]
+    fn list_fours(&mut self, threes: Range<usize>, duty: Option<Defences>) -> Range<usize> {
+        let Workspace { threes: all_threes, fours, four_at, .. } = &mut *self.space;
+        let first = fours.len();
+        for three in all_threes[threes].iter().rev() {
+            let [a, b] = three.gaps;
+            for (stone, gap) in [(a, b), (b, a)] {
+                if duty.is_some_and(|duty| !duty.contains(stone)) {
+                    continue;
+                }
+                let defences = Defences([gap, three.far_end]);
+                let at = four_at[stone.index()] as usize;
+                match fours.get_mut(at) {
+                    Some(four) if at >= first && four.stone == stone => {
+                        four.defences = four.defences.shared_with(defences);
+                    }
+                    _ => {
+                        four_at[stone.index()] = fours.len() as u32;
+                        fours.push(Four { stone, defences });
+                    }
+                }
+            }
+        }
+        first..fours.len()
+    }
+
+    #[inline(always)]
+    fn try_fours(
+        &mut self,
+        fours: Range<usize>,
+        threes: Range<usize>,
+        limit: u16,
+    ) -> Result<u16, Halted> {
+        for at in fours.clone() {
+            let four = self.without_foul_defences(self.space.fours[at])?;
+            self.space.fours[at] = four;
+            if four.defences.is_empty() && !self.is_foul(four.stone, self.attacker)? {
+                self.winning_four = four;
+                return Ok(2);
+            }
+        }
+        if limit <= 2 && !fours.is_empty() {
+            return Ok(3);
+        }
+        let mut least = NEVER;
+        for at in fours {
+            let four = self.space.fours[at];
+            let length = self.try_four(four, threes.clone(), limit)?;
+            if length <= limit {
+                self.winning_four = four;
+                return Ok(length);
+            }
+            least = least.min(length);
+        }
+        Ok(least)
+    }
+
+    /// As [`Self::search`], for the wins that begin with this four. It does not win outright.
+    #[inline(always)]
+    fn try_four(&mut self, four: Four, threes: Range<usize>, limit: u16) -> Result<u16, Halted> {
+        let defender = self.attacker.opponent();
+        let refuted = &self.space.refuted;
+        let key = refuted.key_with(self.key, four.stone, self.attacker);
+        for defence in four.defences.iter() {
+            let known = refuted.least_length(refuted.key_with(key, defence, defender));
+            if known >= limit {
+                return Ok(known.saturating_add(1));
+            }
+        }
+        if four.defences.is_empty() || self.is_foul(four.stone, self.attacker)? {
+            return Ok(NEVER);
+        }
+        let mut longest = 0;
+        self.toggle(four.stone, self.attacker);
+        for defence in four.defences.iter() {
+            self.toggle(defence, defender);
+            let length = self.descend(four.stone, defence, threes.clone(), limit - 1)?;
+            if length >= limit {
+                self.space.refuted.store(self.key, length);
+            }
+            self.toggle(defence, defender);
+            longest = longest.max(length.saturating_add(1));
+            if longest > limit {
+                break;
+            }
+        }
+        self.toggle(four.stone, self.attacker);
+        Ok(longest)
+    }
+
+    /// Searches the node that these two stones, already on the board, lead to.
+    #[inline(always)]
+    fn descend(
+        &mut self,
+        stone: Spot,
+        defence: Spot,
+        inherited: Range<usize>,
+        limit: u16,
+    ) -> Result<u16, Halted> {
+        let Workspace { finder, threes, .. } = &mut *self.space;
+        let counter = finder.threat(&self.board, &defence.lines(), self.attacker.opponent());
+        let duty = counter.map(|threat| threat.defences);
+        if duty.is_some_and(Defences::is_empty) {
+            return self.count(1).map(|()| NEVER);
+        }
+        // A defence changes the spans that hold it, and where ends matter, those beside it too.
+        let ends_matter = finder.rule.ends_matter();
+        let changed = stone.lines();
+        let also_changed = if ends_matter { defence.lines() } else { changed };
+        let first_three = threes.len();
+        for at in inherited {
+            let three = threes[at];
+            let line = usize::from(three.line);
+            if !(changed.contains(&line)
+                | also_changed.contains(&line)
+                | three.gaps.contains(&defence))
+            {
+                threes.push(three);
+            }
+        }
+        if ends_matter {
+            for line in also_changed.into_iter().filter(|line| !changed.contains(line)) {
+                finder.threes(&self.board, line, self.attacker, threes);
+            }
+        }
+        for line in changed {
+            finder.threes(&self.board, line, self.attacker, threes);
+        }
+        let length = self.expand(first_three, duty, limit)?;
+        self.space.threes.truncate(first_three);
+        Ok(length)
+    }
+
+    /// Drops the defences that the defender may not play once the four is on the board.
+    #[inline(always)]
+    fn without_foul_defences(&mut self, mut four: Four) -> Result<Four, Halted> {
+        let defender = self.attacker.opponent();
+        let rule = self.space.finder.rule;
+        if !rule.has_fouls(defender) {
+            return Ok(four);
+        }
+        for defence in &mut four.defences.0 {
+            if *defence != Spot::NONE && may_be_foul(&self.board, defence.point(), defender, rule) {
+                self.board.toggle(four.stone.point(), self.attacker);
+                if self.judge(*defence, defender)? {
+                    *defence = Spot::NONE;
+                }
+                self.board.toggle(four.stone.point(), self.attacker);
+            }
+        }
+        Ok(four)
+    }
+
+    /// Whether a stone on this empty point, which makes no five, is a foul.
+    #[inline(always)]
+    pub(super) fn is_foul(&mut self, spot: Spot, colour: Colour) -> Result<bool, Halted> {
+        let rule = self.space.finder.rule;
+        if rule.has_fouls(colour) && may_be_foul(&self.board, spot.point(), colour, rule) {
+            return self.judge(spot, colour);
+        }
+        Ok(false)
+    }
+
+    /// Each imagined stone counts as a node, so that tangled threes cannot outlast the budget.
+    #[inline(never)]
+    fn judge(&mut self, spot: Spot, colour: Colour) -> Result<bool, Halted> {
+        let rule = self.space.finder.rule;
+        let mut judge = FoulJudge { lines: &mut self.board, rule, allowance: MAX_IMAGINED_STONES };
+        let foul = judge.foul_at(spot.point(), colour).map_err(|_| Halted)?;
+        let imagined = MAX_IMAGINED_STONES - judge.allowance;
+        self.count(imagined.into())?;
+        Ok(foul.is_some())
+    }
+
+    #[inline(always)]
+    fn count(&mut self, nodes: u64) -> Result<(), Halted> {
+        self.nodes += nodes;
+        if self.nodes > self.most_nodes {
+            return Err(Halted);
+        }
+        if self.nodes >= self.next_look {
+            self.next_look = self.nodes + NODES_BETWEEN_LOOKS;
+            if self.stop.is_some_and(|stop| stop.load(Relaxed)) {
+                return Err(Halted);
+            }
+        }
+        Ok(())
+    }
+}

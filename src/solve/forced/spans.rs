@@ -1,0 +1,267 @@
+//! Finds the spans of five points that a side has nearly filled.
+//!
+//! A *span* is five neighbouring points of a line. It is *live* for a side if it holds no opposing
+//! stone and would win once filled, given the stones now at its two ends. Stones are only ever
+//! added, so a span that is not live never becomes so. A four is a live span with one gap.
+
+use crate::game::{Colour, Move, Rule};
+use crate::solve::referee::lines::{LineWords, RowCol, WORDS, places};
+
+/// The lower bit of every place in a line's word.
+const PLACES: u64 = 0x5555_5555_5555_5555;
+
+/// A point of the board as one number: 32 times its row, and its column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Spot(u16);
+
+impl Spot {
+    pub(super) const COUNT: usize = 32 * 32;
+    pub(super) const NONE: Self = Self(u16::MAX);
+
+    pub(super) fn at((row, col): RowCol) -> Self {
+        Self((32 * row + col) as u16)
+    }
+
+    #[inline(always)]
+    pub(super) fn index(self) -> usize {
+        debug_assert_ne!(self, Self::NONE);
+        usize::from(self.0) % Self::COUNT
+    }
+
+    #[inline(always)]
+    pub(super) fn point(self) -> RowCol {
+        (self.index() / 32, self.index() % 32)
+    }
+
+    /// The indices of the four lines through it.
+    #[inline(always)]
+    pub(super) fn lines(self) -> [usize; 4] {
+        let [a, b, c, d] = places(self.point());
+        [a.0, b.0, c.0, d.0]
+    }
+
+    pub(super) fn to_move(self) -> Move {
+        let (row, col) = self.point();
+        Move::new(row, col)
+    }
+}
+
+/// The points where one stone stops a four, or all of several fours: a gap, and under the caro
+/// rules perhaps a far end. A missing one is [`Spot::NONE`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Defences(pub(super) [Spot; 2]);
+
+impl Defences {
+    #[inline(always)]
+    pub(super) fn contains(self, spot: Spot) -> bool {
+        self.0[0] == spot || self.0[1] == spot
+    }
+
+    #[inline(always)]
+    pub(super) fn is_empty(self) -> bool {
+        self.0 == [Spot::NONE; 2]
+    }
+
+    #[inline(always)]
+    pub(super) fn shared_with(self, other: Self) -> Self {
+        let shared = |spot| if other.contains(spot) { spot } else { Spot::NONE };
+        Self([shared(self.0[0]), shared(self.0[1])])
+    }
+
+    #[inline(always)]
+    pub(super) fn iter(self) -> impl Iterator<Item = Spot> {
+        self.0.into_iter().filter(|&spot| spot != Spot::NONE)
+    }
+}
+
+/// The fours that one side has on the board.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Threat {
+    /// One of the points that win at once.
+    pub(super) five: Spot,
+    pub(super) defences: Defences,
+}
+
+/// A live span with two gaps. A stone in either makes a four.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Three {
+    pub(super) gaps: [Spot; 2],
+    /// The empty end where an opposing stone would spoil the span, or [`Spot::NONE`].
+    pub(super) far_end: Spot,
+    pub(super) line: u16,
+}
+
+/// Where a line lies on the board.
+#[derive(Clone, Copy, Default)]
+struct Course {
+    /// The lower bit of each place that is on the board.
+    places: u64,
+    /// The spot at place 0, were the line that long, and the step to the next. Both wrap around.
+    origin: u16,
+    step: u16,
+}
+
+impl Course {
+    #[inline(always)]
+    fn spot(self, bit: u32) -> Spot {
+        Spot(self.origin.wrapping_add(self.step.wrapping_mul(bit as u16 / 2)))
+    }
+}
+
+/// One line as one side sees it. Each mask has the lower bit of a place; a span goes by its first.
+struct SpanCounts {
+    other: u64,
+    empty: u64,
+    /// The live spans.
+    live: u64,
+    /// The stones in each span, as a sum of three bits worth one, two and two.
+    one: u64,
+    twos: [u64; 2],
+}
+
+impl SpanCounts {
+    #[inline(always)]
+    fn with_four_stones(&self) -> u64 {
+        self.live & !self.one & self.twos[0] & self.twos[1]
+    }
+
+    #[inline(always)]
+    fn with_three_stones(&self) -> u64 {
+        self.live & self.one & (self.twos[0] ^ self.twos[1])
+    }
+
+    /// The empty places of the span that starts at this bit.
+    #[inline(always)]
+    fn gaps(&self, start: u32) -> u64 {
+        self.empty & 0b01_0101_0101 << start
+    }
+}
+
+/// Reads spans off the lines of a board, under one rule and size.
+pub(super) struct SpanFinder {
+    pub(super) rule: Rule,
+    pub(super) size: usize,
+    courses: [Course; WORDS],
+    /// The lines that are long enough to hold a span.
+    pub(super) long_lines: Vec<usize>,
+    /// By colour, all ones if a sixth stone spoils a span.
+    spoilt_by_sixth: [u64; 2],
+    /// By colour, all ones if opposing stones at both ends do.
+    spoilt_by_ends: [u64; 2],
+}
+
+impl SpanFinder {
+    pub(super) fn new(rule: Rule, size: usize) -> Self {
+        let mut courses = [Course::default(); WORDS];
+        for point in (0..size).flat_map(|row| (0..size).map(move |col| (row, col))) {
+            for ((line, place), step) in places(point).into_iter().zip([1, 32, 33, 31]) {
+                let origin = Spot::at(point).0.wrapping_sub(step * place as u16);
+                courses[line] =
+                    Course { places: courses[line].places | 1 << (2 * place), origin, step };
+            }
+        }
+        let spoilt = |overline, blocked| {
+            [Colour::Black, Colour::White]
+                .map(|colour| if rule.wins(colour, overline, blocked) { 0 } else { u64::MAX })
+        };
+        Self {
+            rule,
+            size,
+            courses,
+            long_lines: (0..WORDS).filter(|&line| courses[line].places.count_ones() >= 5).collect(),
+            spoilt_by_sixth: spoilt(true, false),
+            spoilt_by_ends: spoilt(false, true),
+        }
+    }
+
+    #[inline(always)]
+    fn counts(&self, board: &LineWords, line: usize, colour: Colour) -> SpanCounts {
+        let word = board.word(line);
+        let own = word >> colour as u32 & PLACES;
+        let other = word >> colour.opponent() as u32 & PLACES;
+        let free = self.courses[line].places & !other;
+        let pairs = free & free >> 2;
+        let sixth = (own << 2 | own >> 10) & self.spoilt_by_sixth[colour as usize];
+        let ends = other << 2 & other >> 10 & self.spoilt_by_ends[colour as usize];
+        let (first_three, carry) = add_bits(own, own >> 2, own >> 4);
+        let (one, second_carry) = add_bits(first_three, own >> 6, own >> 8);
+        SpanCounts {
+            other,
+            empty: free & !own,
+            live: pairs & pairs >> 4 & free >> 8 & !sixth & !ends,
+            one,
+            twos: [carry, second_carry],
+        }
+    }
+
+    /// The empty end of a span whose other end holds an opposing stone, if both ends matter.
+    #[inline(always)]
+    fn far_end(&self, counts: &SpanCounts, line: usize, colour: Colour, start: u32) -> Spot {
+        if self.spoilt_by_ends[colour as usize] == 0 {
+            return Spot::NONE;
+        }
+        let ends = (1 << start) >> 2 | (1 << start) << 10;
+        if ends & counts.other == 0 || ends & counts.empty == 0 {
+            return Spot::NONE;
+        }
+        self.courses[line].spot((ends & counts.empty).trailing_zeros())
+    }
+
+    /// The fours of `colour` on these lines.
+    #[inline(always)]
+    pub(super) fn threat(
+        &self,
+        board: &LineWords,
+        lines: &[usize],
+        colour: Colour,
+    ) -> Option<Threat> {
+        let mut threat: Option<Threat> = None;
+        for &line in lines {
+            let counts = self.counts(board, line, colour);
+            for start in set_bits(counts.with_four_stones()) {
+                let five = self.courses[line].spot(counts.gaps(start).trailing_zeros());
+                let defences = Defences([five, self.far_end(&counts, line, colour, start)]);
+                let known = threat.get_or_insert(Threat { five, defences });
+                known.defences = known.defences.shared_with(defences);
+            }
+        }
+        threat
+    }
+
+    /// Appends the threes of `colour` on one line.
+    #[inline(always)]
+    pub(super) fn threes(
+        &self,
+        board: &LineWords,
+        line: usize,
+        colour: Colour,
+        found: &mut Vec<Three>,
+    ) {
+        let counts = self.counts(board, line, colour);
+        for start in set_bits(counts.with_three_stones()) {
+            let gaps = counts.gaps(start);
+            debug_assert_eq!(gaps.count_ones(), 2);
+            let course = self.courses[line];
+            found.push(Three {
+                gaps: [course.spot(gaps.trailing_zeros()), course.spot(63 - gaps.leading_zeros())],
+                far_end: self.far_end(&counts, line, colour, start),
+                line: line as u16,
+            });
+        }
+    }
+}
+
+/// A full adder in every bit: the sums and the carries.
+#[inline(always)]
+fn add_bits(a: u64, b: u64, c: u64) -> (u64, u64) {
+    (a ^ b ^ c, a & b | c & (a ^ b))
+}
+
+#[inline(always)]
+pub(super) fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros());
+        word &= word.wrapping_sub(1);
+        lowest
+    })
+}

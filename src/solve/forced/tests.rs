@@ -1,0 +1,222 @@
+use super::reference::PlainSearch;
+use super::*;
+use crate::solve::referee::Position;
+use crate::solve::referee::tests::moves;
+use crate::support::random::Random;
+
+/// A set-up of these black and white stones, with `attacker` to move.
+fn set_up(black: &str, white: &str, attacker: Colour) -> Vec<Move> {
+    let mut stones: Vec<_> =
+        moves(black).into_iter().flat_map(|stone| [stone, Move::PASS]).collect();
+    stones.extend(moves(white).into_iter().flat_map(|stone| [Move::PASS, stone]));
+    if attacker == Colour::White {
+        stones.push(Move::PASS);
+    }
+    stones
+}
+
+fn solve(stones: &[Move], rule: Rule, size: usize, nodes: u64) -> Finding {
+    GameSearch::new(stones, stones.len(), rule, size, nodes).unwrap().at(0).unwrap()
+}
+
+fn length(black: &str, white: &str, attacker: Colour, rule: Rule) -> i64 {
+    solve(&set_up(black, white, attacker), rule, 15, DEFAULT_NODES).length()
+}
+
+/// Plays the line before the referee, and tries every answer to its last four.
+#[track_caller]
+fn assert_line_wins(mut position: Position, finding: &Finding) {
+    let Prospect::Win { length, line } = &finding.prospect else { return };
+    if *length == 1 {
+        assert_eq!(position.play(line[0]).unwrap().reason, Reason::Five);
+        return;
+    }
+    assert_eq!(line.len(), 2 * length - 3);
+    for &next in line {
+        assert_eq!(position.play(next), Ok(Verdict::UNFINISHED), "{position:?}");
+        let attacker_moved = position.to_move() != finding.attacker;
+        assert_eq!(position.winning_points(finding.attacker).is_empty(), !attacker_moved);
+    }
+    let size = position.size();
+    for answer in (0..size * size).map(|at| Move::new(at / size, at % size)) {
+        let winner = position.play(answer).unwrap().winner;
+        let can_win = || !position.winning_points(finding.attacker).is_empty();
+        assert!(winner.map_or_else(can_win, |winner| winner == finding.attacker), "{position:?}");
+        position.undo();
+    }
+}
+
+/// An undecided game within a patch of the board. No move leaves a four, but for a few.
+fn quiet_game(
+    random: &mut Random,
+    rule: Rule,
+    size: usize,
+    patch: usize,
+    stones: usize,
+) -> Vec<Move> {
+    let mut corner = || [0, size - patch, random.below(size - patch + 1)][random.below(3)];
+    let (top, left) = (corner(), corner());
+    let mut position = Position::new(rule, size).unwrap();
+    for _ in 0..stones {
+        let mover = position.to_move();
+        let next = Move::new(top + random.below(patch), left + random.below(patch));
+        position.play(next).unwrap();
+        if position.is_decided()
+            || !(position.winning_points(mover).is_empty() || random.chance(0.05))
+        {
+            position.undo();
+        }
+        if random.chance(0.15) {
+            position.play(Move::PASS).unwrap();
+        }
+    }
+    position.moves().to_vec()
+}
+
+/// The plain search, stopped where it would take long.
+fn brief_reference(game: &[Move], rule: Rule, size: usize) -> PlainSearch {
+    let mut plain = PlainSearch::after(game, rule, size);
+    plain.allowance = 8000 / (size * size);
+    plain
+}
+
+/// Returns the length, if the reference finished and so confirmed it.
+#[track_caller]
+fn compare(game: &[Move], rule: Rule, size: usize) -> Option<usize> {
+    let finding = shortest(game, rule, size, 100_000).unwrap();
+    assert_line_wins(Position::after(game, rule, size).unwrap(), &finding);
+    let mut plain = brief_reference(game, rule, size);
+    let expected = plain.length().unwrap_or(0);
+    if plain.allowance == 0 {
+        return None;
+    }
+    assert_eq!(finding.length(), expected as i64, "{rule} {size} {game:?}");
+    Some(expected)
+}
+
+#[test]
+fn every_rule_agrees_with_the_reference() {
+    let mut random = Random::new(1);
+    for &rule in Rule::ALL {
+        let mut long_wins = 0;
+        for _ in 0..200 {
+            let size = 5 + random.below(5);
+            let stones = size * size / 3 + random.below(size * size);
+            let game = quiet_game(&mut random, rule, size, size, stones);
+            long_wins += usize::from(compare(&game, rule, size) > Some(2));
+        }
+        assert!(long_wins >= 3, "{rule} {long_wins}");
+    }
+}
+
+#[test]
+fn the_edges_of_large_boards_agree_with_the_reference() {
+    let mut random = Random::new(2);
+    let mut wins = 0;
+    for round in 0..180 {
+        let rule = Rule::ALL[round % Rule::ALL.len()];
+        let size = [32, 32, 29, 20, 15][round % 5];
+        let game = quiet_game(&mut random, rule, size, 5, 16);
+        wins += usize::from(compare(&game, rule, size) > Some(1));
+    }
+    assert!(wins >= 10, "{wins}");
+}
+
+#[test]
+fn both_searches_take_the_position_before_the_deciding_move() {
+    let game = moves("a1 a2 b1 b2 c1 c2 d1 d2 e1 e2");
+    let finding = shortest(&game, Rule::Standard, 5, 0).unwrap();
+    assert_eq!((finding.ply, finding.line()), (8, &moves("e1")[..]));
+    assert_eq!(reference::length(&game, Rule::Standard, 5), Ok(Some(1)));
+}
+
+#[test]
+fn every_ply_lists_the_wins_and_whether_they_were_kept() {
+    let mut random = Random::new(3);
+    let mut kept = [0, 0];
+    for round in 0..30 {
+        let rule = Rule::ALL[round % Rule::ALL.len()];
+        let mut position = Position::new(rule, 7).unwrap();
+        while !position.is_decided() && position.moves().len() < 40 {
+            let next = Move::new(random.below(7), random.below(7));
+            if position.foul(next) != Ok(Some(Reason::Occupied)) {
+                position.play(if random.chance(0.1) { Move::PASS } else { next }).unwrap();
+            }
+        }
+        let game = position.moves();
+        let mut expected = Vec::new();
+        for ply in 0..position.verdict().ply.unwrap_or(game.len() + 1) {
+            let mut plain = PlainSearch::after(&game[..ply], rule, 7);
+            if let Some(length) = plain.length() {
+                let keeps = game.get(ply).map(|&next| plain.length_with(next).is_some());
+                kept[usize::from(keeps == Some(true))] += 1;
+                expected.push((ply, length as i64, keeps));
+            }
+        }
+        let findings = every_ply(game, rule, 7, DEFAULT_NODES).unwrap();
+        let found: Vec<_> = findings.iter().map(|it| (it.ply, it.length(), it.kept)).collect();
+        assert_eq!(found, expected, "{rule} {game:?}");
+    }
+    assert!(kept[0] > 10 && kept[1] > 10, "{kept:?}");
+}
+
+#[test]
+fn a_four_wins_when_its_block_is_a_foul() {
+    // White's four on the diagonal must be blocked at h8, where black has two threes.
+    let (black, white) = ("f8 g8 h6 h7 m13", "j10 k11 l12");
+    assert_eq!(length(black, white, Colour::White, Rule::Renju), 2);
+    assert_eq!(length(black, white, Colour::White, Rule::Omok), 2);
+    assert_eq!(length(black, white, Colour::White, Rule::Standard), 0);
+}
+
+#[test]
+fn a_double_four_wins_unless_it_is_forbidden() {
+    let (black, white) = ("e8 f8 g8 h5 h6 h7", "d8 h4");
+    assert_eq!(length(black, white, Colour::Black, Rule::Omok), 2);
+    assert_eq!(length(black, white, Colour::Black, Rule::Renju), 0);
+}
+
+#[test]
+fn in_caro_the_far_end_defends_for_both_sides() {
+    // Either straight four can be shut in.
+    assert_eq!(length("e8 f8 g8", "b8 j8", Colour::Black, Rule::Standard), 2);
+    assert_eq!(length("e8 f8 g8", "b8 j8", Colour::Black, Rule::Caro), 0);
+    // Black's straight four at h8 also shuts in white's four, whose gap is h7.
+    let (black, white) = ("e8 f8 g8 h2", "h3 h4 h5 h6");
+    assert_eq!(length(black, white, Colour::Black, Rule::Caro), 2);
+    assert_eq!(length(black, white, Colour::Black, Rule::Standard), 0);
+}
+
+#[test]
+fn a_search_does_not_depend_on_earlier_ones() {
+    let mut random = Random::new(4);
+    let games: Vec<_> =
+        (0..100).map(|_| quiet_game(&mut random, Rule::Renju, 15, 15, 75)).collect();
+    let search = |game: &Vec<Move>| shortest(game, Rule::Renju, 15, 20_000).unwrap();
+    let forwards: Vec<_> = games.iter().map(search).collect();
+    for (game, expected) in games.iter().zip(&forwards).rev() {
+        assert_eq!(&search(game), expected);
+        if expected.length() >= 0 && expected.nodes > 0 {
+            assert_eq!(shortest(game, Rule::Renju, 15, expected.nodes).as_ref(), Ok(expected));
+            let starved = shortest(game, Rule::Renju, 15, expected.nodes - 1).unwrap();
+            assert_eq!(starved.prospect, Prospect::Undecided);
+        }
+    }
+    assert!(forwards.iter().any(|finding| finding.nodes > 200));
+}
+
+#[test]
+fn plies_count_from_the_set_up_and_the_flag_stops_a_search() {
+    let stones = set_up("e8 f8 g8", "a1", Colour::Black);
+    let game = [&stones[..], &moves("h8 i8 d8")].concat();
+    let search = GameSearch::new(&game, stones.len(), Rule::Renju, 15, DEFAULT_NODES).unwrap();
+    assert_eq!(search.plies(), 0..3);
+    let summary = |plies| -> Vec<_> {
+        search.list(plies).unwrap().iter().map(|it| (it.ply, it.length(), it.kept)).collect()
+    };
+    assert_eq!(summary(0..9), [(0, 2, Some(true)), (2, 1, Some(true))]);
+    assert_eq!(summary(1..3), [(2, 1, Some(true))]);
+    assert!(search.at(3).is_err());
+    let stop = AtomicBool::new(true);
+    assert_eq!(search.stop_on(&stop).at(0).unwrap_err().kind(), ErrorKind::Interrupted);
+}
