@@ -92,7 +92,7 @@ impl SampleType {
         1 << (8 * self.bytes - 1)
     }
 
-    fn integer_bounds(self) -> (i128, i128) {
+    pub(crate) fn integer_bounds(self) -> (i128, i128) {
         let least = if self.kind == SampleKind::Signed { -i128::from(self.sign_bit()) } else { 0 };
         (least, least + i128::from(self.all_bits()))
     }

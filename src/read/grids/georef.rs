@@ -1,6 +1,9 @@
 //! Where a grid lies on a map.
 
-/// An affine map from cells to map units.
+/// GeoJSON without a system is taken for longitude and latitude, so say that it is not.
+const UNNAMED: &str = r#"LOCAL_CS["as in the raster"]"#;
+
+/// Where a grid lies: an affine map from cells to map units, and the system of those units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Georef {
     /// The top-left corner of the first cell.
@@ -13,15 +16,39 @@ pub struct Georef {
 }
 
 impl Georef {
-    /// The x and y of a cell's top-left corner, as the grid is stored.
+    /// A raster's place, from numbers in the order of [`Self::transform`]. `None` unless all are
+    /// finite.
+    pub(super) fn of_raster(transform: [f64; 6], crs: Option<String>) -> Option<Self> {
+        let [x, x_per_col, x_per_row, y, y_per_col, y_per_row] = transform;
+        transform.iter().all(|value| value.is_finite()).then(|| Self {
+            origin: [x, y],
+            per_col: [x_per_col, y_per_col],
+            per_row: [x_per_row, y_per_row],
+            crs: Some(crs.unwrap_or_else(|| UNNAMED.to_owned())),
+        })
+    }
+
+    /// The x and y of a cell's top-left corner, as the grid is stored. One row or column past the
+    /// last gives the far edge.
     pub fn corner(&self, row: usize, col: usize) -> [f64; 2] {
         [0, 1].map(|axis| {
             self.origin[axis] + col as f64 * self.per_col[axis] + row as f64 * self.per_row[axis]
         })
     }
 
-    /// The coordinate system, by a name that GDAL accepts in a GeoJSON `crs` member.
-    pub fn crs(&self) -> Option<String> {
-        self.crs.clone()
+    /// The affine map `t` in the order of GDAL's geotransform, so that a corner lies at
+    /// `x = t[0] + col * t[1] + row * t[2]` and `y = t[3] + col * t[4] + row * t[5]`.
+    pub fn transform(&self) -> [f64; 6] {
+        let Self { origin, per_col, per_row, .. } = self;
+        [origin[0], per_col[0], per_row[0], origin[1], per_col[1], per_row[1]]
+    }
+
+    /// The coordinate system, as text that pyproj and GDAL accept: a URN, a PROJ string or WKT.
+    /// Whatever order of axes it prescribes, x is the easting or longitude.
+    ///
+    /// A raster whose system is unknown, or cannot be expressed, has a `LOCAL_CS`. A ROS map, which
+    /// is in metres from a place of its own, has `None`.
+    pub fn crs(&self) -> Option<&str> {
+        self.crs.as_deref()
     }
 }

@@ -33,6 +33,18 @@ impl PendingGrid {
         Self::new(0, || Err(error))
     }
 
+    /// The same grid, changed by `amend` once it is loaded.
+    pub(super) fn then(
+        self,
+        amend: impl FnOnce(&mut GridItem) -> Result<()> + Send + 'static,
+    ) -> Self {
+        Self::new(self.cells, move || {
+            let mut item = (self.load)()?;
+            amend(&mut item)?;
+            Ok(item)
+        })
+    }
+
     /// The items of a file that holds only this one.
     pub(super) fn alone(self) -> GridItems {
         Box::new(std::iter::once(self))
@@ -63,6 +75,8 @@ pub(crate) struct GridItem {
     pub(crate) bands: usize,
     /// Which cells are set, in words.
     pub(crate) rule: Cow<'static, str>,
+    /// Whether a mask of valid cells has been applied.
+    pub(super) is_masked: bool,
 }
 
 impl GridItem {
@@ -73,7 +87,16 @@ impl GridItem {
         rule: Cow<'static, str>,
     ) -> Self {
         let (format, sample) = (format.into(), sample.into());
-        Self { grid, georef: None, warnings: Vec::new(), format, sample, bands: 1, rule }
+        Self {
+            grid,
+            georef: None,
+            warnings: Vec::new(),
+            format,
+            sample,
+            bands: 1,
+            rule,
+            is_masked: false,
+        }
     }
 
     /// The same item, cheap to read row by row: a grid stored by columns is copied.

@@ -2,6 +2,7 @@
 
 mod bits;
 mod canvas;
+mod cautions;
 #[cfg(feature = "images")]
 mod codecs;
 mod formats;
@@ -14,6 +15,8 @@ mod reading;
 pub(crate) mod runs;
 #[cfg(feature = "images")]
 mod scanline;
+#[cfg_attr(not(feature = "images"), allow(dead_code, unused_imports))]
+mod sides;
 mod spelling;
 #[cfg(test)]
 mod tests;

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 #[cfg(feature = "images")]
 use std::sync::Arc;
 
+use super::{GridItem, cautions};
 use crate::Result;
-use crate::grid::CellRule;
 use crate::grid::samples::{Classifier, Pixel};
+use crate::grid::{CellRule, Grid};
 
 #[derive(Clone)]
 pub(super) enum Reading {
@@ -15,6 +16,9 @@ pub(super) enum Reading {
     /// Test the brightness as shown, from 0 for black to 255 for white.
     #[cfg(feature = "images")]
     Shade(Arc<dyn Fn(f64) -> bool + Send + Sync>),
+    /// Another reading, of pixels that something outside the file says more about.
+    #[cfg(feature = "images")]
+    Amended(Box<Reading>, Arc<dyn Fn(&mut Pixel) + Send + Sync>),
 }
 
 /// How stored values look.
@@ -30,6 +34,14 @@ pub(super) enum Tones {
     Unknown,
 }
 
+#[cfg(feature = "images")]
+impl Tones {
+    pub(super) fn of_palette(colours: &[[u8; 3]]) -> Self {
+        let shade = |rgb: &[u8; 3]| rgb.iter().map(|&level| f64::from(level)).sum::<f64>() / 3.0;
+        Self::Palette(colours.iter().map(shade).collect())
+    }
+}
+
 impl Reading {
     #[cfg_attr(not(feature = "images"), allow(unused_variables))]
     pub(super) fn classifier(&self, pixel: &Pixel, tones: &Tones) -> Result<Classifier> {
@@ -37,6 +49,8 @@ impl Reading {
             Self::Stored(rule) => Classifier::new(pixel, rule),
             #[cfg(feature = "images")]
             Self::Shade(is_set) => by_shade(pixel, tones, &**is_set),
+            #[cfg(feature = "images")]
+            Self::Amended(reading, amend) => reading.classifier(&amended(pixel, &**amend), tones),
         }
     }
 
@@ -47,12 +61,58 @@ impl Reading {
             Self::Stored(rule) => rule.describe(pixel.colour_bands().count()),
             #[cfg(feature = "images")]
             Self::Shade(_) => "by brightness".into(),
+            #[cfg(feature = "images")]
+            Self::Amended(reading, amend) => return reading.describe(&amended(pixel, &**amend)),
         };
         if !pixel.alpha.is_empty() || !pixel.key.is_empty() {
             words += ", unless transparent";
         }
+        if let Some(nodata) = pixel.nodata.iter().flatten().next() {
+            words.to_mut().push_str(&format!(", unless nodata ({nodata})"));
+        }
         words
     }
+
+    /// The rule, if it is stored values that are tested.
+    pub(super) fn cell_rule(&self) -> Option<&CellRule> {
+        match self {
+            Self::Stored(rule) => Some(rule),
+            #[cfg(feature = "images")]
+            Self::Shade(_) => None,
+            #[cfg(feature = "images")]
+            Self::Amended(reading, _) => reading.cell_rule(),
+        }
+    }
+
+    /// The item for a grid that was read this way. `most` is the largest value of a sample, where
+    /// that is less than its type's.
+    pub(super) fn item(
+        &self,
+        grid: Grid<'static>,
+        format: impl Into<Cow<'static, str>>,
+        sample: impl Into<Cow<'static, str>>,
+        pixel: &Pixel,
+        most: Option<u64>,
+    ) -> GridItem {
+        let mut item = GridItem::new(grid, format, sample, self.describe(pixel));
+        item.bands = pixel.bands;
+        if let Some(rule) = self.cell_rule() {
+            item.warnings = cautions::about_rule(rule, pixel, most);
+        }
+        item
+    }
+
+    #[cfg(feature = "images")]
+    pub(super) fn lossy_warning(&self, pixel: &Pixel) -> Option<String> {
+        cautions::about_lossy(self.cell_rule()?, pixel)
+    }
+}
+
+#[cfg(feature = "images")]
+fn amended(pixel: &Pixel, amend: &dyn Fn(&mut Pixel)) -> Pixel {
+    let mut pixel = pixel.clone();
+    amend(&mut pixel);
+    pixel
 }
 
 /// The mean of the colour bands is the brightness. A pixel that is not wholly opaque has none.

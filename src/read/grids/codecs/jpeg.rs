@@ -7,7 +7,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, ScanlineReadStatus};
 
-use super::check_whole;
+use super::{check_whole, cut_short};
 use crate::{Error, Result};
 
 /// The most pixels that a byte can describe: a block of 64 takes a bit at least.
@@ -77,10 +77,6 @@ impl<R: BufRead + Seek> Jpeg<R> {
         }
         Ok(())
     }
-}
-
-fn cut_short() -> Error {
-    Error::malformed("the data is cut short")
 }
 
 fn explain(error: DecodeErrors) -> Error {

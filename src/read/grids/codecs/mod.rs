@@ -1,8 +1,13 @@
-//! The decoders that serve both a file of their own and the chunks of a TIFF.
+//! The decoders that serve both a file of their own and the chunks of a TIFF, and what the readers
+//! of pictures share.
 
 pub(super) mod jpeg;
 pub(super) mod webp;
 
+use super::canvas::Canvas;
+use crate::grid::Grid;
+use crate::grid::samples::Classifier;
+use crate::read::bytes::Input;
 use crate::{Error, Result};
 
 /// Bytes that a decoder which cannot work row by row may hold for one picture.
@@ -17,4 +22,42 @@ pub(super) fn check_whole(rows: usize, cols: usize, pixel_bytes: usize) -> Resul
         )));
     }
     Ok(bytes as usize)
+}
+
+/// Refuses a header that declares more pixels than the best compression could fit in the file.
+pub(super) fn check_expansion(
+    input: &Input,
+    rows: usize,
+    cols: usize,
+    per_byte: u64,
+) -> Result<()> {
+    let len = input.len();
+    if (rows * cols) as u64 > per_byte * len as u64 {
+        let wrong =
+            format!("the header declares {rows}x{cols} pixels, more than {len} bytes can hold");
+        return Err(Error::malformed(wrong).at_byte(len));
+    }
+    Ok(())
+}
+
+/// Packs a picture that is in memory, its bands interleaved.
+pub(super) fn pack_whole(
+    input: &Input,
+    samples: &[u8],
+    cols: usize,
+    classifier: &Classifier,
+) -> Result<Grid<'static>> {
+    let stored_rows = samples.chunks_exact(cols * classifier.pixel_bytes());
+    let rows = stored_rows.len();
+    let canvas = Canvas::default();
+    let mut writer = canvas.rows_from(0);
+    for row in stored_rows {
+        classifier.pack(row, writer.next(cols.div_ceil(8))?);
+    }
+    writer.flush()?;
+    canvas.into_grid(input, rows, cols)
+}
+
+pub(super) fn cut_short() -> Error {
+    Error::malformed("the data is cut short")
 }

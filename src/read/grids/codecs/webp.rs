@@ -4,7 +4,7 @@ use std::io::{BufRead, ErrorKind, Seek};
 
 use image_webp::{DecodingError, WebPDecoder};
 
-use super::check_whole;
+use super::{check_whole, cut_short};
 use crate::{Error, Result};
 
 /// A WebP whose header has been read.
@@ -48,9 +48,7 @@ impl<R: BufRead + Seek> Webp<R> {
 
 fn explain(error: DecodingError) -> Error {
     match error {
-        DecodingError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => {
-            Error::malformed("the data is cut short")
-        }
+        DecodingError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => cut_short(),
         DecodingError::IoError(error) => error.into(),
         other => Error::malformed(other),
     }

@@ -1,6 +1,16 @@
 //! The grid formats, and how a file's is told.
 
+#[cfg(feature = "images")]
+mod bmp;
+#[cfg(feature = "images")]
+mod drivers;
+mod esri;
+mod foreign;
+#[cfg(feature = "images")]
+mod gif;
 mod images;
+#[cfg(feature = "images")]
+mod jpeg;
 mod movingai;
 mod netpbm;
 mod npy;
@@ -13,14 +23,21 @@ mod ros;
 mod text;
 #[cfg(feature = "images")]
 mod tiff;
+#[cfg(feature = "images")]
+mod webp;
 
 pub(crate) use raw::FORMAT as RAW;
 pub use raw::Raw;
+#[cfg(feature = "images")]
+pub(super) use tiff::MaskFile;
 
 use super::{GridItems, GridOptions};
 use crate::read::bytes::Input;
 use crate::read::format::About;
 use crate::{Error, Result};
+
+/// Every signature lies within so many bytes.
+const SIGNATURE_BYTES: usize = 32;
 
 /// One way to store grids.
 pub(crate) struct GridFormat {
@@ -33,6 +50,21 @@ pub(crate) struct GridFormat {
     pub(crate) vet: fn(&Input) -> Result<()>,
 }
 
+impl GridFormat {
+    /// For a format with a signature: fails, naming the format, unless the file has it.
+    fn expect(&self, input: &Input) -> Result<()> {
+        if (self.recognises)(&input.bytes(0..SIGNATURE_BYTES)) {
+            Ok(())
+        } else {
+            Err(self.mismatch())
+        }
+    }
+
+    fn mismatch(&self) -> Error {
+        Error::malformed(format!("the file is not in the format {}", self.about.name)).at_byte(0)
+    }
+}
+
 /// Every format that is known by its content, in the order in which they are tried. Text is last.
 pub(crate) static FORMATS: &[&GridFormat] = &[
     &netpbm::FORMAT,
@@ -40,6 +72,11 @@ pub(crate) static FORMATS: &[&GridFormat] = &[
     &npz::FORMAT,
     &images::PNG,
     &images::TIFF,
+    &images::JPEG,
+    &images::BMP,
+    &images::GIF,
+    &images::WEBP,
+    &esri::FORMAT,
     &movingai::FORMAT,
     &images::ROS,
     &text::FORMAT,
@@ -54,28 +91,17 @@ pub(crate) fn detect(input: &Input) -> Option<&'static GridFormat> {
 /// The format of a file that is meant to hold grids. Any text is tried as a text grid, whose
 /// reader then says what is wrong with it.
 pub(crate) fn best_guess(input: &Input) -> Result<&'static GridFormat> {
-    const OTHERS: [(&[u8], &str); 8] = [
-        (b"\xff\xd8\xff", "JPEG"),
-        (b"GIF8", "GIF"),
-        (b"BM", "BMP"),
-        (b"RIFF", "WebP"),
-        (b"\x89HDF", "HDF5"),
-        (b"CDF", "NetCDF"),
-        (b"PK", "zip or spreadsheet"),
-        (b"\xfd7zXZ", "xz"),
-    ];
     let head = input.head();
     let (text, others) = FORMATS.split_last().expect("text is the last format");
     if let Some(format) = others.iter().find(|format| (format.recognises)(&head)) {
         return Ok(format);
     }
-    if !head.iter().take(512).any(|&byte| byte < b'\t') {
-        return Ok(text);
+    if let Some(error) = foreign::refusal(&head) {
+        return Err(error);
     }
-    Err(match OTHERS.iter().find(|(magic, _)| head.starts_with(magic)) {
-        Some((_, name)) => Error::unsupported(format!("{name} files are not supported as grids")),
-        None => {
-            Error::malformed("not a known grid format; headerless binary needs --raw").at_byte(0)
-        }
-    })
+    if text::is_binary_data(&head) {
+        let unknown = "not a known grid format; headerless binary needs --raw";
+        return Err(Error::malformed(unknown).at_byte(0));
+    }
+    Ok(text)
 }

@@ -1,4 +1,4 @@
-//! Maps of the Moving AI pathfinding benchmarks: four header lines, then a character a cell.
+//! Maps of the Moving AI pathfinding benchmarks: a few header lines, then a character a cell.
 
 use crate::grid::samples::{Classifier, Pixel, SampleType};
 use crate::grid::{CellRule, CellTest, Number};
@@ -6,6 +6,7 @@ use crate::read::bytes::Input;
 use crate::read::format::About;
 use crate::read::grids::bits::BitRule;
 use crate::read::grids::canvas::check_decoded;
+use crate::read::grids::cautions::about_bit_rule;
 use crate::read::grids::lines::{at_line, lines, new_row, pack_lines, quoted};
 use crate::read::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
 use crate::{Error, Result};
@@ -13,16 +14,21 @@ use crate::{Error, Result};
 const PASSABLE: [u8; 3] = *b".GS";
 
 pub(super) static FORMAT: GridFormat = GridFormat {
-    about: About { shared_extensions: &["map"], ..About::new("movingai", &[]) },
+    about: About { shared_extensions: &["map"], revised: 2, ..About::new("movingai", &[]) },
     recognises,
     read,
     vet: |start| header(start).map(drop),
 };
 
 fn recognises(head: &[u8]) -> bool {
-    let mut keys = lines(head).filter_map(|(_, line)| words(line).next());
-    keys.next().is_some_and(|key| key.eq_ignore_ascii_case(b"type"))
-        && keys.take(2).any(|key| key.eq_ignore_ascii_case(b"height"))
+    let start = head.trim_ascii_start();
+    if !start.first().is_some_and(|first| b"thw".contains(&first.to_ascii_lowercase())) {
+        return false;
+    }
+    let keys = lines(start).filter_map(|(_, line)| words(line).next()).take(4);
+    let has = |name: &[u8]| keys.clone().any(|key| key.eq_ignore_ascii_case(name));
+    // The line with the type is missing from some published maps.
+    has(b"height") && (has(b"type") || (has(b"width") && has(b"map")))
 }
 
 fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -31,11 +37,13 @@ fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// The rows, the columns and where the cells start.
 fn header(input: &Input) -> Result<(usize, usize, usize)> {
-    let (head, mut height, mut width) = (input.head(), None, None);
+    let head = input.head();
+    let (mut height, mut width) = (None, None);
     for (offset, line) in lines(&head) {
         let mut words = words(line);
         let Some(key) = words.next() else { continue };
-        let number = words.next().and_then(|word| str::from_utf8(word).ok()?.parse().ok());
+        let number =
+            words.next().and_then(|word| String::from_utf8(word.to_vec()).ok()?.parse().ok());
         match (&key.to_ascii_lowercase()[..], number, height.zip(width)) {
             (b"type", ..) => {}
             (b"height", Some(1..), _) => height = number,
@@ -45,17 +53,22 @@ fn header(input: &Input) -> Result<(usize, usize, usize)> {
                 return Ok((rows, cols, offset + line.len()));
             }
             _ => {
-                let wrong = format!("expected type, height, width and map, not {}", quoted(line));
+                let wrong = format!(
+                    "the format movingai needs height, width and map, not {}",
+                    quoted(line)
+                );
                 return Err(at_line(Error::malformed(wrong), input, offset));
             }
         }
     }
-    Err(at_line(Error::malformed("the header has no line 'map'"), input, head.len()))
+    Err(at_line(Error::malformed("the format movingai needs a line 'map'"), input, head.len()))
 }
 
 fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
     let (rows, cols, start) = header(input)?;
-    let (input, bit_rule) = (input.clone(), BitRule::new(&options.cells)?);
+    let input = input.clone();
+    let bit_rule = BitRule::new(&options.cells)?;
+    let warnings = about_bit_rule(&options.cells);
     let rule = match &options.cells {
         rule if *rule == CellRule::default() => "passable (. G S)".into(),
         rule => rule.describe(1) + ", where passable is 1",
@@ -81,7 +94,7 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
             return Err(at_line(wrong, &input, input.len() - 1));
         }
         let grid = bit_rule.view(canvas.into_grid(&input, rows, cols)?);
-        Ok(GridItem::new(grid, "movingai", "character", rule))
+        Ok(GridItem { warnings, ..GridItem::new(grid, "movingai", "character", rule) })
     };
     Ok(PendingGrid::new((rows * cols) as u64, load).alone())
 }

@@ -6,14 +6,13 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::npy::{Array, Header};
-use crate::grid::CellRule;
 use crate::read::bytes::{Input, Reader};
 use crate::read::format::About;
 use crate::read::grids::{GridFormat, GridItems, GridOptions, PendingGrid};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GridFormat = GridFormat {
-    about: About { compressed: true, ..About::new("npz", &["npz"]) },
+    about: About { compressed: true, revised: 2, ..About::new("npz", &["npz"]) },
     recognises,
     read,
     vet: |_| Ok(()),
@@ -29,13 +28,13 @@ fn recognises(head: &[u8]) -> bool {
 }
 
 fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    let archive =
-        ZipArchive::new(input.reader()).map_err(|error| explain(error).at("zip index"))?;
-    let (input, rule) = (input.clone(), options.cells.clone());
+    let archive = ZipArchive::new(input.reader())
+        .map_err(|error| explain(error).at("zip index of the npz"))?;
+    let (input, options) = (input.clone(), options.clone());
     Ok(Box::new((0..archive.len()).flat_map(move |index| {
         let name = archive.name_for_index(index).and_then(|name| name.ok()).unwrap_or_default();
         let name = name.trim_end_matches(".npy").to_owned();
-        let items = member(&input, archive.clone(), index, &name, &rule);
+        let items = member(&input, archive.clone(), index, &name, &options);
         let items = items.unwrap_or_else(|error| PendingGrid::failed(error).alone());
         items.map(move |PendingGrid { cells, load }| {
             let name = name.clone();
@@ -49,14 +48,16 @@ fn member(
     mut archive: ZipArchive<Reader>,
     index: usize,
     name: &str,
-    rule: &CellRule,
+    options: &GridOptions,
 ) -> Result<GridItems> {
     let mut file = archive.by_index(index).map_err(explain)?;
-    let header = Header::read(&mut file)?;
+    let stack = options.stack;
+    let header = Header::read(&mut file, stack)?;
     header.check_fits(file.size())?;
     let in_place = file.data_start().filter(|_| file.compression() == CompressionMethod::Stored);
     drop(file);
-    let (array, input) = (Array::new(header, rule, format!("npz ({name})").into())?, input.clone());
+    let array = Array::new(header, &options.cells, format!("npz ({name})").into())?;
+    let input = input.clone();
     if let Some(start) = in_place {
         header.check_fits((input.len() as u64).saturating_sub(start))?;
         return array.items(move |array| array.stored_at(&input, start as usize));
@@ -68,11 +69,11 @@ fn member(
             header.check_fits(spooled.len() as u64)?;
             return array.stored_at(&spooled, 0);
         }
-        Header::read(&mut file)?;
-        let stack = array.streamed(&input, &mut file)?;
+        Header::read(&mut file, stack)?;
+        let grids = array.streamed(&input, &mut file)?;
         // Reading to the end checks the checksum.
         io::copy(&mut file, &mut io::sink())?;
-        Ok(stack)
+        Ok(grids)
     })
 }
 

@@ -8,6 +8,7 @@ use crate::grid::samples::{Classifier, Pixel, SampleType, Samples};
 use crate::read::bytes::Input;
 use crate::read::format::About;
 use crate::read::grids::bits::BitRule;
+use crate::read::grids::cautions::about_rule;
 use crate::read::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
 use crate::support::limits::check_shape;
 use crate::{Error, Result};
@@ -70,6 +71,8 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
     let (storage, rule) = (input.storage(), options.cells.describe(1));
     let bit_rule = BitRule::new(&options.cells)?;
     let classifier = Arc::new(Classifier::new(&Pixel::new(SampleType::BYTE, 1), &options.cells)?);
+    let most = packed.then_some(1);
+    let mut warnings = about_rule(&options.cells, &Pixel::new(SampleType::BYTE, 1), most);
     Ok(Box::new((0..len).step_by(size).map(move |offset| {
         let (storage, classifier) = (Arc::clone(&storage), Arc::clone(&classifier));
         let (grid, sample) = match packed {
@@ -78,6 +81,10 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
                 (Samples::row_major(storage, classifier, offset, [rows, cols]).grid(), "uint8")
             }
         };
-        PendingGrid::ready(GridItem::new(grid, "raw", sample, rule.clone()))
+        let warnings = std::mem::take(&mut warnings);
+        PendingGrid::ready(GridItem {
+            warnings,
+            ..GridItem::new(grid, "raw", sample, rule.clone())
+        })
     })))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{images, netpbm, png, tiff};
+use super::drivers;
 use crate::grid::{CellRule, CellTest, Grid};
 use crate::read::bytes::{HEAD_BYTES, Input};
 use crate::read::grids::canvas::{Canvas, check_decoded};
@@ -28,7 +28,7 @@ struct Description {
     mode: Option<String>,
 }
 
-/// A number as ROS reads it: perhaps in quotes, or `true` or `false`.
+/// A number as ROS reads it: perhaps in quotes, or one of YAML's words for true and false.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "String")]
 struct Real(f64);
@@ -38,8 +38,8 @@ impl TryFrom<String> for Real {
 
     fn try_from(text: String) -> Result<Self, String> {
         match text.to_ascii_lowercase().as_str() {
-            "true" => Ok(Self(1.0)),
-            "false" => Ok(Self(0.0)),
+            "true" | "yes" | "y" | "on" => Ok(Self(1.0)),
+            "false" | "no" | "n" | "off" => Ok(Self(0.0)),
             ".nan" => Ok(Self(f64::NAN)),
             number => number.parse().map(Self).map_err(|_| format!("{text:?} is not a number")),
         }
@@ -49,11 +49,15 @@ impl TryFrom<String> for Real {
 impl Description {
     fn parse(text: &[u8]) -> Result<Self> {
         if text.len() >= HEAD_BYTES {
-            return Err(Error::limit("a ROS map's YAML is past the limit of 64 KiB"));
+            return Err(Error::limit(
+                "the YAML of a map in the format ros is past the limit of 64 KiB",
+            ));
         }
-        serde_saphyr::from_slice(text).map_err(|error| {
+        // A copy, because mapped bytes may change and so must never be taken as a `str`.
+        let text = text.to_vec();
+        serde_saphyr::from_slice(&text).map_err(|error| {
             let message = error.without_snippet().to_string();
-            Error::malformed(message.lines().next().unwrap_or_default()).at("ROS map")
+            Error::malformed(message.lines().next().unwrap_or_default()).at("ROS map (format ros)")
         })
     }
 
@@ -71,15 +75,17 @@ impl Description {
             }
         };
         let negate = self.negate.is_some_and(|negate| negate.0 != 0.0);
-        let free = self.free_thresh.0;
-        let occupied = self.occupied_thresh.map_or(1.0, |occupied| occupied.0.min(1.0));
+        // Nav2 works in single precision, which decides a shade that lies on the threshold.
+        let free = self.free_thresh.0 as f32;
+        let occupied = self.occupied_thresh.map_or(1.0, |occupied| occupied.0.min(1.0)) as f32;
         Ok(move |shade: f64| {
+            let shade = shade as f32;
             let occupancy = match (raw, negate) {
                 (true, _) => shade.round() / 100.0,
                 (false, true) => shade / 255.0,
-                (false, false) => (255.0 - shade) / 255.0,
+                (false, false) => 1.0 - shade / 255.0,
             };
-            occupancy < free && occupancy <= occupied
+            occupancy <= free && occupancy <= occupied
         })
     }
 
@@ -109,14 +115,15 @@ pub(super) fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
 }
 
 fn load(description: &Description, image: &Input, rule: CellRule) -> Result<GridItem> {
-    let (is_free, threshold, invert) =
-        (description.freedom()?, description.free_thresh.0, rule.invert);
+    let is_free = description.freedom()?;
+    let threshold = description.free_thresh.0;
+    let invert = rule.invert;
     let mut item;
     if rule.test != CellTest::NonZero || rule.band.is_some() {
         item = decode(image, Reading::Stored(rule))?;
     } else {
         item = decode(image, Reading::Shade(Arc::new(move |shade| is_free(shade) != invert)))?;
-        item.rule = format!("occupancy {} {threshold}", if invert { ">=" } else { "<" }).into();
+        item.rule = format!("occupancy {} {threshold}", if invert { ">" } else { "<=" }).into();
         if is_free(UNEXPLORED) {
             let unexplored = Reading::Shade(Arc::new(|shade| shade.round() == UNEXPLORED));
             let count = decode(image, unexplored)?.grid.count_set();
@@ -135,13 +142,7 @@ fn load(description: &Description, image: &Input, rule: CellRule) -> Result<Grid
 }
 
 fn decode(image: &Input, reading: Reading) -> Result<GridItem> {
-    let mut pages = match &*image.head() {
-        head if (netpbm::FORMAT.recognises)(head) => netpbm::images(image, reading),
-        head if (images::PNG.recognises)(head) => png::images(image, reading)?,
-        head if (images::TIFF.recognises)(head) => tiff::images(image, reading)?,
-        _ => return Err(Error::unsupported("only Netpbm, PNG and TIFF images are supported")),
-    };
-    (pages.next().ok_or_else(|| Error::malformed("the file holds no image"))?.load)()
+    (drivers::first_of(image, reading)?.load)()
 }
 
 /// Copies the cells out of the image, as the runner watches only the YAML file for changes.

@@ -34,7 +34,7 @@ impl Header {
         skip_blanks(reader)?;
         let start = reader.position();
         let mut words = HeaderWords { reader, word: [0; MAX_WORD], len: 0, start };
-        words.header().map_err(|error| error.at(format_args!("byte {}", words.start)))
+        words.header().map_err(|error| error.at_byte(words.start))
     }
 
     pub(super) fn is_plain(&self) -> bool {
@@ -94,7 +94,7 @@ impl HeaderWords<'_> {
     fn header(&mut self) -> Result<Header> {
         let kind = match (self.byte()?, self.byte()?) {
             (Some(b'P'), Some(kind @ (b'1'..=b'7' | b'f' | b'F'))) => kind,
-            _ => return Err(Error::malformed("not the start of a Netpbm image")),
+            _ => return Err(Error::malformed("not the start of an image in the format netpbm")),
         };
         let crlf = self.reader.fill_buf()?.starts_with(b"\r\n");
         let (width, height, mut maxval);

@@ -34,23 +34,30 @@ fn recognises(head: &[u8]) -> bool {
 }
 
 pub(super) fn images(input: &Input, reading: Reading) -> GridItems {
-    let (input, mut reader, mut after_plain) = (input.clone(), input.reader(), false);
+    let input = input.clone();
+    let mut reader = input.reader();
+    let mut previous: Option<Header> = None;
     until_error(move || {
-        match skip_blanks(&mut reader)? {
-            None => return Ok(None),
-            Some(b'P') => {}
+        match (skip_blanks(&mut reader)?, previous) {
+            (Some(b'P'), _) => {}
+            (_, None) => return Err(FORMAT.mismatch()),
+            (None, _) => return Ok(None),
             // Any text may follow a plain image, but more digits mean that its size is wrong.
-            Some(byte) if after_plain && !byte.is_ascii_digit() => return Ok(None),
-            Some(_) => {
-                let at = reader.position();
-                return Err(Error::malformed(format!(
-                    "byte {at}: data goes on after the image that the header declares"
-                )));
+            (Some(byte), Some(image)) if image.is_plain() && !byte.is_ascii_digit() => {
+                return Ok(None);
+            }
+            _ => {
+                let wrong = "data goes on after the image that the header declares";
+                return Err(Error::malformed(wrong).at_byte(reader.position()));
             }
         }
         let header = Header::read(&mut reader)?;
-        after_plain = header.is_plain();
-        image(&input, &mut reader, header, &reading).map(|item| Some(PendingGrid::ready(item)))
+        let mut item = image(&input, &mut reader, header, &reading)?;
+        if previous.replace(header).is_some() {
+            // What is wrong with the rule has been said of the first image.
+            item.warnings.clear();
+        }
+        Ok(Some(PendingGrid::ready(item)))
     })
 }
 
@@ -65,10 +72,10 @@ fn image(
     let (needed, left) = (header.body_bytes(), input.len() - body);
     if needed > left {
         return Err(Error::malformed(format!(
-            "byte {}: the file is cut short: {rows}x{cols} pixels need {needed} bytes, and {left} \
-             follow the header",
-            input.len()
-        )));
+            "the file is cut short: {rows}x{cols} pixels need {needed} bytes, and {left} follow \
+             the header"
+        ))
+        .at_byte(input.len()));
     }
     // A header written in text mode ends in CR LF where the format has room for one byte.
     if header.crlf && left > needed && *input.bytes(body - 1..body + 1) == *b"\r\n" {
@@ -85,10 +92,12 @@ fn image(
     pixel.alpha.extend(header.alpha.then_some(bands - 1));
     let is_bits = matches!(kind, b'1' | b'4');
     let grid = if is_bits {
-        let rule = match reading {
-            Reading::Stored(rule) => BitRule::new(rule)?,
-            #[cfg(feature = "images")]
-            Reading::Shade(is_set) => BitRule { zero: is_set(255.0), one: is_set(0.0) },
+        let rule = match reading.cell_rule() {
+            Some(rule) => BitRule::new(rule)?,
+            None => {
+                let classifier = reading.classifier(&pixel, &Tones::UpToBlack(1))?;
+                BitRule { zero: classifier.sets(0), one: classifier.sets(1) }
+            }
         };
         rule.view(match kind {
             b'1' => plain::bits(input, reader, &header)?,
@@ -124,5 +133,5 @@ fn image(
         _ => "pfm",
     };
     let sample = if is_bits { "bit" } else { sample.name() };
-    Ok(GridItem { bands, ..GridItem::new(grid, format, sample, reading.describe(&pixel)) })
+    Ok(reading.item(grid, format, sample, &pixel, Some(header.maxval.into())))
 }

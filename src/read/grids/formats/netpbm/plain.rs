@@ -101,8 +101,9 @@ fn parse_samples(
             if byte.is_ascii_digit() && !in_comment {
                 let value = number.unwrap_or(0) * 10 + u32::from(byte - b'0');
                 if value > maxval {
-                    let at = start + at;
-                    return Err(Error::malformed(format!("byte {at}: above the maxval {maxval}")));
+                    return Err(
+                        Error::malformed(format!("above the maxval {maxval}")).at_byte(start + at)
+                    );
                 }
                 number = Some(value);
                 continue;
@@ -134,11 +135,11 @@ fn skips(byte: u8, in_comment: &mut bool) -> bool {
 fn window(reader: &mut Reader, row: usize) -> Result<&[u8]> {
     let at = reader.position();
     match reader.fill_buf()? {
-        [] => Err(Error::malformed(format!("byte {at}: the file is cut short in row {row}"))),
+        [] => Err(Error::malformed(format!("the file is cut short in row {row}")).at_byte(at)),
         window => Ok(window),
     }
 }
 
 fn unexpected(byte: u8, at: usize, wanted: &str) -> Error {
-    Error::malformed(format!("byte {at}: '{}' is not {wanted}", byte.escape_ascii()))
+    Error::malformed(format!("'{}' is not {wanted}", byte.escape_ascii())).at_byte(at)
 }

@@ -17,15 +17,20 @@ pub(in crate::read::grids) struct Header {
     pub(in crate::read::grids) count: usize,
     pub(super) rows: usize,
     pub(super) cols: usize,
+    /// Whether the shape is (rows, cols, 1), which could also be a stack of columns.
+    pub(super) is_one_channel: bool,
     /// The header's own length.
     pub(super) len: usize,
 }
 
 impl Header {
-    pub(in crate::read::grids) fn read(stream: &mut dyn Read) -> Result<Self> {
+    /// With `stack`, a last axis of 1 counts as the columns.
+    pub(in crate::read::grids) fn read(stream: &mut dyn Read, stack: bool) -> Result<Self> {
         let mut read = |out: &mut [u8]| {
             stream.read_exact(out).map_err(|error| match error.kind() {
-                std::io::ErrorKind::UnexpectedEof => Error::malformed("the header is cut short"),
+                std::io::ErrorKind::UnexpectedEof => {
+                    Error::malformed("the .npy header is cut short")
+                }
                 _ => error.into(),
             })
         };
@@ -36,26 +41,28 @@ impl Header {
             Some([2 | 3, _]) => 4,
             Some([major, minor]) => {
                 return Err(Error::unsupported(format!(
-                    "byte 6: .npy version {major}.{minor} is not supported"
-                )));
+                    ".npy version {major}.{minor} is not supported"
+                ))
+                .at_byte(6));
             }
-            _ => return Err(Error::malformed("byte 0: not a .npy array")),
+            _ => return Err(Error::malformed("not a .npy array").at_byte(0)),
         };
         read(&mut size[..size_bytes])?;
         let size = u32::from_le_bytes(size) as usize;
         if size > MAX_HEADER_BYTES {
             return Err(Error::limit(format!(
-                "byte 8: a header of {size} bytes is past the limit of {MAX_HEADER_BYTES}"
-            )));
+                "a header of {size} bytes is past the limit of {MAX_HEADER_BYTES}"
+            ))
+            .at_byte(8));
         }
         let mut text = vec![0; size];
         read(&mut text)?;
         let start = opening.len() + size_bytes;
-        Self::parse(&String::from_utf8_lossy(&text), start + size)
-            .map_err(|error| error.at(format_args!("byte {start}")))
+        Self::parse(&String::from_utf8_lossy(&text), start + size, stack)
+            .map_err(|error| error.at_byte(start))
     }
 
-    fn parse(text: &str, len: usize) -> Result<Self> {
+    fn parse(text: &str, len: usize, stack: bool) -> Result<Self> {
         let wrong = |key| Error::malformed(format!("the header has no valid '{key}'"));
         let descr = value_of(text, "descr").ok_or_else(|| wrong("descr"))?;
         if descr.starts_with(['[', '(']) {
@@ -74,7 +81,8 @@ impl Header {
         // Python 2 wrote long integers with an L.
         let sides = sides.filter(|side| !side.is_empty()).map(|s| s.trim_end_matches('L').parse());
         let sides: Vec<u64> = sides.collect::<Result<_, _>>().map_err(|_| wrong("shape"))?;
-        let (count, (rows, cols)) = match sides[..] {
+        let is_one_channel = !stack && matches!(sides[..], [_, _, 1]);
+        let (count, (rows, cols)) = match squeezed(&sides, stack)[..] {
             [rows, cols] => (1, check_shape(rows, cols)?),
             [count, rows, cols] => {
                 let shape = check_shape(rows, cols)?;
@@ -91,7 +99,7 @@ impl Header {
         if sides.contains(&0) {
             return Err(Error::malformed(format!("an array of shape {sides:?} has no cells")));
         }
-        Ok(Self { sample, fortran, count, rows, cols, len })
+        Ok(Self { sample, fortran, count, rows, cols, is_one_channel, len })
     }
 
     pub(in crate::read::grids) fn cells(&self) -> usize {
@@ -103,11 +111,29 @@ impl Header {
         let needed = self.len + self.cells() * self.sample.bytes;
         if needed as u64 > available {
             return Err(Error::malformed(format!(
-                "byte {available}: the array is cut short: its shape needs {needed} bytes"
-            )));
+                "the array is cut short: its shape needs {needed} bytes"
+            ))
+            .at_byte(available as usize));
         }
         Ok(())
     }
+}
+
+/// The shape without the axes of length 1 that stand for one channel or a batch of one, as in
+/// (N, 1, H, W) and (N, H, W, 1). Dropping such an axis moves no cell, in either order.
+fn squeezed(shape: &[u64], stack: bool) -> Vec<u64> {
+    let mut shape = shape.to_vec();
+    if !stack && matches!(shape[..], [_, _, .., 1]) {
+        shape.pop();
+    }
+    // One colour image with its channels last is no stack of thin grids.
+    let is_colour = matches!(shape[..], [1, rows, _, 3 | 4] if rows > 1);
+    while shape.len() > 3 && !is_colour {
+        let leading = &shape[..shape.len() - 2];
+        let Some(axis) = leading.iter().position(|&side| side == 1) else { break };
+        shape.remove(axis);
+    }
+    shape
 }
 
 /// The text from the value of a key onwards.

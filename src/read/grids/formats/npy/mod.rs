@@ -14,24 +14,42 @@ use crate::grid::{CellRule, Grid, Packed};
 use crate::read::bytes::Input;
 use crate::read::format::About;
 use crate::read::grids::canvas::{Canvas, check_decoded};
+use crate::read::grids::cautions::about_rule;
 use crate::read::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid, transpose};
 
 /// Samples that are taken from a stream at a time.
 const STREAM_SAMPLES: usize = 64 << 10;
 
 pub(super) static FORMAT: GridFormat = GridFormat {
-    about: About::new("npy", &["npy"]),
+    about: About { revised: 2, ..About::new("npy", &["npy"]) },
     recognises: |head| head.starts_with(header::MAGIC),
     read,
-    vet: |start| Header::read(&mut start.reader()).map(drop),
+    vet: |start| Header::read(&mut start.reader(), false).map(drop),
 };
 
 fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    let header = Header::read(&mut input.reader())?;
+    let header = Header::read(&mut input.reader(), options.stack)?;
     header.check_fits(input.len() as u64)?;
     let format = if header.fortran { "npy (Fortran order)" } else { "npy" };
-    let (array, input) = (Array::new(header, &options.cells, format.into())?, input.clone());
+    let array = Array::new(header, &options.cells, format.into())?;
+    let input = input.clone();
     array.items(move |array| array.stored_at(&input, 0))
+}
+
+fn doubt_about_shape(header: &Header) -> Option<String> {
+    let Header { count, rows, cols, .. } = *header;
+    if header.is_one_channel {
+        return Some(format!(
+            "the array of shape ({rows}, {cols}, 1) is read as one grid; --stack reads it as \
+             {rows} grids of one column"
+        ));
+    }
+    (matches!(cols, 3 | 4) && count.min(rows) >= 32).then(|| {
+        format!(
+            "the array of shape ({count}, {rows}, {cols}) is read as {count} grids; if its last \
+             axis is colour, move that axis first"
+        )
+    })
 }
 
 /// An array whose header has been read.
@@ -40,6 +58,8 @@ pub(super) struct Array {
     classifier: Arc<Classifier>,
     format: Cow<'static, str>,
     rule: Cow<'static, str>,
+    /// They go with the first grid.
+    warnings: Vec<String>,
 }
 
 /// The grids of an array, by their index.
@@ -47,8 +67,11 @@ pub(super) type Stack = Box<dyn Fn(usize) -> Grid<'static> + Send>;
 
 impl Array {
     pub(super) fn new(header: Header, rule: &CellRule, format: Cow<'static, str>) -> Result<Self> {
-        let classifier = Arc::new(Classifier::new(&Pixel::new(header.sample, 1), rule)?);
-        Ok(Self { header, classifier, format, rule: rule.describe(1) })
+        let pixel = Pixel::new(header.sample, 1);
+        let classifier = Arc::new(Classifier::new(&pixel, rule)?);
+        let mut warnings = about_rule(rule, &pixel, None);
+        warnings.extend(doubt_about_shape(&header));
+        Ok(Self { header, classifier, format, rule: rule.describe(1), warnings })
     }
 
     /// A single grid is opened when it is loaded. The grids of a stack share one opening, now.
@@ -65,14 +88,10 @@ impl Array {
     }
 
     fn item(&self, stack: &Stack, index: usize) -> GridItem {
-        let Header { count, rows, cols, sample, .. } = self.header;
-        let mut item =
-            GridItem::new(stack(index), self.format.clone(), sample.name(), self.rule.clone());
-        if index == 0 && matches!(cols, 1 | 3 | 4) && count.min(rows) >= 32 {
-            item.warnings.push(format!(
-                "the array of shape ({count}, {rows}, {cols}) is read as {count} grids; if its \
-                 last axis is colour, move that axis first"
-            ));
+        let sample = self.header.sample.name();
+        let mut item = GridItem::new(stack(index), self.format.clone(), sample, self.rule.clone());
+        if index == 0 {
+            item.warnings.clone_from(&self.warnings);
         }
         item
     }

@@ -128,8 +128,17 @@ pub(super) fn number(field: &[u8]) -> Option<Number> {
 }
 
 fn unusual_number(field: &[u8]) -> Option<Number> {
+    // A copy, because mapped bytes may change and so must never be taken as a `str`.
+    let mut short = [0; 32];
+    let Some(copy) = short.get_mut(..field.len()) else {
+        return spelt_number(&String::from_utf8(field.to_vec()).ok()?);
+    };
+    copy.copy_from_slice(field);
+    spelt_number(str::from_utf8(copy).ok()?)
+}
+
+fn spelt_number(text: &str) -> Option<Number> {
     const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "null", "none"];
-    let text = str::from_utf8(field).ok()?;
     if let Ok(float) = text.parse::<f64>() {
         // Beyond 2^53, a float would round an integer.
         let exact = if float.abs() < 9e15 { None } else { text.parse().ok() };
@@ -153,8 +162,8 @@ pub(super) fn as_thousands(field: &[u8]) -> Option<Number> {
         return None;
     };
     let digits = high.strip_prefix(b"-").unwrap_or(high);
-    matches!(digits, [b'1'..=b'9', ..] if digits.len() <= 3)
-        .then(|| number(&[high, low].concat()))?
+    let is_group = matches!(digits, [b'1'..=b'9', ..] if digits.len() <= 3);
+    if is_group { number(&[high, low].concat()) } else { None }
 }
 
 pub(super) fn is_binary(text: &[u8]) -> bool {

@@ -27,8 +27,17 @@ fn recognises(head: &[u8]) -> bool {
     opening::looks_like_rows(&head[..last_digit.map_or(head.len(), |at| at + 1)])
 }
 
+/// Whether the file opens with control characters that no text has.
+pub(super) fn is_binary_data(head: &[u8]) -> bool {
+    head.iter().take(512).fold(false, |found, &byte| found | (byte < b'\t'))
+}
+
 fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    if let Some(start) = lists::find(&input.head()) {
+    let head = input.head();
+    if is_binary_data(&head) {
+        return Err(FORMAT.mismatch());
+    }
+    if let Some(start) = lists::find(&head) {
         return lists::read(input, start, &options.cells);
     }
     let (input, rule) = (input.clone(), options.cells.clone());
@@ -40,5 +49,5 @@ fn vet(start: &Input) -> Result<()> {
     if lists::find(&head).is_some() || recognises(&head) {
         return Ok(());
     }
-    Err(Error::malformed("line 1: not a known grid format"))
+    Err(Error::malformed("not a known grid format").at_line(1))
 }

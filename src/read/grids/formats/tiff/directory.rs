@@ -146,9 +146,6 @@ pub(super) struct Chain {
 
 impl Chain {
     pub(super) fn new(input: &Input) -> Result<Self> {
-        if !super::super::images::is_tiff(&input.bytes(0..4)) {
-            return Err(malformed_at(0, "not a TIFF file (format tiff)"));
-        }
         let file = File { input: input.clone(), big_endian: input.bytes(0..2).starts_with(b"MM") };
         let word = if file.integer(2, 2, "the header")? == 43 { 8 } else { 4 };
         let next = file.integer(word, word, "the header")?;

@@ -14,18 +14,23 @@ mod page;
 mod pictures;
 mod stack;
 
-use crate::grid::CellRule;
+use super::images::TIFF;
+use crate::Result;
+use crate::grid::{CellRule, Grid};
 use crate::read::bytes::Input;
-use crate::read::grids::bits::edited;
+use crate::read::grids::cautions::most_of_depth;
 use crate::read::grids::item::until_error;
 use crate::read::grids::reading::Reading;
+use crate::read::grids::sides::{Declared, Sides, keep_valid};
 use crate::read::grids::{GridItem, GridItems, PendingGrid};
-use crate::{Error, Result};
 use directory::{Chain, Directory, Tag};
 use page::TiffPage;
 
 const NEW_SUBFILE_TYPE: Tag = Tag(254, "NewSubfileType");
 const SUBFILE_TYPE: Tag = Tag(255, "SubfileType");
+const GDAL_METADATA: Tag = Tag(42112, "GDAL_METADATA");
+
+const MAX_METADATA_BYTES: u64 = 16 << 20;
 
 enum Role {
     Image,
@@ -44,7 +49,8 @@ fn role(directory: &Directory) -> Result<Role> {
     })
 }
 
-pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
+/// As in GDAL, the side files belong to the first image.
+pub(super) fn images(input: &Input, reading: Reading, mut sides: Sides) -> Result<GridItems> {
     let chain = Chain::new(input)?;
     let container = if chain.is_big() { "bigtiff" } else { "tiff" };
     let mut pages = FullSize { chain, upcoming: None };
@@ -56,7 +62,9 @@ pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
         }
         let Some((image, mask)) = pages.next()? else { return Ok(None) };
         let is_alone = std::mem::take(&mut is_first) && pages.upcoming.is_none();
-        slices = slices_of(image, mask, is_alone, reading.clone(), container)
+        let sides = std::mem::take(&mut sides);
+        let loader = Loader { mask, reading: reading.clone(), sides, container };
+        slices = slices_of(image, is_alone, loader)
             .unwrap_or_else(|error| PendingGrid::failed(error).alone());
         Ok(slices.next())
     }))
@@ -91,23 +99,20 @@ impl FullSize {
 }
 
 /// The items of one directory: one, unless it stands for a stack.
-fn slices_of(
-    image: Directory,
-    mask: Option<Directory>,
-    is_alone: bool,
-    reading: Reading,
-    container: &'static str,
-) -> Result<GridItems> {
+fn slices_of(image: Directory, is_alone: bool, loader: Loader) -> Result<GridItems> {
     let first = page(image)?;
     let stack::Slices { count, step, mut warning } = stack::slices(&first, is_alone)?;
     Ok(Box::new((0..count).map(move |index| {
         let mut image = first.clone();
         image.shift = index * step;
-        let mask = mask.clone();
-        let reading = reading.clone();
+        let loader = loader.clone();
         let warning = warning.take();
         PendingGrid::new((image.rows * image.cols) as u64, move || {
-            let mut item = load(&image, mask, &reading, container)?;
+            let mut item = loader.load(image)?;
+            if index > 0 {
+                // They would repeat those of the first slice.
+                item.warnings.clear();
+            }
             item.warnings.extend(warning);
             Ok(item)
         })
@@ -119,42 +124,77 @@ fn page(directory: Directory) -> Result<TiffPage> {
     TiffPage::new(directory).map_err(|error| error.at(format_args!("directory at byte {offset}")))
 }
 
-fn load(
-    image: &TiffPage,
+/// What is needed to load the slices of one directory.
+#[derive(Clone)]
+struct Loader {
     mask: Option<Directory>,
-    reading: &Reading,
-    container: &str,
-) -> Result<GridItem> {
-    let mut grid = decode::decode(image, reading)?;
-    let mut rule = reading.describe(&image.pixel);
-    if let Some(nodata) = image.nodata {
-        rule.to_mut().push_str(&format!(", unless nodata ({nodata})"));
-    }
-    if let Some(mask) = mask {
-        let mut mask = page(mask)?;
-        if (mask.rows, mask.cols) != (image.rows, image.cols) {
-            return Err(Error::unsupported(
-                "a mask of another size than its image is not supported",
-            ));
+    reading: Reading,
+    sides: Sides,
+    container: &'static str,
+}
+
+impl Loader {
+    fn load(self, mut image: TiffPage) -> Result<GridItem> {
+        let Self { mask, reading, mut sides, container } = self;
+        // GDAL passes over metadata that it cannot parse.
+        let own = metadata(&image.directory);
+        let complaint = own.as_ref().err().map(|error| format!("a tag is ignored: {error}"));
+        sides.declared.fall_back_on(own.unwrap_or_default());
+        sides.declared.amend(&mut image.pixel);
+
+        let grid = decode::decode(&image, &reading)?;
+        let format = format!("{container} ({}, {}s)", image.compression.name(), image.chunk_name());
+        let sample = match image.pixel.sample {
+            sample if image.depth == 8 * sample.bytes => sample.name().to_owned(),
+            _ => format!("{}-bit", image.depth),
+        };
+        let mut item = reading.item(grid, format, sample, &image.pixel, most_of_depth(image.depth));
+        item.warnings.extend(complaint);
+        if pictures::is_lossy(&image) {
+            item.warnings.extend(reading.lossy_warning(&image.pixel));
         }
-        mask.pixel.nodata.clear();
-        let valid = decode::decode(&mask, &Reading::Stored(CellRule::default()));
-        let valid = valid.map_err(|error| error.at("mask"))?;
-        grid = edited(grid, move |rows, bytes, out| {
-            let (width, mut buffer) = (bytes.len().max(1), Vec::new());
-            for (out, valid) in
-                out.chunks_mut(width).zip(valid.slab(rows, bytes, &mut buffer).iter())
-            {
-                out.iter_mut().zip(valid).for_each(|(out, valid)| *out &= valid);
-            }
-        });
-        rule += ", unless masked";
+        if let Some(mask) = mask {
+            let valid = decode_mask(mask, CellRule::default()).map_err(|error| error.at("mask"))?;
+            keep_valid(&mut item, valid)?;
+        }
+        if let Some(rule) = reading.cell_rule() {
+            sides.finish(&mut item, geo::placement(&image.directory)?, rule)?;
+        }
+        Ok(item)
     }
-    let format = format!("{container} ({}, {}s)", image.compression.name(), image.chunk_name());
-    let sample = match image.pixel.sample {
-        sample if image.depth == 8 * sample.bytes => sample.name().to_owned(),
-        _ => format!("{}-bit", image.depth),
+}
+
+fn metadata(directory: &Directory) -> Result<Declared> {
+    let Some(xml) = directory.text(GDAL_METADATA, MAX_METADATA_BYTES)? else {
+        return Ok(Declared::default());
     };
-    let (georef, bands) = (geo::georef(&image.directory)?, image.pixel.bands);
-    Ok(GridItem { georef, bands, ..GridItem::new(grid, format, sample, rule) })
+    Declared::parse(&xml).map_err(|error| error.at(GDAL_METADATA.1))
+}
+
+fn decode_mask(directory: Directory, rule: CellRule) -> Result<Grid<'static>> {
+    let mut mask = page(directory)?;
+    mask.pixel.nodata.clear();
+    mask.pixel.alpha.clear();
+    decode::decode(&mask, &Reading::Stored(rule))
+}
+
+/// The TIFF in a `.msk` file.
+pub(in crate::read::grids) struct MaskFile {
+    directory: Directory,
+    pub(in crate::read::grids) declared: Declared,
+}
+
+impl MaskFile {
+    /// `None` if the file is no TIFF.
+    pub(in crate::read::grids) fn open(file: &Input) -> Result<Option<Self>> {
+        if TIFF.expect(file).is_err() {
+            return Ok(None);
+        }
+        let Some(directory) = Chain::new(file)?.next()? else { return Ok(None) };
+        Ok(Some(Self { declared: metadata(&directory)?, directory }))
+    }
+
+    pub(in crate::read::grids) fn decode(self, rule: CellRule) -> Result<Grid<'static>> {
+        decode_mask(self.directory, rule)
+    }
 }

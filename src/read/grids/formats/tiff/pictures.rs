@@ -3,6 +3,7 @@
 use std::io::Cursor;
 use std::ops::Range;
 
+use super::codec::Compression;
 use super::directory::Tag;
 use super::page::TiffPage;
 use crate::read::grids::codecs::check_whole;
@@ -64,7 +65,6 @@ pub(super) fn webp(page: &TiffPage, chunk: Range<usize>, rows: usize) -> Result<
 
 /// Whether the page's chunks lose detail. A WebP page is judged by the first that it has.
 pub(super) fn is_lossy(page: &TiffPage) -> bool {
-    use super::codec::Compression;
     if page.compression != Compression::Webp {
         return page.compression == Compression::Jpeg;
     }

@@ -1,0 +1,32 @@
+//! WebP files.
+
+use crate::Result;
+use crate::grid::samples::{Pixel, SampleType};
+use crate::read::bytes::Input;
+use crate::read::grids::codecs::pack_whole;
+use crate::read::grids::codecs::webp::Webp;
+use crate::read::grids::reading::{Reading, Tones};
+use crate::read::grids::{GridItems, PendingGrid};
+
+pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
+    let webp = Webp::open(input.reader())?;
+    let Webp { rows, cols, bands, is_lossy, is_animated, .. } = webp;
+    let input = input.clone();
+    let load = move || {
+        let mut pixel = Pixel::new(SampleType::BYTE, bands);
+        pixel.alpha.extend(3..bands);
+        let classifier = reading.classifier(&pixel, &Tones::UpToWhite(255))?;
+        let grid = pack_whole(&input, &webp.pixels()?, cols, &classifier)?;
+        let format = if is_lossy { "webp (lossy)" } else { "webp (lossless)" };
+        let sample = if bands == 4 { "8-bit RGBA" } else { "8-bit RGB" };
+        let mut item = reading.item(grid, format, sample, &pixel, None);
+        if is_lossy {
+            item.warnings.extend(reading.lossy_warning(&pixel));
+        }
+        if is_animated {
+            item.warnings.push("only the first frame of an animated WebP is read".into());
+        }
+        Ok(item)
+    };
+    Ok(PendingGrid::new((rows * cols) as u64, load).alone())
+}
