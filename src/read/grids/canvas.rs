@@ -49,15 +49,25 @@ pub(super) fn try_in_order(
     count: usize,
     task: impl Fn(usize, &mut Vec<u8>) -> Result<()> + Sync,
 ) -> Result<()> {
+    try_in_order_with(input, count, Vec::new, task)
+}
+
+/// The same, with any state for each worker.
+pub(super) fn try_in_order_with<S: Send>(
+    input: &Input,
+    count: usize,
+    init: impl Fn() -> S + Sync,
+    task: impl Fn(usize, &mut S) -> Result<()> + Sync,
+) -> Result<()> {
     let failed = AtomicUsize::new(usize::MAX);
     let workers = in_order(
         count,
-        || (Vec::new(), None),
-        |(buffer, error), index| {
+        || (init(), None),
+        |(state, error), index| {
             if index > failed.load(Relaxed) {
                 return false;
             }
-            let done = input.check().and_then(|()| task(index, buffer));
+            let done = input.check().and_then(|()| task(index, state));
             *error = done.err().map(|error| (index, error));
             if error.is_some() {
                 failed.fetch_min(index, Relaxed);
@@ -173,11 +183,6 @@ impl RowWriter<'_> {
         let start = self.pending.len();
         self.pending.resize(start + len, 0);
         Ok(&mut self.pending[start..])
-    }
-
-    /// Leaves the next `len` bytes zero.
-    pub(super) fn skip(&mut self, len: usize) -> Result<()> {
-        self.flush().map(|()| self.offset += len)
     }
 
     pub(super) fn flush(&mut self) -> Result<()> {

@@ -1,0 +1,179 @@
+//! Stored rows to set cells: the cell rule, applied once a run where that is possible.
+
+use std::ops::Range;
+
+use super::cut::{PixelRun, expand, extend_runs};
+use super::draft::for_each_set_run;
+use super::{Draft, StoredRow};
+use crate::Result;
+use crate::grid::bit;
+use crate::read::grids::scanline::Scanline;
+use crate::support::storage::sized;
+
+const REMEMBERED: usize = 1024;
+/// Narrow pixels are packed in bulk if more than one byte in this many holds unlike ones.
+const BYTES_PER_MIXED_BYTE: usize = 32;
+
+/// What the rule made of a pixel.
+#[derive(Clone, Copy)]
+struct Verdict {
+    value: u64,
+    is_set: bool,
+    label: i64,
+}
+
+/// Adds the rows of one image to drafts. It belongs to one thread.
+pub(crate) struct Drafter<'a> {
+    scanline: &'a Scanline,
+    /// Recent verdicts, each at the place that its value hashes to. Empty until runs are seen.
+    verdicts: Vec<Option<Verdict>>,
+    narrow_runs: Vec<PixelRun>,
+    set_runs: Vec<Range<u32>>,
+    stored: Vec<u8>,
+    cells: Vec<u8>,
+    scratch: Vec<u8>,
+}
+
+impl<'a> Drafter<'a> {
+    pub(crate) fn new(scanline: &'a Scanline) -> Self {
+        let (verdicts, narrow_runs, set_runs, stored, cells, scratch) = Default::default();
+        Self { scanline, verdicts, narrow_runs, set_runs, stored, cells, scratch }
+    }
+
+    /// Adds as many pixels of `row` as the draft has columns.
+    #[inline]
+    pub(crate) fn add(&mut self, row: StoredRow, draft: &mut Draft) -> Result<()> {
+        match row {
+            StoredRow::Bytes(bytes) => self.add_bytes(bytes, draft),
+            StoredRow::Runs(runs) if self.scanline.pixel_bits() < 8 => self.add_narrow(runs, draft),
+            StoredRow::Runs(runs) | StoredRow::Pixels(runs) => self.add_runs(runs, draft),
+        }
+    }
+
+    #[inline]
+    fn add_bytes(&mut self, row: &[u8], draft: &mut Draft) -> Result<()> {
+        let cols = draft.cols();
+        let Some(labeller) = self.scanline.labeller() else {
+            self.scanline.pack(row, cols, draft.packed_rows(1), &mut self.scratch);
+            return Ok(());
+        };
+        let cells = sized(&mut self.cells, cols.div_ceil(8));
+        let samples = self.scanline.samples(row, cols, &mut self.scratch);
+        self.scanline.pack_samples(samples, cols, cells);
+        self.set_runs.clear();
+        for_each_set_run(cells, cols, |start, end| self.set_runs.push(start..end));
+        for col in self.set_runs.iter().cloned().flatten() {
+            draft.push(col, col + 1, labeller.label(|band| samples.at(col as usize, band))?);
+        }
+        draft.end_row();
+        Ok(())
+    }
+
+    /// Takes runs of bytes that each hold several pixels.
+    fn add_narrow(&mut self, bytes: &[PixelRun], draft: &mut Draft) -> Result<()> {
+        let row_bytes = bytes[bytes.len() - 1].end as usize;
+        let most_mixed = row_bytes / BYTES_PER_MIXED_BYTE + 4;
+        let mut runs = std::mem::take(&mut self.narrow_runs);
+        if split_bytes(bytes, self.scanline.pixel_bits() as u32, most_mixed, &mut runs) {
+            self.add_runs(&runs, draft)?;
+        } else {
+            let mut row = std::mem::take(&mut self.stored);
+            expand(bytes, 1, sized(&mut row, row_bytes));
+            self.add_bytes(&row[..row_bytes], draft)?;
+            self.stored = row;
+        }
+        self.narrow_runs = runs;
+        Ok(())
+    }
+
+    /// Takes runs of single pixels, whose samples have their whole types.
+    fn add_runs(&mut self, runs: &[PixelRun], draft: &mut Draft) -> Result<()> {
+        self.verdicts.resize(REMEMBERED, None);
+        let cols = draft.cols() as u32;
+        // A tile's last runs may be padding, whose values mean nothing.
+        let padding = runs.iter().rev().skip(1).take_while(|run| run.end >= cols).count();
+        let runs = &runs[..runs.len() - padding];
+        let mut start = 0;
+        for (index, run) in runs.iter().enumerate() {
+            let verdict = match self.verdicts[place_of(run.value)] {
+                Some(verdict) if verdict.value == run.value => verdict,
+                _ => return self.add_unknown(&runs[index..], start, draft),
+            };
+            if verdict.is_set {
+                draft.push(start, run.end.min(cols), verdict.label);
+            }
+            start = run.end;
+        }
+        draft.end_row();
+        Ok(())
+    }
+
+    /// Ends a row with runs from `start`, classifying a pixel of each in one call.
+    fn add_unknown(&mut self, runs: &[PixelRun], mut start: u32, draft: &mut Draft) -> Result<()> {
+        let pixel_bytes = self.scanline.pixel_bits().div_ceil(8);
+        self.scratch.clear();
+        for run in runs {
+            self.scratch.extend_from_slice(&run.value.to_le_bytes()[..pixel_bytes]);
+        }
+        let samples = self.scanline.whole_pixels(&self.scratch);
+        let cells = sized(&mut self.cells, runs.len().div_ceil(8));
+        self.scanline.pack_samples(samples, runs.len(), cells);
+        for (index, run) in runs.iter().enumerate() {
+            let mut verdict = Verdict { value: run.value, is_set: bit(cells, index), label: 0 };
+            if verdict.is_set {
+                if let Some(labeller) = self.scanline.labeller() {
+                    verdict.label = labeller.label(|band| samples.at(index, band))?;
+                }
+                draft.push(start, run.end.min(draft.cols() as u32), verdict.label);
+            }
+            self.verdicts[place_of(run.value)] = Some(verdict);
+            start = run.end;
+        }
+        draft.end_row();
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn place_of(value: u64) -> usize {
+    (value.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - REMEMBERED.ilog2())) as usize
+}
+
+/// Replaces `runs` with those of the pixels of `depth` bits in runs of bytes. Returns false if
+/// more than `most_mixed` bytes hold unlike pixels.
+fn split_bytes(
+    bytes: &[PixelRun],
+    depth: u32,
+    mut most_mixed: usize,
+    runs: &mut Vec<PixelRun>,
+) -> bool {
+    let per_byte = 8 / depth;
+    // Times a pixel, this is a byte full of that pixel.
+    let spread = 0xff / ((1 << depth) - 1);
+    let depth_log = depth.ilog2();
+    runs.clear();
+    let mut start = 0;
+    for run in bytes {
+        let byte = run.value as u8;
+        let first = byte >> (8 - depth);
+        if byte == first * spread {
+            extend_runs(runs, run.end * per_byte, first.into());
+            start = run.end;
+            continue;
+        }
+        let Some(left) = most_mixed.checked_sub((run.end - start) as usize) else { return false };
+        most_mixed = left;
+        for at in start..run.end {
+            let mut done = 0;
+            while done < per_byte {
+                let rest = byte << (done * depth);
+                let pixel = rest >> (8 - depth);
+                let alike = (rest ^ (pixel * spread)).leading_zeros() >> depth_log;
+                done = per_byte.min(done + alike);
+                extend_runs(runs, at * per_byte + done, pixel.into());
+            }
+        }
+        start = run.end;
+    }
+    true
+}
