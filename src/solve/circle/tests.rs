@@ -1,3 +1,5 @@
+use std::sync::atomic::AtomicBool;
+
 use super::*;
 use crate::grid::Bitmap;
 use crate::grid::testing::{by_columns, edgy_length, pattern};
@@ -51,6 +53,12 @@ fn erosion_and_bisection_match_the_reference() {
             }
         }
     });
+}
+
+#[test]
+fn a_stopped_grid_is_not_searched() {
+    let (full, stop) = (Bitmap::from_fn(200, 200, |_, _| true), AtomicBool::new(true));
+    assert_eq!(largest(&full.grid().stop_on(&stop)), None);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Some consecutive places, kept as bits until they are listed.
 
+use std::vec;
+
 use super::Placement;
 use super::plan::{Footprint, Plan};
 use super::scan::{PlaceWord, SpanScan};
@@ -8,7 +10,7 @@ use super::scan::{PlaceWord, SpanScan};
 #[derive(Clone, Debug)]
 pub struct PlacementBlock {
     footprints: Vec<Footprint>,
-    /// None is without a place.
+    /// Each holds a place.
     words: Vec<PlaceWord>,
     /// The set cells of each place, or nothing if every place is wholly set.
     sets: Vec<u64>,
@@ -47,17 +49,25 @@ impl IntoIterator for PlacementBlock {
     type IntoIter = Placements;
 
     fn into_iter(self) -> Placements {
-        Placements { block: self, word: 0, listed: 0 }
+        Placements {
+            footprints: self.footprints,
+            word: PlaceWord { top: 0, left: 0, bits: [0, 0] },
+            later: self.words.into_iter(),
+            sets: self.sets.into_iter(),
+            remaining: self.len,
+        }
     }
 }
 
 /// The places of one block, in order.
 #[derive(Clone, Debug)]
 pub struct Placements {
-    block: PlacementBlock,
-    /// The first word that has places left.
-    word: usize,
-    listed: usize,
+    footprints: Vec<Footprint>,
+    /// What is left of the current word.
+    word: PlaceWord,
+    later: vec::IntoIter<PlaceWord>,
+    sets: vec::IntoIter<u64>,
+    remaining: usize,
 }
 
 impl Iterator for Placements {
@@ -65,24 +75,23 @@ impl Iterator for Placements {
 
     #[inline]
     fn next(&mut self) -> Option<Placement> {
-        let word = self.block.words.get_mut(self.word)?;
-        let (bit, footprint) = word.pop()?;
-        self.word += usize::from(word.bits == [0, 0]);
-        let Footprint { height, width, needed } = self.block.footprints[footprint];
-        let set = self.block.sets.get(self.listed).copied().unwrap_or(needed);
-        self.listed += 1;
+        if self.word.bits[0] | self.word.bits[1] == 0 {
+            self.word = self.later.next()?;
+        }
+        let (bit, footprint) = self.word.pop()?;
+        let Footprint { height, width, needed } = self.footprints[footprint];
+        self.remaining -= 1;
         Some(Placement {
             height,
             width,
-            top: word.top as usize,
-            left: word.left as usize + bit,
-            set,
+            top: self.word.top as usize,
+            left: self.word.left as usize + bit,
+            set: self.sets.next().unwrap_or(needed),
         })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let left = self.block.len - self.listed;
-        (left, Some(left))
+        (self.remaining, Some(self.remaining))
     }
 }
 

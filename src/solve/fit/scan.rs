@@ -27,9 +27,10 @@ impl PlaceWord {
     pub(super) fn pop(&mut self) -> Option<(usize, usize)> {
         let bit = (self.bits[0] | self.bits[1]).leading_zeros();
         let mask = (1_u64 << 63).checked_shr(bit)?;
-        let footprint = usize::from(self.bits[0] & mask == 0);
-        self.bits[footprint] ^= mask;
-        Some((bit as usize, footprint))
+        // With no index that varies, the word stays in registers.
+        let of_first = self.bits[0] & mask;
+        self.bits = [self.bits[0] ^ of_first, self.bits[1] ^ of_first ^ mask];
+        Some((bit as usize, usize::from(of_first == 0)))
     }
 }
 

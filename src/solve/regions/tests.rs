@@ -126,22 +126,9 @@ fn a_part_is_solved_as_if_it_alone_were_set() {
 #[test]
 fn labels_of_bare_bits_are_an_error() {
     let bitmap = pattern(&mut Random::new(35), 9, 9);
-    let bare = Grid::new(9, 9, Bare(bitmap));
+    let bare = bitmap.grid();
     assert_eq!(extents(&bare, Each::Label).unwrap_err().kind(), ErrorKind::Usage);
     assert_eq!(parts(&bare, Each::LabelRegion).unwrap_err().kind(), ErrorKind::Usage);
-}
-
-/// A source with nothing but `fill`.
-struct Bare(Bitmap);
-
-impl crate::grid::Source for Bare {
-    fn fill(&self, rows: std::ops::Range<usize>, bytes: std::ops::Range<usize>, out: &mut [u8]) {
-        self.0.grid().source().fill(rows, bytes, out);
-    }
-
-    fn stopped(&self) -> bool {
-        false
-    }
 }
 
 #[test]
