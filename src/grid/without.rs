@@ -1,8 +1,7 @@
-//! A grid with some rectangles cleared, for taking answers one after another.
+//! The rectangles that are taken from a grid as answers, one after another.
 
+use std::cmp::Reverse;
 use std::ops::Range;
-
-use super::{Grid, Slab, Source, paint};
 
 /// A rectangle of cells.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,50 +10,20 @@ pub(crate) struct Area {
     pub(crate) cols: Range<usize>,
 }
 
-fn overlap(first: &Range<usize>, second: &Range<usize>) -> Range<usize> {
-    first.start.max(second.start)..first.end.min(second.end)
-}
-
-struct Without<'a> {
-    grid: &'a Grid<'a>,
-    areas: &'a [Area],
-}
-
-impl Grid<'_> {
-    pub(crate) fn without<'b>(&'b self, areas: &'b [Area]) -> Grid<'b> {
-        if areas.is_empty() {
-            return self.clone();
-        }
-        Grid::new(self.rows(), self.cols(), Without { grid: self, areas })
-    }
-}
-
-impl Source for Without<'_> {
-    fn lend(&self, rows: Range<usize>, bytes: Range<usize>) -> Option<Slab<'_>> {
-        let untouched = self.areas.iter().all(|area| overlap(&area.rows, &rows).is_empty());
-        untouched.then(|| self.grid.source().lend(rows, bytes))?
+impl Area {
+    pub(crate) fn cells(&self) -> u64 {
+        self.rows.len() as u64 * self.cols.len() as u64
     }
 
-    fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]) {
-        self.grid.source().fill(rows.clone(), bytes.clone(), out);
-        let window = 8 * bytes.start..8 * bytes.end;
-        for area in self.areas {
-            let cols = overlap(&area.cols, &window);
-            for row in overlap(&area.rows, &rows).take_while(|_| !cols.is_empty()) {
-                paint(
-                    &mut out[(row - rows.start) * bytes.len()..],
-                    cols.start - window.start..cols.end - window.start,
-                    false,
-                );
-            }
-        }
+    /// The cells that both hold, if there are any.
+    pub(crate) fn overlap(&self, other: &Self) -> Option<Self> {
+        let rows = self.rows.start.max(other.rows.start)..self.rows.end.min(other.rows.end);
+        let cols = self.cols.start.max(other.cols.start)..self.cols.end.min(other.cols.end);
+        (!rows.is_empty() && !cols.is_empty()).then_some(Self { rows, cols })
     }
 
-    fn rows_per_fill(&self, row_bytes: usize) -> usize {
-        self.grid.source().rows_per_fill(row_bytes)
-    }
-
-    fn stopped(&self) -> bool {
-        self.grid.stopped()
+    /// Greater for the better answer: the larger, the higher, the further left, the lower.
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
+        (self.cells(), Reverse((self.rows.start, self.cols.start, self.rows.end)))
     }
 }

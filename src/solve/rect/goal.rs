@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::Rect;
+use super::min_sizes::MinSizes;
 
 /// Areas are compared as floats first. Below this they are exact.
 const EXACT_AREA: u64 = 1 << 24;
@@ -12,7 +13,7 @@ const FLOAT_ERROR: f32 = 1e-6;
 
 /// The best rectangle so far, as the swept grid has it.
 pub(super) struct Goal {
-    min_size: (i32, i32),
+    min_sizes: MinSizes,
     transposed: bool,
     best: Rect,
     /// Float areas below the first lose, and those above the second win.
@@ -20,9 +21,14 @@ pub(super) struct Goal {
 }
 
 impl Goal {
-    pub(super) fn new((height, width): (usize, usize), transposed: bool) -> Self {
-        let best = Rect { height: 0, width: 0, top: 0, left: 0 };
-        Self { min_size: (height as i32, width as i32), transposed, best, unsure: (0.5, 0.5) }
+    /// `known` is a rectangle to beat, as the original grid has it.
+    pub(super) fn new(min_sizes: MinSizes, transposed: bool, known: Option<Rect>) -> Self {
+        let mut goal =
+            Self { min_sizes, transposed, best: Rect::new(0, 0, 0, 0), unsure: (0.5, 0.5) };
+        if let Some(known) = known {
+            goal.offer(known.transposed_if(transposed));
+        }
+        goal
     }
 
     /// As the original grid has it.
@@ -37,7 +43,7 @@ impl Goal {
     }
 
     fn upright(&self, rect: Rect) -> Rect {
-        if self.transposed { rect.transposed() } else { rect }
+        rect.transposed_if(self.transposed)
     }
 
     #[inline(never)]
@@ -71,7 +77,9 @@ impl Goal {
         } else {
             flagged & (area.simd_gt(self.unsure.1) | in_time)
         };
-        let fits = height.simd_ge(self.min_size.0) & width.simd_ge(self.min_size.1);
+        let MinSizes([one, other]) = self.min_sizes;
+        let fits = height.simd_ge(one.0 as i32) & width.simd_ge(one.1 as i32)
+            | height.simd_ge(other.0 as i32) & width.simd_ge(other.1 as i32);
         let mut lanes = (may_win & fits & !is_best).to_bitmask();
         while lanes != 0 {
             let lane = lanes.trailing_zeros() as usize;

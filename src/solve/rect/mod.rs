@@ -12,19 +12,31 @@
 //! assert_eq!((tall.height, tall.width), (4, 3));
 //! ```
 
+mod branch;
 mod goal;
+mod later;
+mod min_sizes;
 pub mod reference;
 mod stripes;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod thin;
+mod tiny;
 
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 
 use crate::grid::{Area, Grid};
-use crate::solve::square::{Aspect, Square, bitwise};
+use crate::solve::square::bitwise::pyramid::Pyramid;
+use crate::solve::square::shaped::{self, Families, Family};
+use crate::solve::square::thin::Lines;
+use crate::solve::square::{Aspect, Square};
 use crate::support::simd;
+use branch::{Branching, Budget};
+use later::LaterRects;
+use min_sizes::MinSizes;
+use stripes::{Oriented, Split};
 
 /// A rectangle of set cells. Of equally large ones, solvers give the topmost, then the leftmost,
 /// then the one with the fewest rows.
@@ -42,6 +54,11 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// The rectangle of this size whose first cell is at `top` and `left`.
+    pub const fn new(height: usize, width: usize, top: usize, left: usize) -> Self {
+        Self { height, width, top, left }
+    }
+
     /// The number of its cells.
     pub fn area(self) -> u64 {
         self.height as u64 * self.width as u64
@@ -52,8 +69,12 @@ impl Rect {
         (self.area(), Reverse((self.top, self.left, self.height)))
     }
 
-    fn transposed(self) -> Self {
-        Self { height: self.width, width: self.height, top: self.left, left: self.top }
+    fn transposed_if(self, transposed: bool) -> Self {
+        if transposed { Self::new(self.width, self.height, self.left, self.top) } else { self }
+    }
+
+    fn of_cells(Area { rows, cols }: Area) -> Self {
+        Self::new(rows.len(), cols.len(), rows.start, cols.start)
     }
 
     pub(crate) fn cells(self) -> Area {
@@ -89,6 +110,17 @@ impl Limits {
         }
         Self { aspect: Some((height.get() / divisor, width.get() / divisor)), ..self }
     }
+
+    fn min_sizes(self, grid: &Grid<'_>) -> Option<MinSizes> {
+        MinSizes::within([self.min_size; 2], grid.rows(), grid.cols())
+    }
+
+    /// A fixed aspect leaves one free number, as a square has, so the square search finds it.
+    fn families(self) -> Option<Families> {
+        let (height, width) = self.aspect?;
+        let aspect = Aspect { height, width };
+        Some([Some(Family { aspect, least_side: aspect.least_side(self.min_size) }), None])
+    }
 }
 
 /// The largest rectangle, unless no cell is set. Runs on the current rayon pool.
@@ -98,39 +130,79 @@ pub fn largest(grid: &Grid<'_>) -> Option<Rect> {
 
 /// The largest rectangle within the limits, if there is any.
 pub fn largest_within(grid: &Grid<'_>, limits: Limits) -> Option<Rect> {
-    greedy(grid, limits).next()
+    match limits.families() {
+        Some(families) => shaped::largest(grid, families).map(Rect::of_cells),
+        None => free_largest(grid, limits.min_sizes(grid)?, &mut None),
+    }
 }
 
 /// Whether [`largest_within`] would read the grid column by column.
 #[cfg(feature = "batch")]
 pub(crate) fn sweeps_columns(grid: &Grid<'_>, limits: Limits) -> bool {
-    limits.aspect.is_none() && stripes::Split::of(grid).transposed
+    limits.aspect.is_none() && Split::of(grid).transposed
 }
 
 /// Rectangles that do not overlap: the largest, then the largest of what is left, and so on.
+///
+/// Each is searched for when it is asked for, and only near where the ones before were taken.
 pub fn greedy<'a>(grid: &Grid<'a>, limits: Limits) -> impl Iterator<Item = Rect> + use<'a> {
-    let Limits { min_size, aspect } = limits;
-    // A fixed shape has one free number, as a square has, so the square search finds it.
-    let mut shaped = aspect.map(|(height, width)| {
-        let aspect = Aspect { height, width };
-        let scaled = move |Square { side, top, left }| Rect {
-            height: side * height,
-            width: side * width,
-            top,
-            left,
+    let families = limits.families();
+    let shaped = families.map(|families| shaped::greedy(grid, families).map(Rect::of_cells));
+    let min_sizes = limits.min_sizes(grid).filter(|_| families.is_none());
+    let free = min_sizes.map(|min_sizes| free_greedy(grid.clone(), min_sizes));
+    shaped.into_iter().flatten().chain(free.into_iter().flatten())
+}
+
+/// Those of any aspect. Nothing is set up for the later ones until they are asked for.
+fn free_greedy(grid: Grid<'_>, min_sizes: MinSizes) -> impl Iterator<Item = Rect> {
+    let mut branched = None;
+    let mut later = None;
+    let mut last = None;
+    let next = move || {
+        last = match last {
+            None => free_largest(&grid, min_sizes, &mut branched),
+            Some(last) => later
+                .get_or_insert_with(|| {
+                    Box::new(LaterRects::new(view(&grid, min_sizes), branched.take(), last))
+                })
+                .after(last),
         };
-        bitwise::greedy(grid, aspect, aspect.least_side(min_size)).map(scaled)
-    });
-    let (grid, mut taken) = (grid.clone(), Vec::new());
-    std::iter::from_fn(move || {
-        if let Some(shaped) = &mut shaped {
-            return shaped.next();
-        }
-        let found = {
-            let rest = grid.without(&taken);
-            stripes::largest(&rest, min_size, simd::level(), stripes::Split::of(&rest))?
-        };
-        taken.push(found.cells());
-        Some(found)
-    })
+        last
+    };
+    std::iter::from_fn(next).fuse()
+}
+
+fn view<'a>(grid: &Grid<'a>, min_sizes: MinSizes) -> Oriented<'a> {
+    Oriented::new(grid, min_sizes, simd::level(), Split::of(grid))
+}
+
+/// The largest of any aspect. If branching found it, what later searches can use is in `branched`.
+fn free_largest(
+    grid: &Grid<'_>,
+    min_sizes: MinSizes,
+    branched: &mut Option<(Pyramid, Budget)>,
+) -> Option<Rect> {
+    if tiny::fits(grid) {
+        return tiny::largest(grid, min_sizes);
+    }
+    if let Some(lines) = Lines::of(grid) {
+        return thin::largest(&lines, min_sizes);
+    }
+    let view = view(grid, min_sizes);
+    let turned = &view.grid;
+    if !branch::suits(turned) {
+        return view.sweep(None);
+    }
+    let pyramid =
+        Pyramid::new(turned.rows(), 0..turned.row_bytes(), Pyramid::block_rows_for(turned));
+    let budget = Budget::against_sweep(turned);
+    let branching = Branching::new(&view, &pyramid, &budget, 1);
+    branching.search_all(branching.stripe_rows());
+    let best = branching.best();
+    if branching.gave_up() && !grid.stopped() {
+        drop(pyramid);
+        return view.sweep(best);
+    }
+    *branched = Some((pyramid, budget));
+    best
 }

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::Rect;
 use super::goal::Goal;
+use super::min_sizes::MinSizes;
 use super::sweep::sweep;
-use crate::grid::{Grid, paint};
+use crate::grid::{Area, Grid, paint};
 use crate::support::parallel::in_order;
 use crate::support::simd::Level;
 
@@ -43,42 +44,87 @@ impl Split {
     }
 }
 
-pub(super) fn largest(
-    grid: &Grid<'_>,
-    min_size: (usize, usize),
-    level: Level,
-    split: Split,
-) -> Option<Rect> {
-    if grid.rows() < min_size.0.max(1) || grid.cols() < min_size.1.max(1) {
-        return None;
+/// A grid and its limits, turned the way in which it is best read.
+pub(super) struct Oriented<'a> {
+    pub(super) grid: Grid<'a>,
+    pub(super) min_sizes: MinSizes,
+    /// Whether its rows are the columns of the original, by which ties go.
+    pub(super) transposed: bool,
+    pub(super) stripe_rows: usize,
+    pub(super) level: Level,
+}
+
+impl<'a> Oriented<'a> {
+    pub(super) fn new(grid: &Grid<'a>, min_sizes: MinSizes, level: Level, split: Split) -> Self {
+        let Split { transposed, stripe_rows } = split;
+        let grid = if transposed { grid.transposed() } else { grid.clone() };
+        let min_sizes = if transposed { min_sizes.transposed() } else { min_sizes };
+        Self { grid, min_sizes, transposed, stripe_rows, level }
     }
-    let Split { transposed, stripe_rows } = split;
-    let (grid, min_size) = if transposed {
-        (grid.transposed(), (min_size.1, min_size.0))
-    } else {
-        (grid.clone(), min_size)
-    };
-    let count = grid.rows().div_ceil(stripe_rows);
-    let stripe = |index: usize| index * stripe_rows..grid.rows().min((index + 1) * stripe_rows);
-    let mut tops = vec![vec![0; grid.cols()]];
-    if count > 1 {
-        tops.par_extend(
-            (0..count - 1).into_par_iter().map(|index| tops_within(&grid, stripe(index))),
-        );
+
+    /// The same with other cells, which are turned already.
+    pub(super) fn of_cells<'b>(&self, grid: Grid<'b>) -> Oriented<'b> {
+        let Self { min_sizes, transposed, stripe_rows, level, .. } = *self;
+        Oriented { grid, min_sizes, transposed, stripe_rows, level }
     }
-    for index in 1..count {
-        let [above, own] = &mut tops[index - 1..=index] else { unreachable!() };
-        own.iter_mut().zip(above).for_each(|(top, above)| *top = (*top).max(*above));
+
+    /// The best rectangle, or `known` if none is better. Both are as the original has them.
+    pub(super) fn sweep(&self, known: Option<Rect>) -> Option<Rect> {
+        let rows = self.grid.rows();
+        let tops = ColumnTops::new(&self.grid, self.stripe_rows);
+        let sweep_stripe = |goal: &mut Goal, index: usize| {
+            let stripe = index * self.stripe_rows..rows.min((index + 1) * self.stripe_rows);
+            let is_last = stripe.end == rows;
+            sweep(&self.grid, stripe, is_last, tops.above(index), self.level, goal);
+            !self.grid.stopped()
+        };
+        let new_goal = || Goal::new(self.min_sizes, self.transposed, known);
+        let goals = in_order(rows.div_ceil(self.stripe_rows), new_goal, sweep_stripe);
+        goals.iter().filter_map(Goal::best).max_by_key(Rect::rank)
     }
-    let goals = in_order(
-        count,
-        || Goal::new(min_size, transposed),
-        |goal, index| {
-            sweep(&grid, stripe(index), &tops[index], level, goal);
-            !grid.stopped()
-        },
-    );
-    goals.iter().filter_map(Goal::best).max_by_key(Rect::rank)
+
+    /// A rectangle at least as good as any whose last row is in `stripe`.
+    pub(super) fn sweep_to_end(&self, stripe: Range<usize>, tops: &[i32]) -> Option<Rect> {
+        let mut goal = Goal::new(self.min_sizes, self.transposed, None);
+        sweep(&self.grid, stripe, true, tops, self.level, &mut goal);
+        goal.best()
+    }
+}
+
+/// For each stripe and each column, the row after the column's last clear cell above the stripe.
+pub(super) struct ColumnTops {
+    stripe_rows: usize,
+    stripes: Vec<Vec<i32>>,
+}
+
+impl ColumnTops {
+    pub(super) fn new(grid: &Grid<'_>, stripe_rows: usize) -> Self {
+        let count = grid.rows().div_ceil(stripe_rows);
+        let mut stripes = vec![vec![0; grid.cols()]];
+        if count > 1 {
+            let above =
+                |index: usize| tops_within(grid, (index - 1) * stripe_rows..index * stripe_rows);
+            stripes.par_extend((1..count).into_par_iter().map(above));
+        }
+        for index in 1..count {
+            let [above, own] = &mut stripes[index - 1..=index] else { unreachable!() };
+            own.iter_mut().zip(above).for_each(|(top, above)| *top = (*top).max(*above));
+        }
+        Self { stripe_rows, stripes }
+    }
+
+    pub(super) fn above(&self, stripe: usize) -> &[i32] {
+        &self.stripes[stripe]
+    }
+
+    /// Follows the grid in clearing `area`.
+    pub(super) fn clear(&mut self, area: &Area) {
+        let first_below = area.rows.start / self.stripe_rows + 1;
+        for (index, tops) in self.stripes.iter_mut().enumerate().skip(first_below) {
+            let cleared_to = area.rows.end.min(index * self.stripe_rows) as i32;
+            tops[area.cols.clone()].iter_mut().for_each(|top| *top = cleared_to.max(*top));
+        }
+    }
 }
 
 /// For each column, the row after its last clear cell in `rows`, or 0 if it has none there.

@@ -102,20 +102,22 @@ impl RowWords {
     }
 }
 
-/// Offers `goal` every rectangle that ends just above one of `rows`, or in the grid's last row.
+/// Offers `goal` every rectangle that ends just above one of `rows`, and if the stripe
+/// `closes`, those that end in its last row.
 /// `tops` gives the top of each column's run in the row above the stripe.
 pub(super) fn sweep(
     grid: &Grid<'_>,
     rows: Range<usize>,
+    closes: bool,
     tops: &[i32],
     level: Level,
     goal: &mut Goal,
 ) {
     // Short words keep the lanes of a narrow grid busy.
     if grid.cols() <= SHORT_WORD_COLS {
-        dispatch!(level, simd => sweep_words::<_, 8>(simd, grid, rows, tops, goal));
+        dispatch!(level, simd => sweep_words::<_, 8>(simd, grid, rows, closes, tops, goal));
     } else {
-        dispatch!(level, simd => sweep_words::<_, 32>(simd, grid, rows, tops, goal));
+        dispatch!(level, simd => sweep_words::<_, 32>(simd, grid, rows, closes, tops, goal));
     }
 }
 
@@ -124,6 +126,7 @@ fn sweep_words<S: Simd, const CELLS: usize>(
     simd: S,
     grid: &Grid<'_>,
     rows: Range<usize>,
+    closes: bool,
     tops: &[i32],
     goal: &mut Goal,
 ) {
@@ -141,7 +144,7 @@ fn sweep_words<S: Simd, const CELLS: usize>(
     let mut buffer = Vec::new();
     // A clear row after the last ends every rectangle.
     let clear = vec![0; grid.row_bytes()];
-    let end = rows.end + usize::from(rows.end == grid.rows());
+    let end = rows.end + usize::from(closes);
     let height = grid.slab_rows();
     for first in (rows.start..end).step_by(height) {
         let slab = grid.slab(
@@ -150,8 +153,12 @@ fn sweep_words<S: Simd, const CELLS: usize>(
             &mut buffer,
         );
         for row in first..end.min(first + height) {
+            let cells = if row < rows.end { slab.row(row - first) } else { &clear };
+            if row > first && cells == slab.row(row - first - 1) {
+                continue;
+            }
             std::mem::swap(&mut words, &mut before);
-            words.load::<CELLS>(if row < rows.end { slab.row(row - first) } else { &clear }, cols);
+            words.load::<CELLS>(cells, cols);
             for (vector, state) in state.chunks_exact_mut(3 * CELLS * lanes).enumerate() {
                 let at = vector * lanes;
                 if row == rows.start || !words.repeats(simd, &before, at..at + lanes) {

@@ -1,8 +1,10 @@
-use super::stripes::Split;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::*;
 use crate::grid::Bitmap;
 use crate::grid::testing::{by_columns, edgy_length, pattern, views};
 use crate::solve::square::tests::announce_levels;
+use crate::solve::square::tests::clear;
 use crate::support::parallel::for_each_pool;
 use crate::support::random::Random;
 
@@ -61,7 +63,9 @@ fn the_sweep_and_the_shaped_search_match_the_reference() {
                     stripe_rows: [3, 16, 50, 999][random.below(4)],
                 };
                 assert_eq!(
-                    stripes::largest(grid, limits.min_size, level, split),
+                    limits.min_sizes(grid).and_then(|min_sizes| {
+                        Oriented::new(grid, min_sizes, level, split).sweep(None)
+                    }),
                     expected,
                     "{name} case {case} {split:?}"
                 );
@@ -83,18 +87,145 @@ fn areas_that_floats_cannot_tell_apart_are_ranked_exactly() {
     );
 }
 
+/// The grid read by rows or by columns, with limits that leave the aspect free.
+fn random_view<'a>(random: &mut Random, grid: &Grid<'a>) -> Option<(Oriented<'a>, Limits)> {
+    let least = [0, 4, 40].map(|most| (random.below(most + 1), random.below(most + 1)));
+    let limits = Limits { aspect: None, min_size: least[random.below(3)], ..random_limits(random) };
+    let split =
+        Split { transposed: random.chance(0.3), stripe_rows: [5, 16, 999][random.below(3)] };
+    Some((Oriented::new(grid, limits.min_sizes(grid)?, simd::level(), split), limits))
+}
+
+fn random_pyramid(random: &mut Random, grid: &Grid<'_>) -> Pyramid {
+    Pyramid::new(grid.rows(), 0..grid.row_bytes(), [1, 2, 8, 64][random.below(4)])
+}
+
+#[test]
+fn branching_matches_the_reference() {
+    let mut random = Random::new(13);
+    announce_levels("rect, branch and bound");
+    for_each_pool(|| {
+        for case in 0..150 {
+            let (rows, cols) = [(20, 20), (300, 70), (40, 1500), (280, 500)][random.below(4)];
+            let (rows, cols) =
+                (edgy_length(&mut random, 16, rows), edgy_length(&mut random, 64, cols));
+            let bitmap = pattern(&mut random, rows, cols);
+            let grid = &views(&bitmap)[case % 2];
+            let Some((mut view, limits)) = random_view(&mut random, grid) else { continue };
+            let expected = reference::largest_within(&bitmap.grid(), limits);
+            for (name, level) in simd::levels() {
+                view.level = level;
+                let pyramid = random_pyramid(&mut random, &view.grid);
+                let is_ample = random.chance(0.8);
+                let budget = Budget::new(if is_ample { 1e15 } else { 1e4 });
+                let branching = Branching::new(&view, &pyramid, &budget, 1);
+                branching.search_all(pyramid.block_rows << (2 + random.below(3)));
+                assert!(!(is_ample && branching.gave_up()));
+                let best = branching.best();
+                let best = if branching.gave_up() { view.sweep(best) } else { best };
+                assert_eq!(best, expected, "{name} case {case} {limits:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn grids_large_enough_to_branch_on_match_the_reference() {
+    let mut random = Random::new(14);
+    for_each_pool(|| {
+        for case in 0..12 {
+            let (rows, cols) = (700 + random.below(500), 750 + random.below(200));
+            let mut bitmap = pattern(&mut random, rows, cols);
+            let grid =
+                if case % 3 < 2 { views(&bitmap)[case % 3].clone() } else { by_columns(&bitmap) };
+            assert!(branch::suits(&grid));
+            let limits = Limits { aspect: None, ..random_limits(&mut random) };
+            assert_takes_the_largest(&mut bitmap, limits, greedy(&grid, limits), 2);
+        }
+    });
+}
+
+#[test]
+fn tiny_and_thin_grids_match_the_reference() {
+    let mut random = Random::new(15);
+    for_each_pool(|| {
+        for case in 0..500 {
+            let (thick, long) = (1 + random.below(8), 255 + edgy_length(&mut random, 64, 500));
+            let tiny = (1 + random.below(32), edgy_length(&mut random, 8, 64).min(64));
+            let (rows, cols) = [tiny, (thick, long), (long, thick)][case % 3];
+            let bitmap = pattern(&mut random, rows, cols);
+            let limits = Limits { aspect: None, ..random_limits(&mut random) };
+            let expected = reference::largest_within(&bitmap.grid(), limits);
+            let grid = &views(&bitmap)[case % 2];
+            assert_eq!(largest_within(grid, limits), expected, "case {case}");
+            if let (Some(mut lines), Some(min_sizes)) = (Lines::of(grid), limits.min_sizes(grid)) {
+                lines.segment_words = 1 + random.below(3);
+                assert_eq!(thin::largest(&lines, min_sizes), expected, "case {case}");
+            }
+        }
+    });
+}
+
+/// Checks the first `ranks` of `found` against the reference, clearing each from `bitmap`.
+fn assert_takes_the_largest(
+    bitmap: &mut Bitmap,
+    limits: Limits,
+    mut found: impl Iterator<Item = Rect>,
+    ranks: usize,
+) {
+    for rank in 1..=ranks {
+        let expected = reference::largest_within(&bitmap.grid(), limits);
+        assert_eq!(found.next(), expected, "rank {rank} of {:?}, {limits:?}", bitmap.grid());
+        let Some(expected) = expected else { break };
+        clear(bitmap, expected);
+    }
+}
+
 #[test]
 fn greedy_rectangles_are_the_largest_of_what_is_left() {
     let mut random = Random::new(7);
-    for _ in 0..60 {
-        let (rows, cols) = (1 + random.below(30), 1 + random.below(300));
-        let (mut bitmap, limits) = (pattern(&mut random, rows, cols), random_limits(&mut random));
-        let found: Vec<_> = greedy(&bitmap.grid(), limits).take(8).collect();
-        for index in 0..8 {
-            let expected = reference::largest_within(&bitmap.grid(), limits);
-            assert_eq!(found.get(index).copied(), expected);
-            let Some(Area { rows, cols }) = expected.map(Rect::cells) else { break };
-            rows.for_each(|row| cols.clone().for_each(|col| bitmap.set(row, col, false)));
+    for_each_pool(|| {
+        for case in 0..40 {
+            let (rows, cols) = [(8, 8), (30, 300), (400, 40), (6, 1500)][random.below(4)];
+            let (rows, cols) = (1 + random.below(rows), 1 + random.below(cols));
+            let mut bitmap = pattern(&mut random, rows, cols);
+            let limits = random_limits(&mut random);
+            let found = greedy(&views(&bitmap)[case % 2], limits);
+            assert_takes_the_largest(&mut bitmap, limits, found, 40);
         }
+    });
+}
+
+#[test]
+fn later_rectangles_are_exact_by_branching_by_sweeping_and_across_the_change() {
+    let mut random = Random::new(16);
+    for_each_pool(|| {
+        for case in 0..60 {
+            let (rows, cols) = (1 + random.below(150), 1 + random.below(150));
+            let mut bitmap = pattern(&mut random, rows, cols);
+            let grid = &views(&bitmap)[case % 2];
+            let Some((view, limits)) = random_view(&mut random, grid) else { continue };
+            let Some(first) = view.sweep(None) else { continue };
+            let sweep_work = [Some(1e15), Some(1e5), None][case % 3];
+            let branched =
+                sweep_work.map(|work| (random_pyramid(&mut random, &view.grid), Budget::new(work)));
+            let mut later = LaterRects::new(view, branched, first);
+            let found = std::iter::successors(Some(first), |&last| later.after(last));
+            assert_takes_the_largest(&mut bitmap, limits, found, 30);
+        }
+    });
+}
+
+#[test]
+fn greedy_rectangles_end_when_the_grid_is_stopped() {
+    let bitmap = Bitmap::from_fn(1000, 1000, |row, col| row % 50 != 0 && col % 70 != 0);
+    for limits in
+        [Limits::default(), Limits::default().aspect(NonZeroUsize::MIN, NonZeroUsize::MIN)]
+    {
+        let flag = AtomicBool::new(false);
+        let mut found = greedy(&bitmap.grid().stop_on(&flag), limits);
+        assert_eq!(found.by_ref().take(20).count(), 20);
+        flag.store(true, Ordering::Relaxed);
+        assert_eq!(found.next(), None);
     }
 }

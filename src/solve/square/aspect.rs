@@ -28,6 +28,17 @@ impl Aspect {
         self.reaching(rows + 1, self.height).min(self.reaching(cols + 1, self.width)) - 1
     }
 
+    /// The greatest side up to `most` that has at most this many cells.
+    pub(crate) fn most_side_with(self, cells: u64, most: usize) -> usize {
+        let (mut low, mut high) = (0, most);
+        while low < high {
+            let side = high - (high - low) / 2;
+            let (height, width) = self.size(side);
+            if height as u64 * width as u64 <= cells { low = side } else { high = side - 1 }
+        }
+        low
+    }
+
     /// The least side at which `term`, the ratio's height or its width, comes to `cells`.
     fn reaching(self, cells: usize, term: usize) -> usize {
         cells.max(1).div_ceil(term)

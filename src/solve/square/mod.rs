@@ -13,10 +13,14 @@
 mod aspect;
 pub(crate) mod bitwise;
 pub mod reference;
+pub(crate) mod remainder;
+pub(crate) mod shaped;
 #[cfg(test)]
 pub(super) mod tests;
+pub(crate) mod thin;
 mod tiny;
 mod wavefront;
+pub(crate) mod zones;
 
 use std::cmp::Reverse;
 
@@ -40,6 +44,11 @@ pub struct Square {
 }
 
 impl Square {
+    /// The square of this side whose first cell is at `top` and `left`.
+    pub const fn new(side: usize, top: usize, left: usize) -> Self {
+        Self { side, top, left }
+    }
+
     /// The number of its cells.
     pub fn area(self) -> u64 {
         self.side as u64 * self.side as u64
@@ -107,12 +116,18 @@ pub fn largest_by(grid: &Grid<'_>, algorithm: Algorithm) -> Option<Square> {
 
 /// The largest square and the number of squares, which takes a pass over every cell.
 pub fn count(grid: &Grid<'_>) -> Census {
+    if let Some(lines) = thin::Lines::of(grid) {
+        return thin::count(&lines, simd::level());
+    }
     let columns = grid.stored_columns();
     let swept = columns.as_ref().unwrap_or(grid);
     wavefront::count(swept, columns.is_some(), simd::level(), wavefront::Tiling::of(swept))
 }
 
 /// Squares that do not overlap: the largest, then the largest of what is left, and so on.
+///
+/// Each is searched for when it is asked for, and only near where the ones before were taken.
 pub fn greedy<'a>(grid: &Grid<'a>) -> impl Iterator<Item = Square> + use<'a> {
-    bitwise::greedy(grid, Aspect::SQUARE, 1)
+    shaped::greedy(grid, [Some(shaped::Family::SQUARES), None])
+        .map(|area| Square::new(area.rows.len(), area.rows.start, area.cols.start))
 }

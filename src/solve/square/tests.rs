@@ -6,7 +6,7 @@ use super::bitwise::{Search, Tuning};
 use super::wavefront::Tiling;
 use super::*;
 use crate::grid::testing::{by_columns, edgy_length, pattern, views};
-use crate::grid::{Area, Bitmap, Source};
+use crate::grid::{Area, Bitmap, Source, paint};
 use crate::solve::rect::Rect;
 use crate::support::parallel::for_each_pool;
 use crate::support::random::Random;
@@ -126,22 +126,72 @@ fn a_planted_square_is_found_among_walls_wider_than_a_sweep() {
 }
 
 #[test]
-fn greedy_squares_are_the_largest_of_what_is_left() {
-    let mut random = Random::new(4);
-    for _ in 0..60 {
-        let (rows, cols) = (1 + random.below(40), [30, 1100][random.below(2)]);
-        let mut bitmap = pattern(&mut random, rows, cols);
-        let found: Vec<_> = greedy(&bitmap.grid()).take(12).collect();
-        for index in 0..12 {
-            let expected = reference::count(&bitmap.grid()).largest;
-            assert_eq!(found.get(index).copied(), expected);
-            let Some(Area { rows, cols }) = expected.map(|square| Rect::from(square).cells())
-            else {
-                break;
-            };
-            rows.for_each(|row| cols.clone().for_each(|col| bitmap.set(row, col, false)));
+fn a_square_is_found_wherever_one_wall_is_a_cell_further_off() {
+    let mut random = Random::new(17);
+    for case in 0..12 {
+        let period = 780 + random.below(200);
+        let (rows, cols) = (2 * period, 3 * period + random.below(64));
+        // Without this, every top misses the next side by one or two cells.
+        let gap = (period / 2 + random.below(period), random.below(cols));
+        let mut bitmap = Bitmap::from(&Grid::new(rows, cols, Full));
+        for row in 0..rows {
+            let phase = if case % 2 == 0 { row % period } else { period - 1 - row % period };
+            for col in (phase..cols).step_by(period) {
+                let is_gap = row.abs_diff(gap.0) < 2 && col.abs_diff(gap.1) < period;
+                bitmap.set(row, col, is_gap);
+            }
+        }
+        let expected = count(&bitmap.grid()).largest;
+        assert!(expected.unwrap().side > period / 2);
+        let grid = &views(&bitmap)[case / 2 % 2];
+        for (name, level) in simd::levels() {
+            let search = Search { level, ..Search::new(grid, Aspect::SQUARE) };
+            assert_eq!(search.largest(1..=usize::MAX), expected, "{name} case {case}");
         }
     }
+}
+
+#[test]
+fn thin_grids_match_the_reference() {
+    let mut random = Random::new(18);
+    for_each_pool(|| {
+        for case in 0..200 {
+            let (thick, long) = (1 + random.below(8), 256 + edgy_length(&mut random, 64, 500));
+            let (rows, cols) = if random.chance(0.5) { (thick, long) } else { (long, thick) };
+            let bitmap = pattern(&mut random, rows, cols);
+            let expected = reference::count(&bitmap.grid());
+            assert_eq!(count(&by_columns(&bitmap)), expected, "case {case}");
+            let mut lines = thin::Lines::of(&views(&bitmap)[case % 2]).unwrap();
+            lines.segment_words = 1 + random.below(4);
+            for (name, level) in simd::levels() {
+                assert_eq!(thin::count(&lines, level), expected, "{name} case {case}");
+            }
+        }
+    });
+}
+
+pub(crate) fn clear(bitmap: &mut Bitmap, rect: Rect) {
+    let Area { rows, cols } = rect.cells();
+    rows.for_each(|row| paint(bitmap.row_mut(row), cols.clone(), false));
+}
+
+#[test]
+fn greedy_squares_are_the_largest_of_what_is_left() {
+    let mut random = Random::new(4);
+    for_each_pool(|| {
+        for case in 0..30 {
+            let (rows, cols) = [(12, 12), (40, 5000), (600, 60), (600, 1600)][random.below(4)];
+            let (rows, cols) = (1 + random.below(rows), 1 + random.below(cols));
+            let mut bitmap = pattern(&mut random, rows, cols);
+            let mut found = greedy(&views(&bitmap)[case % 2]);
+            for rank in 1..=40 {
+                let expected = count(&bitmap.grid()).largest;
+                assert_eq!(found.next(), expected, "case {case} rank {rank}");
+                let Some(expected) = expected else { break };
+                clear(&mut bitmap, expected.into());
+            }
+        }
+    });
 }
 
 /// Every cell set, with no memory behind it.

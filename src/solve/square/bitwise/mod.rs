@@ -7,6 +7,8 @@
 //! docs/algorithms/square.md has a worked example, and says what each tuned constant trades off.
 
 mod climb;
+mod ends;
+pub(crate) mod exact_runs;
 mod narrow;
 mod pace;
 pub(crate) mod pyramid;
@@ -205,33 +207,4 @@ impl<'a> Search<'a> {
 
 fn better(first: Option<Square>, second: Option<Square>) -> Option<Square> {
     first.into_iter().chain(second).max_by_key(Square::rank)
-}
-
-/// Squares of `aspect` from side `least` up that do not overlap, the largest first.
-pub(crate) fn greedy<'a>(
-    grid: &Grid<'a>,
-    aspect: Aspect,
-    least: usize,
-) -> impl Iterator<Item = Square> + use<'a> {
-    let grid = grid.clone();
-    let mut taken = Vec::new();
-    let mut last = None::<Square>;
-    std::iter::from_fn(move || {
-        let rest = grid.without(&taken);
-        let search = Search::new(&rest, aspect);
-        // Ties come in order, so the next one as large cannot lie higher up.
-        let tie = last.and_then(|last| {
-            Search { tops: last.top..rest.rows(), ..search.clone() }.largest(last.side..=last.side)
-        });
-        let found =
-            tie.or_else(|| search.largest(least..=last.map_or(usize::MAX, |last| last.side - 1)))?;
-        drop(rest);
-        let (height, width) = aspect.size(found.side);
-        taken.push(crate::grid::Area {
-            rows: found.top..found.top + height,
-            cols: found.left..found.left + width,
-        });
-        last = Some(found);
-        last
-    })
 }

@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 use fearless_simd::dispatch;
 
 use super::row_cache::{RowCache, and_words};
-use crate::grid::Grid;
+use crate::grid::{Area, Grid, paint};
 use crate::support::parallel::in_order;
 use crate::support::simd::Level;
 
@@ -156,6 +156,26 @@ impl Pyramid {
             }
         });
         BlockAnd::new(&words, live)
+    }
+
+    /// Follows the grid in clearing `area`. The pyramid must cover whole rows.
+    pub(crate) fn clear(&mut self, area: &Area) {
+        debug_assert_eq!(self.bytes.start, 0);
+        let all = 0..self.words();
+        let Some(tiers) = self.tiers.get_mut() else { return };
+        let mut kept = vec![0xff; 8 * all.len()];
+        paint(&mut kept, area.cols.clone(), false);
+        let kept: Vec<_> =
+            kept.as_chunks().0.iter().map(|&word| u64::from_be_bytes(word)).collect();
+        let mut words = Vec::new();
+        for (tier, log) in tiers.iter_mut().zip(self.block_rows.ilog2()..) {
+            let touched = tier.iter_mut().take(area.rows.end.div_ceil(1 << log));
+            for block in touched.skip(area.rows.start >> log).filter_map(OnceLock::get_mut) {
+                words.clone_from(&kept);
+                block.and_into(all.clone(), &mut words);
+                *block = BlockAnd::new(&words, all.clone());
+            }
+        }
     }
 
     /// The fewest blocks that make up `rows`, whose ends are multiples of `block_rows`.

@@ -29,23 +29,33 @@ pub(crate) struct RowCache<'a> {
     /// A page has `1 << page_shift` rows.
     page_shift: u32,
     pages: Vec<CachedPage<'a>>,
+    patch: Vec<u8>,
 }
 
 impl<'a> RowCache<'a> {
-    pub(crate) fn new(grid: &'a Grid<'a>, bytes: Range<usize>) -> Self {
+    pub(super) fn new(grid: &'a Grid<'a>, bytes: Range<usize>) -> Self {
+        Self::of_at_least(grid, bytes, 0)
+    }
+
+    /// One of whole rows, which keeps this many if they have to be filled and are not too long.
+    pub(crate) fn holding(grid: &'a Grid<'a>, rows: usize) -> Self {
+        Self::of_at_least(grid, 0..grid.row_bytes(), (rows * grid.row_bytes()).min(CACHE_BYTES))
+    }
+
+    fn of_at_least(grid: &'a Grid<'a>, bytes: Range<usize>, least_bytes: usize) -> Self {
         let source = grid.source();
         let lends = source.lend(0..0, bytes.clone()).is_some();
         let (page_rows, cache_bytes) = if lends {
             (LENT_PAGE_BYTES / grid.row_bytes(), 8 * LENT_PAGE_BYTES)
         } else {
             let rows = (FILLED_PAGE_BYTES / bytes.len()).max(source.rows_per_fill(bytes.len()));
-            (rows, (CACHE_BYTES / rayon::current_num_threads()).max(1 << 20))
+            (rows, (CACHE_BYTES / rayon::current_num_threads()).max(1 << 20).max(least_bytes))
         };
         let page_rows = page_rows.next_power_of_two();
         let count =
             (cache_bytes / (page_rows * bytes.len())).min(grid.rows().div_ceil(page_rows)).max(2);
         let pages = (0..1 << count.ilog2()).map(|_| CachedPage::default()).collect();
-        Self { grid, bytes, lends, page_shift: page_rows.ilog2(), pages }
+        Self { grid, bytes, lends, page_shift: page_rows.ilog2(), pages, patch: Vec::new() }
     }
 
     /// The page that holds `row`, and the row's index in it.
@@ -84,6 +94,31 @@ impl<'a> RowCache<'a> {
         page.lent.map_or(&[], |slab| &slab.row(index)[8 * first..])
     }
 
+    /// ANDs `rows` into one `span` of `words`, for a look at rows that may be far off: it takes no
+    /// page for them, but asks for only these bytes. Says whether they came without being filled.
+    #[inline(always)]
+    pub(crate) fn and_patch(
+        &mut self,
+        rows: Range<usize>,
+        span: Range<usize>,
+        words: &mut [u64],
+    ) -> bool {
+        let mut numbers = rows.start >> self.page_shift..=(rows.end - 1) >> self.page_shift;
+        if numbers.all(|number| self.pages[number & (self.pages.len() - 1)].number == Some(number))
+        {
+            self.and_rows(rows, std::slice::from_ref(&span), words);
+            return true;
+        }
+        let start = self.bytes.start + 8 * span.start;
+        let bytes = start..self.bytes.end.min(start + 8 * span.len());
+        let lent = self.grid.source().lend(rows.clone(), bytes.clone());
+        let slab = lent.unwrap_or_else(|| self.grid.slab(rows, bytes, &mut self.patch));
+        for index in (0..slab.rows()).step_by(4) {
+            and_four(&mut words[span.clone()], &slab, index..slab.rows().min(index + 4), 0);
+        }
+        lent.is_some()
+    }
+
     /// ANDs `rows` into the `spans` of `words`.
     #[inline(always)]
     pub(crate) fn and_rows(
@@ -95,21 +130,11 @@ impl<'a> RowCache<'a> {
         let mut row = rows.start;
         while row < rows.end {
             let (page, index) = self.page(row);
-            let last = index + (rows.end - row).min(page.rows() - index).min(4) - 1;
+            let count = (rows.end - row).min(page.rows() - index).min(4);
             for span in spans {
-                let part = |index: usize| &page.row(index)[8 * span.start..];
-                let words = &mut words[span.clone()];
-                if last == index {
-                    and_bytes(words, [part(index)]);
-                } else {
-                    // ANDing a row twice does no harm, and saves a kernel for two and for three.
-                    and_bytes(
-                        words,
-                        [part(index), part(index + 1), part(last.min(index + 2)), part(last)],
-                    );
-                }
+                and_four(&mut words[span.clone()], &page, index..index + count, span.start);
             }
-            row += last + 1 - index;
+            row += count;
         }
     }
 }
@@ -131,6 +156,18 @@ pub(crate) fn full_row(cols: usize) -> Vec<u64> {
     let mut words = vec![u64::MAX; count];
     words[count - 1] <<= 64 * count - cols;
     words
+}
+
+/// ANDs one to four rows of a slab, from word `first` on, into `words`.
+#[inline(always)]
+fn and_four(words: &mut [u64], slab: &Slab<'_>, rows: Range<usize>, first: usize) {
+    let row = |index: usize| &slab.row((rows.start + index).min(rows.end - 1))[8 * first..];
+    if rows.len() == 1 {
+        and_bytes(words, [row(0)]);
+    } else {
+        // ANDing a row twice does no harm, and saves a kernel for two and for three.
+        and_bytes(words, [row(0), row(1), row(2), row(3)]);
+    }
 }
 
 /// A word of which the row has only the first bytes.

@@ -69,6 +69,10 @@ impl RunTest<'_> {
         self.whole <= MOST_VECTOR_WORDS
     }
 
+    pub(super) fn length(&self) -> usize {
+        self.length
+    }
+
     /// Words beyond its first that a run can reach into.
     pub(super) fn reach(&self) -> usize {
         self.whole + 1

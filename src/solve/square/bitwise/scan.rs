@@ -21,6 +21,7 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, dispatch};
 
+use super::ends::{self, EndTest};
 use super::narrow::Narrow;
 use super::pace::Pace;
 use super::pyramid::Pyramid;
@@ -70,6 +71,7 @@ pub(super) struct Scanner<'a> {
     /// One for each depth of halving. The first has no rows, and every column of the strip.
     layers: Vec<Layer>,
     slider: Slider,
+    ends: EndTest,
     pace: Pace,
     /// Whether the rows ahead are likely to be asked about again, as while a side is bisected.
     pub(super) rereads: bool,
@@ -90,6 +92,7 @@ impl<'a> Scanner<'a> {
             narrow_bytes: search.tuning.narrow_bytes,
             layers: vec![Layer { rows: 0..0, spans: Vec::from_iter(Some(0..words.len())), words }],
             slider: Slider::default(),
+            ends: EndTest::default(),
             pace: Pace::default(),
             rereads: false,
             next_row: 0,
@@ -212,6 +215,15 @@ impl<'a> Scanner<'a> {
             return None;
         }
         let is_one_block = tops.len() <= align;
+        let width = question.test.length();
+        let has_long_runs = question.unit == 1 && width >= ends::LEAST_WIDTH;
+        if is_one_block && !exact && has_long_runs && self.pace.slides() {
+            let Self { ends, cache, .. } = self;
+            let size = (question.height, width);
+            if dispatch!(self.level, _ => ends.rules_out(cache, layer, size, tops.clone())) {
+                return None;
+            }
+        }
         if has_loose_rows && is_one_block {
             return self.search(question, depth + 1, tops, true);
         }

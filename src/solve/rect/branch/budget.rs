@@ -1,0 +1,73 @@
+//! When to give up on branching and sweep instead. It affects the time, and never the answer.
+//!
+//! Work is counted, not timed, in units of roughly a nanosecond of one core.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::grid::Grid;
+
+/// What the sweep takes for 512 cells that repeat the row above, and for 512 that do not.
+const SWEEP_REPEAT_WORK: f64 = 20.0;
+const SWEEP_CHANGE_WORK: f64 = 200.0;
+/// Pairs of rows compared, to tell how much of a grid repeats.
+const SAMPLES: usize = 16;
+
+/// The share of a sweep's work that may be lost in finding out that branching does not pay.
+const STAKE: f64 = 0.1;
+/// The share that branching may take in all, and that the rest of a pass may be expected to take.
+const MOST: f64 = 0.8;
+
+pub(in crate::solve::rect) struct Budget {
+    /// What a sweep of the whole grid would take.
+    sweep: f64,
+    spent: AtomicU64,
+    limit: AtomicU64,
+}
+
+impl Budget {
+    /// `grid` must have two rows.
+    pub(in crate::solve::rect) fn against_sweep(grid: &Grid<'_>) -> Self {
+        let mut buffer = Vec::new();
+        let mut changed = 0;
+        for sample in 0..SAMPLES {
+            // The golden ratio spreads the samples without falling into step with any period.
+            let top =
+                ((sample as f64 * 0.618_034 + 0.3).fract() * (grid.rows() - 1) as f64) as usize;
+            let slab = grid.slab(top..top + 2, 0..grid.row_bytes(), &mut buffer);
+            let pairs = slab.row(0).chunks(64).zip(slab.row(1).chunks(64));
+            changed += pairs.filter(|(upper, lower)| upper != lower).count();
+        }
+        let row = grid.row_bytes().div_ceil(64) as f64 * SWEEP_REPEAT_WORK
+            + changed as f64 / SAMPLES as f64 * (SWEEP_CHANGE_WORK - SWEEP_REPEAT_WORK);
+        Self::new(row * grid.rows() as f64)
+    }
+
+    pub(in crate::solve::rect) fn new(sweep: f64) -> Self {
+        Self { sweep, spent: AtomicU64::new(0), limit: AtomicU64::new((STAKE * sweep) as u64) }
+    }
+
+    pub(super) fn spend(&self, work: u64) {
+        self.spent.fetch_add(work, Relaxed);
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.spent.load(Relaxed) > self.limit.load(Relaxed)
+    }
+
+    /// Notes that this share of the pass is done. What is spent is lost either way, so the pass
+    /// goes on as long as the rest of it, at the rate so far, is cheaper than a sweep.
+    pub(super) fn passed(&self, share: f64) {
+        let allowed = (MOST * share / (1.0 - share)).clamp(STAKE, MOST);
+        self.limit.fetch_max((allowed * self.sweep) as u64, Relaxed);
+    }
+
+    /// Allows a new stake, whatever has been spent or saved so far.
+    pub(super) fn renew(&self) {
+        self.limit.store(self.spent.load(Relaxed) + (STAKE * self.sweep) as u64, Relaxed);
+    }
+
+    /// Allows what sweeping this share of the grid would take, on top of what is left.
+    pub(in crate::solve::rect) fn grant(&self, share: f64) {
+        self.limit.fetch_add((share * self.sweep) as u64, Relaxed);
+    }
+}

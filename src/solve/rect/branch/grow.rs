@@ -1,0 +1,275 @@
+//! Finding the runs of an anchor that might beat the best, and growing them by ever smaller blocks.
+//!
+//! How far a rectangle reaches beyond its anchor is a binary number for each direction. A branch
+//! has decided the high digits. Deciding the next one splits it: either the next block is taken in,
+//! which may cut the run into shorter ones, or it is not, which lowers the height in reach. Both
+//! lower the bound, until nothing is left to decide and the bound is the area.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+
+use fearless_simd::{Simd, dispatch};
+
+use super::Branching;
+use crate::solve::square::bitwise::exact_runs::{next_run, run_end};
+use crate::solve::square::bitwise::row_cache::{RowCache, full_row};
+use crate::solve::square::bitwise::runs::{RunTest, SLACK};
+
+/// What the budget is charged for a branch, for each row that it reads, and for each row that must
+/// be fetched from the source again. Words are charged at `WORDS_A_WORK` to the unit.
+const BRANCH_WORK: u64 = 40;
+const ROW_WORK: u64 = 3;
+const FETCHED_ROW_WORK: u64 = 200;
+const WORDS_A_WORK: u64 = 4;
+/// Work is reported in lots of this much, since the budget is shared between threads.
+const REPORT_WORK: u64 = 2000;
+
+/// The rectangles that hold all of `rows`, lie within `cols`, and reach fewer than `up` rows
+/// further up and fewer than `down` further down.
+///
+/// All cells of `rows` by `cols` are set. `up` and `down` are powers of two that divide
+/// `rows.start` and `rows.end`, so the next rows to decide on are always a block.
+#[derive(Clone, Debug)]
+struct Branch {
+    rows: Range<usize>,
+    cols: Range<usize>,
+    up: usize,
+    down: usize,
+}
+
+impl Branch {
+    fn root(anchor: Range<usize>, grid_rows: usize) -> Self {
+        let height = anchor.len();
+        let is_second = anchor.start & height != 0;
+        let down = if is_second { 2 * height } else { height };
+        let up = if anchor.start == 0 { 1 } else { height };
+        Self { rows: anchor, cols: 0..0, up, down }.within(grid_rows)
+    }
+
+    /// Decides against the blocks that would leave the grid at the bottom.
+    fn within(mut self, grid_rows: usize) -> Self {
+        if self.rows.end + self.down > grid_rows {
+            self.down = self.down.min((grid_rows - self.rows.end + 1).next_power_of_two());
+        }
+        self
+    }
+
+    fn most_height(&self) -> usize {
+        self.rows.len() + (self.up - 1) + (self.down - 1)
+    }
+
+    fn bound(&self) -> usize {
+        self.most_height() * self.cols.len()
+    }
+
+    /// The next block to decide on, the branch that takes it in, and the one that does not.
+    fn split(&self, grid_rows: usize) -> (Range<usize>, Self, Self) {
+        let Range { start: top, end: bottom } = self.rows;
+        debug_assert!(top.is_multiple_of(self.up) && bottom.is_multiple_of(self.down));
+        if self.up > self.down {
+            let up = self.up / 2;
+            let without = Self { up, ..self.clone() };
+            (top - up..top, Self { rows: top - up..bottom, ..without.clone() }, without)
+        } else {
+            let down = self.down / 2;
+            let without = Self { down, ..self.clone() };
+            let with = Self { rows: top..bottom + down, ..without.clone() };
+            (bottom..bottom + down, with.within(grid_rows), without)
+        }
+    }
+}
+
+/// One thread's part in a search.
+pub(super) struct Grower<'a> {
+    search: &'a Branching<'a>,
+    cache: RowCache<'a>,
+    /// Every cell of a row, and then `SLACK` clear words. The other rows of words are as long.
+    full: Vec<u64>,
+    /// The AND of the anchor in hand.
+    anchor: Vec<u64>,
+    /// For each height below the pyramid's, the AND of a first half that waits for its second.
+    waiting: Vec<Vec<u64>>,
+    /// The AND of the block being decided on, within a branch's columns.
+    patch: Vec<u64>,
+    /// Those still to explore, the most promising last.
+    branches: Vec<Branch>,
+    unreported: u64,
+}
+
+impl Drop for Grower<'_> {
+    fn drop(&mut self) {
+        self.search.budget.spend(self.unreported);
+    }
+}
+
+impl<'a> Grower<'a> {
+    /// Its cache holds a stripe of `stripe_rows` and the rows round it, within reason.
+    pub(super) fn new(search: &'a Branching<'a>, stripe_rows: usize) -> Self {
+        let mut full = full_row(search.grid.cols());
+        full.resize(full.len() + SLACK, 0);
+        Self {
+            search,
+            cache: RowCache::holding(search.grid, 2 * stripe_rows),
+            anchor: full.clone(),
+            waiting: Vec::new(),
+            patch: full.clone(),
+            full,
+            branches: Vec::new(),
+            unreported: 0,
+        }
+    }
+
+    /// Offers the runs of a block of the pyramid as they are: a cheap start for the best.
+    pub(super) fn offer_runs(&mut self, block: Range<usize>) {
+        self.load_anchor(block.clone());
+        let as_it_is = Branch { rows: block, cols: 0..0, up: 1, down: 1 };
+        dispatch!(self.search.level, simd => self.grow_runs(simd, as_it_is));
+    }
+
+    /// Searches the anchors of up to `most_rows` that start in `tops`, the tallest first.
+    pub(super) fn search(&mut self, tops: Range<usize>, most_rows: usize) {
+        let search = self.search;
+        let block_rows = search.pyramid.block_rows;
+        debug_assert!(tops.start.is_multiple_of(block_rows));
+        for block in search.blocks(tops.clone(), block_rows..most_rows.max(block_rows) + 1) {
+            self.search_block(block);
+        }
+        for top in tops.clone().step_by(block_rows) {
+            if self.goes_on() {
+                let rows = top..tops.end.min(top + block_rows);
+                dispatch!(search.level, simd => self.search_below_pyramid(simd, rows));
+            }
+        }
+    }
+
+    /// Searches one anchor that is a block of the pyramid.
+    pub(super) fn search_block(&mut self, block: Range<usize>) {
+        let root = Branch::root(block.clone(), self.search.grid.rows());
+        if self.search.least_width(root.most_height()).is_some() && self.goes_on() {
+            self.load_anchor(block);
+            dispatch!(self.search.level, simd => self.grow_runs(simd, root));
+        }
+    }
+
+    fn load_anchor(&mut self, block: Range<usize>) {
+        let Branching { pyramid, level, .. } = *self.search;
+        self.anchor.copy_from_slice(&self.full);
+        pyramid.get(block, &mut self.cache, level).and_into(0..pyramid.words(), &mut self.anchor);
+    }
+
+    /// Searches the anchors within one of the pyramid's lowest blocks. Their ANDs are made as a
+    /// binary counter carries: each finished second half joins its first, and is searched again.
+    #[inline(always)]
+    fn search_below_pyramid<S: Simd>(&mut self, simd: S, rows: Range<usize>) {
+        let search = self.search;
+        let logs = search.pyramid.block_rows.ilog2() as usize;
+        let could_win = |&log: &usize| search.least_width((4 << log) - 2).is_some();
+        let Some(lowest) = (0..logs).find(could_win) else { return };
+        self.waiting.resize_with(logs, || self.full.clone());
+        let span = 0..search.pyramid.words();
+        for end in (rows.start + (1 << lowest)..=rows.end).step_by(1 << lowest) {
+            self.anchor.copy_from_slice(&self.full);
+            let leaf = end - (1 << lowest)..end;
+            self.cache.and_rows(leaf, std::slice::from_ref(&span), &mut self.anchor);
+            for log in lowest..logs {
+                let top = end - (1 << log);
+                self.grow_runs(simd, Branch::root(top..end, search.grid.rows()));
+                if top & 1 << log == 0 {
+                    std::mem::swap(&mut self.anchor, &mut self.waiting[log]);
+                    break;
+                }
+                for (word, first_half) in self.anchor.iter_mut().zip(&self.waiting[log]) {
+                    *word &= first_half;
+                }
+            }
+        }
+    }
+
+    /// Grows `root` from each run of `anchor` that is long enough.
+    #[inline(always)]
+    fn grow_runs<S: Simd>(&mut self, simd: S, root: Branch) {
+        let cols = self.search.grid.cols();
+        let words = self.search.pyramid.words();
+        let mut from = 0;
+        while from < cols && !self.search.gave_up() {
+            let Some(least) = self.search.least_width(root.most_height()) else { return };
+            // The test starts on a word, so the cells before `from` are hidden while it runs.
+            let word = self.anchor[from / 64];
+            self.anchor[from / 64] &= u64::MAX >> (from % 64);
+            let start = RunTest::new(least).first(simd, &self.anchor, from / 64..words);
+            self.anchor[from / 64] = word;
+            let Some(start) = start else { return };
+            from = run_end(&self.anchor, start + least..cols);
+            self.grow(Branch { cols: start..from, ..root.clone() });
+        }
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, root: Branch) {
+        self.branches.clear();
+        self.branches.push(root);
+        dispatch!(self.search.level, _ => while let Some(branch) = self.branches.pop() {
+            self.explore(branch);
+            if self.unreported >= REPORT_WORK && !self.goes_on() {
+                break;
+            }
+        });
+    }
+
+    /// Drops the branch, offers it if nothing is left to decide, or else splits it.
+    #[inline(always)]
+    fn explore(&mut self, branch: Branch) {
+        let search = self.search;
+        let least = search.least_width(branch.most_height());
+        let Some(least) = least.filter(|&least| least <= branch.cols.len()) else { return };
+        self.unreported += BRANCH_WORK;
+        if branch.up == 1 && branch.down == 1 {
+            search.offer(branch.rows, branch.cols);
+            return;
+        }
+        let (block, with, without) = branch.split(search.grid.rows());
+        self.load_patch(block, branch.cols.start / 64..branch.cols.end.div_ceil(64));
+        let first_new = self.branches.len();
+        let mut from = branch.cols.start;
+        while let Some(cols) = next_run(&self.patch, from..branch.cols.end, least) {
+            from = cols.end;
+            let is_whole = cols == branch.cols;
+            self.branches.push(Branch { cols, ..with.clone() });
+            if is_whole {
+                // Any rectangle that stops short of this block's far side could grow to it.
+                return;
+            }
+        }
+        self.branches.push(without);
+        // Following the highest bound leads close to the best at once, and that prunes the rest.
+        self.branches[first_new..].sort_unstable_by_key(Branch::bound);
+    }
+
+    #[inline(always)]
+    fn load_patch(&mut self, block: Range<usize>, span: Range<usize>) {
+        let Branching { pyramid, level, .. } = *self.search;
+        let words_work = span.len() as u64 / WORDS_A_WORK;
+        self.patch[span.clone()].fill(u64::MAX);
+        if block.len() >= pyramid.block_rows {
+            pyramid.get(block, &mut self.cache, level).and_into(span, &mut self.patch);
+            self.unreported += 2 * words_work;
+        } else {
+            let rows = block.len() as u64;
+            let was_at_hand = self.cache.and_patch(block, span, &mut self.patch);
+            let row_work = if was_at_hand { ROW_WORK } else { FETCHED_ROW_WORK + words_work };
+            self.unreported += rows * (row_work + words_work) + words_work;
+        }
+    }
+
+    /// Reports the work done. If this says no, the caller must leave something unexplored.
+    fn goes_on(&mut self) -> bool {
+        let search = self.search;
+        if self.unreported > 0 {
+            search.budget.spend(std::mem::take(&mut self.unreported));
+        }
+        if search.budget.is_spent() || search.grid.stopped() {
+            search.gave_up.store(true, Relaxed);
+        }
+        !search.gave_up()
+    }
+}
