@@ -188,21 +188,26 @@ fn free_largest(
     if let Some(lines) = Lines::of(grid) {
         return thin::largest(&lines, min_sizes);
     }
-    let view = view(grid, min_sizes);
-    let turned = &view.grid;
-    if !branch::suits(turned) {
-        return view.sweep(None);
+    let swept = view(grid, min_sizes);
+    // Rows that are too long for the sweep are not for branching, which can read them as stored.
+    let upright = Oriented::new(grid, min_sizes, swept.level, Split::UPRIGHT);
+    let keeps_rows = grid.stored_columns().is_none() && branch::suits(grid);
+    let view = if keeps_rows { &upright } else { &swept };
+    let cells = &view.grid;
+    if !branch::suits(cells) {
+        return swept.sweep(None);
     }
-    let pyramid =
-        Pyramid::new(turned.rows(), 0..turned.row_bytes(), Pyramid::block_rows_for(turned));
-    let budget = Budget::against_sweep(turned);
-    let branching = Branching::new(&view, &pyramid, &budget, 1);
+    let pyramid = Pyramid::new(cells.rows(), 0..cells.row_bytes(), Pyramid::block_rows_for(cells));
+    let budget = Budget::against_sweep(cells);
+    let branching = Branching::new(view, &pyramid, &budget, 1);
     branching.search_all(branching.stripe_rows());
     let best = branching.best();
     if branching.gave_up() && !grid.stopped() {
         drop(pyramid);
-        return view.sweep(best);
+        return swept.sweep(best);
     }
-    *branched = Some((pyramid, budget));
+    if view.transposed == swept.transposed {
+        *branched = Some((pyramid, budget));
+    }
     best
 }

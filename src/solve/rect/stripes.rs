@@ -28,6 +28,9 @@ pub(super) struct Split {
 }
 
 impl Split {
+    /// One stripe of the grid as it is.
+    pub(super) const UPRIGHT: Self = Self { transposed: false, stripe_rows: usize::MAX };
+
     pub(super) fn of(grid: &Grid<'_>) -> Self {
         let too_long = |length: usize, lines: usize| length > LONG_ROW.max(64 * lines);
         let transposed = match grid.stored_columns() {

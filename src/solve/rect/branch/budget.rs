@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::grid::Grid;
 
-/// What the sweep takes for 512 cells that repeat the row above, and for 512 that do not.
-const SWEEP_REPEAT_WORK: f64 = 20.0;
-const SWEEP_CHANGE_WORK: f64 = 200.0;
+/// What the sweep takes for 512 cells: in a row equal to the one above, in any other row, and in
+/// addition if they themselves differ from those above. Measured with AVX-512, its best case.
+const SWEEP_EQUAL_WORK: usize = 10;
+const SWEEP_LOAD_WORK: usize = 100;
+const SWEEP_CHANGE_WORK: usize = 180;
 /// Pairs of rows compared, to tell how much of a grid repeats.
 const SAMPLES: usize = 16;
 
@@ -28,18 +30,18 @@ impl Budget {
     /// `grid` must have two rows.
     pub(in crate::solve::rect) fn against_sweep(grid: &Grid<'_>) -> Self {
         let mut buffer = Vec::new();
-        let mut changed = 0;
+        let mut work = 0;
         for sample in 0..SAMPLES {
             // The golden ratio spreads the samples without falling into step with any period.
             let top =
                 ((sample as f64 * 0.618_034 + 0.3).fract() * (grid.rows() - 1) as f64) as usize;
             let slab = grid.slab(top..top + 2, 0..grid.row_bytes(), &mut buffer);
             let pairs = slab.row(0).chunks(64).zip(slab.row(1).chunks(64));
-            changed += pairs.filter(|(upper, lower)| upper != lower).count();
+            let changed = pairs.clone().filter(|(upper, lower)| upper != lower).count();
+            let each = if changed == 0 { SWEEP_EQUAL_WORK } else { SWEEP_LOAD_WORK };
+            work += pairs.len() * each + changed * SWEEP_CHANGE_WORK;
         }
-        let row = grid.row_bytes().div_ceil(64) as f64 * SWEEP_REPEAT_WORK
-            + changed as f64 / SAMPLES as f64 * (SWEEP_CHANGE_WORK - SWEEP_REPEAT_WORK);
-        Self::new(row * grid.rows() as f64)
+        Self::new(work as f64 / SAMPLES as f64 * grid.rows() as f64)
     }
 
     pub(in crate::solve::rect) fn new(sweep: f64) -> Self {

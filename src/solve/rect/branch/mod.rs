@@ -34,6 +34,8 @@ use grow::Grower;
 
 /// With shorter rows, the fixed cost of each block is more than the sweep takes for its rows.
 const LEAST_COLS: usize = 512;
+/// A thread keeps about ten rows of words, which this holds to 5 MiB.
+const MOST_COLS: usize = 1 << 22;
 /// With fewer rows or cells there is little to skip, and the stake buys too few branches.
 const LEAST_ROWS: usize = 256;
 const LEAST_CELLS: usize = 1 << 19;
@@ -43,7 +45,7 @@ const STRIPE_BYTES: usize = 2 << 20;
 const LEAST_STRIPES: usize = 8;
 
 pub(super) fn suits(grid: &Grid<'_>) -> bool {
-    grid.cols() >= LEAST_COLS
+    (LEAST_COLS..=MOST_COLS).contains(&grid.cols())
         && grid.rows() >= LEAST_ROWS
         && grid.rows() * grid.cols() >= LEAST_CELLS
 }
