@@ -1,15 +1,18 @@
 """Writes the facts about EPSG codes that the GeoTIFF reader needs, from pyproj's database."""
 
+import math
 import sqlite3
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import pyproj
 
 TABLE = Path(__file__).parent.parent / "src/read/grids/formats/tiff/crs/epsg.txt"
 # Datums that a PROJ string can name, or that lie within a metre or two of WGS 84.
 PORTABLE = ("WGS 84", "NAD83", "NAD27", "ETRS89", "GDA94", "NZGD2000", "SIRGAS 2000")
+GRAD = 9105
 CODES_PER_LINE = 40
 
 
@@ -23,7 +26,7 @@ def main() -> None:
     database = sqlite3.connect(Path(pyproj.datadir.get_data_dir()) / "proj.db")
     facts: dict[str, list[int]] = defaultdict(list)
 
-    def rows(table: str, columns: str, condition: str = "1") -> list[tuple[int, ...]]:
+    def rows(table: str, columns: str, condition: str = "1") -> list[Any]:
         """Those whose codes fit a GeoTIFF key."""
         query = f"SELECT CAST(code AS INT) AS number, {columns} FROM {table}"
         query += f" WHERE auth_name = 'EPSG' AND number < 32767 AND {condition}"
@@ -45,22 +48,24 @@ def main() -> None:
     meridians = {}
     for code, _ in rows("prime_meridian", "name"):
         meridian = pyproj.crs.PrimeMeridian.from_epsg(code)
-        meridians[code] = meridian.longitude * meridian.unit_conversion_factor / 0.017453292519943295
+        meridians[code] = math.degrees(meridian.longitude * meridian.unit_conversion_factor)
         note("meridian", code, meridians[code])
 
-    datums = {}
     for code, ellipsoid_code, meridian_code in rows(
         "geodetic_datum", "ellipsoid_code, prime_meridian_code"
     ):
-        datums[code] = (*ellipsoids[ellipsoid_code], meridians[meridian_code])
-        note("datum", code, *datums[code])
+        note("datum", code, *ellipsoids[ellipsoid_code], meridians[meridian_code])
 
-    for code, datum in rows("geodetic_crs", "datum_code", "type LIKE 'geographic%'"):
-        note("geographic", code, *datums[datum])
-
-    names = {code: str(name) for code, name in rows("geodetic_crs", "name")}
     query = "SELECT coordinate_system_code, uom_code FROM axis WHERE auth_name = 'EPSG'"
     axes = dict(database.execute(query).fetchall())
+    for code, datum, system in rows(
+        "geodetic_crs", "datum_code, coordinate_system_code", "type LIKE 'geographic%'"
+    ):
+        note("datum-offset", code, datum - code)
+        if axes[system] == GRAD:
+            note("grads", code)
+
+    names = {code: str(name) for code, name in rows("geodetic_crs", "name")}
     for code, system, base in rows("projected_crs", "coordinate_system_code, geodetic_crs_code"):
         if units[axes[system]] != 1:
             note("projected-unit", code, units[axes[system]])

@@ -27,6 +27,26 @@ fn declared_sizes_are_refused_under_a_memory_cap() {
 }
 
 #[test]
+fn pictures_that_lie_about_their_size_are_refused() {
+    let patched = |name: &str, marker: &[u8], offset: usize, size: &[u8]| {
+        let mut file = fixture(&format!("../rasters/{name}"));
+        let at = file.windows(marker.len()).position(|found| found == marker).unwrap() + offset;
+        file[at..at + size.len()].copy_from_slice(size);
+        file
+    };
+    let huge = [0, 0, 1, 0, 0, 0, 1, 0];
+    assert_refused(patched("sides.jpg", b"\xff\xc0", 5, &[0xf0; 4]), "bytes can hold");
+    assert_refused(patched("progressive.jpg", b"\xff\xc2", 5, &[0xf0; 4]), "limit of 1 GiB");
+    assert_refused(patched("sides.gif", b",\0\0\0\0", 5, &[0xf0; 4]), "bytes can hold");
+    assert_refused(patched("rgb.bmp", b"BM", 18, &huge), "cut short");
+    assert_refused(patched("run_length.bmp", b"BM", 18, &huge), "limit of 1 GiB");
+    assert_refused("ncols 100000\nnrows 100000\n1 2 3", "cut short");
+    assert_refused("ncols 1e30\nnrows 1\n1", "past the limit");
+    let webp: &[(u16, &[f64])] = &[(256, &[6e4]), (257, &[6e4]), (259, &[50001.]), (277, &[3.])];
+    assert_refused(tiff(1, &[1], webp), "limit of 1 GiB");
+}
+
+#[test]
 fn endless_lines_and_nesting_are_refused() {
     assert_refused(vec![b'1'; 66 << 20], "line 1: the line is past the limit of 64 MiB");
     assert_refused("[".repeat(1000) + "1", "nested more than 3 deep");
@@ -38,7 +58,7 @@ fn unsupported_variants_are_named() {
     assert_refused(tiff(1, &[1], &[(259, &[34925.])]), "LZMA");
     assert_refused(tiff(1, &[1], &[(339, &[6.])]), "complex samples");
     assert_refused(tiff(1, &[1], &[(262, &[6.])]), "subsampled YCbCr");
-    assert_refused(b"\xff\xd8\xff\xe0\0\x10JFIF\0", "JPEG files are not supported");
+    assert_refused(b"\xff\xd8\xff\xe0\0\x10JFIF\0", "JPEG header: the data is cut short");
     assert_refused([1, 0, 0, 1], "--raw");
     assert_refused(
         "image: gone.pgm\nresolution: 1\norigin: [0, 0, 0]\nfree_thresh: 0.2",

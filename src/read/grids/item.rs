@@ -34,6 +34,7 @@ impl PendingGrid {
     }
 
     /// The same grid, changed by `amend` once it is loaded.
+    #[cfg(feature = "images")]
     pub(super) fn then(
         self,
         amend: impl FnOnce(&mut GridItem) -> Result<()> + Send + 'static,
@@ -42,6 +43,14 @@ impl PendingGrid {
             let mut item = (self.load)()?;
             amend(&mut item)?;
             Ok(item)
+        })
+    }
+
+    #[cfg(feature = "images")]
+    pub(super) fn warning(self, warning: String) -> Self {
+        self.then(|item| {
+            item.warnings.push(warning);
+            Ok(())
         })
     }
 

@@ -10,7 +10,7 @@ use crate::read::bytes::Input;
 use crate::read::grids::cautions::{about_rule, most_of_depth};
 use crate::read::grids::reading::Reading;
 use crate::read::grids::sides::{Placement, Precedence, Sides};
-use crate::read::grids::{GridItem, GridItems, GridOptions, PendingGrid};
+use crate::read::grids::{GridItems, GridOptions, PendingGrid};
 use crate::{Error, Result};
 
 /// What GDAL makes of the side files of one format that holds a single picture.
@@ -58,11 +58,7 @@ pub(super) fn read_png(input: &Input, options: &GridOptions) -> Result<GridItems
     let items =
         Driver::new(&PNG, png::images, Precedence::WorldFirst).read(input, &options.cells)?;
     let warnings = png_cautions(input, &options.cells);
-    let warn = |item: &mut GridItem| {
-        item.warnings.extend(warnings);
-        Ok(())
-    };
-    Ok(only(items)?.then(warn).alone())
+    Ok(warnings.into_iter().fold(only(items)?, PendingGrid::warning).alone())
 }
 
 /// The bit depth and the colour type stand at fixed places in the header.

@@ -13,14 +13,14 @@ use crate::read::format::About;
 use crate::read::grids::bits::BitRule;
 use crate::read::grids::item::until_error;
 use crate::read::grids::reading::{Reading, Tones};
-use crate::read::grids::{GridFormat, GridItem, GridItems, PendingGrid};
+use crate::read::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
 use crate::{Error, Result};
 use header::{Header, is_blank, skip_blanks};
 
 pub(super) static FORMAT: GridFormat = GridFormat {
     about: About::new("netpbm", &["pbm", "pgm", "ppm", "pnm", "pam", "pfm"]),
     recognises,
-    read: |input, options| Ok(images(input, Reading::Stored(options.cells.clone()))),
+    read,
     vet: |start| Header::read(&mut start.reader()).map(drop),
 };
 
@@ -31,6 +31,17 @@ fn recognises(head: &[u8]) -> bool {
     // A table whose columns are named P1, P2 and so on is no image.
     rest.first().is_none_or(|&byte| is_blank(byte) || byte == b'#')
         && !rest.trim_ascii_start().starts_with(b"P")
+}
+
+fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
+    let items = images(input, Reading::Stored(options.cells.clone()));
+    #[cfg(feature = "images")]
+    if let Some(hint) = super::ros::hint_for_image(input, &options.cells) {
+        let mut items = items;
+        let first = items.next().map(|first| first.warning(hint));
+        return Ok(Box::new(first.into_iter().chain(items)));
+    }
+    Ok(items)
 }
 
 pub(super) fn images(input: &Input, reading: Reading) -> GridItems {

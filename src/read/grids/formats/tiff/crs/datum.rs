@@ -17,6 +17,7 @@ const SHIFT_TO_WGS84: u64 = 2062;
 /// The degrees in the keys' unit of angle.
 pub(super) fn unit_degrees(keys: &GeoKeys) -> Option<f64> {
     match keys.short(ANGULAR_UNITS) {
+        None if keys.code(GEOGRAPHIC_CRS).is_some_and(register::is_in_grads) => Some(0.9),
         None | Some(9102 | 9122) => Some(1.0),
         Some(9105) => Some(0.9),
         Some(_) => None,
@@ -32,11 +33,13 @@ pub(super) enum Datum {
 
 pub(super) fn describe(keys: &GeoKeys) -> Option<Datum> {
     let system = keys.code(GEOGRAPHIC_CRS);
-    let datum = keys.code(DATUM);
-    let registered = match (system, datum) {
-        (Some(code), _) => Some(register::geographic(code)?),
-        (None, Some(code)) => Some(register::datum(code)?),
-        (None, None) => None,
+    let datum = match system {
+        Some(system) => Some(register::datum_of(system)?),
+        None => keys.code(DATUM),
+    };
+    let registered = match datum {
+        Some(datum) => Some(register::datum(datum)?),
+        None => None,
     };
     let [major, inverse] = ellipsoid(keys).or(registered.map(|[a, rf, _]| [a, rf]))?;
     let meridian = match (keys.code(PRIME_MERIDIAN), keys.number(&[PRIME_MERIDIAN_LONGITUDE])) {
@@ -49,8 +52,11 @@ pub(super) fn describe(keys: &GeoKeys) -> Option<Datum> {
         (a - major).abs() < 1e-3 && (rf - inverse).abs() < 1e-5 && (pm - meridian).abs() < 1e-7
     });
     let shift = keys.numbers(SHIFT_TO_WGS84).filter(|shift| matches!(shift.len(), 3 | 7));
-    if agrees && (system.is_some() || shift.is_none()) {
-        return Some(registered_datum(system, datum, [major, inverse, meridian]));
+    if let Some(datum) = datum
+        && agrees
+        && (system.is_some() || shift.is_none())
+    {
+        return Some(registered_datum(datum, [major, inverse, meridian]));
     }
     let mut text = match inverse {
         0.0 => format!("+a={major} +b={major}"),
@@ -80,22 +86,14 @@ fn ellipsoid(keys: &GeoKeys) -> Option<[f64; 2]> {
     Some([major, inverse])
 }
 
-fn registered_datum(system: Option<u64>, datum: Option<u64>, figure: [f64; 3]) -> Datum {
-    let name = match (system, datum) {
-        (Some(4326), _) | (None, Some(6326)) => Some("WGS84"),
-        (Some(4269), _) | (None, Some(6269)) => Some("NAD83"),
-        (Some(4267), _) | (None, Some(6267)) => Some("NAD27"),
-        _ => None,
-    };
-    if let Some(name) = name {
+fn registered_datum(code: u64, [major, inverse, meridian]: [f64; 3]) -> Datum {
+    let named = [(6326, "WGS84"), (6269, "NAD83"), (6267, "NAD27")];
+    if let Some((_, name)) = named.iter().find(|(known, _)| *known == code) {
         return Datum::Parameters(format!("+datum={name}"));
     }
-    let authority = |code: Option<u64>| {
-        code.map(|code| format!(r#",AUTHORITY["EPSG","{code}"]"#)).unwrap_or_default()
-    };
-    let [major, inverse, meridian] = figure;
+    // PROJ finds the shift to other systems by the datum's code, whatever the names are.
     let ellipsoid = format!(r#"SPHEROID["unknown",{major},{inverse}]"#);
-    let datum = format!(r#"DATUM["unknown",{ellipsoid}{}]"#, authority(datum));
+    let datum = format!(r#"DATUM["unknown",{ellipsoid},AUTHORITY["EPSG","{code}"]]"#);
     let axes = format!(r#"PRIMEM["unknown",{meridian}],UNIT["degree",0.0174532925199433]"#);
-    Datum::Wkt(format!(r#"GEOGCS["unknown",{datum},{axes}{}]"#, authority(system)))
+    Datum::Wkt(format!(r#"GEOGCS["unknown",{datum},{axes}]"#))
 }

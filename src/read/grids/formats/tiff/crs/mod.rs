@@ -33,7 +33,7 @@ pub(super) fn name(keys: &GeoKeys) -> Option<String> {
     match keys.short(MODEL_TYPE) {
         Some(GEOGRAPHIC_MODEL) => geographic(keys),
         Some(PROJECTED_MODEL) => projected(keys).or_else(|| esri_text(keys)),
-        None if keys.code(PROJECTED_CRS).is_some() => projected(keys),
+        _ if keys.code(PROJECTED_CRS).is_some() => projected(keys).or_else(|| esri_text(keys)),
         _ => esri_text(keys),
     }
 }

@@ -41,7 +41,8 @@ pub(super) fn describe(keys: &GeoKeys, degrees: f64, metres: f64) -> Option<Stri
     let mut text = name.to_owned();
     for Parameter(name, ids) in parameters {
         if let Some(value) = keys.number(ids) {
-            let unit = if *name == SCALE.0 { 1.0 } else { degrees };
+            // An azimuth is in degrees, whatever the unit of the other angles.
+            let unit = if [SCALE.1, AZIMUTH].contains(ids) { 1.0 } else { degrees };
             text += &format!(" +{name}={}", value * unit);
         }
     }
