@@ -67,7 +67,8 @@ fn coordinate_systems_are_those_checked_against_gdal() {
         expected.iter().map(|row| format!("{},{}", row["path"], row["crs"])).collect();
     assert_eq!(sandbox.run("info systems").exits(0).columns("path,crs"), expected);
 
-    let systems = sandbox.run("info sides.tif sides.asc external.tif").exits(0).columns("crs");
+    let systems = ["sides.tif", "sides.asc", "external.tif"]
+        .map(|name| sandbox.run(&format!("info {name}")).exits(0).columns("crs").remove(0));
     assert_eq!(systems[0], "urn:ogc:def:crs:EPSG::32610");
     assert!(systems[1].starts_with(r#"PROJCS["NAD_1983_UTM_Zone_10N""#));
     assert!(systems[2].starts_with("LOCAL_CS"));

@@ -1,6 +1,8 @@
 //! Stacks with one directory. ImageJ, tifffile and MetaMorph can write the tags of the first slice
 //! alone, and let the other slices follow its pixels uncompressed.
 
+use std::ops::Range;
+
 use serde_json::Value;
 
 use super::codec::Compression;
@@ -45,10 +47,11 @@ pub(super) fn slices(page: &TiffPage, is_alone: bool) -> Result<Slices> {
         let warning = if has_axes { None } else { mistaken_for_colour(page, &shape) };
         return Ok(Slices { count: 1, step: 0, warning });
     }
-    Ok(match step(page)? {
+    Ok(match first_slice(page)? {
         // Slices past the end of the file fail, but the first that does so is enough.
-        Some(step) => {
-            let room = page.directory.file.input.len() as u64 / step;
+        Some(pixels) => {
+            let step = pixels.len() as u64;
+            let room = (page.directory.file.input.len() - pixels.start) as u64 / step;
             Slices { count: declared.min(room + 1), step, warning: None }
         }
         None => {
@@ -60,9 +63,9 @@ pub(super) fn slices(page: &TiffPage, is_alone: bool) -> Result<Slices> {
     })
 }
 
-/// The bytes of a slice, if another can follow the first. A program that saves one slice of a
+/// The bytes of the first slice, if another can follow it. A program that saves one slice of a
 /// stack often keeps its description.
-fn step(page: &TiffPage) -> Result<Option<u64>> {
+fn first_slice(page: &TiffPage) -> Result<Option<Range<usize>>> {
     if page.compression != Compression::None {
         return Ok(None);
     }
@@ -79,7 +82,7 @@ fn step(page: &TiffPage) -> Result<Option<u64>> {
     let second = pixels.start + step..pixels.start + 2 * step;
     let is_there = second.end <= page.directory.file.input.len()
         && !second.contains(&(page.directory.offset as usize));
-    Ok(is_there.then_some(step as u64))
+    Ok(is_there.then_some(pixels.start..second.start))
 }
 
 /// Unless told otherwise, tifffile saves a stack of three or four slices as the planes of one
