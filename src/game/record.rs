@@ -43,7 +43,7 @@ pub(crate) struct Game<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Slot {
+enum GameSlot {
     Game { start: u32, moves: u16, set_up: u16, header: GameHeader },
     Failed { error: u32 },
 }
@@ -53,7 +53,7 @@ enum Slot {
 pub(crate) struct Games {
     /// The bytes of the moves, with any gaps between games that suit the reader.
     bytes: Vec<u8>,
-    slots: Vec<Slot>,
+    slots: Vec<GameSlot>,
     /// By slot, as far as the last game that has any.
     notes: Vec<Notes>,
     errors: Vec<Error>,
@@ -74,7 +74,7 @@ impl Games {
     /// Adds the game whose moves begin at byte `start`.
     #[inline]
     pub(crate) fn point_at(&mut self, start: usize, moves: u16, header: GameHeader) {
-        self.slots.push(Slot::Game { start: start as u32, moves, set_up: 0, header });
+        self.slots.push(GameSlot::Game { start: start as u32, moves, set_up: 0, header });
     }
 
     pub(crate) fn push(
@@ -100,7 +100,7 @@ impl Games {
             self.notes.resize_with(self.slots.len(), Notes::default);
             self.notes.push(notes);
         }
-        self.slots.push(Slot::Game {
+        self.slots.push(GameSlot::Game {
             start: self.bytes.len() as u32,
             moves: moves.len() as u16,
             set_up: set_up as u16,
@@ -111,7 +111,7 @@ impl Games {
     }
 
     pub(crate) fn push_error(&mut self, error: Error) {
-        self.slots.push(Slot::Failed { error: self.errors.len() as u32 });
+        self.slots.push(GameSlot::Failed { error: self.errors.len() as u32 });
         self.errors.push(error);
     }
 
@@ -123,10 +123,14 @@ impl Games {
         self.slots.len()
     }
 
+    pub(crate) fn move_bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Result<Game<'_>, &Error> {
         match self.slots[index] {
-            Slot::Game { start, moves, set_up, header } => {
+            GameSlot::Game { start, moves, set_up, header } => {
                 let bytes = &self.bytes[start as usize..][..2 * usize::from(moves)];
                 Ok(Game {
                     moves: bytemuck::cast_slice(bytes),
@@ -135,7 +139,7 @@ impl Games {
                     notes: self.notes.get(index),
                 })
             }
-            Slot::Failed { error } => Err(&self.errors[error as usize]),
+            GameSlot::Failed { error } => Err(&self.errors[error as usize]),
         }
     }
 

@@ -109,7 +109,7 @@ fn details_keep_names_as_text() {
                  (;B[hh];W[hh])(;B[aa];W[];B[bb];W[];B[cc];W[];B[ee];W[];B[dd])";
     let ran = Sandbox::new().pipe("omok - --details", games).exits(0);
     let expected =
-        ["'=engine-a,engine,b,2026-03-01,,,g8 l8,a5", ",,,,h8,,", ",,,a1 b2 c3 d4 e5,,,"];
+        ["'=engine-a,engine,b,2026-03-01,,,g8 l8,a11", ",,,,h8,,", ",,,e11 d12 c13 b14 a15,,,"];
     assert_eq!(ran.columns("black,white,date,line,foul,black_fives,white_fives"), expected);
 }
 

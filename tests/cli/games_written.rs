@@ -22,7 +22,7 @@ fn formats_that_state_everything_keep_every_verdict() {
 fn a_dropped_rule_size_or_result_is_warned_of_once() {
     let sandbox = Sandbox::new();
     let ran = sandbox.pipe("convert - -o a.txt", "(;RU[4];B[ab])(;RU[4];B[cd])").exits(0);
-    assert_eq!(sandbox.text("a.txt"), "1\n2 1\n1\n4 3\n");
+    assert_eq!(sandbox.text("a.txt"), "1\n14 1\n1\n12 3\n");
     assert_eq!(["--rule renju", "--size 15"].map(|hint| ran.stderr.matches(hint).count()), [1, 1]);
     let warns = |name| {
         sandbox

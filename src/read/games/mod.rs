@@ -1,19 +1,22 @@
 //! Bytes to games, and back. `formats/` has a module for each format, and the rest is what they
 //! share.
 
+mod binary;
+mod encoding;
 mod formats;
 mod options;
 mod records;
 #[cfg(test)]
 mod tests;
 mod text;
+mod words;
 mod writer;
 
 pub(crate) use formats::{
     FORMATS, GameFormat, best_guess, by_extension, detect, psq_file_name, psq_result_in_name,
 };
 pub use options::{GameOptions, TextEncoding};
-pub(crate) use writer::{Encoder, Writer};
+pub(crate) use writer::{Encoder, GameWriter as Writer};
 
 use crate::Result;
 use crate::game::Games;

@@ -23,6 +23,10 @@ impl GameOptions {
         self.size.map(check_size).transpose().map(drop).map_err(Error::usage)
     }
 
+    pub(super) fn charset(&self) -> Option<&'static encoding_rs::Encoding> {
+        self.encoding.map(|encoding| encoding.0)
+    }
+
     /// The rule and size that a game is judged under.
     #[inline]
     pub(crate) fn terms(&self, game: Game) -> (Rule, usize) {

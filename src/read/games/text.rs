@@ -1,7 +1,6 @@
 //! Lines, fields and numbers, however they were typed or saved.
 
 use crate::Error;
-use crate::game::Rule;
 use crate::game::notation::HUGE;
 pub(super) use crate::game::notation::{after, is_separator, leading_number};
 use crate::read::bytes::HEAD_BYTES;
@@ -9,6 +8,8 @@ use crate::read::text::excerpt;
 
 /// How many lines of titles and headers may stand before the first game.
 pub(super) const MAX_TITLE_LINES: usize = 32;
+
+const MAX_REAL_BYTES: usize = 64;
 
 /// The text without separators at either end.
 pub(super) fn trim(text: &[u8]) -> &[u8] {
@@ -70,43 +71,37 @@ pub(super) fn integer(field: &[u8]) -> Option<i64> {
     match rest {
         [] => Some(sign * value),
         [b'.' | b'e' | b'E', ..] => {
-            let real: f64 = str::from_utf8(unsigned).ok()?.parse().ok()?;
+            // A copy, because mapped bytes may change and so must never be taken as a `str`.
+            let mut buffer = [0; MAX_REAL_BYTES];
+            let copy = buffer.get_mut(..unsigned.len())?;
+            copy.copy_from_slice(unsigned);
+            let real: f64 = str::from_utf8(copy).ok()?.parse().ok()?;
             (real.fract() == 0.0).then_some(sign * (real as i64).min(HUGE))
         }
         _ => None,
     }
 }
 
+/// A copy of the text, trimmed. Mapped bytes may change, and so must never be taken as a `str`.
 pub(super) fn string(text: &[u8]) -> String {
-    String::from_utf8_lossy(text.trim_ascii()).into_owned()
+    String::from_utf8(text.trim_ascii().to_vec())
+        .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned())
+}
+
+/// Where the line that holds byte `from` ends.
+pub(super) fn line_end(text: &[u8], from: usize) -> Option<usize> {
+    Some(from + memchr::memchr2(b'\n', b'\r', &text[from..])?)
+}
+
+/// Where the first line that `is_record` begins, if only titles stand before it. Otherwise 0.
+pub(super) fn after_titles(head: &[u8], is_record: impl Fn(&[u8]) -> bool) -> usize {
+    let first = lines(head).take(MAX_TITLE_LINES).find(|line| is_record(line));
+    first.map_or(0, |line| offset(head, line))
 }
 
 /// "expected this, found that", with the find cut short and escaped.
 pub(super) fn expected(what: &str, found: &[u8]) -> Error {
     Error::malformed(format!("expected {what}, found `{}`", excerpt(found)))
-}
-
-/// The rule that a league, a rule set or a renju opening rule is named after.
-pub(super) fn rule_named_in(text: &[u8]) -> Option<Rule> {
-    const WORDS: [(&str, Rule); 13] = [
-        ("renju", Rule::Renju),
-        ("caro-overline", Rule::CaroOverline),
-        ("caro", Rule::Caro),
-        ("standard", Rule::Standard),
-        ("freestyle", Rule::Freestyle),
-        ("fastgame", Rule::Freestyle),
-        ("omok", Rule::Omok),
-        ("rif", Rule::Renju),
-        ("sakata", Rule::Renju),
-        ("soosyrv", Rule::Renju),
-        ("taraguchi", Rule::Renju),
-        ("tarannikov", Rule::Renju),
-        ("yamaguchi", Rule::Renju),
-    ];
-    // Only at the start of a word: "gomoku" holds "omok".
-    let starts = (0..text.len()).filter(|&at| at == 0 || !text[at - 1].is_ascii_alphabetic());
-    let is_named = |word| starts.clone().any(|at| after(&text[at..], word).is_some());
-    WORDS.iter().find(|(word, _)| is_named(word)).map(|&(_, rule)| rule)
 }
 
 /// The side of a square board within the limits.

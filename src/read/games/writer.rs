@@ -1,11 +1,11 @@
-//! Writing games. Any thread encodes them; one `Writer` puts the pieces in a file, in order.
+//! Writing games. Any thread encodes them; one `GameWriter` puts the pieces in a file, in order.
 
 use std::io::Write;
 
 use super::GameFormat;
 use super::formats::omk;
-use crate::Result;
 use crate::game::{Game, GameHeader, Rule};
+use crate::{Error, Result};
 
 /// How a format writes a game, and what it keeps of it.
 pub(crate) struct Encoder {
@@ -20,32 +20,41 @@ pub(crate) struct Encoder {
     pub(crate) stored_rule: fn(GameHeader) -> Option<Rule>,
 }
 
-pub(crate) struct Writer<W> {
+pub(crate) struct GameWriter<W> {
     out: W,
-    blocks: Option<omk::Blocks>,
+    index: Option<omk::IndexWriter>,
 }
 
-impl<W: Write> Writer<W> {
+impl<W: Write> GameWriter<W> {
     pub(crate) fn new(format: &GameFormat, mut out: W) -> Result<Self> {
         let is_packed = format.about.name == omk::FORMAT.about.name;
-        let blocks = is_packed.then(|| omk::Blocks::begin(&mut out)).transpose()?;
-        Ok(Self { out, blocks })
+        let index = is_packed.then(|| omk::IndexWriter::begin(&mut out)).transpose()?;
+        Ok(Self { out, index })
     }
 
     /// Adds whole encoded games. The file does not depend on how they were grouped.
     pub(crate) fn append(&mut self, encoded: &[u8]) -> Result<()> {
-        if let Some(blocks) = &mut self.blocks {
-            blocks.note(encoded);
+        if let Some(index) = &mut self.index {
+            index.note(encoded);
         }
         Ok(self.out.write_all(encoded)?)
     }
 
     pub(crate) fn finish(mut self) -> Result<W> {
-        if let Some(blocks) = self.blocks {
-            blocks.end(&mut self.out)?;
+        if let Some(index) = self.index {
+            index.end(&mut self.out)?;
         }
         Ok(self.out)
     }
+}
+
+/// For the formats in which every stone is a move.
+#[inline]
+pub(super) fn refuse_set_up(game: Game, format: &str) -> Result<()> {
+    if game.set_up > 0 {
+        return Err(Error::unsupported(format!("{format} cannot hold set-up stones; SGF can")));
+    }
+    Ok(())
 }
 
 /// Appends a coordinate, and the byte that follows it.

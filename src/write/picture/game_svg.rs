@@ -13,25 +13,26 @@ const WOOD: &str = "#e9c98b";
 const INK: &str = "#3b2f1c";
 const MARK: &str = "#d81e1e";
 
-fn centre((row, col): (usize, usize)) -> (usize, usize) {
-    (MARGIN + STEP * col, MARGIN + STEP * row)
-}
-
 fn label(x: usize, y: usize, fill: &str, text: impl std::fmt::Display) -> String {
     format!(r#"<text x="{x}" y="{}" fill="{fill}">{text}</text>"#, y + 5)
 }
 
-fn stone(&Stone { point, colour, ply }: &Stone) -> String {
-    let (x, y) = centre(point);
-    let (fill, ink) = if colour == Colour::Black { ("#1b1b1b", "#fff") } else { ("#fff", "#000") };
-    format!(
-        r#"<circle cx="{x}" cy="{y}" r="15" fill="{fill}" stroke="{INK}"/>{}"#,
-        label(x, y, ink, ply)
-    )
-}
-
 impl GamePicture {
-    /// Row 1 is at the top.
+    /// Row 1 is at the bottom.
+    fn centre(&self, (row, col): (usize, usize)) -> (usize, usize) {
+        (MARGIN + STEP * col, MARGIN + STEP * (self.size - 1 - row))
+    }
+
+    fn stone(&self, &Stone { point, colour, ply }: &Stone) -> String {
+        let (x, y) = self.centre(point);
+        let (fill, ink) =
+            if colour == Colour::Black { ("#1b1b1b", "#fff") } else { ("#fff", "#000") };
+        format!(
+            r#"<circle cx="{x}" cy="{y}" r="15" fill="{fill}" stroke="{INK}"/>{}"#,
+            label(x, y, ink, ply)
+        )
+    }
+
     pub(crate) fn svg(&self) -> String {
         let length = STEP * (self.size - 1);
         let side = length + 2 * MARGIN;
@@ -49,23 +50,23 @@ impl GamePicture {
             ));
             elements.push(
                 label(at, MARGIN - 32, INK, column_letters(index))
-                    + &label(MARGIN - 32, at, INK, index + 1),
+                    + &label(MARGIN - 32, at, INK, self.size - index),
             );
         }
         // Marks lie under the stones and show around them, so that the numbers stay readable.
         if let (Some(&first), Some(&last)) = (self.line.first(), self.line.last()) {
-            let ((x1, y1), (x2, y2)) = (centre(first), centre(last));
+            let ((x1, y1), (x2, y2)) = (self.centre(first), self.centre(last));
             let style = format!(r#"stroke="{MARK}" stroke-width="38" stroke-linecap="round""#);
             elements.push(format!(r#"<line x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" {style}/>"#));
         }
-        if let Some((x, y)) = self.foul.map(centre) {
+        if let Some((x, y)) = self.foul.map(|point| self.centre(point)) {
             elements.push(format!(
                 r#"<rect x="{}" y="{}" width="38" height="38" fill="{MARK}"/>"#,
                 x - 19,
                 y - 19
             ));
         }
-        elements.extend(self.stones.iter().map(stone));
+        elements.extend(self.stones.iter().map(|stone| self.stone(stone)));
         for (index, line) in self.caption.iter().enumerate() {
             // XML has no way to write these two.
             let line = line.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");

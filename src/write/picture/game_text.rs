@@ -5,7 +5,7 @@ use crate::game::{Colour, column_letters};
 
 impl GamePicture {
     /// Black is `X` and white is `O`, each with its move number. Brackets mark the winning row and
-    /// exclamation marks a foul. `coloured` adds ANSI colours.
+    /// exclamation marks a foul. `coloured` adds ANSI colours. Row 1 is at the bottom.
     pub(crate) fn text(&self, coloured: bool) -> String {
         let width = 1 + self.stones.last().map_or(1, |last| last.ply.to_string().len());
         let plain = |text: &str| format!(" {text:>width$} ");
@@ -24,7 +24,11 @@ impl GamePicture {
             };
         }
         let letters: String = (0..self.size).map(|col| plain(column_letters(col))).collect();
-        let rows = cells.iter().zip(1..).map(|(cells, row)| format!("{row:>2} {}", cells.concat()));
+        let rows = cells
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(row, cells)| format!("{:>2} {}", row + 1, cells.concat()));
         let lines =
             [format!("   {letters}")].into_iter().chain(rows).chain(self.caption.iter().cloned());
         lines.map(|line| format!("{}\n", line.trim_end())).collect()

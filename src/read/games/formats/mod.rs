@@ -1,13 +1,20 @@
 //! The game formats, and how a file's is told.
 
+mod ccgc;
 mod judge;
 pub(super) mod moves;
+mod offsets;
 pub(super) mod omk;
 mod playok;
 mod psq;
 mod rec;
+mod renlib;
 mod rif;
+mod samples;
 mod sgf;
+mod table;
+mod training;
+mod yixin;
 
 pub(crate) use psq::{file_name as psq_file_name, result_in_name as psq_result_in_name};
 
@@ -19,44 +26,60 @@ use crate::read::format::About;
 /// One way to store games.
 pub(crate) struct GameFormat {
     pub(crate) about: About,
-    /// Whether a file that opens with these bytes is in this format.
-    recognises: fn(&[u8]) -> bool,
-    /// It may be given any bytes, since `--from` overrules `recognises`.
+    sign: Sign,
+    /// It may be given any bytes, since `--from` overrules `sign`.
     pub(crate) open: fn(&Input, &GameOptions) -> Result<GameRounds>,
     pub(crate) encoder: Option<Encoder>,
 }
 
-/// In the order in which they are tried: those with a signature come first.
+/// What shows that a file is in a format.
+enum Sign {
+    /// Its opening bytes.
+    Head(fn(&[u8]) -> bool),
+    /// Its name or other bytes too. The function is also given the opening.
+    File(fn(&Input, &[u8]) -> bool),
+    /// Its extension alone: the format is binary and has no magic number.
+    Extension,
+}
+
+/// In the order in which they are tried. Those that are only numbers or moves come last.
 pub(crate) static FORMATS: &[&GameFormat] = &[
     &omk::FORMAT,
+    &training::BINPACK,
+    &training::BIN,
+    &yixin::POS,
+    &renlib::FORMAT,
     &psq::FORMAT,
     &sgf::FORMAT,
     &rif::FORMAT,
     &playok::FORMAT,
+    &ccgc::FORMAT,
+    &table::JSON_LINES,
+    &table::DELIMITED,
+    &rec::FORMAT,
+    &yixin::SAV,
+    &offsets::FORMAT,
+    &samples::FORMAT,
     &judge::FORMAT,
     &moves::FORMAT,
-    &rec::FORMAT,
 ];
 
+/// Of several formats with one extension, this is the one that can be written.
 pub(crate) fn by_extension(extension: &str) -> Option<&'static GameFormat> {
-    FORMATS.iter().copied().find(|format| format.about.has_extension(extension))
+    let fitting = FORMATS.iter().copied().filter(|format| format.about.has_extension(extension));
+    fitting.min_by_key(|format| format.encoder.is_none())
 }
 
-/// The format that the opening of the input fits.
+/// The format that the input shows signs of.
 pub(crate) fn detect(input: &Input) -> Option<&'static GameFormat> {
     let head = input.head();
-    if opens_with_cells(&head) {
-        return None;
-    }
-    let fitting = FORMATS.iter().copied().find(|format| (format.recognises)(&head));
-    // A `.rec` file has no signature, and its names and numbers can pass for other text.
-    let is_bare = |format: &GameFormat| {
-        [judge::FORMAT.about.name, moves::FORMAT.about.name].contains(&format.about.name)
-    };
-    if fitting.is_none_or(is_bare) && input.extension() == "rec" && rec::is_shaped(&head) {
-        return Some(&rec::FORMAT);
-    }
-    fitting
+    let extension = input.extension();
+    let may_be_games = !opens_with_cells(&head);
+    FORMATS.iter().copied().find(|format| match format.sign {
+        Sign::Head(recognises) => may_be_games && recognises(&head),
+        Sign::File(recognises) => may_be_games && recognises(input, &head),
+        Sign::Extension => format.about.has_extension(&extension),
+    })
 }
 
 /// Spares the commonest text grids a closer look, which costs more than solving a small one.
@@ -67,7 +90,14 @@ fn opens_with_cells(head: &[u8]) -> bool {
 }
 
 /// The format of a file that is meant to hold games. One that fits none is read as its name
-/// suggests, to find what is wrong.
+/// or its header suggests, to find what is wrong.
 pub(crate) fn best_guess(input: &Input) -> Result<&'static GameFormat> {
-    Ok(detect(input).or_else(|| by_extension(&input.extension())).unwrap_or(&judge::FORMAT))
+    if let Some(format) = detect(input) {
+        return Ok(format);
+    }
+    match by_extension(&input.extension()) {
+        Some(format) if !std::ptr::eq(format, &judge::FORMAT) => Ok(format),
+        _ if table::has_header(&input.head()) => Ok(&table::DELIMITED),
+        _ => judge::check_likely(input).map(|()| &judge::FORMAT),
+    }
 }

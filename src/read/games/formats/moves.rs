@@ -1,18 +1,19 @@
 //! Move strings: one game a line, as in `h8h9j10` or `white h8 h9 j10`.
 
+use super::Sign;
 use crate::Result;
 use crate::game::notation::{self, leading_point};
 use crate::game::{Game, GameHeader, GameResult, Move, column_letters};
 use crate::read::bytes::Input;
 use crate::read::format::About;
-use crate::read::games::records::{self, Fault, Part, Syntax};
+use crate::read::games::records::{self, Flaw, GameFacts};
 use crate::read::games::text::{self, MAX_TITLE_LINES, after, expected, fields, offset};
-use crate::read::games::writer::push_number;
+use crate::read::games::writer::{push_number, refuse_set_up};
 use crate::read::games::{Encoder, GameFormat, GameOptions, GameRounds};
 
 pub(crate) static FORMAT: GameFormat = GameFormat {
     about: About::new("moves", &["moves", "renju"]),
-    recognises,
+    sign: Sign::Head(recognises),
     open,
     encoder: Some(Encoder {
         encode,
@@ -32,6 +33,7 @@ const RESULTS: [(&str, Option<GameResult>); 4] = [
 ];
 
 fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
+    refuse_set_up(game, "a move string")?;
     // The word keeps a game without moves from being a blank line.
     if game.header.recorded.is_some() || game.moves.is_empty() {
         out.extend_from_slice(game.header.recorded.map_or("unknown", GameResult::name).as_bytes());
@@ -53,16 +55,16 @@ fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
 }
 
 /// Appends the moves of a move string.
-pub(super) fn read_moves<'a>(text: &'a [u8], moves: &mut Vec<Move>) -> Result<(), Fault<'a>> {
+pub(super) fn read_moves<'a>(text: &'a [u8], moves: &mut Vec<Move>) -> Result<(), Flaw<'a>> {
     notation::read_moves(text, moves)
         .map_err(|rest| (expected("a move such as h8", fields(rest).next().unwrap_or(rest)), rest))
 }
 
-fn read_line<'a>(line: &'a [u8], moves: &mut Vec<Move>) -> Result<GameHeader, Fault<'a>> {
+fn read_line<'a>(line: &'a [u8], moves: &mut Vec<Move>) -> Result<GameFacts, Flaw<'a>> {
     let stated = RESULTS.iter().find_map(|&(word, result)| Some((result, after(line, word)?)));
     let (recorded, rest) = stated.unwrap_or((None, line));
     read_moves(rest, moves)?;
-    Ok(GameHeader { recorded, ..GameHeader::of_size(SIZE) })
+    Ok(GameFacts::bare(GameHeader { recorded, ..GameHeader::of_size(SIZE) }))
 }
 
 /// The lines from the first that is a game, or was meant to be one.
@@ -77,7 +79,9 @@ fn lines_after_titles(head: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn recognises(head: &[u8]) -> bool {
-    let (mut lines, mut games, mut moves) = (0, 0, Vec::new());
+    let mut lines = 0;
+    let mut games = 0;
+    let mut moves = Vec::new();
     for line in lines_after_titles(head).take(16) {
         // Column names such as `c1,c2,c3` read as moves, but the rows below them are numbers.
         if !line.iter().any(|&byte| byte.is_ascii_alphabetic() || byte == b'-') {
@@ -94,20 +98,5 @@ fn recognises(head: &[u8]) -> bool {
 fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     let head = input.head();
     let start = lines_after_titles(&head).next().map_or(0, |line| offset(&head, line));
-    records::read(input, start, Lines)
-}
-
-struct Lines;
-
-impl Syntax for Lines {
-    fn cut(&self, text: &[u8], least: usize) -> Option<usize> {
-        Some(least + memchr::memchr2(b'\n', b'\r', &text[least..])?)
-    }
-
-    fn parse(&self, text: &[u8], part: &mut Part) {
-        for line in text::lines(text) {
-            let read = read_line(line, &mut part.moves);
-            part.finish(text, line, read.map(|header| (header, None)));
-        }
-    }
+    records::read_lines(input, start, read_line)
 }

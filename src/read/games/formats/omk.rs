@@ -5,17 +5,19 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::game::{Game, GameHeader, GameResult, Games, Rule, SIZES};
+use super::Sign;
+use crate::game::{Colour, Game, GameHeader, GameResult, Games, Rule, SIZES};
 use crate::read::bytes::Input;
 use crate::read::format::About;
 use crate::read::games::records::{ROUND_GAMES, round_bytes};
+use crate::read::games::writer::refuse_set_up;
 use crate::read::games::{Encoder, GameFormat, GameOptions, GameRounds};
 use crate::support::fuzzable::checksum_holds;
 use crate::{Error, Result};
 
 pub(crate) static FORMAT: GameFormat = GameFormat {
     about: About::new("omk", &["omk"]),
-    recognises: |head| head.starts_with(MAGIC),
+    sign: Sign::Head(has_signature),
     open,
     encoder: Some(Encoder {
         encode,
@@ -37,35 +39,55 @@ const FOOTER_BYTES: usize = 16;
 const BLOCK_BYTES: usize = 64 << 10;
 const MAX_BLOCK_BYTES: usize = 1 << 20;
 
-/// A rule or result is stored as its place in these lists, so they may only grow at the end.
-const RULES: [Option<Rule>; 7] = [
-    None,
-    Some(Rule::Standard),
-    Some(Rule::Freestyle),
-    Some(Rule::Renju),
-    Some(Rule::Caro),
-    Some(Rule::CaroOverline),
-    Some(Rule::Omok),
-];
+const fn rule_code(rule: Rule) -> u8 {
+    match rule {
+        Rule::Standard => 1,
+        Rule::Freestyle => 2,
+        Rule::Renju => 3,
+        Rule::Caro => 4,
+        Rule::CaroOverline => 5,
+        Rule::Omok => 6,
+    }
+}
+
+const fn result_code(result: GameResult) -> u8 {
+    match result {
+        GameResult::Win(Colour::Black) => 1,
+        GameResult::Win(Colour::White) => 2,
+        GameResult::Draw => 3,
+    }
+}
+
+/// By code. 0 stands for a rule or result that is not stated.
+const RULES: [Option<Rule>; Rule::ALL.len() + 1] = {
+    let mut rules = [None; Rule::ALL.len() + 1];
+    let mut index = 0;
+    while index < Rule::ALL.len() {
+        rules[rule_code(Rule::ALL[index]) as usize] = Some(Rule::ALL[index]);
+        index += 1;
+    }
+    rules
+};
 const RESULTS: [Option<GameResult>; 4] =
     [None, Some(GameResult::BLACK), Some(GameResult::WHITE), Some(GameResult::Draw)];
 
+fn has_signature(head: &[u8]) -> bool {
+    head.starts_with(MAGIC)
+}
+
 fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
-    let rule =
-        RULES.iter().position(|&rule| rule == game.header.rule).expect("every rule has a code");
-    let result = RESULTS
-        .iter()
-        .position(|&result| result == game.header.recorded)
-        .expect("every result has a code");
+    refuse_set_up(game, "an .omk file")?;
+    let rule = game.header.rule.map_or(0, rule_code);
+    let result = game.header.recorded.map_or(0, result_code);
     out.extend_from_slice(&(game.moves.len() as u16).to_le_bytes());
-    out.extend_from_slice(&[game.header.size, (result << 4 | rule) as u8]);
+    out.extend_from_slice(&[game.header.size, result << 4 | rule]);
     out.extend_from_slice(bytemuck::cast_slice(game.moves));
     Ok(())
 }
 
 /// The index of a file that is being written.
 #[derive(Default)]
-pub(crate) struct Blocks {
+pub(crate) struct IndexWriter {
     index: Vec<u8>,
     /// The bytes of the file that the open block covers.
     open: Range<usize>,
@@ -73,7 +95,7 @@ pub(crate) struct Blocks {
     checksum: crc32fast::Hasher,
 }
 
-impl Blocks {
+impl IndexWriter {
     pub(crate) fn begin(out: &mut impl Write) -> Result<Self> {
         out.write_all(MAGIC)?;
         out.write_all(&VERSION.to_le_bytes())?;
@@ -126,25 +148,25 @@ fn offset_at(bytes: &[u8], at: usize) -> usize {
 }
 
 fn corrupted(byte: usize, what: &str) -> Error {
-    Error::malformed(format!("byte {byte}: the file is corrupted: {what}"))
+    Error::malformed(format!("the file is corrupted: {what}")).at_byte(byte)
 }
 
 fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     let header = input.bytes(0..HEADER_BYTES);
     if !header.starts_with(MAGIC) {
-        return Err(Error::malformed("byte 0: the file lacks the signature of the .omk format"));
+        return Err(Error::malformed("the file lacks the signature of the .omk format").at_byte(0));
     }
     if header.len() == HEADER_BYTES && u32_at(&header, MAGIC.len()) != VERSION {
         let version = u32_at(&header, MAGIC.len());
-        return Err(Error::unsupported(format!("byte 8: .omk version {version} is not supported")));
+        return Err(Error::unsupported(format!(".omk version {version} is not supported"))
+            .at_byte(MAGIC.len()));
     }
     let footer_start = input.len().saturating_sub(FOOTER_BYTES);
     let footer = input.bytes(footer_start..input.len());
     if footer_start < HEADER_BYTES || !footer.ends_with(END_MAGIC) {
-        return Err(Error::malformed(format!(
-            "byte {}: the file is cut short: it has no footer",
-            input.len()
-        )));
+        return Err(
+            Error::malformed("the file is cut short: it has no footer").at_byte(input.len())
+        );
     }
     let index = offset_at(&footer, 0)..footer_start;
     if !(HEADER_BYTES..=footer_start).contains(&index.start) || index.len() % INDEX_ENTRY_BYTES != 0
@@ -161,25 +183,27 @@ fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     if !checksum_holds(checksum.finalize(), u32_at(&footer, 8)) || first_block != HEADER_BYTES {
         return Err(corrupted(index.start, "the index fails its checksum"));
     }
-    Ok(Box::new(Reader { input: input.clone(), blocks_end: index.start, unread: index }))
+    Ok(Box::new(BlockRounds { input: input.clone(), blocks_end: index.start, unread: index }))
 }
 
-struct Reader {
+struct BlockRounds {
     input: Input,
     blocks_end: usize,
     /// The rest of the index.
     unread: Range<usize>,
 }
 
-struct Block {
+struct IndexEntry {
     bytes: Range<usize>,
     games: usize,
     checksum: u32,
 }
 
-impl Reader {
+impl BlockRounds {
     fn round(&mut self) -> Result<Vec<Games>> {
-        let (mut blocks, mut bytes, mut in_round) = (Vec::new(), 0, 0);
+        let mut blocks = Vec::new();
+        let mut bytes = 0;
+        let mut in_round = 0;
         while !self.unread.is_empty() && bytes < round_bytes() && in_round < ROUND_GAMES {
             let entry =
                 self.input.bytes(self.unread.start..self.unread.start + INDEX_ENTRY_BYTES + 8);
@@ -188,8 +212,9 @@ impl Reader {
                 return Err(corrupted(self.unread.start, "the index lists an impossible block"));
             }
             let games = u32_at(&entry, 8) as usize;
-            (bytes, in_round) = (bytes + range.len(), in_round + games);
-            blocks.push(Block { bytes: range, games, checksum: u32_at(&entry, 12) });
+            bytes += range.len();
+            in_round += games;
+            blocks.push(IndexEntry { bytes: range, games, checksum: u32_at(&entry, 12) });
             self.unread.start += INDEX_ENTRY_BYTES;
         }
         let read: Vec<_> = match &blocks[..] {
@@ -202,7 +227,7 @@ impl Reader {
         read.into_iter().take(sound).collect()
     }
 
-    fn read_block(&self, block: &Block) -> Result<Games> {
+    fn read_block(&self, block: &IndexEntry) -> Result<Games> {
         let bytes = self.input.bytes(block.bytes.clone()).into_owned();
         if !checksum_holds(crc32fast::hash(&bytes), block.checksum) {
             return Err(corrupted(
@@ -216,21 +241,14 @@ impl Reader {
         while let Some(&[low, high, size, codes]) =
             games.bytes_mut().get(at..at + GAME_HEADER_BYTES)
         {
-            let (rule, result) =
-                (RULES.get(usize::from(codes & 15)), RESULTS.get(usize::from(codes >> 4)));
-            let (Some(&rule), Some(&recorded), true) = (rule, result, SIZES.contains(&size.into()))
-            else {
+            let Some(header) = game_header(size, codes) else {
                 return Err(corrupted(
                     block.bytes.start + at,
                     "a game has an unknown size, rule or result",
                 ));
             };
             let moves = u16::from_le_bytes([low, high]);
-            games.point_at(
-                at + GAME_HEADER_BYTES,
-                moves,
-                GameHeader { rule, recorded, ..GameHeader::of_size(size) },
-            );
+            games.point_at(at + GAME_HEADER_BYTES, moves, header);
             at += GAME_HEADER_BYTES + 2 * usize::from(moves);
         }
         if at != length || games.len() != block.games {
@@ -240,7 +258,18 @@ impl Reader {
     }
 }
 
-impl Iterator for Reader {
+#[inline]
+fn game_header(size: u8, codes: u8) -> Option<GameHeader> {
+    let rule = *RULES.get(usize::from(codes & 15))?;
+    let recorded = *RESULTS.get(usize::from(codes >> 4))?;
+    SIZES.contains(&size.into()).then_some(GameHeader {
+        rule,
+        recorded,
+        ..GameHeader::of_size(size)
+    })
+}
+
+impl Iterator for BlockRounds {
     type Item = Result<Vec<Games>>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -1,19 +1,26 @@
 //! PlayOK text: PGN-like tags, then numbered moves with the steps of a swap2 opening among them.
+//! c-gomoku-cli's PGN has the same tags and no moves.
 
+use super::Sign;
 use super::moves::read_moves;
 use crate::Result;
 use crate::game::{Colour, GameHeader, GameResult, Move, Notes};
 use crate::read::bytes::Input;
 use crate::read::format::About;
-use crate::read::games::records::{self, Fault, Part, Syntax};
+use crate::read::games::records::{self, Flaw, GameFacts, ParsedPart, Syntax};
 use crate::read::games::text::{self, MAX_TITLE_LINES, after, expected, fields, integer, offset};
-use crate::read::games::{GameFormat, GameOptions, GameRounds};
+use crate::read::games::words::result_named_in;
+use crate::read::games::{GameFormat, GameOptions, GameRounds, encoding};
 
-pub(super) static FORMAT: GameFormat =
-    GameFormat { about: About::new("playok", &["pgn"]), recognises, open, encoder: None };
+pub(super) static FORMAT: GameFormat = GameFormat {
+    about: About { revised: 2, ..About::new("playok", &["pgn"]) },
+    sign: Sign::Head(recognises),
+    open,
+    encoder: None,
+};
 
 const SIZE: u8 = 15;
-const GOMOKU: i64 = 61;
+const GOMOKU_TYPES: [i64; 2] = [60, 61];
 const SWAP_STEPS: [&[u8]; 3] = [b"white", b"black", b"--"];
 
 /// The name and value of a line `[Name "value"]`.
@@ -34,12 +41,14 @@ fn recognises(head: &[u8]) -> bool {
     after_titles(head).is_some_and(|text| {
         let mut moves = Vec::new();
         let is_sound = records(text).take(4).any(|record| read(record, &mut moves).is_ok());
-        let is_playok = || memchr::memmem::find(text, b"[GameType \"61").is_some();
-        (is_sound && !moves.is_empty()) || is_playok()
+        let has = |tag: &str| memchr::memmem::find(text, tag.as_bytes()).is_some();
+        let is_playok = has("[GameType \"60") || has("[GameType \"61");
+        is_playok || (is_sound && (!moves.is_empty() || has("[PlyCount ")))
     })
 }
 
-fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
+fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
+    let input = &encoding::in_utf8(input, options.charset())?;
     let head = input.head();
     records::read(input, after_titles(&head).map_or(0, |text| offset(&head, text)), Tagged)
 }
@@ -66,13 +75,15 @@ struct Tagged;
 impl Syntax for Tagged {
     fn cut(&self, text: &[u8], least: usize) -> Option<usize> {
         let mut lines = text::whole_lines_after(text, least);
-        let mut previous = lines.next()?;
+        // The line before the first may be a tag.
+        let mut previous: &[u8] = b"[";
         let opening =
             lines.find(|line| opens_game(std::mem::replace(&mut previous, line), line))?;
         Some(offset(text, opening))
     }
 
-    fn parse(&self, text: &[u8], part: &mut Part) {
+    fn parse(&self, text: &[u8], part: &mut ParsedPart) {
+        part.warn_unless_utf8(text);
         for record in records(text) {
             let read = read(record, &mut part.moves);
             part.finish(text, record, read);
@@ -91,56 +102,81 @@ fn score(word: &[u8]) -> Option<Option<GameResult>> {
     }
 }
 
-fn read<'a>(
-    record: &'a [u8],
-    moves: &mut Vec<Move>,
-) -> Result<(GameHeader, Option<Notes>), Fault<'a>> {
-    let (mut header, mut notes) = (GameHeader::of_size(SIZE), Notes::default());
+fn read<'a>(record: &'a [u8], moves: &mut Vec<Move>) -> Result<GameFacts, Flaw<'a>> {
+    let mut tags = GameTags::default();
     let mut seats_swapped = false;
     for line in text::lines(record) {
         if line.starts_with(b"[") {
             let (name, value) =
                 tag(line).ok_or_else(|| (expected("a tag `[Name \"value\"]`", line), line))?;
-            read_tag(name, value, &mut header, &mut notes).map_err(|error| (error, line))?;
+            tags.read(name, value).map_err(|error| (error, line))?;
             continue;
         }
         for word in fields(line) {
             if SWAP_STEPS.iter().any(|step| step.eq_ignore_ascii_case(word)) {
                 seats_swapped = !seats_swapped;
             } else if let Some(result) = score(word) {
-                header.recorded = header.recorded.or(result);
+                tags.score = tags.score.or(result);
             } else {
                 read_moves(word, moves)?;
             }
         }
     }
+    let GameTags { mut notes, mut score, .. } = tags;
     if seats_swapped {
         std::mem::swap(&mut notes.black, &mut notes.white);
-        if let Some(GameResult::Win(winner)) = &mut header.recorded {
-            *winner = Colour::opponent(*winner);
-        }
     }
-    Ok((header, Some(notes)))
+    // c-gomoku-cli scores as chess does, with white first.
+    let scores_white_first = tags.has_ply_count && !tags.has_game_type && moves.is_empty();
+    if let Some(GameResult::Win(winner)) = &mut score
+        && (seats_swapped || scores_white_first)
+    {
+        *winner = Colour::opponent(*winner);
+    }
+    let recorded = tags.termination.filter(|_| !tags.has_game_type).or(score);
+    let header = GameHeader { recorded, ..GameHeader::of_size(tags.size.unwrap_or(SIZE)) };
+    Ok(GameFacts::with_notes(header, notes))
 }
 
-fn read_tag(name: &[u8], value: &[u8], header: &mut GameHeader, notes: &mut Notes) -> Result<()> {
-    let is = |known: &str| name.eq_ignore_ascii_case(known.as_bytes());
-    if is("Black") {
-        notes.black = text::string(value);
-    } else if is("White") {
-        notes.white = text::string(value);
-    } else if is("Date") {
-        notes.date = text::string(value);
-    } else if is("Result") {
-        header.recorded = score(value).flatten();
-    } else if is("GameType") {
-        let mut numbers = fields(value).map(integer);
-        if numbers.next() != Some(Some(GOMOKU)) {
-            return Err(expected("game type 61, gomoku", value));
+#[derive(Default)]
+struct GameTags {
+    notes: Notes,
+    size: Option<u8>,
+    /// With black's seat first.
+    score: Option<GameResult>,
+    /// A result in words, such as "White win by five connection".
+    termination: Option<GameResult>,
+    has_game_type: bool,
+    has_ply_count: bool,
+}
+
+impl GameTags {
+    fn read(&mut self, name: &[u8], value: &[u8]) -> Result<()> {
+        let is = |known: &str| name.eq_ignore_ascii_case(known.as_bytes());
+        if is("Black") {
+            self.notes.black = text::string(value);
+        } else if is("White") {
+            self.notes.white = text::string(value);
+        } else if is("Date") {
+            self.notes.date = text::string(value);
+        } else if is("Event") && value != b"?" {
+            self.notes.event = text::string(value);
+        } else if is("Result") {
+            self.score = score(value).flatten();
+        } else if is("Termination") {
+            self.termination = result_named_in(&text::string(value));
+        } else if is("PlyCount") {
+            self.has_ply_count = true;
+        } else if is("GameType") {
+            self.has_game_type = true;
+            let mut numbers = fields(value).map(integer);
+            if !numbers.next().flatten().is_some_and(|code| GOMOKU_TYPES.contains(&code)) {
+                return Err(expected("game type 60 or 61, gomoku", value));
+            }
+            if let Some(Some(size)) = numbers.next() {
+                self.size = Some(text::board_size(size, size)?);
+            }
         }
-        if let Some(Some(size)) = numbers.next() {
-            header.size = text::board_size(size, size)?;
-        }
+        Ok(())
     }
-    Ok(())
 }

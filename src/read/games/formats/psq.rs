@@ -3,31 +3,39 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::Sign;
 use super::rec::timed_move;
-use crate::game::{Colour, Game, GameHeader, GameResult, Move, Notes};
+use crate::game::{Colour, Game, GameHeader, GameResult, Move, Notes, Rule};
 use crate::read::bytes::Input;
 use crate::read::format::About;
-use crate::read::games::records::{self, Fault};
+use crate::read::games::records::{self, Flaw, GameFacts};
 use crate::read::games::text::{
     self, MAX_TITLE_LINES, after, expected, fields, integer, leading_number, offset,
 };
-use crate::read::games::{Encoder, GameFormat, GameOptions, GameRounds};
+use crate::read::games::words::rule_named_in;
+use crate::read::games::writer::refuse_set_up;
+use crate::read::games::{Encoder, GameFormat, GameOptions, GameRounds, encoding};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
-    about: About::new("psq", &["psq"]),
-    recognises: |head| {
+    about: About { revised: 2, ..About::new("psq", &["psq"]) },
+    sign: Sign::Head(|head| {
         text::lines(head).take(MAX_TITLE_LINES).any(|line| board_shape(line).is_some())
-    },
+    }),
     open,
     encoder: Some(Encoder {
         encode,
         assumed_size: None,
         one_game_a_file: true,
         keeps_notes: true,
-        stored_rule: |header| header.rule,
+        stored_rule,
     }),
 };
+
+/// Piskvork's usual board, on which it plays freestyle.
+const FREESTYLE_SIZE: u8 = 20;
+/// Stands for the league of a game that has no rule, so that none is assumed.
+const NO_RULE: &str = "unstated";
 
 /// By the last digit of a file name.
 const RESULTS: [GameResult; 3] = [GameResult::Draw, GameResult::BLACK, GameResult::WHITE];
@@ -51,7 +59,14 @@ pub(crate) fn result_in_name(path: &Path) -> Option<GameResult> {
     RESULTS.get(usize::try_from(result).ok()?).copied().filter(|_| numbers.next().is_none())
 }
 
+/// A game with neither rule nor result is written without a league.
+fn stored_rule(header: GameHeader) -> Option<Rule> {
+    let is_assumed = header.size == FREESTYLE_SIZE && header.recorded.is_none();
+    header.rule.or(is_assumed.then_some(Rule::Freestyle))
+}
+
 fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
+    refuse_set_up(game, "a .psq file")?;
     if game.moves.contains(&Move::PASS) {
         return Err(Error::unsupported("a .psq file cannot hold a pass"));
     }
@@ -70,7 +85,10 @@ fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
     writeln!(out, "-1")?;
     if rule.is_some() || recorded.is_some() {
         let result = result_digit(recorded).map_or(-1, |digit| digit as i32);
-        writeln!(out, "{result},{}", rule.map_or("unstated", |rule| rule.name()))?;
+        let gives_rule = |event: &&str| rule.is_some() && rule_named_in(event.as_bytes()) == rule;
+        let league =
+            game.notes.map(|notes| notes.event.as_str()).filter(is_plain).filter(gives_rule);
+        writeln!(out, "{result},{}", league.unwrap_or(rule.map_or(NO_RULE, Rule::name)))?;
     }
     Ok(())
 }
@@ -91,8 +109,8 @@ fn plain_move(text: &[u8]) -> Option<([i64; 3], &[u8])> {
     matches!(rest, [b'\r' | b'\n', ..]).then_some(([x, y, time], rest))
 }
 
-fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
-    records::read_single(input, |text, part| {
+fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
+    records::read_single(&encoding::in_utf8(input, options.charset())?, |text, part| {
         let read = read(text, result_in_name(input.name()), &mut part.moves);
         part.finish(text, text, read);
     })
@@ -102,7 +120,7 @@ fn read<'a>(
     text: &'a [u8],
     named: Option<GameResult>,
     moves: &mut Vec<Move>,
-) -> Result<(GameHeader, Option<Notes>), Fault<'a>> {
+) -> Result<GameFacts, Flaw<'a>> {
     let first_line =
         text::lines(text).take(MAX_TITLE_LINES).find_map(|line| Some((line, board_shape(line)?)));
     let Some((first_line, (width, height))) = first_line else {
@@ -130,26 +148,43 @@ fn read<'a>(
             (None, _) => trailer.read(line)?,
         }
     }
-    header.rule = trailer.league.and_then(text::rule_named_in);
+    let league = trailer.league.filter(|league| !league.eq_ignore_ascii_case(NO_RULE.as_bytes()));
+    header.rule = league.and_then(rule_named_in);
+    let states_no_rule = league != trailer.league;
+    if header.rule.is_none() && header.size == FREESTYLE_SIZE && !states_no_rule {
+        header.rule = Some(Rule::Freestyle);
+        header.rule_is_assumed = true;
+    }
     header.recorded = named.or((trailer.result == Some(0)).then_some(GameResult::Draw));
 
-    // The engine listed first moves first after the opening, whose stones take no time. The result
-    // is the surer guide to its colour, because it is given both by engine and by colour.
+    // Gomocup's judge lists first the engine that moves first after the opening, whose stones take
+    // no time. The result is the surer guide, because it is given both by engine and by colour.
     let listed_first = match (trailer.result, named) {
         (Some(1), Some(GameResult::Win(winner))) => winner,
         (Some(2), Some(GameResult::Win(winner))) => winner.opponent(),
-        _ => Colour::of_move(first_timed.unwrap_or(0)),
+        _ => listed_first_by_piskvork(first_line, trailer.status)
+            .unwrap_or(Colour::of_move(first_timed.unwrap_or(0))),
     };
-    let notes = match (trailer.names, listed_first) {
-        ([Some(black), Some(white)], Colour::Black)
-        | ([Some(white), Some(black)], Colour::White) => Some(Notes {
-            black: text::string(black),
-            white: text::string(white),
-            ..Notes::default()
-        }),
-        _ => None,
-    };
-    Ok((header, notes))
+    let mut notes =
+        Notes { event: league.map(text::string).unwrap_or_default(), ..Notes::default() };
+    if let ([Some(black), Some(white)], Colour::Black)
+    | ([Some(white), Some(black)], Colour::White) = (trailer.names, listed_first)
+    {
+        notes.black = text::string(black);
+        notes.white = text::string(white);
+    }
+    Ok(GameFacts::with_notes(header, notes))
+}
+
+/// The colour of the first name, if Piskvork itself wrote the file. Its header ends with the
+/// player, 0 or 1, who owns the first stone. Gomocup's judge always writes `11:11, 0` and -1.
+fn listed_first_by_piskvork(first_line: &[u8], status: Option<i64>) -> Option<Colour> {
+    let mut last_fields =
+        first_line.rsplit(|&byte| text::is_separator(byte)).filter(|field| !field.is_empty());
+    let beginner = last_fields.next().and_then(integer)?;
+    let levels = last_fields.next()?;
+    let is_from_judge = levels == b"11:11" && beginner == 0 && status.is_none_or(|code| code == -1);
+    (!is_from_judge).then_some(if beginner == 1 { Colour::White } else { Colour::Black })
 }
 
 /// What may follow the moves: two names, a status code and `result,league`.
@@ -157,20 +192,22 @@ fn read<'a>(
 struct Trailer<'a> {
     first_line: Option<&'a [u8]>,
     names: [Option<&'a [u8]>; 2],
+    status: Option<i64>,
     result: Option<i64>,
     league: Option<&'a [u8]>,
 }
 
 impl<'a> Trailer<'a> {
-    fn read(&mut self, line: &'a [u8]) -> Result<(), Fault<'a>> {
+    fn read(&mut self, line: &'a [u8]) -> Result<(), Flaw<'a>> {
         let first = fields(line).next().unwrap_or(line);
         let rest = text::trim(&line[first.len()..]);
         let is_mostly_numbers =
             fields(line).filter_map(integer).count() >= 2 && line.contains(&b',');
         match integer(first) {
-            Some(_) if rest.is_empty() => {}
+            Some(status) if rest.is_empty() => self.status = Some(status),
             Some(result @ -1..=2) if self.first_line.is_some() || !is_mostly_numbers => {
-                (self.result, self.league) = (Some(result), Some(rest));
+                self.result = Some(result);
+                self.league = Some(rest);
             }
             None if !is_mostly_numbers => {
                 if let Some(free) = self.names.iter_mut().find(|name| name.is_none()) {

@@ -1,15 +1,21 @@
 //! `.rec` (Gomotur): two names, then a line `x,y,milliseconds` a move, counting from 0.
 
+use super::Sign;
 use crate::game::{GameHeader, Move, Notes};
 use crate::read::bytes::Input;
 use crate::read::format::About;
-use crate::read::games::records::{self, Fault};
+use crate::read::games::encoding;
+use crate::read::games::records::{self, Flaw, GameFacts};
 use crate::read::games::text::{self, MAX_TITLE_LINES, expected, fields, integer};
 use crate::read::games::{GameFormat, GameOptions, GameRounds};
 use crate::{Error, Result};
 
-pub(super) static FORMAT: GameFormat =
-    GameFormat { about: About::new("rec", &["rec"]), recognises, open, encoder: None };
+pub(super) static FORMAT: GameFormat = GameFormat {
+    about: About::new("rec", &["rec"]),
+    sign: Sign::File(recognises),
+    open,
+    encoder: None,
+};
 
 const SIZE: u8 = 20;
 
@@ -22,35 +28,35 @@ pub(super) fn timed_move(line: &[u8]) -> Option<[i64; 3]> {
 }
 
 /// Whether names are followed by a move.
-pub(super) fn is_shaped(head: &[u8]) -> bool {
+fn is_shaped(head: &[u8]) -> bool {
     let first_move =
         text::lines(head).take(MAX_TITLE_LINES).position(|line| timed_move(line).is_some());
     first_move.is_some_and(|names| names >= 2)
 }
 
 /// Without the extension, only thinking times set the moves apart from a table of three columns.
-fn recognises(head: &[u8]) -> bool {
+fn recognises(input: &Input, head: &[u8]) -> bool {
     let is_timed = |line| timed_move(line).is_some_and(|[_, _, time]| time > 0xff);
     let mut moves = Vec::new();
-    is_shaped(head)
-        && text::lines(head).any(is_timed)
-        && read(head, &mut moves).is_ok()
-        && moves.len() >= 5
-        && (0..moves.len())
-            .all(|at| moves[at].point().is_some() && !moves[..at].contains(&moves[at]))
+    if !is_shaped(head) {
+        return false;
+    }
+    input.extension() == "rec"
+        || text::lines(head).any(is_timed)
+            && read(head, &mut moves).is_ok()
+            && moves.len() >= 5
+            && (0..moves.len())
+                .all(|at| moves[at].point().is_some() && !moves[..at].contains(&moves[at]))
 }
 
-fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
-    records::read_single(input, |text, part| {
+fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
+    records::read_single(&encoding::in_utf8(input, options.charset())?, |text, part| {
         let read = read(text, &mut part.moves);
         part.finish(text, text, read);
     })
 }
 
-fn read<'a>(
-    text: &'a [u8],
-    moves: &mut Vec<Move>,
-) -> Result<(GameHeader, Option<Notes>), Fault<'a>> {
+fn read<'a>(text: &'a [u8], moves: &mut Vec<Move>) -> Result<GameFacts, Flaw<'a>> {
     let mut lines = text::lines(text).enumerate().peekable();
     let mut names: [&[u8]; 2] = [b"", b""];
     let is_name = |&(index, line): &(usize, &[u8])| match index {
@@ -72,5 +78,5 @@ fn read<'a>(
         return Err((Error::malformed("expected two names and then moves, found no move"), text));
     }
     let [black, white] = names.map(text::string);
-    Ok((GameHeader::of_size(SIZE), Some(Notes { black, white, ..Notes::default() })))
+    Ok(GameFacts::with_notes(GameHeader::of_size(SIZE), Notes { black, white, ..Notes::default() }))
 }

@@ -3,22 +3,24 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use quick_xml::Reader;
+use encoding_rs::Encoding;
+use memchr::memmem::find;
 use quick_xml::events::{BytesStart, Event};
 
+use super::Sign;
 use super::moves::read_moves;
 use crate::game::{GameHeader, GameResult, Move, Notes, Rule};
 use crate::read::bytes::Input;
 use crate::read::format::About;
-use crate::read::games::records::{self, MAX_RECORD_BYTES, Part, Syntax};
+use crate::read::games::encoding::{self, NOT_UTF8, is_utf8};
+use crate::read::games::records::{self, GameFacts, MAX_RECORD_BYTES, ParsedPart, Syntax};
 use crate::read::games::text::{self, expected, offset};
 use crate::read::games::{GameFormat, GameOptions, GameRounds};
 use crate::{Error, Result};
-use memchr::memmem::find;
 
 pub(super) static FORMAT: GameFormat = GameFormat {
-    about: About { shared_extensions: &["xml"], ..About::new("rif", &["rif"]) },
-    recognises,
+    about: About { shared_extensions: &["xml"], revised: 2, ..About::new("rif", &["rif"]) },
+    sign: Sign::Head(recognises),
     open,
     encoder: None,
 };
@@ -34,7 +36,18 @@ fn recognises(head: &[u8]) -> bool {
         && (marks.iter().any(|mark| find(head, mark).is_some()) || has_rules())
 }
 
-fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
+/// The encoding in `<?xml version="1.0" encoding="windows-1251"?>`.
+fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
+    let declaration = head.trim_ascii_start().strip_prefix(b"<?xml")?;
+    let declaration = &declaration[..find(declaration, b"?>")?];
+    let value = &declaration[find(declaration, b"encoding")?..];
+    encoding::declared(value.split(|byte| b"\"'".contains(byte)).nth(1)?)
+}
+
+fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
+    let charset =
+        encoding::in_force(declared_encoding(&input.head()), options.charset(), &input.head());
+    let input = &encoding::in_utf8(input, charset)?;
     let mut length = records::PART_BYTES;
     loop {
         let opening = input.bytes(0..length);
@@ -42,10 +55,7 @@ fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
             return records::read(input, start, Tables::read(&opening[..start]));
         }
         if length >= input.len() {
-            return Err(Error::malformed(format!(
-                "byte {}: the file ends without a <game>",
-                input.len()
-            )));
+            return Err(Error::malformed("the file ends without a <game>").at_byte(input.len()));
         }
         if length >= MAX_RECORD_BYTES {
             return Err(Error::limit(format!(
@@ -71,11 +81,12 @@ fn next_game(text: &[u8], mut at: usize) -> Option<usize> {
 }
 
 /// Names are typed by people, and the database does not always escape them.
-fn lenient_reader(text: &str) -> Reader<&[u8]> {
-    let mut reader = Reader::from_str(text);
+fn lenient_reader(text: &str) -> quick_xml::Reader<&[u8]> {
+    let mut reader = quick_xml::Reader::from_str(text);
     let config = reader.config_mut();
-    (config.allow_dangling_amp, config.allow_unmatched_ends, config.check_end_names) =
-        (true, true, false);
+    config.allow_dangling_amp = true;
+    config.allow_unmatched_ends = true;
+    config.check_end_names = false;
     reader
 }
 
@@ -103,21 +114,39 @@ fn unescape(value: &str) -> String {
 struct Tables {
     rules: HashMap<String, Rule>,
     players: HashMap<String, String>,
-    /// The first day and the rule's id.
-    tournaments: HashMap<String, (String, String)>,
+    tournaments: HashMap<String, Tournament>,
+    is_utf8: bool,
+}
+
+#[derive(Default)]
+struct Tournament {
+    name: String,
+    date: String,
+    rule_id: String,
+}
+
+/// The first day, as far as it is known. The database writes zeros for what is not.
+fn first_day(start: &str, year: &str, month: &str) -> String {
+    let is_known = |part: &&str| part.bytes().any(|digit| digit != b'0');
+    let month = format!("{month:0>2}");
+    let from_start: Vec<_> = start.split('-').take_while(is_known).collect();
+    let from_year: Vec<_> = [year, &month].into_iter().take_while(is_known).collect();
+    if from_start.len() >= from_year.len() { from_start } else { from_year }.join("-")
 }
 
 impl Tables {
     /// A damaged row costs its name or date, not the games.
     fn read(text: &[u8]) -> Self {
-        let mut tables = Self::default();
-        let text = String::from_utf8_lossy(text);
+        let mut tables = Self { is_utf8: is_utf8(text), ..Self::default() };
+        let text = text::string(text);
         for (start, _) in text.match_indices('<') {
             let end = text[start + 1..].find('<').map_or(text.len(), |length| start + 1 + length);
             if let Ok(Event::Start(row) | Event::Empty(row)) =
                 lenient_reader(&text[start..end]).read_event()
-                && let Ok(values) =
-                    attributes(&row, ["id", "name", "surname", "category", "start", "rule"])
+                && let Ok(values) = attributes(
+                    &row,
+                    ["id", "name", "surname", "category", "start", "year", "month", "rule"],
+                )
             {
                 tables.add(row.name().0, values.map(|value| unescape(&value)));
             }
@@ -125,7 +154,11 @@ impl Tables {
         tables
     }
 
-    fn add(&mut self, table: &str, [id, name, surname, category, start, rule]: [String; 6]) {
+    fn add(
+        &mut self,
+        table: &str,
+        [id, name, surname, category, start, year, month, rule_id]: [String; 8],
+    ) {
         // Every game gets a copy, so an absurdly long text is cut.
         let short = |text: &str| text.trim().chars().take(200).collect::<String>();
         match table {
@@ -133,17 +166,18 @@ impl Tables {
                 let is_gomoku = category == "2" || name.to_ascii_lowercase().contains("gomoku");
                 self.rules.insert(id, if is_gomoku { Rule::Standard } else { Rule::Renju });
             }
-            "player" => drop(self.players.insert(id, short(&format!("{name} {surname}")))),
-            "tournament" => drop(self.tournaments.insert(id, (short(&start), rule))),
+            "player" => {
+                self.players.insert(id, short(&format!("{name} {surname}")));
+            }
+            "tournament" => {
+                let date = short(&first_day(start.trim(), year.trim(), month.trim()));
+                self.tournaments.insert(id, Tournament { name: short(&name), date, rule_id });
+            }
             _ => {}
         }
     }
 
-    fn read_game(
-        &self,
-        record: &str,
-        moves: &mut Vec<Move>,
-    ) -> Result<(GameHeader, Option<Notes>)> {
+    fn read_game(&self, record: &str, moves: &mut Vec<Move>) -> Result<GameFacts> {
         let mut reader = lenient_reader(record);
         let opening = reader.read_event().map_err(Error::malformed)?;
         let (Event::Start(game) | Event::Empty(game)) = &opening else {
@@ -152,14 +186,18 @@ impl Tables {
         let [rule, result, black, white, tournament] =
             attributes(game, ["rule", "bresult", "black", "white", "tournament"])?;
         let tournament = self.tournaments.get(&*tournament);
-        let rule = tournament.filter(|_| rule.is_empty()).map_or(&*rule, |(_, rule)| rule);
+        let rule_id = match tournament {
+            Some(tournament) if rule.is_empty() => &tournament.rule_id,
+            _ => &*rule,
+        };
         let recorded = match result.trim().parse::<f64>() {
             Ok(1.0) => Some(GameResult::BLACK),
             Ok(0.0) => Some(GameResult::WHITE),
             Ok(0.5) => Some(GameResult::Draw),
             _ => None,
         };
-        let (mut is_open, mut in_moves) = (matches!(opening, Event::Start(_)), false);
+        let mut is_open = matches!(opening, Event::Start(_));
+        let mut in_moves = false;
         while is_open {
             match reader.read_event().map_err(Error::malformed)? {
                 Event::Start(element) => in_moves = element.name().0 == "move",
@@ -176,12 +214,19 @@ impl Tables {
             }
         }
         let name = |id: &str| self.players.get(id).cloned().unwrap_or_default();
-        let date = tournament.map(|(start, _)| start.clone()).unwrap_or_default();
-        let rule = Some(self.rules.get(rule).copied().unwrap_or(Rule::Renju));
-        Ok((
-            GameHeader { rule, recorded, ..GameHeader::of_size(SIZE) },
-            Some(Notes { black: name(&black), white: name(&white), date, ..Notes::default() }),
-        ))
+        let mut notes = Notes { black: name(&black), white: name(&white), ..Notes::default() };
+        if let Some(tournament) = tournament {
+            notes.date.clone_from(&tournament.date);
+            notes.event.clone_from(&tournament.name);
+        }
+        let stated = self.rules.get(rule_id).copied();
+        let header = GameHeader {
+            rule: stated.or(Some(Rule::Renju)),
+            rule_is_assumed: stated.is_none(),
+            size: SIZE,
+            recorded,
+        };
+        Ok(GameFacts::with_notes(header, notes))
     }
 }
 
@@ -194,13 +239,22 @@ impl Syntax for Tables {
         Some(at)
     }
 
-    fn parse(&self, text: &[u8], part: &mut Part) {
-        let (mut record, mut is_sound) = (&text[..0], true);
+    fn resume(&self, text: &[u8]) -> Option<usize> {
+        next_game(text, 0)
+    }
+
+    fn parse(&self, text: &[u8], part: &mut ParsedPart) {
+        if !self.is_utf8 {
+            part.warn(NOT_UTF8);
+        }
+        part.warn_unless_utf8(text);
+        let mut record = &text[..0];
+        let mut is_sound = true;
         while let start = offset(text, record) + record.len()
             && start < text.len()
         {
             record = &text[start..next_game(text, start + 1).unwrap_or(text.len())];
-            let read = self.read_game(&String::from_utf8_lossy(record), &mut part.moves);
+            let read = self.read_game(&text::string(record), &mut part.moves);
             is_sound = read.is_ok();
             part.finish(text, record, read.map_err(|error| (error, record)));
         }

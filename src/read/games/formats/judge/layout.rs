@@ -5,13 +5,15 @@ use std::collections::HashSet;
 use crate::Error;
 use crate::game::SIZES;
 use crate::read::bytes::HEAD_BYTES;
-use crate::read::games::records::Fault;
+use crate::read::games::records::Flaw;
 use crate::read::games::text::{self, MAX_TITLE_LINES, expected, fields, integer, offset};
 
 /// Enough numbers for several of the longest real games.
 const SAMPLE: usize = 8192;
+/// Games with fewer moves are rare, and small numbers in other files are common.
+const FEWEST_MOVES: i64 = 5;
 
-pub(super) struct Opening<'a> {
+pub(super) struct NumberSample<'a> {
     /// The byte at which the titles end.
     pub(super) start: usize,
     first_line: &'a [u8],
@@ -30,13 +32,38 @@ fn is_title(line: &[u8]) -> bool {
     numbers <= words || (opens_with_word && numbers <= 4)
 }
 
-impl<'a> Opening<'a> {
+fn is_coordinate(number: &Option<i64>) -> bool {
+    number.is_some_and(|number| (1..=*SIZES.end() as i64).contains(&number))
+}
+
+fn has_its_count(game: &[Option<i64>]) -> bool {
+    game[0] == Some(game.len() as i64 / 2)
+}
+
+/// Whether most games have moves, and most of their first moves are on free points of some board.
+fn look_played(games: &[&[Option<i64>]]) -> bool {
+    let mut moves = 0;
+    let mut sound = 0;
+    for game in games {
+        let points: Vec<_> = game[1..].chunks_exact(2).take(32).collect();
+        let is_sound = |&at: &usize| {
+            points[at].iter().all(is_coordinate) && !points[..at].contains(&points[at])
+        };
+        moves += points.len();
+        sound += (0..points.len()).filter(is_sound).count();
+    }
+    let empty = games.iter().filter(|game| game[0] == Some(0)).count();
+    2 * empty <= games.len() && 3 * sound >= 2 * moves
+}
+
+impl<'a> NumberSample<'a> {
     pub(super) fn of(head: &'a [u8]) -> Self {
         let all = text::lines(text::uncut(head));
         let titles = all.clone().take(MAX_TITLE_LINES).take_while(|line| is_title(line)).count();
         let mut lines = all.clone().skip(titles).peekable();
         let first_line = lines.peek().copied().or(all.clone().next()).unwrap_or(head);
-        let (mut numbers, mut widths) = (Vec::new(), Vec::new());
+        let mut numbers = Vec::new();
+        let mut widths = Vec::new();
         while numbers.len() < SAMPLE
             && let Some(line) = lines.next()
         {
@@ -49,7 +76,7 @@ impl<'a> Opening<'a> {
     }
 
     /// Why the file should not be read as games at all.
-    pub(super) fn objection(&self) -> Option<Fault<'a>> {
+    pub(super) fn objection(&self) -> Option<Flaw<'a>> {
         let error = match self.numbers.first() {
             None if text::trim(self.first_line).is_empty() => return None,
             None | Some(None) if !self.games_open_lines() => {
@@ -73,30 +100,74 @@ impl<'a> Opening<'a> {
         Some((error, self.first_line))
     }
 
-    /// Whether the lines with an odd number of fields are those that open games.
-    pub(super) fn games_open_lines(&self) -> bool {
-        let (mut starts, mut at) = (Vec::new(), 0);
+    /// The numbers from each line with an odd number of fields to the next.
+    fn games_by_line(&self) -> Vec<&[Option<i64>]> {
+        let mut starts = Vec::new();
+        let mut at = 0;
         for width in &self.widths {
             starts.extend((width % 2 == 1).then_some(at));
             at += width;
         }
         starts.extend(self.is_whole_file.then_some(at));
-        let is_right =
-            |game: &&[usize]| self.numbers[game[0]] == Some((game[1] - game[0]) as i64 / 2);
-        let (right, games) =
-            (starts.windows(2).filter(is_right).count(), starts.len().saturating_sub(1));
-        // Where the counts alone explain the text, a line that looks wrong is no mistake.
-        if right < games && self.counts_add_up() && (self.is_whole_file || 4 * right < 3 * games) {
-            return false;
+        starts.windows(2).map(|ends| &self.numbers[ends[0]..ends[1]]).collect()
+    }
+
+    /// The numbers from each count to the next, as far as there are counts.
+    fn games_by_count(&self) -> Vec<&[Option<i64>]> {
+        let mut games = Vec::new();
+        let mut rest = &self.numbers[..];
+        while let Some(&Some(count @ 0..=0xffff)) = rest.first() {
+            let (game, after) = rest.split_at(rest.len().min(1 + 2 * count as usize));
+            games.push(game);
+            rest = after;
         }
-        (games > 0 && 2 * right >= games) || self.is_pair_a_line()
+        games
+    }
+
+    /// Whether the lines with an odd number of fields are those that open games.
+    pub(super) fn games_open_lines(&self) -> bool {
+        let games = self.games_by_line();
+        let right = games.iter().filter(|game| has_its_count(game)).count();
+        (right > 0 && 2 * right >= games.len())
+            || (self.is_pair_a_line() && !(self.is_whole_file && self.counts_add_up()))
+    }
+
+    /// Whether reading the numbers as games gives something like games.
+    pub(super) fn is_likely(&self) -> bool {
+        if self.numbers.is_empty() || self.is_pair_a_line() {
+            return true;
+        }
+        if self.games_open_lines() {
+            // Where lines bear the counts out, only a table can do so by chance.
+            let games = self.games_by_line();
+            let right = games.iter().filter(|game| has_its_count(game)).count();
+            let is_exact = right == games.len();
+            return games.len() < 4
+                || !self.is_table()
+                || (4 * right >= 3 * games.len()
+                    && (look_played(&games) || (is_exact && self.is_binary())));
+        }
+        let games = self.games_by_count();
+        let long = games.iter().filter(|game| game[0] >= Some(FEWEST_MOVES)).count();
+        let are_long = 10 * long >= 9 * games.len();
+        let is_wide_table = self.is_table() && self.widths.len() > 2 && self.widths[1] > 1;
+        let has_support = match (self.is_whole_file, self.counts_add_up()) {
+            (true, true) => are_long || !is_wide_table,
+            (false, true) => are_long || games.iter().all(|game| game[0] == games[0][0]),
+            // A file that was cut short or damaged has whole games before that.
+            (_, false) => long == games.len() && games.len() > 2 && !is_wide_table,
+        };
+        has_support && look_played(&games)
     }
 
     /// Whether this is surely judge text, rather than a grid or other numbers.
     pub(super) fn holds_games(&self) -> bool {
-        let is_coordinate =
-            |number: &&Option<i64>| number.is_some_and(|n| (1..=*SIZES.end() as i64).contains(&n));
-        let coordinates = self.numbers.iter().skip(1).filter(is_coordinate).count();
+        self.has_shape_of_games() && self.is_likely()
+    }
+
+    fn has_shape_of_games(&self) -> bool {
+        let coordinates =
+            self.numbers.iter().skip(1).filter(|number| is_coordinate(number)).count();
         if coordinates < 2 || 2 * coordinates < self.numbers.len() - 1 {
             return false;
         }

@@ -1,24 +1,28 @@
 //! Judge text: a move count, then that many `row col` pairs, and so on for any number of games.
 //!
-//! Line breaks are free, but in most files each game opens a line, and that line alone holds an
-//! odd number of fields. Such a file can be cut anywhere, and a wrong count spoils one game only.
+//! Line breaks are free, but in most files each game opens a line. `by_line` uses that to cut the
+//! file anywhere, and to keep a wrong count from spoiling more than one game.
 
+mod by_line;
 mod layout;
 mod plain;
 
-use crate::game::{Game, GameHeader, MAX_MOVES, Move, Notes, check_length};
+use super::Sign;
+use crate::game::{Game, GameHeader, MAX_MOVES, Move, check_length};
 use crate::read::bytes::Input;
 use crate::read::format::About;
-use crate::read::games::records::{self, Fault, Part, Syntax};
-use crate::read::games::text::{self, expected, fields, integer, is_separator, offset};
-use crate::read::games::writer::push_number;
+use crate::read::games::records::{self, Flaw, GameFacts, ParsedPart, Syntax};
+use crate::read::games::text::{expected, fields, integer, is_separator, offset};
+use crate::read::games::writer::{push_number, refuse_set_up};
 use crate::read::games::{Encoder, GameFormat, GameOptions, GameRounds};
+use crate::read::text::at_line;
 use crate::{Error, Result};
-use layout::Opening;
+use by_line::ByLine;
+use layout::NumberSample;
 
 pub(super) static FORMAT: GameFormat = GameFormat {
     about: About { shared_extensions: &["txt", "csv"], ..About::new("judge", &[]) },
-    recognises: |head| Opening::of(head).holds_games(),
+    sign: Sign::Head(|head| NumberSample::of(head).holds_games()),
     open,
     encoder: Some(Encoder {
         encode,
@@ -32,6 +36,7 @@ pub(super) static FORMAT: GameFormat = GameFormat {
 const HEADER: GameHeader = GameHeader::of_size(19);
 
 fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
+    refuse_set_up(game, "judge text")?;
     if game.moves.contains(&Move::PASS) {
         return Err(Error::unsupported("judge text cannot hold a pass"));
     }
@@ -44,11 +49,24 @@ fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
+/// Fails if a file that fits no format is unlikely to be judge text either. Any list of small
+/// numbers can be read as games, and their verdicts would mean nothing.
+pub(super) fn check_likely(input: &Input) -> Result<()> {
+    let head = input.head();
+    let sample = NumberSample::of(&head);
+    if sample.objection().is_some() || sample.is_likely() {
+        return Ok(());
+    }
+    let message =
+        "these numbers do not fit as move counts and moves; if they are, give --from judge";
+    Err(at_line(Error::malformed(message), input, sample.start))
+}
+
 fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     let head = input.head();
-    let opening = Opening::of(&head);
+    let opening = NumberSample::of(&head);
     if let Some((error, place)) = opening.objection() {
-        return Err(crate::read::text::at_line(error, input, offset(&head, place)));
+        return Err(at_line(error, input, offset(&head, place)));
     }
     if opening.games_open_lines() {
         records::read(input, opening.start, ByLine)
@@ -57,7 +75,7 @@ fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     }
 }
 
-fn move_count(field: &[u8]) -> Result<usize, Fault<'_>> {
+fn move_count(field: &[u8]) -> Result<usize, Flaw<'_>> {
     let count = integer(field).and_then(|count| usize::try_from(count).ok());
     let count = count.ok_or_else(|| (expected("a move count", field), field))?;
     check_length(count).map_err(|error| (error, field))?;
@@ -69,73 +87,24 @@ fn read_game<'a>(
     first: &'a [u8],
     numbers: impl Iterator<Item = &'a [u8]>,
     moves: &mut Vec<Move>,
-) -> Result<(GameHeader, Option<Notes>), Fault<'a>> {
+) -> Result<GameFacts, Flaw<'a>> {
     let count = move_count(first)?;
-    let (mut found, mut row) = (0, 0);
+    let mut found = 0;
+    let mut row = 0;
     for field in numbers {
         let number = integer(field).ok_or_else(|| (expected("a row or column", field), field))?;
         if found % 2 == 1 && moves.len() < count {
             moves.push(Move::from_one_based(row, number));
         }
-        (found, row) = (found + 1, number);
+        found += 1;
+        row = number;
     }
     if found != 2 * count {
         let half = if found % 2 == 1 { " and a half" } else { "" };
         let message = format!("the move count is {count}, but {}{half} moves follow", found / 2);
         return Err((Error::malformed(message), first));
     }
-    Ok((HEADER, None))
-}
-
-/// Each game opens a line.
-struct ByLine;
-
-fn opens_game(line: &[u8]) -> bool {
-    fields(line).count() % 2 == 1
-}
-
-impl Syntax for ByLine {
-    fn cut(&self, text: &[u8], least: usize) -> Option<usize> {
-        let line = text::whole_lines_after(text, least).find(|line| opens_game(line))?;
-        Some(offset(text, line))
-    }
-
-    fn parse(&self, text: &[u8], part: &mut Part) {
-        if let Some(games) = plain::read(crate::support::simd::level(), text, true) {
-            return part.games = games;
-        }
-        let mut lines = text::lines(text).map(|line| (line, fields(line).count())).peekable();
-        while let Some((first_line, mut found)) = lines.next() {
-            let first = fields(first_line).next().unwrap_or(first_line);
-            let wanted = move_count(first).map_or(0, |count| 1 + 2 * count);
-            let mut end = offset(text, first_line) + first_line.len();
-            let is_whole_line = found > 2;
-            // After a move that lost a number, the lines of the game fall short by just that one.
-            let lost_number = |rest: &mut dyn Iterator<Item = (&[u8], usize)>, found: usize| {
-                let pairs = rest.skip(1).take_while(|&(_, width)| width == 2).count();
-                wanted == found + 2 * pairs + 2
-            };
-            while let Some(&(line, width)) = lines.peek() {
-                let continues = if width % 2 == 0 {
-                    // A long line with a number too few or too many is a game of its own.
-                    !(is_whole_line && width > 2 && found + 1 >= wanted)
-                } else {
-                    width == 1
-                        && found % 2 == 1
-                        && found < wanted
-                        && lost_number(&mut lines.clone(), found)
-                };
-                if !continues {
-                    break;
-                }
-                (found, end) = (found + width, offset(text, line) + line.len());
-                lines.next();
-            }
-            let record = text::lines(&text[offset(text, first)..end]).flat_map(fields);
-            let read = read_game(first, record.skip(1), &mut part.moves);
-            part.finish(text, first, read);
-        }
-    }
+    Ok(GameFacts::bare(HEADER))
 }
 
 /// Only the counts tell where games begin.
@@ -156,9 +125,14 @@ impl Syntax for ByCount {
         Some(at)
     }
 
-    fn parse(&self, text: &[u8], part: &mut Part) {
+    fn resume(&self, _: &[u8]) -> Option<usize> {
+        None
+    }
+
+    fn parse(&self, text: &[u8], part: &mut ParsedPart) {
         if let Some(games) = plain::read(crate::support::simd::level(), text, false) {
-            return part.games = games;
+            part.games = games;
+            return;
         }
         let mut numbers = fields(text);
         while let Some(first) = numbers.next() {
@@ -168,7 +142,8 @@ impl Syntax for ByCount {
             own.for_each(drop);
             part.finish(text, first, read);
             if count > MAX_MOVES {
-                return part.is_last = true;
+                part.is_last = true;
+                return;
             }
         }
     }

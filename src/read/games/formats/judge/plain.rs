@@ -38,7 +38,8 @@ struct Tokens {
 #[inline(always)]
 fn tokenise<S: Simd>(simd: S, text: &[u8]) -> Option<Tokens> {
     let mut bytes = Vec::with_capacity(text.len() / 2 + BLOCK);
-    let (mut long, mut lines) = (Vec::new(), 0);
+    let mut long = Vec::new();
+    let mut lines = 0;
     let mut padded = [0; WINDOW];
     for start in (0..text.len()).step_by(BLOCK) {
         let window = match text.get(start.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk) {
@@ -133,7 +134,9 @@ fn games(tokens: Tokens, by_line: bool) -> Option<Games> {
     let length = tokens.bytes.len();
     let mut games = Games::over(tokens.bytes, length / 64);
     let mut long = tokens.long.into_iter();
-    let (mut at, mut lines, mut all_open_lines) = (0, 0, true);
+    let mut at = 0;
+    let mut lines = 0;
+    let mut all_open_lines = true;
     while at < length {
         let bytes = games.bytes_mut();
         let (moves, opens_line) = match bytes[at] {
