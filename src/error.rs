@@ -98,6 +98,11 @@ impl Error {
         Self::new(ErrorKind::Usage, message)
     }
 
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
     /// Puts what was being read or done, such as `gzip` or `tile 3`, before the message.
     pub(crate) fn at(mut self, context: impl fmt::Display) -> Self {
         self.0.message = format!("{context}: {}", self.0.message);

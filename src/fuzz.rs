@@ -2,22 +2,22 @@
 
 use std::io::Write;
 
-use crate::batch::{Format, GridOptions, Io, Shard};
+use crate::batch::merge::merge;
+use crate::batch::{Format, Shard};
 use crate::game::Rule;
 use crate::grid::CellTest;
-use crate::job::{Takes, known_columns};
 use crate::read::bytes::Input;
-use crate::read::find::discover::Discovery;
+use crate::read::find::Wanted;
 use crate::read::grids::GridItems;
-use crate::read::{games, grids};
-use crate::solve::referee;
-use crate::solve::square;
+use crate::read::{GridOptions, Inputs, OpenFile, games, grids};
+use crate::solve::{referee, square};
 use crate::support::control::Control;
-use crate::write::table;
 use crate::{Error, Result};
 
 /// Larger grids are loaded, which is where parsers work, but not solved.
-const SOLVED_CELLS: usize = 1 << 20;
+const SOLVED_CELLS: usize = 1 << 18;
+/// Longer games are replayed, but not by the reference too.
+const REFEREED_MOVES: usize = 200;
 const ITEMS: usize = 64;
 
 /// The names of the targets.
@@ -32,7 +32,7 @@ pub fn targets() -> impl Iterator<Item = &'static str> {
 /// Feeds `bytes` to a target, and tells whether it read them without an error.
 pub fn run(target: &str, bytes: &[u8]) -> bool {
     let (input, options) = (Input::from_bytes("fuzz", bytes.to_vec()), GridOptions::default());
-    Takes::Both(&options).vet(&input).ok();
+    Wanted::ANYTHING.vet(&input).ok();
     if let Some(format) = grids::FORMATS.iter().find(|format| format.about.name == target) {
         (format.read)(&input, &options).and_then(|items| solve(items, &input))
     } else if let Some(format) = games::FORMATS.iter().find(|format| format.about.name == target) {
@@ -49,7 +49,9 @@ fn solve(items: GridItems, input: &Input) -> Result<()> {
     items.take(ITEMS).try_for_each(|pending| {
         let item = (pending.load)()?;
         if item.grid.rows() * item.grid.cols() <= SOLVED_CELLS {
-            assert_eq!(square::largest(&item.grid), square::largest(&item.by_rows(input)?.grid));
+            let expected = square::reference::count(&item.grid).largest;
+            assert_eq!(square::largest(&item.grid), expected);
+            assert_eq!(square::largest(&item.by_rows(input)?.grid), expected);
         }
         Ok(())
     })
@@ -58,8 +60,11 @@ fn solve(items: GridItems, input: &Input) -> Result<()> {
 fn replay(rounds: games::GameRounds) -> Result<()> {
     for round in rounds {
         for game in round?.iter().flat_map(|games| games.iter()).flatten() {
-            let rule = game.header.rule.unwrap_or_default();
-            referee::replay(game.moves, rule, game.header.size.into())?;
+            let (rule, size) = games::GameOptions::default().terms(game);
+            let verdict = referee::replay_after(game.moves, game.set_up, rule, size)?;
+            if game.set_up == 0 && game.moves.len() <= REFEREED_MOVES {
+                assert_eq!(verdict, referee::reference::replay(game.moves, rule, size)?);
+            }
         }
     }
     Ok(())
@@ -86,29 +91,27 @@ fn read_with_options(bytes: &[u8]) -> Result<()> {
     }
     let refuse_long = |_: &Input| Err(Error::limit("too slow to fuzz"));
     let input = Input::from_bytes("fuzz", file.to_vec()).unwrapped(&refuse_long)?;
-    let as_games = games::open(&input).and_then(replay);
     // A rule may set the billions of cells that a sparse file leaves out, which is slow by right.
     let small = |items: GridItems| -> GridItems {
         Box::new(items.take_while(|pending| pending.cells <= SOLVED_CELLS as u64))
     };
-    grids::read(&input, &options).and_then(|items| solve(small(items), &input)).or(as_games)
+    match Wanted::new(Some(&options), true, None)?.sniff(input.clone(), true) {
+        Some(OpenFile::Grids(file)) => solve(small(file.grids(&options)?), &input),
+        Some(OpenFile::Games(file)) => replay(file.rounds(&Default::default())?),
+        None => unreachable!("a named file is always tried"),
+    }
 }
 
 /// The readers that need a real file: resume journals, tables to merge, and archives.
 fn read_as_files(bytes: &[u8]) -> Result<()> {
     let mut file = tempfile::Builder::new().suffix(".zip").tempfile()?;
     file.write_all(bytes)?;
-    let (paths, control) = ([file.path().to_owned()], Control::default());
+    let paths = [file.path().to_owned()];
     crate::batch::fuzz_journal(file.as_file());
-    table::merge(&paths, &known_columns(), Format::Jsonl, (&mut std::io::sink(), false), &control)
-        .ok();
-    let listing =
-        Discovery { takes: Takes::Games, io: Io::Auto, control: &control }.list(&paths, &[])?;
-    listing
-        .entries
-        .iter()
-        .take(ITEMS)
-        .try_for_each(|entry| entry.open(Io::Auto, &control, Takes::Games).map(drop))
+    merge(&paths, Format::Jsonl, &mut std::io::sink(), false, &Control::default()).ok();
+    let inputs = Inputs::new(paths);
+    let files = inputs.open_each(inputs.list(Wanted::ANYTHING)?, Wanted::ANYTHING);
+    files.take(ITEMS).try_for_each(|(_, file)| file.map(drop))
 }
 
 #[cfg(test)]

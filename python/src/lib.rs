@@ -9,7 +9,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use gridmill::batch::{Control, Format, Monitor};
 use gridmill::chess::{self, Outcome};
-use gridmill::cli::embedded;
 use gridmill::game::Move;
 use gridmill::grid::{CellRule, CellTest, Grid, Layout, Number};
 use gridmill::{ErrorKind, omok, rect, square};

@@ -1,4 +1,4 @@
-//! Files in, a table out: discovery, scheduling, order and resuming.
+//! Files in, a table out: scheduling, order, progress, resuming and shards.
 //!
 //! ```
 //! use gridmill::batch::{Batch, Format, Job};
@@ -8,35 +8,52 @@
 //! let summary = batch.write(Format::Csv, &mut table, &mut ())?;
 //! assert!(table.starts_with(b"path,item,rows,cols,side,area,top,left,error\n"));
 //! assert_eq!(summary.failed, 0);
+//!
+//! let mut largest = 0;
+//! batch.for_each_row(&mut (), |row| {
+//!     largest = largest.max(row.int("side").unwrap_or(0));
+//!     Ok::<_, gridmill::Error>(())
+//! })?;
+//! assert!(largest > 0);
 //! # Ok::<(), gridmill::Error>(())
 //! ```
+//!
+//! Unless its `io` is [`Io::Read`], a batch maps large files, which installs a handler for `SIGBUS`
+//! in the whole process; see [`read`](crate::read#signals).
 
-mod finished;
 mod journal;
+#[cfg(any(feature = "cli", test, fuzzing))]
+pub(crate) mod merge;
 mod monitor;
+mod note;
 mod run;
+mod save;
 mod schedule;
+#[cfg(feature = "cli")]
+pub(crate) mod several;
 mod shard;
 mod task;
+mod writer;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-pub use crate::job::{ChessOptions, InfoOptions, Job, OmokOptions, RectOptions, SquareOptions};
-pub use crate::read::bytes::Io;
-pub use crate::read::grids::{GridOptions, Raw};
+pub use crate::job::public::*;
+pub use crate::read::{GridOptions, Io, Raw};
 pub use crate::support::control::Control;
-pub use crate::write::table::Format;
+pub use crate::write::table::{Column, ColumnType, Format, Notice, Row, Value};
 #[cfg(any(test, fuzzing))]
 pub(crate) use journal::fuzz_journal;
 pub use monitor::{Monitor, Summary};
 pub(crate) use run::Run;
 pub use shard::Shard;
 
+use crate::read::{FileFormat, Inputs};
 use crate::write::output::Output;
-use crate::{Error, Result};
+use crate::write::table::{RowSink, Table};
+use crate::{Error, ErrorKind, Result};
 
 /// More threads than any machine has cores.
 const MAX_THREADS: usize = 4096;
@@ -48,7 +65,7 @@ const MAX_THREADS: usize = 4096;
 pub struct Batch {
     /// What to solve.
     pub job: Job,
-    /// Files, directories to walk, and `-` for standard input.
+    /// Files, directories to walk, `archive.zip/member`, and `-` for standard input.
     pub paths: Vec<PathBuf>,
     /// The size of the batch's own thread pool; 0 for one thread a core.
     pub threads: usize,
@@ -61,8 +78,22 @@ pub struct Batch {
     /// Clone this to follow or cancel the run from another thread. A run that fails leaves it
     /// cancelled, so give the batch a new one before trying again.
     pub control: Control,
-    /// Further files, treated as a walk would treat them.
-    pub(crate) walked: Vec<PathBuf>,
+    /// Read every file as this format, in place of the guess.
+    pub from: Option<FileFormat>,
+    /// Further files, which are skipped if a walk would skip them. See [`Batch::files`].
+    pub found: Vec<PathBuf>,
+}
+
+/// A file that a batch would read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ListedFile {
+    /// The file, or the archive whose members are read.
+    pub path: PathBuf,
+    /// The bytes to solve.
+    pub size: u64,
+    /// Whether another batch takes it in its `paths`, rather than in `found`.
+    pub named: bool,
 }
 
 impl Batch {
@@ -76,8 +107,35 @@ impl Batch {
             shard: None,
             resume: false,
             control: Control::default(),
-            walked: Vec::new(),
+            from: None,
+            found: Vec::new(),
         }
+    }
+
+    /// The columns of the table. Fails if the job's options contradict each other.
+    pub fn columns(&self) -> Result<Vec<Column>> {
+        Ok(self.job.plan()?.table_schema().columns)
+    }
+
+    /// Calls `visit` with every row in order, on this thread, while the pool solves on. Memory does
+    /// not grow with the rows. An error from `visit` ends the run and is returned.
+    pub fn for_each_row<E: From<Error>>(
+        &self,
+        monitor: &mut dyn Monitor,
+        mut visit: impl FnMut(Row<'_>) -> Result<(), E>,
+    ) -> Result<Summary, E> {
+        let run = Run::of(self)?;
+        let listing = run.list([])?;
+        let columns = self.columns()?;
+        let mut refusal = None;
+        let sink = Visitor(|values: &[Value<'_>]| {
+            visit(Row { columns: &columns, values }).map_err(|error| {
+                refusal = Some(error);
+                Error::new(ErrorKind::Interrupted, "interrupted")
+            })
+        });
+        let summary = run.stream(&listing, Table::of_values(columns.clone(), sink), monitor);
+        summary.map_err(|error| refusal.unwrap_or_else(|| error.into()))
     }
 
     /// Streams the table to `out`.
@@ -87,20 +145,59 @@ impl Batch {
         out: &mut (dyn Write + Send),
         monitor: &mut dyn Monitor,
     ) -> Result<Summary> {
-        let run = Run::new(self, self.job.solver()?)?;
-        run.stream(&run.list(None)?, format, out, monitor)
+        let run = Run::of(self)?;
+        let listing = run.list([])?;
+        run.stream(&listing, Table::new(format, run.jobs[0].table_schema(), out, false)?, monitor)
     }
 
     /// Writes the table to a file, which appears only when it is complete; `-` is standard output.
+    /// A name that ends in `.gz` or `.zst` is compressed.
     pub fn write_file(
         &self,
         format: Format,
         path: &Path,
         monitor: &mut dyn Monitor,
     ) -> Result<Summary> {
-        let run = Run::new(self, self.job.solver()?)?;
-        let output = Output::create(path)?;
-        run.save(&run.list(Some(&output))?, format, output, monitor)
+        let run = Run::of(self)?;
+        format.check(&run.jobs[0].table_schema())?;
+        let outputs = vec![Output::create(path)?];
+        Ok(run.save(&run.list(&outputs)?, format, outputs, monitor)?[0])
+    }
+
+    /// The files that the batch would read, for sharing them out among batches on other machines.
+    /// Fails if the job needs every item in one place.
+    pub fn files(&self) -> Result<Vec<ListedFile>> {
+        let run = Run::of(self)?;
+        run.refuse_stage("a cluster")?;
+        let mut files: Vec<ListedFile> = Vec::new();
+        for entry in &run.list([])?.entries {
+            let path = if entry.named { &entry.path } else { entry.file() };
+            match files.last_mut().filter(|last| last.path == path) {
+                Some(archive) => archive.size += entry.size(),
+                None => {
+                    let named = entry.named || path != entry.path;
+                    files.push(ListedFile { path: path.to_owned(), size: entry.size(), named });
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    pub(crate) fn inputs(&self) -> Inputs {
+        let Self { paths, io, control, from, found, .. } = self.clone();
+        Inputs { paths, from, io, control, found }
+    }
+}
+
+struct Visitor<F>(F);
+
+impl<F: FnMut(&[Value<'_>]) -> Result<()>> RowSink for Visitor<F> {
+    fn row(&mut self, values: &[Value<'_>]) -> Result<()> {
+        self.0(values)
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok(())
     }
 }
 

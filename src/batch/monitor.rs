@@ -1,9 +1,20 @@
 //! How a caller follows a run, and what it learns at the end.
 
+use crate::write::table::Notice;
+
 /// Hears from a run, on the thread that started it. `()` ignores everything.
 pub trait Monitor {
-    /// An error or a warning about one file, led by its path. It may hold any characters.
+    /// An error or a warning. Unless this is overridden, it goes to `message` as text.
+    fn notice(&mut self, notice: &Notice) {
+        self.message(&notice.to_string());
+    }
+
+    /// An error or a warning, led by its path if it is about one file. It may hold any characters.
     fn message(&mut self, _text: &str) {}
+
+    /// Called at the end for each extension, in lower case and perhaps empty, of which a walk left
+    /// files out.
+    fn skipped(&mut self, _extension: &str, _files: u64) {}
 
     /// Called at least ten times a second while files are being solved.
     fn tick(&mut self) {}

@@ -1,228 +1,193 @@
-//! One run of a batch, from its listing to its finished table.
-
-use std::sync::Arc;
+//! One run of some jobs over one listing, each job into a table of its own.
 
 use rayon::ThreadPool;
 
-use super::journal::{Journal, Saved};
-use super::task::{Block, Context};
-use super::{Batch, Format, GridOptions, Monitor, Summary, finished, schedule, thread_pool};
-use crate::job::{Solver, Takes, with_common_columns};
-use crate::read::find::discover::{Discovery, Listing};
-use crate::read::find::entry::Entry;
-use crate::read::find::guard::origin_mark;
+use super::task::{Context, TableWork};
+use super::writer::TableWriter;
+use super::{Batch, Monitor, Summary, schedule, thread_pool};
+use crate::job::{JobPlan, Report};
+use crate::read::Inputs;
+use crate::read::find::{Listing, Wanted};
 use crate::write::output::Output;
-use crate::write::table::{Layout, Out, Rows, Table, for_each_row};
-use crate::{Error, ErrorKind, Result};
+use crate::write::table::{Notice, Table};
+use crate::{Error, Result};
 
 pub(crate) struct Run<'a> {
-    batch: &'a Batch,
-    pub(crate) solver: Arc<dyn Solver>,
-    /// Set when jobs on both grids and games share one listing, and so share out its files.
-    pub(crate) mixed: Option<&'a GridOptions>,
+    /// All but its `job` applies.
+    pub(super) batch: &'a Batch,
+    pub(crate) jobs: Vec<JobPlan>,
+    pub(super) inputs: Inputs,
+    pub(super) wanted: Wanted,
     pool: ThreadPool,
 }
 
-/// Where a table goes, and the journal that goes with it.
-struct Destination<'a> {
-    out: Out<'a>,
-    terminal: bool,
-    journal: Option<&'a mut Journal>,
-    saved: Saved,
+/// The files of a run.
+pub(crate) struct RunListing {
+    listing: Listing,
+    /// A digest of the files of all shards, if this run is one.
+    pub(super) of_all_shards: Option<u64>,
+}
+
+impl std::ops::Deref for RunListing {
+    type Target = Listing;
+
+    fn deref(&self) -> &Listing {
+        &self.listing
+    }
 }
 
 impl<'a> Run<'a> {
-    pub(crate) fn new(batch: &'a Batch, solver: Arc<dyn Solver>) -> Result<Self> {
-        if batch.shard.is_some() && solver.stage().is_some() {
-            return Err(Error::usage(
-                "--shard cannot go with --unique or --summary, which need every game",
-            ));
-        }
-        let threads = if batch.threads == 0
-            && batch.walked.is_empty()
-            && schedule::is_trivial(&batch.paths)
-        {
-            1
-        } else {
-            batch.threads
+    pub(crate) fn of(batch: &'a Batch) -> Result<Self> {
+        Self::new(batch, vec![batch.job.plan()?])
+    }
+
+    pub(super) fn new(batch: &'a Batch, jobs: Vec<JobPlan>) -> Result<Self> {
+        let is_trivial = batch.threads == 0
+            && batch.found.is_empty()
+            && !jobs.iter().any(|job| job.has_long_items)
+            && schedule::is_trivial(&batch.paths);
+        let run = Self {
+            batch,
+            inputs: batch.inputs(),
+            wanted: JobPlan::wanted_by(&jobs, batch.from)?,
+            jobs,
+            pool: thread_pool(if is_trivial { 1 } else { batch.threads })?,
         };
-        Ok(Self { batch, solver, mixed: None, pool: thread_pool(threads)? })
+        if batch.shard.is_some() {
+            run.refuse_stage("--shard")?;
+        }
+        Ok(run)
     }
 
-    pub(crate) fn threads(&self) -> usize {
+    /// Lists files as if there were jobs for both grids and games, so that a named file of the
+    /// other kind is skipped rather than failed.
+    #[cfg(feature = "cli")]
+    pub(crate) fn among_all_kinds(self) -> Self {
+        Self { wanted: Wanted::ANYTHING, ..self }
+    }
+
+    pub(super) fn refuse_stage(&self, splitter: &str) -> Result<()> {
+        match self.jobs.iter().find_map(|job| job.stage.as_ref()) {
+            Some((flag, _)) => Err(Error::usage(format!(
+                "{splitter} cannot go with {flag}, which needs every item on one machine"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn threads(&self) -> usize {
         self.pool.current_num_threads()
-    }
-
-    pub(crate) fn taken(&self) -> Takes<'_> {
-        self.mixed.map_or_else(|| self.solver.takes(), Takes::Both)
     }
 
     /// The files to solve, which the `outputs` are kept out of.
     pub(crate) fn list<'o>(
         &self,
         outputs: impl IntoIterator<Item = &'o Output>,
-    ) -> Result<Listing> {
-        let Batch { paths, walked, io, control, shard, .. } = self.batch;
-        let discovery = Discovery { takes: self.taken(), io: *io, control: &control };
-        let mut listing = self.pool.install(|| discovery.list(paths, walked))?;
-        for output in outputs {
-            listing.protect(output, paths, self.taken())?;
+    ) -> Result<RunListing> {
+        let outputs: Vec<_> = outputs.into_iter().collect();
+        for (output, job) in
+            outputs.iter().flat_map(|&out| self.jobs.iter().map(move |job| (out, job)))
+        {
+            output.spare(&job.also_reads)?;
         }
-        if let Some(shard) = shard {
-            listing.drop_tables();
-            shard.keep_own(&mut listing.entries);
-        }
-        Ok(listing)
+        self.pool.install(|| {
+            let mut listing = self.inputs.list_apart_from(self.wanted, outputs)?;
+            let of_all_shards = self.batch.shard.map(|shard| {
+                listing.drop_own_tables(self.wanted, self.inputs.io);
+                shard.keep_own(&mut listing.entries)
+            });
+            Ok(RunListing { listing, of_all_shards })
+        })
     }
 
+    /// Runs the only job into a table that cannot be resumed.
     pub(crate) fn stream(
         &self,
         listing: &Listing,
-        format: Format,
-        out: Out<'_>,
+        table: Table<'_>,
         monitor: &mut dyn Monitor,
     ) -> Result<Summary> {
-        let destination =
-            Destination { out, terminal: false, journal: None, saved: Saved::default() };
-        Ok(self.write(listing, format, destination, monitor)?.0)
+        let mut writers = [TableWriter::new(&self.jobs[0], table, None)];
+        self.solve(listing, &mut writers, monitor)?;
+        let [writer] = writers;
+        let written = writer.finish(monitor)?;
+        Ok(self.summary(&self.jobs[0], written.totals, listing, monitor))
     }
 
-    pub(crate) fn save(
+    /// Solves every file for each of the `writers`, and gives them the rows in order.
+    pub(super) fn solve(
         &self,
         listing: &Listing,
-        format: Format,
-        mut output: Output,
+        writers: &mut [TableWriter<'_, '_>],
         monitor: &mut dyn Monitor,
-    ) -> Result<Summary> {
-        let Batch { paths, resume, shard, .. } = self.batch;
-        let shard = shard.map(|shard| format!(" --shard {shard}")).unwrap_or_default();
-        let settings =
-            format!("{} --format {format:?}{shard}", self.solver.settings()).to_lowercase();
-        let (mut journal, saved) = match output.target() {
-            None if *resume => return Err(Error::usage("--resume needs -o FILE")),
-            None => (None, Saved::default()),
-            Some(target) => {
-                if *resume
-                    && !Journal::exists_for(target)
-                    && let Some(summary) = finished::summary(target, &settings, &listing.entries)?
-                {
-                    return Ok(Summary { threads: self.threads(), ..summary });
-                }
-                let (journal, saved) = Journal::open(target, &settings, *resume, &listing.entries)?;
-                (Some(journal), saved)
-            }
-        };
-        let terminal = output.is_terminal();
-        let destination =
-            Destination { out: &mut output, terminal, journal: journal.as_mut(), saved };
-        let (summary, reusable) = match self.write(listing, format, destination, monitor) {
-            Ok(written) => written,
-            Err(error) => {
-                // The same options would only fail again, and others would be refused.
-                if let Some(journal) = journal.filter(|_| error.kind() == ErrorKind::Usage) {
-                    journal.remove();
-                }
-                return Err(error);
-            }
-        };
-        if journal.is_some() {
-            output.mark(&finished::note(
-                &origin_mark(paths),
-                &settings,
-                &listing.entries,
-                summary,
-                reusable,
-            ))?;
-        }
-        output.commit()?;
-        if let Some(journal) = journal {
-            journal.remove();
-        }
-        Ok(summary)
-    }
-
-    /// Also tells whether every row would come out the same again.
-    fn write(
-        &self,
-        listing: &Listing,
-        format: Format,
-        destination: Destination<'_>,
-        monitor: &mut dyn Monitor,
-    ) -> Result<(Summary, bool)> {
-        let Destination { out, terminal, mut journal, saved } = destination;
+    ) -> Result<()> {
         let (entries, control) = (&listing.entries[..], &self.batch.control);
-        control.begin(entries.iter().map(Entry::size).sum());
-
-        let solved_columns = with_common_columns(self.solver.columns());
-        let mut stage = self.solver.stage();
-        let columns =
-            stage.as_ref().map_or_else(|| solved_columns.clone(), |stage| stage.columns());
-        let mut table = Table::new(format, columns, out, terminal)?;
-        let mut staged = table.rows();
-        let empty = if stage.is_some() {
-            Rows::new(Layout::cells(solved_columns.clone()))
-        } else {
-            table.rows()
-        };
-        let solver = Arc::clone(&self.solver);
-        let context = Context {
-            entries,
-            solver,
-            taken: self.taken(),
-            empty,
-            saved,
-            io: self.batch.io,
-            control,
-        };
-
-        let mut summary =
-            Summary { skipped: listing.skipped, threads: self.threads(), ..Summary::default() };
-        let (mut reusable, mut items_before_file) = (true, 0);
+        control.begin(listing.bytes());
+        let tables: Vec<TableWork> = writers.iter_mut().map(TableWriter::work).collect();
+        let context =
+            Context { entries, tables: &tables, wanted: self.wanted, io: self.batch.io, control };
+        // Every table gets the last block of a file before any gets a block of the next.
+        let (mut tables_done, mut has_items) = (0, false);
+        let mut skipped = listing.skipped.clone();
         schedule::run(&self.pool, &context, |blocks| {
             if !blocks.is_empty() {
                 monitor.writing();
             }
-            for Block { entry, mut rows, last } in blocks {
+            for block in blocks {
                 // Rows made after a cancellation may be cut short.
                 control.check()?;
-                let was_saved = context.saved.has(entry);
-                if let Some(journal) = journal.as_mut().filter(|_| !was_saved) {
-                    journal.record(&entries[entry], &rows, last)?;
-                }
-                rows.tally.messages.iter().for_each(|text| monitor.message(text));
-                match &mut stage {
-                    Some(stage) => {
-                        for_each_row(&rows.bytes, solved_columns.len(), |values| {
-                            stage.row(values, &mut staged)
-                        })?;
-                        table.write(&mut staged)?;
+                block.rows.tally.notices.iter().for_each(|notice| monitor.notice(notice));
+                has_items |= block.rows.tally.items > 0;
+                tables_done += usize::from(block.last);
+                if tables_done == tables.len() {
+                    if !has_items {
+                        skipped.add(&entries[block.entry].path);
                     }
-                    None => table.write(&mut rows)?,
+                    (tables_done, has_items) = (0, false);
                 }
-                reusable &= !rows.tally.retry;
-                summary.items += rows.tally.items;
-                summary.failed += rows.tally.failed;
-                summary.disagreements += rows.tally.disagreements;
-                if last && std::mem::replace(&mut items_before_file, summary.items) == summary.items
-                {
-                    summary.skipped += 1;
-                } else if last {
-                    summary.files += 1;
-                    summary.resumed += u64::from(was_saved);
-                    summary.bytes += entries[entry].size();
-                }
+                let was_saved = tables[block.table].saved.has(block.entry);
+                writers[block.table].write(
+                    &entries[block.entry],
+                    block.rows,
+                    block.last,
+                    was_saved,
+                )?;
             }
-            journal.as_mut().map_or(Ok(()), |journal| journal.flush())?;
-            table.flush()?;
+            writers.iter_mut().try_for_each(TableWriter::flush)?;
             monitor.tick();
             Ok(())
         })?;
         monitor.writing();
-        if let Some(stage) = &mut stage {
-            stage.finish(&mut staged);
-            table.write(&mut staged)?;
+        skipped.iter().for_each(|(extension, files)| monitor.skipped(extension, files));
+        Ok(())
+    }
+
+    /// What the caller learns of one table. Its counters' warnings are given here.
+    pub(super) fn summary(
+        &self,
+        job: &JobPlan,
+        totals: super::writer::Totals,
+        listing: &Listing,
+        monitor: &mut dyn Monitor,
+    ) -> Summary {
+        let mut summary = Summary {
+            files: totals.files,
+            resumed: totals.resumed,
+            skipped: listing.skipped.total()
+                + (listing.entries.len() as u64).saturating_sub(totals.files),
+            bytes: totals.bytes,
+            items: totals.items,
+            failed: totals.failed,
+            disagreements: 0,
+            threads: self.threads(),
+        };
+        for (counter, count) in job.counters.iter().zip(totals.counts) {
+            match counter.report {
+                Report::Disagreements => summary.disagreements += count,
+                Report::Warning(_) if count == 0 => {}
+                Report::Warning(text) => monitor.notice(&Notice::warning(None, text(count))),
+            }
         }
-        table.finish()?;
-        Ok((summary, reusable))
+        summary
     }
 }

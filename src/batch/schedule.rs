@@ -4,7 +4,8 @@
 //! has made enough rows is handed back, and goes on when its turn to be written has come.
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
@@ -12,41 +13,55 @@ use rayon::ThreadPool;
 
 use super::task::{Block, Context, Task};
 use crate::Result;
-use crate::read::bytes::{Io, extension};
-use crate::read::find::entry::{Entry, Origin};
+use crate::read::bytes::Io;
+use crate::read::find::{Entry, Origin};
+
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(usize::MAX, usize::from));
 
 const TASK_FILES: usize = 128;
 const TASK_BYTES: u64 = 1 << 20;
 /// Unwritten tasks to a thread. More would hide a slow file for longer, and cost memory.
 const WINDOW: usize = 8;
+/// What a large file counts for in the window. A plain one spreads over all threads, so few need be
+/// open: 2 MiB of them a thread.
+const PLAIN_BYTES_A_PLACE: u64 = 256 << 10;
+const COMPRESSED_BYTES_A_PLACE: u64 = 4 << 20;
+/// Each large file may hold a descriptor and a temporary file, and 1,024 descriptors are usual.
+const MOST_OPEN_FILES: usize = 200;
 const TICK: Duration = Duration::from_millis(100);
-
-/// Whether a file's size says little of its work, much of which one thread may have to do.
-fn is_packed(path: &Path) -> bool {
-    ["gz", "zst", "zip", "png", "npz", "tif", "tiff", "btf", "tf8", "yaml", "yml"]
-        .contains(&extension(path).as_str())
-}
 
 /// Whether solving the paths takes less time than starting a thread a core would.
 pub(super) fn is_trivial(paths: &[PathBuf]) -> bool {
     let is_small = |path: &PathBuf| {
-        !is_packed(path)
+        !Entry::is_compressed_name(path)
             && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= 32 << 10)
     };
     paths.len() <= 4 && paths.iter().all(is_small)
 }
 
-/// Whether a file keeps every thread busy, so that opening others would only make the disk seek.
-fn runs_alone(entry: &Entry, io: Io) -> bool {
-    let large = if io == Io::Read { 16 << 20 } else { 256 << 20 };
-    entry.size() >= large && matches!(entry.origin, Origin::File) && !is_packed(&entry.path)
+/// How much of the window a large file takes, which bounds how many are open at once.
+fn weight(entry: &Entry, io: Io, threads: usize) -> usize {
+    let window = WINDOW * threads;
+    let share = |bytes_a_place: u64| (entry.size() / bytes_a_place) as usize;
+    let alone_from = if io == Io::Read { 16 << 20 } else { 256 << 20 };
+    let by_size = if entry.is_compressed() || !matches!(entry.origin, Origin::File) {
+        // One thread may have to decode it all, so each core must still get a file.
+        share(COMPRESSED_BYTES_A_PLACE).min(window / threads.min(*CORES))
+    } else if entry.size() >= alone_from {
+        // It keeps every thread busy, and opening others would only make the disk seek.
+        window
+    } else {
+        share(PLAIN_BYTES_A_PLACE).min(window / 2)
+    };
+    by_size.max(WINDOW / 2).max(window.div_ceil(MOST_OPEN_FILES))
 }
 
 /// How many of the `entries` make the next task, and how much of the window it takes.
 fn next_task(entries: &[Entry], io: Io, threads: usize, most: usize) -> (usize, usize) {
     let first = &entries[0];
     if first.size() >= TASK_BYTES {
-        return (1, if runs_alone(first, io) { WINDOW * threads } else { WINDOW / 2 });
+        return (1, weight(first, io, threads));
     }
     let mut bytes = 0;
     let fits = |entry: &&Entry| {

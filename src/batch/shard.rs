@@ -5,7 +5,9 @@ use std::collections::BinaryHeap;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::read::find::entry::Entry;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::read::find::Entry;
 use crate::{Error, Result};
 
 /// One of N parts of a batch, written `I/N` with I from 0.
@@ -28,8 +30,23 @@ impl Shard {
         Ok(Self { index, count })
     }
 
-    /// Deals the files out from the largest down, each to the shard with the fewest bytes.
-    pub(super) fn keep_own(self, entries: &mut Vec<Entry>) {
+    pub(super) fn index(self) -> usize {
+        self.index
+    }
+
+    pub(super) fn count(self) -> usize {
+        self.count
+    }
+
+    /// Deals the files out from the largest down, each to the shard with the fewest bytes. Returns
+    /// a digest of all that the deal depends on.
+    pub(super) fn keep_own(self, entries: &mut Vec<Entry>) -> u64 {
+        let mut digest = Xxh3::new();
+        for entry in entries.iter() {
+            digest.update(entry.key());
+            digest.update(&[0]);
+            digest.update(&entry.size().to_le_bytes());
+        }
         let mut by_size: Vec<usize> = (0..entries.len()).collect();
         by_size.sort_by_key(|&index| Reverse(entries[index].size()));
         let mut loads: BinaryHeap<_> =
@@ -37,11 +54,13 @@ impl Shard {
         let mut own = vec![false; entries.len()];
         for index in by_size {
             let mut lightest = loads.peek_mut().expect("there is a shard");
-            lightest.0.0 += entries[index].size().max(1);
-            own[index] = lightest.0.1 == self.index;
+            let Reverse((bytes, shard)) = &mut *lightest;
+            *bytes += entries[index].size().max(1);
+            own[index] = *shard == self.index;
         }
         let mut own = own.into_iter();
         entries.retain(|_| own.next() == Some(true));
+        digest.digest()
     }
 }
 

@@ -1,78 +1,122 @@
-//! What a worker does: open files, run the job on them, and turn every failure into a row.
+//! What a worker does: open files, run the jobs on them, and turn every failure into a row.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::journal::Saved;
-use crate::job::{Rounds, Solver, Takes};
+use crate::job::{self, JobPlan, RowRounds};
 use crate::read::bytes::{Input, Io};
-use crate::read::find::entry::{Entry, Origin};
+use crate::read::find::{Entry, Wanted};
+use crate::read::no_item;
 use crate::support::control::{Control, FileProgress};
 use crate::write::table::Rows;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Bytes of rows after which a task hands back what it has, so that memory stays bounded.
 const HAND_BACK_BYTES: usize = 1 << 20;
+/// What a block and a notice count for besides their text.
+const OVERHEAD_BYTES: usize = 100;
 
 /// What all the tasks of a run share.
 pub(super) struct Context<'a> {
     pub(super) entries: &'a [Entry],
-    pub(super) solver: Arc<dyn Solver>,
-    /// The kinds of file that some job of this command takes.
-    pub(super) taken: Takes<'a>,
-    pub(super) empty: Rows,
-    pub(super) saved: Saved,
+    pub(super) tables: &'a [TableWork<'a>],
+    pub(super) wanted: Wanted,
     pub(super) io: Io,
     pub(super) control: &'a Control,
 }
 
-/// Some rows of one file.
+/// What the workers know of one table.
+pub(super) struct TableWork<'a> {
+    pub(super) job: &'a JobPlan,
+    pub(super) empty: Rows,
+    pub(super) saved: Saved,
+}
+
+/// Some rows of one file for one table.
 pub(super) struct Block {
     pub(super) entry: usize,
+    pub(super) table: usize,
     pub(super) rows: Rows,
-    /// Whether the file is done. It was skipped if it had no item by then.
+    /// Whether the table has all of the file. It skipped the file if it has no item of it.
     pub(super) last: bool,
 }
 
-enum Work {
-    Solving(Input, Rounds),
-    Saved(Box<dyn Iterator<Item = Result<Rows>> + Send>),
-}
-
-struct OpenFile {
+/// One table's part in one file.
+struct Lane {
     entry: usize,
-    work: Work,
+    table: usize,
     empty: Rows,
     items: u64,
+    /// Whether an earlier lane gives the same errors and warnings.
+    is_echo: bool,
+}
+
+impl Lane {
+    fn block(&self, mut rows: Rows) -> Block {
+        if self.is_echo {
+            rows.tally.notices.clear();
+        }
+        Block { entry: self.entry, table: self.table, rows, last: false }
+    }
+
+    /// Ends the file, with an error row for the item that would have come next if it `failed`.
+    fn end(mut self, failed: Option<&Error>, blocks: &mut Vec<Block>) {
+        if let Some(error) = failed {
+            self.empty.tally.items = 1;
+            self.empty.fail(self.items, error);
+            if self.is_echo {
+                self.empty.tally.notices.clear();
+            }
+        } else if let Some(block) = blocks.last_mut()
+            && (block.entry, block.table) == (self.entry, self.table)
+        {
+            block.last = true;
+            return;
+        }
+        blocks.push(Block { entry: self.entry, table: self.table, rows: self.empty, last: true });
+    }
+}
+
+/// Where the rows of the file at hand come from.
+enum Source {
+    Journal(Lane, Box<dyn Iterator<Item = Result<Rows>> + Send>),
+    Solving(Vec<Lane>, Input, RowRounds),
 }
 
 /// A run of consecutive files, which can be paused between any two rounds.
 pub(super) struct Task {
     waiting: Range<usize>,
-    open: Option<OpenFile>,
+    open: VecDeque<Source>,
     archive: Option<Arc<Input>>,
 }
 
 impl Task {
     pub(super) fn new(entries: Range<usize>) -> Self {
-        Self { waiting: entries, open: None, archive: None }
+        Self { waiting: entries, open: VecDeque::new(), archive: None }
     }
 
     pub(super) fn is_done(&self) -> bool {
-        self.open.is_none() && self.waiting.is_empty()
+        self.open.is_empty() && self.waiting.is_empty()
     }
 
     pub(super) fn advance(&mut self, context: &Context<'_>) -> Result<Vec<Block>> {
-        let (mut blocks, mut bytes) = (Vec::new(), 0);
+        let mut blocks = Vec::new();
+        let mut bytes = 0;
         while !self.is_done() && bytes < HAND_BACK_BYTES && !context.control.cancelled() {
             let before = blocks.len();
-            match self.open.take() {
-                Some(file) => self.open = file.round(&mut blocks)?,
+            match self.open.pop_front() {
+                Some(source) => {
+                    if let Some(rest) = source.round(&mut blocks)? {
+                        self.open.push_front(rest);
+                    }
+                }
                 None => self.open_next(context, &mut blocks),
             }
             let weight = |block: &Block| {
-                block.rows.bytes.len() + 100 * block.rows.tally.messages.len() + 100
+                block.rows.bytes.len() + OVERHEAD_BYTES * (1 + block.rows.tally.notices.len())
             };
             bytes += blocks[before..].iter().map(weight).sum::<usize>();
         }
@@ -82,75 +126,80 @@ impl Task {
     fn open_next(&mut self, context: &Context<'_>, blocks: &mut Vec<Block>) {
         let index = self.waiting.next().expect("a file is waiting");
         let entry = &context.entries[index];
-        let mut empty = context.empty.for_path(entry.label());
-        let work = if context.saved.has(index) {
-            drop(FileProgress::new(context.control, entry.size()));
-            Ok(Some(Work::Saved(Box::new(context.saved.blocks(index, empty.fresh())))))
-        } else {
-            if let Origin::Member(member) = &entry.origin {
-                self.archive = member.hold(context.control);
+        let mut unsaved = Vec::new();
+        for (table, work) in context.tables.iter().enumerate() {
+            let lane = Lane {
+                entry: index,
+                table,
+                empty: work.empty.for_path(entry.label()),
+                items: 0,
+                is_echo: false,
+            };
+            if work.saved.has(index) {
+                let saved = work.saved.blocks(index, lane.empty.fresh());
+                self.open.push_back(Source::Journal(lane, Box::new(saved)));
+            } else {
+                unsaved.push(lane);
             }
-            guarded(|| start(context, entry, empty.fresh()))
-        };
-        match work {
-            Ok(Some(work)) => {
-                return self.open = Some(OpenFile { entry: index, work, empty, items: 0 });
+        }
+        let is_long = context.tables.iter().any(|table| table.job.has_long_items);
+        let progress = if is_long { FileProgress::of_work } else { FileProgress::new };
+        let progress = progress(context.control, entry.size());
+        if unsaved.is_empty() {
+            return;
+        }
+        self.archive = entry.hold_archive(context.control);
+        let started = guarded(|| {
+            let file = entry.open(context.wanted, context.io, progress)?;
+            let job_of = |lane: &Lane| context.tables[lane.table].job;
+            let skips =
+                |lane: &mut Lane| !file.as_ref().is_some_and(|file| job_of(lane).takes(file));
+            unsaved.extract_if(.., skips).for_each(|lane| lane.end(None, blocks));
+            let Some(file) = file.filter(|_| !unsaved.is_empty()) else { return Ok(None) };
+            let jobs = unsaved.iter().map(|lane| (job_of(lane), lane.empty.fresh())).collect();
+            Ok(Some((file.input().clone(), job::rounds(file, jobs)?)))
+        });
+        unsaved.iter_mut().skip(1).for_each(|lane| lane.is_echo = true);
+        match started {
+            Ok(Some((input, rounds))) => {
+                self.open.push_back(Source::Solving(unsaved, input, rounds))
             }
             Ok(None) => {}
-            Err(error) => empty.fail(0, &error),
+            Err(error) => unsaved.into_iter().for_each(|lane| lane.end(Some(&error), blocks)),
         }
-        blocks.push(Block { entry: index, rows: empty, last: true });
     }
 }
 
-/// Opens a file for solving, unless it is to be skipped.
-fn start(context: &Context<'_>, entry: &Entry, empty: Rows) -> Result<Option<Work>> {
-    let input = entry.open(context.io, context.control, context.taken)?;
-    let takes = context.solver.takes();
-    let skip = if entry.named {
-        context.taken.is_for_other_job(takes, &input)
-    } else {
-        takes.passes_over(&input)
-    };
-    let rounds = match (skip, input.len()) {
-        (true, _) => Ok(None),
-        (false, 0) => Err(Error::malformed("the file is empty")),
-        _ => Arc::clone(&context.solver).solve(input.clone(), empty).map(Some),
-    };
-    if !matches!(rounds, Ok(Some(_))) {
-        // If the file changed, that is the cause to report.
-        input.verify()?;
-    }
-    Ok(rounds?.map(|rounds| Work::Solving(input, rounds)))
-}
-
-impl OpenFile {
-    /// Adds one round's rows to `blocks`, and gives the file back if it has more.
+impl Source {
+    /// Adds one round's rows to `blocks`, and gives the source back if it has more.
     fn round(mut self, blocks: &mut Vec<Block>) -> Result<Option<Self>> {
-        let round = match &mut self.work {
-            Work::Saved(saved) => Ok(saved.next().transpose()?.map(|rows| vec![rows])),
-            Work::Solving(input, rounds) => {
+        let failed = match &mut self {
+            Self::Journal(lane, saved) => match saved.next().transpose()? {
+                Some(rows) => {
+                    blocks.push(lane.block(rows));
+                    return Ok(Some(self));
+                }
+                None => None,
+            },
+            Self::Solving(lanes, input, rounds) => {
                 let round = guarded(|| Ok(rounds.next()));
                 match input.verify().and(round) {
-                    Ok(None) if self.items == 0 => Err(Error::malformed("the file holds no item")),
-                    other => other,
+                    Ok(Some(round)) => {
+                        for (lane, rows) in round {
+                            lanes[lane].items += rows.tally.items;
+                            blocks.push(lanes[lane].block(rows));
+                        }
+                        return Ok(Some(self));
+                    }
+                    Ok(None) => (lanes[0].items == 0).then(no_item),
+                    Err(error) => Some(error),
                 }
             }
         };
-        let entry = self.entry;
-        match round {
-            Ok(Some(round)) => {
-                self.items += round.iter().map(|rows| rows.tally.items).sum::<u64>();
-                blocks.extend(round.into_iter().map(|rows| Block { entry, rows, last: false }));
-                return Ok(Some(self));
-            }
-            Ok(None) => match blocks.last_mut() {
-                Some(block) if block.entry == entry => block.last = true,
-                _ => blocks.push(Block { entry, rows: self.empty, last: true }),
-            },
-            Err(error) => {
-                self.empty.fail(self.items, &error);
-                blocks.push(Block { entry, rows: self.empty, last: true });
+        match self {
+            Self::Journal(lane, _) => lane.end(None, blocks),
+            Self::Solving(lanes, ..) => {
+                lanes.into_iter().for_each(|lane| lane.end(failed.as_ref(), blocks));
             }
         }
         Ok(None)
@@ -160,10 +209,8 @@ impl OpenFile {
 /// A fault in one decoder must cost one file, not the batch.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(panic.downcast_ref::<&str>().copied());
-        Err(Error::malformed(format!("internal error: {}", text.unwrap_or("panic"))))
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let text = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("panic");
+        Err(Error::new(ErrorKind::Internal, format_args!("internal error: {text}")))
     })
 }

@@ -7,16 +7,14 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::batch::{GridOptions, Job, Summary};
-use crate::read::bytes::Input;
-use crate::read::find::Takes;
-use crate::read::find::entry::Entry;
-use crate::read::find::sources::Sources;
-use crate::read::{games, grids};
+use crate::read::find::{Entry, Wanted};
+use crate::read::{GameFile, GameOptions, GridFile, Inputs, OpenFile};
 use crate::solve::chess;
 use crate::solve::rect;
 use crate::solve::rect::Limits;
 use crate::solve::referee;
 use crate::solve::square;
+use crate::support::control::FileProgress;
 use crate::support::parallel::in_order;
 
 /// References are slow and take time in proportion to their input, so they get only a sample.
@@ -26,45 +24,39 @@ const READ_BYTES: usize = 4 << 20;
 
 /// Seconds spent, and the cells or games that they were spent on, out of how many.
 #[derive(Default)]
-struct Sample {
+struct Timed {
     seconds: f64,
     taken: f64,
     all: f64,
 }
 
 /// The files that the job solves, and the seconds that its reference would take over them.
-pub(super) fn reference(
-    job: &Job,
-    sources: Sources<'_>,
-    summary: Summary,
-) -> Result<(Vec<Entry>, f64)> {
-    let options = GridOptions::default();
-    let (both, of_games) = (Takes::Both(&options), matches!(job, Job::Omok(_)));
-    let (mut own, mut sample) = (Vec::new(), Sample::default());
-    for entry in sources.list(both, None)? {
-        let started = Instant::now();
-        let Ok(Some(input)) = sources.open(&entry, both) else { continue };
-        if both.holds_games(&input) == of_games {
-            // A file that cannot be read is no part of the sample.
-            let _ = if of_games {
-                sample.games(&input, started)
-            } else {
-                sample.grids(job, &input, started)
-            };
-            own.push(entry);
-        }
-        sources.control.check()?;
+pub(super) fn reference(job: &Job, inputs: &Inputs, summary: Summary) -> Result<(Vec<Entry>, f64)> {
+    let of_games = matches!(job, Job::Omok(_));
+    let mut own = Vec::new();
+    let mut sample = Timed::default();
+    let mut started = Instant::now();
+    for (entry, file) in inputs.open_each(inputs.list(Wanted::ANYTHING)?, Wanted::ANYTHING) {
+        // A file that cannot be read is no part of the sample.
+        let sampled = match file {
+            Ok(OpenFile::Games(file)) if of_games => Some(sample.games(&file, started)),
+            Ok(OpenFile::Grids(file)) if !of_games => Some(sample.grids(job, &file, started)),
+            _ => None,
+        };
+        own.extend(sampled.map(|_| entry));
+        inputs.control.check()?;
+        started = Instant::now();
     }
     let all = if of_games { summary.items as f64 } else { sample.all };
     Ok((own, sample.seconds * all / sample.taken))
 }
 
-impl Sample {
-    fn games(&mut self, input: &Input, started: Instant) -> Result<()> {
+impl Timed {
+    fn games(&mut self, file: &GameFile, started: Instant) -> Result<()> {
         if self.taken >= SAMPLE_GAMES as f64 {
             return Ok(());
         }
-        for round in games::open(input)? {
+        for round in file.rounds(&GameOptions::default())? {
             for game in round?.iter().flat_map(|games| games.iter()).flatten() {
                 black_box(referee::reference::replay(
                     game.moves,
@@ -81,14 +73,14 @@ impl Sample {
         Ok(())
     }
 
-    fn grids(&mut self, job: &Job, input: &Input, started: Instant) -> Result<()> {
+    fn grids(&mut self, job: &Job, file: &GridFile, started: Instant) -> Result<()> {
         let before = self.taken;
-        for pending in grids::read(input, &GridOptions::default())? {
+        for pending in file.grids(&GridOptions::default())? {
             if self.taken >= SAMPLE_CELLS as f64 {
                 self.all += pending.cells as f64;
                 continue;
             }
-            let whole = (pending.load)()?.by_rows(input)?.grid;
+            let whole = (pending.load)()?.by_rows(&file.input)?.grid;
             let grid = whole.corner(SAMPLE_CELLS.div_ceil(whole.cols().max(1)), usize::MAX);
             match job {
                 Job::Rect(_) => {
@@ -106,9 +98,11 @@ impl Sample {
 }
 
 /// Opens the files as a job would and touches every byte, on the current pool.
-pub(super) fn read(entries: &[Entry], sources: Sources<'_>) -> Result<u8> {
+pub(super) fn read(entries: &[Entry], inputs: &Inputs) -> Result<u8> {
     let read_one = |entry: &Entry| {
-        let storage = entry.open_stored(sources.io, sources.control, &|_| Ok(()))?.storage();
+        let storage = entry
+            .open_stored(inputs.io, FileProgress::new(&inputs.control, 0), &|_| Ok(()))?
+            .storage();
         let fold = |(buffer, folded): &mut (Vec<u8>, u8), index: usize| {
             let end = storage.len().min((index + 1) * READ_BYTES);
             for start in (index * READ_BYTES..end).step_by(READ_BYTES / 16) {

@@ -7,17 +7,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::batch::{
-    Batch, Control, Format, GridOptions, Io, Job, Run, SquareOptions, Summary, thread_pool,
-};
+use crate::batch::{Batch, Control, Format, Io, Job, Run, SquareOptions, Summary, thread_pool};
 use crate::generate::board::Kind;
 use crate::generate::dataset::{Dataset, Items};
 use crate::generate::grid::{Pattern, Recipe};
-use crate::read::find::sources::Sources;
 use crate::read::games;
 use crate::support::simd;
 use crate::write::grids::GridEncoding;
-use crate::write::table::{Column, Out, Table, Value};
+use crate::write::table::{Fields, Out, Schema, Table, Word, columns};
 use crate::{Error, Result};
 
 /// The side of the generated grids: 128 MiB, more than most caches hold.
@@ -115,11 +112,11 @@ impl Bench<'_> {
     }
 
     fn measure(&self, job: &'static str, mut batch: Batch) -> Result<Vec<Measurement>> {
-        let options = GridOptions::default();
         let solve = |batch: &Batch| {
-            let mut run = Run::new(batch, batch.job.solver()?)?;
-            run.mixed = Some(&options);
-            run.stream(&run.list(None)?, Format::Csv, &mut io::sink(), &mut ())
+            let run = Run::of(batch)?.among_all_kinds();
+            let mut nowhere = io::sink();
+            let table = Table::new(Format::Csv, run.jobs[0].table_schema(), &mut nowhere, false)?;
+            run.stream(&*run.list([])?, table, &mut ())
         };
         // This run also warms the cache.
         batch.threads = self.most_threads;
@@ -127,10 +124,9 @@ impl Bench<'_> {
         if summary.items == summary.failed {
             return Ok(Vec::new());
         }
-        let paths = batch.paths.clone();
-        let sources = Sources { paths: &paths, io: self.io, control: &self.control };
+        let inputs = batch.inputs();
         let (own_files, reference_seconds) =
-            thread_pool(1)?.install(|| baselines::reference(&batch.job, sources, summary))?;
+            thread_pool(1)?.install(|| baselines::reference(&batch.job, &inputs, summary))?;
         let doubling =
             (0..).map(|power| 1 << power).take_while(|&threads| threads < self.most_threads);
         let mut measurements: Vec<Measurement> = Vec::new();
@@ -142,7 +138,7 @@ impl Bench<'_> {
             {
                 seconds = seconds.min(timed(|| solve(&batch))?);
                 read_seconds = read_seconds.min(timed(|| {
-                    thread_pool(threads)?.install(|| baselines::read(&own_files, sources))
+                    thread_pool(threads)?.install(|| baselines::read(&own_files, &inputs))
                 })?);
             }
             let speedup = measurements.first().map_or(1.0, |single| single.seconds / seconds);
@@ -176,42 +172,58 @@ pub(crate) fn cpu() -> String {
     name.map_or(std::env::consts::ARCH, |(_, name)| name.trim()).to_owned()
 }
 
+columns! {
+    struct Measured<'a> {
+        job: Word,
+        threads: usize,
+        items: u64,
+        bytes: u64,
+        seconds: f64,
+        gb_per_s: f64,
+        speedup: f64,
+        efficiency: f64,
+        vs_reference: f64,
+        vs_read: f64,
+        simd: Word,
+        cpu: &'a str,
+    }
+}
+
+pub(crate) fn schema() -> Schema {
+    Schema { columns: Measured::COLUMNS.to_vec(), answer: Some("gb_per_s") }
+}
+
+/// Three significant digits are as many as a timing has.
+fn rounded(value: f64) -> f64 {
+    format!("{value:.2e}").parse().unwrap_or(f64::NAN)
+}
+
 pub(crate) fn write_table(
     measurements: &[Measurement],
     format: Format,
     out: Out<'_>,
     terminal: bool,
 ) -> Result<()> {
-    let ints = ["threads", "items", "bytes"].map(Column::int);
-    let floats = ["seconds", "gb_per_s", "speedup", "efficiency", "vs_reference", "vs_read"]
-        .map(Column::float);
-    let columns =
-        [&[Column::text("job")][..], &ints, &floats, &["simd", "cpu"].map(Column::text)].concat();
-    let (mut table, cpu) = (Table::new(format, columns, out, terminal)?, cpu());
+    let mut table = Table::new(format, schema(), out, terminal)?;
     let mut rows = table.rows();
+    let cpu = cpu();
     for measurement in measurements {
-        let Measurement {
-            job,
+        let Measurement { job, threads, speedup, summary, seconds, .. } = *measurement;
+        rows.put(Measured {
+            job: Word(job),
             threads,
-            speedup,
-            summary,
-            seconds,
-            read_seconds,
-            reference_seconds,
-        } = *measurement;
-        rows.text(job).count(threads).int(summary.items as i64).int(summary.bytes as i64);
-        let ratios = [
-            measurement.gb_per_second(),
-            speedup,
-            speedup / threads as f64,
-            reference_seconds / seconds,
-            seconds / read_seconds,
-        ];
-        for value in [seconds].into_iter().chain(ratios) {
-            // Three significant digits are as many as a timing has.
-            rows.value(format!("{value:.2e}").parse().map_or(Value::Null, Value::Float));
-        }
-        rows.text(simd::instruction_set()).text(&cpu).end();
+            items: summary.items,
+            bytes: summary.bytes,
+            seconds: rounded(seconds),
+            gb_per_s: rounded(measurement.gb_per_second()),
+            speedup: rounded(speedup),
+            efficiency: rounded(speedup / threads as f64),
+            vs_reference: rounded(measurement.reference_seconds / seconds),
+            vs_read: rounded(seconds / measurement.read_seconds),
+            simd: Word(simd::instruction_set()),
+            cpu: &cpu,
+        });
+        rows.end_row();
     }
     table.write(&mut rows)?;
     table.finish()

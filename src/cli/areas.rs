@@ -1,13 +1,12 @@
-//! `gridmill square` and `gridmill rect`.
+//! The flags that `square`, `rect` and `show` share.
 
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use super::cells::CellArgs;
-use super::table_args::TableArgs;
-use crate::batch::{Format, Job, RectOptions, SquareOptions};
+use super::table::{MAPS, TableArgs};
+use crate::batch::Format;
 use crate::solve::rect::Limits;
-use crate::solve::square::Algorithm;
 
 /// Two numbers such as `3x4` or `3:4`.
 pub(super) fn pair<T: FromStr>(text: &str) -> Result<(T, T), &'static str> {
@@ -21,49 +20,19 @@ pub(super) fn pair<T: FromStr>(text: &str) -> Result<(T, T), &'static str> {
 pub(super) struct AreaArgs {
     /// Give the K largest that do not overlap, taken greedily, with a `rank` column
     #[arg(long, value_name = "K")]
-    top: Option<NonZeroUsize>,
-    /// Add the corners in map units, for GeoTIFF and ROS maps
+    pub(super) top: Option<NonZeroUsize>,
+    /// Add the corners in map units, for grids that lie on a map
     #[arg(long)]
     world: bool,
     #[command(flatten)]
-    pub(super) table: TableArgs,
+    pub(super) cells: CellArgs,
     #[command(flatten)]
-    cells: CellArgs,
+    pub(super) table: TableArgs<MAPS>,
 }
 
 impl AreaArgs {
-    fn world(&self) -> bool {
+    pub(super) fn world(&self) -> bool {
         self.world || self.table.output.format() == Format::Geojson
-    }
-}
-
-#[derive(clap::Args)]
-#[command(after_help = "\
-Examples:
-  gridmill square masks/ -o squares.csv
-  gridmill square mask.pbm --count --format jsonl
-  gridmill square dem.tif --valid --top 3 -o plots.geojson")]
-pub(super) struct SquareArgs {
-    /// Also count all squares of set cells, in a `squares` column
-    #[arg(long)]
-    count: bool,
-    /// How the square is found; the answer is the same
-    #[arg(long, value_enum, value_name = "NAME", default_value_t)]
-    algorithm: Algorithm,
-    #[command(flatten)]
-    pub(super) area: AreaArgs,
-}
-
-impl SquareArgs {
-    pub(super) fn job(&self) -> Job {
-        let Self { count, algorithm, ref area } = *self;
-        Job::Square(SquareOptions {
-            grids: area.cells.options(),
-            count,
-            algorithm,
-            top: area.top,
-            world: area.world(),
-        })
     }
 }
 
@@ -82,30 +51,5 @@ impl LimitArgs {
         let (height, width) = self.min_size.unwrap_or_default();
         let limits = Limits::default().min_size(height, width);
         self.aspect.map_or(limits, |(height, width)| limits.aspect(height, width))
-    }
-}
-
-#[derive(clap::Args)]
-#[command(after_help = "\
-Examples:
-  gridmill rect map.yaml --world
-  gridmill rect panorama.png --valid --aspect 9:16
-  gridmill rect floors/ --min-size 20x20 --top 5 -o rooms.parquet")]
-pub(super) struct RectArgs {
-    #[command(flatten)]
-    limits: LimitArgs,
-    #[command(flatten)]
-    pub(super) area: AreaArgs,
-}
-
-impl RectArgs {
-    pub(super) fn job(&self) -> Job {
-        let area = &self.area;
-        Job::Rect(RectOptions {
-            grids: area.cells.options(),
-            limits: self.limits.limits(),
-            top: area.top,
-            world: area.world(),
-        })
     }
 }

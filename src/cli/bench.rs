@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::console::{ConsoleArgs, say};
-use super::table_args::OutputArgs;
-use crate::batch::{Control, GridOptions, Io, thread_pool};
+use super::table::{ANSWERS, OutputArgs};
+use crate::batch::{Control, Io, thread_pool};
 use crate::bench::{self, Bench, plot};
-use crate::read::find::Takes;
-use crate::read::find::sources::Sources;
+use crate::read::Inputs;
+use crate::read::bytes::extension;
+use crate::read::find::Wanted;
 use crate::support::simd;
 use crate::write::output::Output;
 use crate::{Error, Result};
@@ -33,14 +34,15 @@ pub(super) struct Args {
     #[arg(long, value_enum, value_name = "MODE", default_value_t)]
     io: Io,
     #[command(flatten)]
-    output: OutputArgs,
+    output: OutputArgs<ANSWERS>,
     #[command(flatten)]
     console: ConsoleArgs,
 }
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        self.output.format().refuse_geojson()?;
+        self.output.format().check(&bench::schema())?;
+        self.output.check_name(&self.paths)?;
         if self
             .paths
             .iter()
@@ -50,13 +52,15 @@ impl Args {
                 "every PATH must be a file or directory, since it is read many times",
             ));
         }
+        if self.plot.as_deref().is_some_and(|path| path.is_file() && extension(path) != "svg") {
+            return Err(Error::usage("--plot writes SVG, and would replace another kind of file"));
+        }
         let pool = thread_pool(self.console.threads)?;
         let mut output = Output::create(self.output.path())?;
         let picture = self.plot.as_deref().map(Output::create).transpose()?;
-        for output in [&output].into_iter().chain(&picture) {
-            let sources = Sources { paths: &self.paths, io: self.io, control: &control };
-            pool.install(|| sources.list(Takes::Both(&GridOptions::default()), Some(output)))?;
-        }
+        let inputs = Inputs { io: self.io, control: control.clone(), ..Inputs::new(&self.paths) };
+        let outputs = [&output].into_iter().chain(&picture);
+        pool.install(|| inputs.list_apart_from(Wanted::ANYTHING, outputs))?;
         let bench = Bench {
             paths: &self.paths,
             most_threads: pool.current_num_threads(),

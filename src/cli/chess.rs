@@ -1,8 +1,10 @@
 //! `gridmill chess`.
 
+use super::Status;
 use super::cells::CellArgs;
-use super::table_args::TableArgs;
-use crate::batch::{ChessOptions, Job};
+use super::table::{ANSWERS, TableArgs};
+use crate::Result;
+use crate::batch::{ChessOptions, Control, Job};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -14,13 +16,14 @@ pub(super) struct Args {
     #[arg(long)]
     plan: bool,
     #[command(flatten)]
-    pub(super) table: TableArgs,
-    #[command(flatten)]
     cells: CellArgs,
+    #[command(flatten)]
+    table: TableArgs<ANSWERS>,
 }
 
 impl Args {
-    pub(super) fn job(&self) -> Job {
-        Job::Chess(ChessOptions { grids: self.cells.options(), plan: self.plan })
+    pub(super) fn run(&self, control: &Control) -> Result<Status> {
+        self.table
+            .run(Job::Chess(ChessOptions { grids: self.cells.options(), plan: self.plan }), control)
     }
 }

@@ -1,5 +1,6 @@
 //! Standard error: progress, messages and the closing summary.
 
+use std::cmp::Reverse;
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -16,6 +17,7 @@ use crate::support::escape::printable;
 /// Quick runs end before a bar would be worth drawing.
 const BAR_DELAY: Duration = Duration::from_millis(200);
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
+const LISTED_EXTENSIONS: usize = 12;
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub(super) enum Progress {
@@ -31,6 +33,7 @@ pub(super) enum Progress {
 }
 
 #[derive(Clone, Copy, clap::Args)]
+#[command(next_help_heading = "Running")]
 pub(super) struct ConsoleArgs {
     /// Threads to use [default: one a core]
     #[arg(short = 'j', long, value_name = "N", default_value_t = 0, hide_default_value = true)]
@@ -68,8 +71,8 @@ pub(super) struct Console {
     next_bar: Duration,
     next_line: Duration,
     bar: Option<ProgressBar>,
-    /// Whether messages are dropped.
-    pub(super) muted: bool,
+    /// The files that a walk left out, by extension.
+    skipped: Vec<(u64, String)>,
 }
 
 impl Console {
@@ -91,7 +94,7 @@ impl Console {
             next_bar: BAR_DELAY,
             next_line: LINE_INTERVAL,
             bar: None,
-            muted: false,
+            skipped: Vec::new(),
         }
     }
 
@@ -143,6 +146,9 @@ impl Console {
             &format!("{line}; {}", counted(summary.threads as u64, "thread")),
             summary.bytes,
         );
+        if !self.quiet && !self.skipped.is_empty() {
+            say(&skipped_line(&mut self.skipped));
+        }
     }
 
     fn clear(&mut self) {
@@ -156,10 +162,13 @@ impl Monitor for Console {
     fn message(&mut self, text: &str) {
         let print = || say(&format!("gridmill: {text}"));
         match &self.bar {
-            _ if self.muted => {}
             Some(bar) => bar.suspend(print),
             None => print(),
         }
+    }
+
+    fn skipped(&mut self, extension: &str, files: u64) {
+        self.skipped.push((files, extension.to_owned()));
     }
 
     fn tick(&mut self) {
@@ -195,6 +204,19 @@ impl Drop for Console {
     fn drop(&mut self) {
         self.clear();
     }
+}
+
+/// The commonest extensions among the files that were skipped.
+fn skipped_line(skipped: &mut [(u64, String)]) -> String {
+    skipped.sort_by_key(|&(files, _)| Reverse(files));
+    let named = |(files, extension): &(u64, String)| match extension.as_str() {
+        "" => format!("{} with no extension", HumanCount(*files)),
+        _ => format!("{} .{extension}", HumanCount(*files)),
+    };
+    let mut listed: Vec<_> = skipped.iter().take(LISTED_EXTENSIONS).map(named).collect();
+    let others: u64 = skipped.iter().skip(LISTED_EXTENSIONS).map(|(files, _)| files).sum();
+    listed.extend((others > 0).then(|| counted(others, "other")));
+    format!("skipped: {}", listed.join(", "))
 }
 
 fn progress_line(done: u64, total: u64, elapsed: Duration) -> String {

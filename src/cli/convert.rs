@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Status;
 use super::cells::CellArgs;
 use super::console::{Console, counted};
 use super::omok::TermsArgs;
-use super::table_args::InputArgs;
-use crate::batch::{Control, OmokOptions};
-use crate::read::bytes::extension;
+use super::table::InputArgs;
+use crate::batch::Control;
+use crate::read::bytes::{extension, uncompressed_name};
 use crate::read::games::{self, GameFormat};
-use crate::write::convert::{Conversion, Sources};
+use crate::write::convert::Conversion;
 use crate::write::grids::GridEncoding;
 use crate::{Error, Result};
 
@@ -40,7 +41,7 @@ pub(super) enum Target {
 impl Target {
     pub(super) fn of_path(path: &Path) -> Result<Self> {
         let known = "pbm, npy, txt, omk, sgf, psq or moves";
-        Self::from_str(&extension(path), false)
+        Self::from_str(&extension(&uncompressed_name(path)), false)
             .map_err(|_| Error::usage(format!("the output needs --to or an extension: {known}")))
     }
 
@@ -64,6 +65,15 @@ impl Target {
     }
 }
 
+/// Parses `--to`, listing only the formats of games, or of grids.
+pub(super) fn target_parser(of_games: bool) -> impl TypedValueParser<Value = Target> {
+    let listed = Target::value_variants().iter().filter_map(move |target| {
+        let fits = if of_games { target.for_games().is_ok() } else { target.for_grids().is_ok() };
+        Some(target.to_possible_value()?.hide(!fits))
+    });
+    PossibleValuesParser::new(listed).try_map(|name| Target::from_str(&name, true))
+}
+
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -71,7 +81,7 @@ Examples:
   gridmill convert tournament.zip archive/ --unique -o games.omk
   gridmill convert games.sgf --to psq -o games          a directory of .psq files")]
 pub(super) struct Args {
-    /// The file to write, or - for standard output
+    /// The file to write, or - for standard output; .gz and .zst compress
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The format [default: by the extension of -o]
@@ -84,24 +94,25 @@ pub(super) struct Args {
     #[arg(long)]
     keep_going: bool,
     #[command(flatten)]
-    input: InputArgs,
-    #[command(flatten)]
     terms: TermsArgs,
     #[command(flatten)]
     cells: CellArgs,
+    #[command(flatten)]
+    input: InputArgs,
 }
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
         let target = self.to.map_or_else(|| Target::of_path(&self.output), Ok)?;
         let conversion = Conversion {
-            sources: Sources { paths: &self.input.paths, io: self.input.io, control: &control },
+            inputs: self.input.inputs(control),
             output: &self.output,
             is_binary: target.is_binary(),
-            grids: target.for_grids().ok().map(|encoding| (encoding, self.cells.options())),
-            games: target.for_games().ok().map(|format| {
-                (format, OmokOptions { unique: self.unique, ..self.terms.options() })
-            }),
+            grid_encoding: target.for_grids().ok(),
+            game_format: target.for_games().ok(),
+            grids: self.cells.options(),
+            games: self.terms.options(),
+            unique: self.unique,
             keep_going: self.keep_going,
         };
         let mut console = Console::new(self.input.console, control, self.output == Path::new("-"));

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::Status;
 use super::areas::pair;
 use super::console::{Console, ConsoleArgs, counted};
-use super::convert::Target;
+use super::convert::{Target, target_parser};
 use crate::batch::Control;
 use crate::generate::board::Kind;
 use crate::generate::dataset::{Dataset, Items};
@@ -55,7 +55,7 @@ Examples:
         #[arg(long, value_name = "N")]
         side: Option<NonZeroUsize>,
         #[command(flatten)]
-        files: FileArgs,
+        files: FileArgs<false>,
     },
     /// Boards for chess
     #[command(after_help = "\
@@ -70,7 +70,7 @@ Examples:
         #[arg(long, value_name = "ROWSxCOLS", default_value = "1024", value_parser = shape)]
         size: (usize, usize),
         #[command(flatten)]
-        files: FileArgs,
+        files: FileArgs<false>,
     },
     /// Games for omok, under the standard rule
     #[command(after_help = "\
@@ -82,17 +82,17 @@ Examples:
         #[arg(long, value_name = "N", default_value_t = 19)]
         size: usize,
         #[command(flatten)]
-        files: FileArgs,
+        files: FileArgs<true>,
     },
 }
 
 #[derive(clap::Args)]
-struct FileArgs {
+struct FileArgs<const GAMES: bool> {
     /// A file, - for standard output, or a directory if the name has no extension
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
     /// The format [default: by the extension of -o, else pbm or omk]
-    #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
+    #[arg(long, value_parser = target_parser(GAMES), value_name = "FORMAT", ignore_case = true)]
     to: Option<Target>,
     /// Items in each file
     #[arg(long, value_name = "N", default_value = "1")]
@@ -120,7 +120,7 @@ fn name_of(value: impl ValueEnum) -> String {
     value.to_possible_value().expect("no value is hidden").get_name().to_owned()
 }
 
-impl FileArgs {
+impl<const GAMES: bool> FileArgs<GAMES> {
     fn is_folder(&self) -> bool {
         let is_bare = self.output.extension().is_none()
             && !self.output.exists()
@@ -175,8 +175,17 @@ impl What {
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        let (What::Grid { files, .. } | What::Chess { files, .. } | What::Omok { files, .. }) =
-            &self.what;
+        match &self.what {
+            What::Grid { files, .. } | What::Chess { files, .. } => self.write(files, control),
+            What::Omok { files, .. } => self.write(files, control),
+        }
+    }
+
+    fn write<const GAMES: bool>(
+        &self,
+        files: &FileArgs<GAMES>,
+        control: &Control,
+    ) -> Result<Status> {
         let (items, stem, target) = self.what.items()?;
         let dataset =
             Dataset { items, items_a_file: files.count.get(), seed: files.seed, control: &control };

@@ -1,16 +1,15 @@
 //! `gridmill merge`.
 
+use std::collections::HashSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use super::Status;
 use super::console::{counted, say};
-use super::table_args::OutputArgs;
+use super::table::{MAPS, OutputArgs};
 use crate::batch::Control;
-use crate::job::known_columns;
-use crate::read::bytes::Stamp;
-use crate::support::escape::path_label;
+use crate::batch::merge::{Expected, check_whole, merge};
 use crate::write::output::Output;
-use crate::write::table;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -23,55 +22,43 @@ pub(super) struct Args {
     /// CSV, TSV, JSONL or Parquet tables with the same columns
     #[arg(required = true, value_name = "TABLE")]
     tables: Vec<PathBuf>,
-    /// Refuse to merge unless there are exactly this many tables
+    /// Refuse to merge unless the tables are the N shards of one run
     #[arg(long, value_name = "N")]
     shards: Option<usize>,
-    #[command(flatten)]
-    output: OutputArgs,
-    /// Print only errors on standard error
+    /// Merge the shards of a run even if some are missing
+    #[arg(long, conflicts_with = "shards")]
+    partial: bool,
+    /// Print only errors and warnings on standard error
     #[arg(short, long)]
     quiet: bool,
+    #[command(flatten)]
+    output: OutputArgs<MAPS>,
 }
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
+        self.output.check_name(&[])?;
         let mut output = Output::create(self.output.path())?;
-        let earlier =
-            output.target().and_then(|path| path.metadata().ok()).map(|file| Stamp::from(&file));
-        let mut seen: Vec<Stamp> = Vec::new();
+        output.spare(&self.tables)?;
+        let mut seen = HashSet::new();
         for path in &self.tables {
-            let refuse = |why: &str| Err(Error::usage(why).at(path_label(path)));
-            let stamp = Stamp::from(
-                &path.metadata().map_err(|error| Error::from(error).at(path_label(path)))?,
-            );
-            if earlier.or(output.stamp()).is_some_and(|written| written.same_file(&stamp)) {
-                return refuse("it is an input and cannot be the output");
-            } else if seen.iter().any(|other| other.same_file(&stamp)) {
-                return refuse("it is named twice, so the shards overlap");
+            let file = path.metadata().map_err(|error| Error::from(error).in_file(path))?;
+            if !seen.insert((file.dev(), file.ino())) {
+                return Err(Error::usage("it is named twice, so the shards overlap").in_file(path));
             }
-            seen.push(stamp);
         }
-        if let Some(shards) = self.shards.filter(|&shards| shards != seen.len()) {
-            let problem = if shards > seen.len() {
-                "a shard is missing"
-            } else {
-                "there are too many shards"
-            };
-            return Err(Error::usage(format!(
-                "{problem}: expected {}, got {}",
-                counted(shards as u64, "table"),
-                seen.len()
-            )));
-        }
+        let expected = match self.shards {
+            Some(count) => Expected::Shards(count),
+            None if self.partial => Expected::Partial,
+            None => Expected::Whole,
+        };
+        let doubt = check_whole(&self.tables, expected)?;
         let terminal = output.is_terminal();
-        let rows = table::merge(
-            &self.tables,
-            &known_columns(),
-            self.output.format(),
-            (&mut output, terminal),
-            &control,
-        )?;
+        let rows = merge(&self.tables, self.output.format(), &mut output, terminal, control)?;
         output.commit()?;
+        if let Some(doubt) = doubt {
+            say(&format!("gridmill: warning: {doubt}"));
+        }
         if !self.quiet {
             say(&format!("{} from {}", counted(rows, "row"), counted(seen.len() as u64, "table")));
         }

@@ -6,27 +6,29 @@ mod cells;
 mod chess;
 mod console;
 mod convert;
-#[doc(hidden)]
-pub mod embedded;
 mod generate;
 mod info;
 mod manual;
 mod merge;
 mod omok;
+mod rect;
 mod run;
 mod show;
-mod table_args;
+mod square;
+mod table;
 
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use crate::batch::{Control, Job, Summary};
+use crate::batch::{Control, Summary};
+use crate::job::with_jobs;
+use crate::support::simd;
 use crate::{Error, ErrorKind, Result};
-use table_args::TableArgs;
 
 /// How long an interrupted run gets to tidy up, in case it is stuck on a pipe or a disk.
 const GRACE: Duration = Duration::from_millis(1500);
@@ -53,22 +55,34 @@ struct Cli {
     command: Command,
 }
 
+macro_rules! declare {
+    ($($(#[$help:meta])* $variant:ident: $module:ident::$options:ident,)*) => {
+        #[derive(Subcommand)]
+        #[command(defer = true)]
+        enum JobCommand {
+            $($(#[$help])* $variant($module::Args),)*
+        }
+
+        impl JobCommand {
+            fn run(&self, control: &Control) -> Result<Status> {
+                match self {
+                    $(Self::$variant(args) => args.run(control),)*
+                }
+            }
+        }
+    };
+}
+
+with_jobs!(declare);
+
 // Only the flags of the command that is run are set up, which shortens every start.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
-    /// Find the largest square of set cells in each grid
-    Square(areas::SquareArgs),
-    /// Find the largest rectangle of set cells in each grid
-    Rect(areas::RectArgs),
-    /// Find the fewest row and column swaps that turn each board into a chessboard
-    Chess(chess::Args),
-    /// Replay five-in-a-row games and tell how each really ended
-    Omok(omok::Args),
-    /// Run square and chess on every grid, and omok on every game
+    #[command(flatten)]
+    Job(JobCommand),
+    /// Run several jobs over the same files: by default square and chess on grids, omok on games
     Run(run::Args),
-    /// Tell how each grid is understood: its format, shape, cell rule and share of set cells
-    Info(info::Args),
     /// Draw one answer: a PNG of a grid, or a game as SVG or in the terminal
     Show(show::Args),
     /// Write grids or games in another format
@@ -105,20 +119,9 @@ impl From<Summary> for Status {
 }
 
 impl Command {
-    /// The job, if the command makes a table of items.
-    fn table(&self) -> Option<(Job, &TableArgs)> {
-        Some(match self {
-            Self::Square(args) => (args.job(), &args.area.table),
-            Self::Rect(args) => (args.job(), &args.area.table),
-            Self::Chess(args) => (args.job(), &args.table),
-            Self::Omok(args) => (args.job(), &args.table),
-            Self::Info(args) => (args.job(), &args.table),
-            _ => return None,
-        })
-    }
-
     fn run(&self, control: &Control) -> Result<Status> {
         match self {
+            Self::Job(job) => job.run(control),
             Self::Run(args) => args.run(control),
             Self::Show(args) => args.run(control),
             Self::Convert(args) => args.run(control),
@@ -127,10 +130,6 @@ impl Command {
             Self::Bench(args) => args.run(control),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),
-            _ => {
-                let (job, table) = self.table().expect("the other commands make tables");
-                table.run(job, control)
-            }
         }
     }
 }
@@ -166,6 +165,14 @@ fn cancel_on_signal(control: Control) {
     });
 }
 
+fn lacks_path(error: &clap::Error) -> bool {
+    let missing = error.get(clap::error::ContextKind::InvalidArg);
+    error.kind() == clap::error::ErrorKind::MissingRequiredArgument
+        && missing.is_some_and(|names| {
+            names.to_string().contains("<PATH>") && !names.to_string().contains("--output <PATH>")
+        })
+}
+
 /// Runs the `gridmill` command, whose name is the first argument, and returns its exit status.
 /// It takes over SIGINT and SIGTERM for the rest of the process.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
@@ -173,9 +180,15 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
+            if lacks_path(&error) && !io::stdin().is_terminal() {
+                console::say("To read standard input, give - as the PATH.");
+            }
             return error.exit_code() as u8;
         }
     };
+    if let Some(warning) = simd::ignored_choice() {
+        console::say(&format!("gridmill: warning: {warning}"));
+    }
     keep_freed_memory();
     let control = Control::default();
     cancel_on_signal(control.clone());

@@ -1,8 +1,11 @@
 //! `gridmill omok`.
 
-use super::table_args::TableArgs;
-use crate::batch::{Job, OmokOptions};
+use super::Status;
+use super::table::{ANSWERS, TableArgs};
+use crate::Result;
+use crate::batch::{Control, Job, OmokOptions};
 use crate::game::Rule;
+use crate::read::{GameOptions, TextEncoding};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,7 +30,7 @@ pub(super) struct Args {
     #[arg(long)]
     summary: bool,
     #[command(flatten)]
-    pub(super) table: TableArgs,
+    table: TableArgs<ANSWERS>,
 }
 
 #[derive(clap::Args)]
@@ -40,23 +43,20 @@ pub(super) struct TermsArgs {
     size: Option<usize>,
     /// The encoding of records that declare none, such as gbk or shift_jis [default: UTF-8]
     #[arg(long, value_name = "LABEL")]
-    encoding: Option<crate::read::games::TextEncoding>,
+    encoding: Option<TextEncoding>,
 }
 
 impl TermsArgs {
-    pub(super) fn options(&self) -> OmokOptions {
-        OmokOptions {
-            rule: self.rule,
-            size: self.size,
-            encoding: self.encoding,
-            ..OmokOptions::default()
-        }
+    pub(super) fn options(&self) -> GameOptions {
+        GameOptions { rule: self.rule, size: self.size, encoding: self.encoding }
     }
 }
 
 impl Args {
-    pub(super) fn job(&self) -> Job {
+    pub(super) fn run(&self, control: &Control) -> Result<Status> {
         let Self { check, details, unique, summary, .. } = *self;
-        Job::Omok(OmokOptions { check, details, unique, summary, ..self.terms.options() })
+        let TermsArgs { rule, size, encoding } = self.terms;
+        let options = OmokOptions { rule, size, check, details, unique, summary, encoding };
+        self.table.run(Job::Omok(options), control)
     }
 }

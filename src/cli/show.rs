@@ -11,11 +11,12 @@ use super::areas::LimitArgs;
 use super::cells::CellArgs;
 use super::console::{Console, ConsoleArgs};
 use super::omok::TermsArgs;
-use crate::batch::{Control, Io};
-use crate::read::bytes::{Input, extension};
-use crate::read::find::Takes;
-use crate::read::find::sources::Sources;
-use crate::read::grids;
+use super::table::FromArg;
+use crate::batch::{Control, Notice};
+use crate::grid::Grid;
+use crate::read::bytes::extension;
+use crate::read::find::Wanted;
+use crate::read::{GameRecord, Inputs, OpenFile};
 use crate::solve::rect::{self, Limits, Rect};
 use crate::solve::square;
 use crate::support::escape::path_label;
@@ -25,7 +26,7 @@ use crate::write::picture::{board, grid};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Job {
+enum Drawn {
     Square,
     Rect,
     Chess,
@@ -50,7 +51,7 @@ pub(super) struct Args {
     item: u64,
     /// Whose answer to draw [default: square for a grid, omok for a game]
     #[arg(long, value_enum)]
-    job: Option<Job>,
+    job: Option<Drawn>,
     /// Outline the K largest that do not overlap
     #[arg(long, value_name = "K", default_value = "1")]
     top: NonZeroUsize,
@@ -59,9 +60,11 @@ pub(super) struct Args {
     #[command(flatten)]
     terms: TermsArgs,
     #[command(flatten)]
-    console: ConsoleArgs,
-    #[command(flatten)]
     cells: CellArgs,
+    #[command(flatten)]
+    format: FromArg,
+    #[command(flatten)]
+    console: ConsoleArgs,
 }
 
 impl Args {
@@ -69,38 +72,42 @@ impl Args {
         let mut console = Console::new(self.console, control, true);
         let drawn = console.follow(self.console.threads, |say| {
             let options = self.cells.options();
-            let takes = match self.job {
-                None => Takes::Both(&options),
-                Some(Job::Omok) => Takes::Games,
-                Some(_) => Takes::Grids(&options),
-            };
+            let grids = (self.job != Some(Drawn::Omok)).then_some(&options);
+            let games = matches!(self.job, None | Some(Drawn::Omok));
+            let wanted = Wanted::new(grids, games, self.format.from)?;
             let mut output = Output::create(&self.output)?;
-            let sources = Sources {
-                paths: std::slice::from_ref(&self.path),
-                io: Io::Auto,
-                control: &control,
+            let inputs = Inputs { control: control.clone(), ..Inputs::new([&self.path]) };
+            let warn = |warnings: &[String]| {
+                let label = path_label(&self.path);
+                warnings
+                    .iter()
+                    .for_each(|text| say(Notice::warning(Some(&label), text).to_string()));
             };
-            let label = path_label(&self.path);
-            let draw = || {
-                let input = sources.open_one(takes, &output)?;
-                let picture = if takes.holds_games(&input) {
-                    self.draw_game(&input, &output)
-                } else {
-                    self.draw_grid(&input, &output, &mut |warning| {
-                        say(format!("{label}: warning: {warning}"))
-                    })
+            let picture =
+                match inputs.open_only(inputs.list_apart_from(wanted, [&output])?, wanted)? {
+                    (path, OpenFile::Games(file)) => {
+                        let terms = self.terms.options();
+                        terms.validate()?;
+                        let record = file.record(path, self.item, &terms)?;
+                        warn(record.warnings());
+                        self.draw_game(&record, &output)?
+                    }
+                    (path, OpenFile::Grids(file)) => {
+                        self.check_png(&output)?;
+                        let record = file.record(path, self.item, &options)?.by_rows()?;
+                        warn(record.warnings());
+                        let picture = self.draw_grid(record.grid());
+                        record.verify().and(picture)?
+                    }
                 };
-                input.verify().and(picture)
-            };
-            let picture = draw().map_err(|error| error.at(&label))?;
             output.write_all(&picture)?;
             output.commit()
         });
         drawn.map_or_else(super::failed_input, |()| Ok(Status::Success))
     }
 
-    fn draw_game(&self, input: &Input, output: &Output) -> Result<Vec<u8>> {
-        let picture = || GamePicture::of_item(input, self.item, &self.terms.options());
+    fn draw_game(&self, record: &GameRecord, output: &Output) -> Result<Vec<u8>> {
+        let picture = || GamePicture::of(record);
         match extension(&self.output).as_str() {
             "svg" => Ok(picture()?.svg().into()),
             "" | "txt" => Ok(picture()?
@@ -110,34 +117,26 @@ impl Args {
         }
     }
 
-    fn draw_grid(
-        &self,
-        input: &Input,
-        output: &Output,
-        warn: &mut dyn FnMut(&str),
-    ) -> Result<Vec<u8>> {
+    fn check_png(&self, output: &Output) -> Result<()> {
         if extension(&self.output) != "png"
             && (self.output != Path::new("-") || output.is_terminal())
         {
             return Err(Error::usage("a grid is drawn as a PNG: give -o NAME.png"));
         }
-        let pending = grids::read(input, &self.cells.options())?.nth(self.item as usize);
-        let pending = pending.ok_or_else(|| {
-            Error::usage(format!("there is no item {}; they count from 0", self.item))
-        })?;
-        let item = (pending.load)()?.by_rows(input)?;
-        item.warnings.iter().for_each(|warning| warn(warning));
-        let (cells, limits, top) =
-            (item.grid.stop_on(input.cancel_flag()), self.limits.limits(), self.top.get());
+        Ok(())
+    }
+
+    fn draw_grid(&self, cells: &Grid<'_>) -> Result<Vec<u8>> {
+        let (limits, top) = (self.limits.limits(), self.top.get());
         let areas: Vec<_> = match self.job {
-            Some(Job::Chess) => return board::answer(&cells),
-            job if job == Some(Job::Rect) || limits != Limits::default() => {
-                rect::greedy(&cells, limits).take(top).collect()
+            Some(Drawn::Chess) => return board::answer(cells),
+            job if job == Some(Drawn::Rect) || limits != Limits::default() => {
+                rect::greedy(cells, limits).take(top).collect()
             }
-            _ => square::greedy(&cells).take(top).map(Rect::from).collect(),
+            _ => square::greedy(cells).take(top).map(Rect::from).collect(),
         };
         grid::outlined(
-            &cells,
+            cells,
             &areas
                 .into_iter()
                 .map(Rect::cells)

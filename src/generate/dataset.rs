@@ -14,18 +14,45 @@ use crate::game::Colour;
 use crate::grid::Grid;
 use crate::read::games::{GameFormat, Writer};
 use crate::solve::chess::Outcome;
+use crate::solve::square::Square;
 use crate::support::control::Control;
 use crate::support::escape::path_label;
 use crate::support::random::Random;
 use crate::write::grids::GridEncoding;
 use crate::write::output::Output;
-use crate::write::table::{Column, Layout, Rows};
+use crate::write::table::{Column, Fields, RowFormat, Rows, Word, columns};
 use crate::{Error, Result};
 
 const ANSWERS: &str = "answers.jsonl";
 const GAMES_A_TASK: u64 = 2048;
 /// Files up to this size are made many at a time, and are not synced one by one.
 const SMALL_FILE_BYTES: u64 = 4 << 20;
+
+columns! {
+    struct SquareAnswer {
+        job: Word,
+        side: usize,
+        area: u64,
+        top: usize,
+        left: usize,
+    }
+
+    struct ChessAnswer {
+        job: Word,
+        swaps: i64,
+        reason: Option<Word>,
+        row: Option<usize>,
+        col: Option<usize>,
+    }
+
+    struct OmokAnswer {
+        job: Word,
+        size: usize,
+        ply: i64,
+        winner: Word,
+        reason: Word,
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Items {
@@ -70,24 +97,12 @@ impl Dataset<'_> {
 
     /// An empty block for the answers, as JSON lines under the columns of the job's table.
     pub(crate) fn no_answers(&self) -> Rows {
-        let own: &[Column] = match self.items {
-            Items::Grids(..) => &["side", "area", "top", "left"].map(Column::int),
-            Items::Boards(..) => &[
-                Column::int("swaps"),
-                Column::text("reason"),
-                Column::int("row"),
-                Column::int("col"),
-            ],
-            Items::Games(..) => &[
-                Column::int("size"),
-                Column::int("ply"),
-                Column::text("winner"),
-                Column::text("reason"),
-            ],
+        let own = match self.items {
+            Items::Grids(..) => SquareAnswer::COLUMNS,
+            Items::Boards(..) => ChessAnswer::COLUMNS,
+            Items::Games(..) => OmokAnswer::COLUMNS,
         };
-        Rows::new(Layout::json(
-            [&[Column::path("path"), Column::int("item"), Column::text("job")], own].concat(),
-        ))
+        Rows::new(RowFormat::json([&[Column::path("path"), Column::int("item")], own].concat()))
     }
 
     /// Writes the files, all in `folder`, and replaces what its answers said about those names.
@@ -142,23 +157,26 @@ impl Dataset<'_> {
             Items::Grids(recipe, encoding) => (0..count).try_for_each(|item| {
                 let recipe = Recipe { seed: seed(item), ..recipe };
                 if let Some(square) = recipe.answer() {
-                    rows.begin(item).word("square").count(square.side).int(square.area() as i64);
-                    rows.count(square.top).count(square.left).end();
+                    let Square { side, top, left } = square;
+                    let job = Word("square");
+                    rows.begin(item)
+                        .put(SquareAnswer { job, side, area: square.area(), top, left })
+                        .end_row();
                 }
                 self.write_grid(item, &recipe.grid(), encoding, out).and_then(|()| flush(&mut rows))
             }),
             Items::Boards(kind, (height, width), encoding) => (0..count).try_for_each(|item| {
                 let (grid, outcome) = board::board(kind, height, width, seed(item));
+                let (reason, cell) = match outcome {
+                    Outcome::Swaps { .. } => (None, None),
+                    Outcome::Pattern { row, col } => (Some(Word("pattern")), Some((row, col))),
+                    Outcome::Balance => (Some(Word("balance")), None),
+                };
+                let swaps = outcome.swaps().map_or(-1, |swaps| swaps as i64);
+                let (row, col) = cell.unzip();
                 rows.begin(item)
-                    .word("chess")
-                    .int(outcome.swaps().map_or(-1, |swaps| swaps as i64));
-                match outcome {
-                    Outcome::Swaps { .. } => rows.end(),
-                    Outcome::Pattern { row, col } => {
-                        rows.word("pattern").count(row).count(col).end()
-                    }
-                    Outcome::Balance => rows.word("balance").end(),
-                }
+                    .put(ChessAnswer { job: Word("chess"), swaps, reason, row, col })
+                    .end_row();
                 self.write_grid(item, &grid, encoding, out).and_then(|()| flush(&mut rows))
             }),
             Items::Games(size, format) => {
@@ -174,13 +192,14 @@ impl Dataset<'_> {
                     )?;
                     let mut rows = rows.fresh();
                     for (item, verdict) in items.zip(verdicts) {
-                        rows.begin(item)
-                            .word("omok")
-                            .count(size)
-                            .int(verdict.ply.map_or(-1, |ply| ply as i64));
-                        rows.word(verdict.winner.map_or("none", Colour::name))
-                            .word(verdict.reason.name())
-                            .end();
+                        rows.begin(item).put(OmokAnswer {
+                            job: Word("omok"),
+                            size,
+                            ply: verdict.ply.map_or(-1, |ply| ply as i64),
+                            winner: Word(verdict.winner.map_or("none", Colour::name)),
+                            reason: Word(verdict.reason.name()),
+                        });
+                        rows.end_row();
                     }
                     Ok((bytes, rows))
                 };

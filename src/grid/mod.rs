@@ -89,7 +89,7 @@ pub struct Grid<'a> {
     source: Arc<dyn Source + 'a>,
     /// The columns as rows, if that is how the cells are stored.
     columns: Option<Arc<dyn Source + 'a>>,
-    stop: Option<&'a AtomicBool>,
+    stop: Option<Arc<dyn Fn() -> bool + Send + Sync + 'a>>,
 }
 
 impl<'a> Grid<'a> {
@@ -113,7 +113,11 @@ impl<'a> Grid<'a> {
 
     /// Makes solvers return early once `flag` is set. What they return then is meaningless.
     pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
-        Self { stop: Some(flag), ..self }
+        self.stop_when(|| flag.load(Ordering::Relaxed))
+    }
+
+    pub(crate) fn stop_when(self, is_due: impl Fn() -> bool + Send + Sync + 'a) -> Self {
+        Self { stop: Some(Arc::new(is_due)), ..self }
     }
 
     /// The number of rows.
@@ -175,7 +179,13 @@ impl<'a> Grid<'a> {
     /// The transposed grid, if the cells are stored column by column and so cost less that way.
     pub(crate) fn stored_columns(&self) -> Option<Self> {
         let source = self.columns.clone()?;
-        Some(Self { rows: self.cols, cols: self.rows, source, columns: None, stop: self.stop })
+        Some(Self {
+            rows: self.cols,
+            cols: self.rows,
+            source,
+            columns: None,
+            stop: self.stop.clone(),
+        })
     }
 
     pub(crate) fn row_bytes(&self) -> usize {
@@ -188,7 +198,7 @@ impl<'a> Grid<'a> {
     }
 
     pub(crate) fn stopped(&self) -> bool {
-        self.source.stopped() || self.stop.is_some_and(|flag| flag.load(Ordering::Relaxed))
+        self.source.stopped() || self.stop.as_ref().is_some_and(|is_due| is_due())
     }
 
     pub(crate) fn source(&self) -> &(dyn Source + 'a) {

@@ -39,7 +39,7 @@ impl<'a> Grid<'a> {
             cols: cols.len(),
             source: from(self.clone(), rows.start, cols.start),
             columns: self.stored_columns().map(|columns| from(columns, cols.start, rows.start)),
-            stop: self.stop,
+            stop: self.stop.clone(),
         }
     }
 }

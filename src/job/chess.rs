@@ -2,25 +2,13 @@
 
 use std::sync::Arc;
 
-use super::grids::{any_order, each_grid, flag, settings};
-use super::{Rounds, Solver, Takes};
+use super::areas::Shape;
+use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
 use crate::Result;
-use crate::read::bytes::Input;
-use crate::read::grids::GridOptions;
+use crate::read::grids::GridItem;
+use crate::read::{GameOptions, GridOptions};
 use crate::solve::chess::{self, Outcome};
-use crate::write::table::{Column, Rows};
-
-pub(super) const COLUMNS: [Column; 9] = [
-    Column::int("rows"),
-    Column::int("cols"),
-    Column::int("swaps"),
-    Column::int("row_swaps"),
-    Column::int("col_swaps"),
-    Column::text("reason"),
-    Column::int("row"),
-    Column::int("col"),
-    Column::text("plan"),
-];
+use crate::write::table::{Fields, Rows, Schema, Word, columns};
 
 /// The options of [`Job::Chess`](super::Job::Chess).
 #[derive(Clone, Debug, Default)]
@@ -32,38 +20,68 @@ pub struct ChessOptions {
     pub plan: bool,
 }
 
-impl Solver for ChessOptions {
-    fn settings(&self) -> String {
-        settings("chess", &[flag(self.plan, "--plan")], &self.grids)
+columns! {
+    #[derive(Default)]
+    struct Swaps {
+        swaps: i64,
+        row_swaps: Option<usize>,
+        col_swaps: Option<usize>,
+        reason: Option<Word>,
+        row: Option<usize>,
+        col: Option<usize>,
     }
 
-    fn takes(&self) -> Takes<'_> {
-        Takes::Grids(&self.grids)
+    struct SwapList {
+        plan: String,
+    }
+}
+
+fn schema(with_plan: bool) -> Schema {
+    item_schema(
+        &[Shape::COLUMNS, Swaps::COLUMNS, only_if(with_plan, SwapList::COLUMNS)],
+        Some("swaps"),
+    )
+}
+
+impl Describe for ChessOptions {
+    fn plan(&self) -> Result<JobPlan> {
+        let work = Work::Grids(self.grids.clone(), Arc::new(self.clone()));
+        let plan = JobPlan::new("chess", [flag(self.plan, "--plan")], schema(self.plan), work);
+        Ok(JobPlan { noun: "board", ..plan })
     }
 
-    fn columns(&self) -> Vec<Column> {
-        COLUMNS[..COLUMNS.len() - usize::from(!self.plan)].to_vec()
+    fn plain(grids: &GridOptions, _: &GameOptions) -> Option<Self> {
+        Some(Self { grids: grids.clone(), ..Self::default() })
     }
 
-    fn solve(self: Arc<Self>, input: Input, empty: Rows) -> Result<Rounds> {
-        let with_plan = self.plan;
-        each_grid(input, &self.grids, empty, any_order, move |grid, _, item, out| {
-            let outcome = chess::solve(grid);
-            out.begin(item).count(grid.rows()).count(grid.cols());
-            match outcome {
-                Outcome::Swaps { rows, cols } => {
-                    out.count(rows + cols).count(rows).count(cols).null().null().null();
-                    if with_plan {
-                        out.text(&chess::plan(grid).to_string());
-                    }
-                }
-                Outcome::Pattern { row, col } => {
-                    _ = out.int(-1).null().null().word("pattern").count(row).count(col)
-                }
-                Outcome::Balance => _ = out.int(-1).null().null().word("balance"),
+    fn widest_schema() -> Schema {
+        schema(true)
+    }
+}
+
+impl GridJob for ChessOptions {
+    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
+        let outcome = chess::solve(&stored.grid);
+        let impossible =
+            |reason| Swaps { swaps: -1, reason: Some(Word(reason)), ..Swaps::default() };
+        out.begin(item).put(Shape::of(stored)).put(match outcome {
+            Outcome::Swaps { rows, cols } => Swaps {
+                swaps: (rows + cols) as i64,
+                row_swaps: Some(rows),
+                col_swaps: Some(cols),
+                ..Swaps::default()
+            },
+            Outcome::Pattern { row, col } => {
+                Swaps { row: Some(row), col: Some(col), ..impossible("pattern") }
             }
-            out.end();
-            Ok(())
-        })
+            Outcome::Balance => impossible("balance"),
+        });
+        if self.plan {
+            out.put(
+                outcome.swaps().map(|_| SwapList { plan: chess::plan(&stored.grid).to_string() }),
+            );
+        }
+        out.end();
+        Ok(None)
     }
 }

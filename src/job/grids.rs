@@ -1,71 +1,214 @@
-//! What the jobs on grids share: rounds of items, loaded and solved in parallel.
+//! What the jobs on grids share: rounds of items, each decoded once and solved in parallel.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Rounds;
+use super::{RowRounds, flag};
 use crate::Result;
 use crate::grid::{CellRule, Grid};
 use crate::read::bytes::Input;
-use crate::read::grids::{self, GridItem, GridOptions, PendingGrid};
+use crate::read::grids::{GridItem, GridItems, PendingGrid};
+use crate::read::{GridFile, GridOptions};
 use crate::write::table::Rows;
 
 /// A round ends at either of these, for each thread.
 const ROUND_ITEMS: usize = 2048;
 const ROUND_CELLS: u64 = 256 << 20;
+/// The bytes of an item's rows that are made before its turn to be written, and the items a thread
+/// of a round in which each may make that many: 1 MiB in all.
+const FIRST_BLOCK_BYTES: usize = 32 << 10;
+const ROUND_LONG_ITEMS: usize = 32;
+/// The bytes of each further block of one item.
+const BLOCK_BYTES: usize = 1 << 20;
 
-/// Calls `answer` with each grid of a file and its index, to write its rows. A grid stored by
-/// columns is transposed first, unless `takes_columns` says that `answer` reads it in that order.
-pub(super) fn each_grid(
-    input: Input,
+/// A question about each grid.
+pub(crate) trait GridJob: Send + Sync {
+    /// Whether `answer` reads a grid that is stored by columns in that order. If not, such a grid
+    /// is transposed first.
+    fn reads_columns(&self, _grid: &Grid<'_>) -> bool {
+        true
+    }
+
+    /// Writes a grid's rows, if they are few. Else it returns what makes them.
+    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>>;
+}
+
+/// Writes some more of an item's rows each time that it is called, a few MiB at most.
+pub(crate) type MoreRows = Box<dyn FnMut(&mut Rows) -> Result<Step> + Send>;
+
+pub(crate) enum Step {
+    /// With the share of the item that is done, for the progress bar.
+    More(f64),
+    Done,
+}
+
+/// The flags of `options` that are on.
+pub(super) fn flags(options: &GridOptions) -> Vec<Option<String>> {
+    let GridOptions { cells, raw, stack } = options;
+    vec![
+        (*cells != CellRule::default()).then(|| format!("cells: {}", cells.describe(1))),
+        cells.band.map(|band| format!("--band {band}")),
+        raw.map(|raw| format!("--raw {raw:?}")),
+        flag(*stack, "--stack"),
+    ]
+}
+
+pub(super) fn rounds(
+    file: GridFile,
     options: &GridOptions,
-    empty: Rows,
-    takes_columns: impl Fn(&Grid<'_>) -> bool + Send + Sync + 'static,
-    answer: impl Fn(&Grid<'_>, &GridItem, u64, &mut Rows) -> Result<()> + Send + Sync + 'static,
-) -> Result<Rounds> {
-    let mut pending = (0..).zip(grids::read(&input, options)?);
-    let solve = move |mut rows: Rows, (index, pending): (u64, PendingGrid)| {
-        let solved = (pending.load)().and_then(|item| {
-            let item = if takes_columns(&item.grid) { item } else { item.by_rows(&input)? };
-            item.warnings.iter().for_each(|warning| rows.warn(warning));
-            answer(&item.grid.clone().stop_on(input.cancel_flag()), &item, index, &mut rows)
-        });
-        if let Err(error) = solved {
-            rows.fail(index, &error);
-        }
-        rows
-    };
-    Ok(Box::new(std::iter::from_fn(move || {
-        let threads = rayon::current_num_threads();
-        let (mut round, mut cells) = (Vec::new(), 0);
-        while round.len() < ROUND_ITEMS * threads && cells < ROUND_CELLS * threads as u64 {
-            let Some(next) = pending.next() else { break };
-            cells = cells.saturating_add(next.1.cells);
-            round.push(next);
-        }
-        match round.len() {
-            0 => None,
-            1 => Some(vec![solve(empty.fresh(), round.remove(0))]),
-            _ => Some(round.into_par_iter().fold(|| empty.fresh(), &solve).collect()),
-        }
-    })))
+    jobs: Vec<(Arc<dyn GridJob>, Rows)>,
+    has_long_items: bool,
+) -> Result<RowRounds> {
+    Ok(Box::new(GridRounds {
+        pending: file.grids(options)?,
+        next_item: 0,
+        items_a_thread: if has_long_items { ROUND_LONG_ITEMS } else { ROUND_ITEMS },
+        round: Round { input: file.input, jobs, first_item: 0, items: 0, progress_before: 0 },
+        made: VecDeque::new(),
+    }))
 }
 
-/// For a job that reads every grid as it is stored.
-pub(super) fn any_order(_: &Grid<'_>) -> bool {
-    true
+struct GridRounds {
+    pending: GridItems,
+    next_item: u64,
+    items_a_thread: usize,
+    round: Round,
+    /// What the round has made and not yet handed on, in order.
+    made: VecDeque<Made>,
 }
 
-/// Joins a command with the flags that are on, for `Solver::settings`.
-pub(super) fn settings(command: &str, flags: &[Option<String>], options: &GridOptions) -> String {
-    let cells = (options.cells != CellRule::default())
-        .then(|| format!("cells: {}", options.cells.describe(1)));
-    let band = options.cells.band.map(|band| format!("--band {band}"));
-    let raw = options.raw.map(|raw| format!("--raw {raw:?}"));
-    let flags = flags.iter().cloned().chain([cells, band, raw]).flatten();
-    [command.to_owned()].into_iter().chain(flags).collect::<Vec<_>>().join(" ")
+struct Round {
+    input: Input,
+    jobs: Vec<(Arc<dyn GridJob>, Rows)>,
+    first_item: u64,
+    items: usize,
+    progress_before: u64,
 }
 
-/// The flag, if it is on.
-pub(super) fn flag(on: bool, name: &str) -> Option<String> {
-    on.then(|| name.to_owned())
+enum Made {
+    /// A block for each job.
+    Blocks(Vec<Rows>),
+    Unfinished(Unfinished),
+}
+
+/// An item whose further rows for one job wait for their turn.
+struct Unfinished {
+    job: usize,
+    item: u64,
+    more: MoreRows,
+}
+
+impl Iterator for GridRounds {
+    type Item = Vec<(usize, Rows)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.made.is_empty() {
+            self.solve_round();
+        }
+        if let Made::Unfinished(unfinished) = self.made.front_mut()? {
+            let job = unfinished.job;
+            let mut rows = self.round.jobs[job].1.fresh();
+            if !self.round.go_on(unfinished, BLOCK_BYTES, &mut rows) {
+                self.made.pop_front();
+            }
+            return Some(vec![(job, rows)]);
+        }
+        let mut blocks = Vec::new();
+        while let Some(Made::Blocks(rows)) =
+            self.made.pop_front_if(|made| matches!(made, Made::Blocks(_)))
+        {
+            blocks.extend(rows.into_iter().enumerate());
+        }
+        Some(blocks)
+    }
+}
+
+impl GridRounds {
+    fn solve_round(&mut self) {
+        let (threads, progress) = (rayon::current_num_threads(), self.round.input.progress());
+        progress.worked(0, if self.next_item > 0 { 1.0 } else { 0.0 });
+        self.round.progress_before = progress.shown();
+        self.round.first_item = self.next_item;
+        let mut items = Vec::new();
+        let mut cells = 0u64;
+        while items.len() < self.items_a_thread * threads && cells < ROUND_CELLS * threads as u64 {
+            let Some(grid) = self.pending.next() else { break };
+            cells = cells.saturating_add(grid.cells);
+            items.push((self.next_item, grid));
+            self.next_item += 1;
+        }
+        self.round.items = items.len();
+        let solve = |made, (item, grid)| self.round.solve(made, item, grid);
+        self.made = if items.len() <= 1 {
+            items.into_iter().fold(Vec::new(), solve).into()
+        } else {
+            items.into_par_iter().fold(Vec::new, solve).flatten_iter().collect()
+        };
+    }
+}
+
+impl Round {
+    /// Adds what one item gives to what the items just before it gave.
+    fn solve(&self, mut made: Vec<Made>, item: u64, grid: PendingGrid) -> Vec<Made> {
+        let mut blocks = match made.pop_if(|last| matches!(last, Made::Blocks(_))) {
+            Some(Made::Blocks(blocks)) => blocks,
+            _ => self.jobs.iter().map(|(_, empty)| empty.fresh()).collect(),
+        };
+        let stored = self.load(grid);
+        let mut waiting = Vec::new();
+        for (job, out) in blocks.iter_mut().enumerate() {
+            let answered = stored.as_ref().map_err(Clone::clone).and_then(|stored| {
+                stored.warnings.iter().for_each(|warning| out.warn(warning));
+                self.jobs[job].0.answer(stored, item, out)
+            });
+            match answered {
+                Ok(Some(more)) => {
+                    let mut unfinished = Unfinished { job, item, more };
+                    if self.go_on(&mut unfinished, FIRST_BLOCK_BYTES, out) {
+                        waiting.push(Made::Unfinished(unfinished));
+                    }
+                }
+                other => conclude(item, other.map(drop), out),
+            }
+        }
+        made.push(Made::Blocks(blocks));
+        made.append(&mut waiting);
+        made
+    }
+
+    fn load(&self, grid: PendingGrid) -> Result<GridItem> {
+        let mut stored = (grid.load)()?;
+        if !self.jobs.iter().all(|(job, _)| job.reads_columns(&stored.grid)) {
+            stored = stored.by_rows(&self.input)?;
+        }
+        stored.grid = self.input.stoppable(stored.grid);
+        Ok(stored)
+    }
+
+    /// Adds about so many bytes of an item's rows, and tells whether it has more.
+    fn go_on(&self, unfinished: &mut Unfinished, bytes: usize, out: &mut Rows) -> bool {
+        let enough = out.bytes.len() + bytes;
+        while out.bytes.len() < enough {
+            match self.input.check().and_then(|()| (unfinished.more)(out)) {
+                Ok(Step::More(share)) => {
+                    let done = (unfinished.item - self.first_item) as f64 + share;
+                    self.input.progress().worked(self.progress_before, done / self.items as f64);
+                }
+                ended => {
+                    conclude(unfinished.item, ended.map(drop), out);
+                    return false;
+                }
+            }
+        }
+        true
+    }
+}
+
+fn conclude(item: u64, ended: Result<()>, out: &mut Rows) {
+    out.tally.items += 1;
+    if let Err(error) = ended {
+        out.fail(item, &error);
+    }
 }

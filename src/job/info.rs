@@ -2,24 +2,11 @@
 
 use std::sync::Arc;
 
-use super::grids::{any_order, each_grid, settings};
-use super::{Rounds, Solver, Takes};
+use super::{Describe, GridJob, JobPlan, MoreRows, Work, item_schema};
 use crate::Result;
-use crate::read::bytes::Input;
-use crate::read::grids::GridOptions;
-use crate::write::table::{Column, Rows};
-
-pub(super) const COLUMNS: [Column; 9] = [
-    Column::text("format"),
-    Column::int("rows"),
-    Column::int("cols"),
-    Column::int("bands"),
-    Column::text("sample"),
-    Column::text("rule"),
-    Column::int("set"),
-    Column::float("share"),
-    Column::text("crs"),
-];
+use crate::read::grids::GridItem;
+use crate::read::{GameOptions, GridOptions};
+use crate::write::table::{Fields, Rows, Schema, columns};
 
 /// The options of [`Job::Info`](super::Job::Info).
 #[derive(Clone, Debug, Default)]
@@ -29,31 +16,51 @@ pub struct InfoOptions {
     pub grids: GridOptions,
 }
 
-impl Solver for InfoOptions {
-    fn settings(&self) -> String {
-        settings("info", &[], &self.grids)
+columns! {
+    struct Understood<'a> {
+        format: &'a str,
+        rows: usize,
+        cols: usize,
+        bands: usize,
+        sample: &'a str,
+        rule: &'a str,
+        set: u64,
+        share: f64,
+        crs: Option<String>,
+    }
+}
+
+impl Describe for InfoOptions {
+    fn plan(&self) -> Result<JobPlan> {
+        let work = Work::Grids(self.grids.clone(), Arc::new(self.clone()));
+        Ok(JobPlan::new("info", [], Self::widest_schema(), work))
     }
 
-    fn takes(&self) -> Takes<'_> {
-        Takes::Grids(&self.grids)
+    fn plain(grids: &GridOptions, _: &GameOptions) -> Option<Self> {
+        Some(Self { grids: grids.clone() })
     }
 
-    fn columns(&self) -> Vec<Column> {
-        COLUMNS.to_vec()
+    fn widest_schema() -> Schema {
+        item_schema(&[Understood::COLUMNS], None)
     }
+}
 
-    fn solve(self: Arc<Self>, input: Input, empty: Rows) -> Result<Rounds> {
-        each_grid(input, &self.grids, empty, any_order, |grid, about, item, out| {
-            let set = grid.count_set();
-            let share = set as f64 / (grid.rows() * grid.cols()) as f64;
-            out.begin(item).text(&about.format).count(grid.rows()).count(grid.cols());
-            out.count(about.bands).text(&about.sample).text(&about.rule);
-            out.int(set as i64).float((share * 1e6).round() / 1e6);
-            if let Some(crs) = about.georef.as_ref().and_then(|georef| georef.crs()) {
-                out.text(&crs);
-            }
-            out.end();
-            Ok(())
-        })
+impl GridJob for InfoOptions {
+    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
+        let (rows, cols) = (stored.grid.rows(), stored.grid.cols());
+        let set = stored.grid.count_set();
+        let understood = Understood {
+            format: &stored.format,
+            rows,
+            cols,
+            bands: stored.bands,
+            sample: &stored.sample,
+            rule: &stored.rule,
+            set,
+            share: (set as f64 / (rows * cols) as f64 * 1e6).round() / 1e6,
+            crs: stored.georef.as_ref().and_then(|georef| georef.crs()).map(Into::into),
+        };
+        out.begin(item).put(understood).end();
+        Ok(None)
     }
 }

@@ -1,96 +1,122 @@
-//! The jobs: each joins a kind of input, a solver and the columns of its table.
+//! The jobs. Each joins a kind of item, a solver and the columns of its table.
 
 mod areas;
-mod chess;
+pub(crate) mod chess;
+mod games;
 mod grids;
-mod info;
-mod omok;
+pub(crate) mod info;
+pub(crate) mod omok;
+mod plan;
+pub(crate) mod rect;
+pub(crate) mod square;
 
-use std::sync::Arc;
-
-pub(crate) use crate::read::find::Takes;
-pub use areas::{RectOptions, SquareOptions};
-pub use chess::ChessOptions;
-pub use info::InfoOptions;
-pub use omok::OmokOptions;
+pub(crate) use games::{GameJob, GamePart};
+pub(crate) use grids::{GridJob, MoreRows, Step};
+pub(crate) use plan::{Counter, Describe, JobPlan, Report, RowRounds, Stage, Work, rounds};
 
 use crate::Result;
-use crate::read::bytes::Input;
-use crate::write::table::{Column, Rows, Value};
+use crate::read::{GameOptions, GridOptions};
+use crate::write::table::{Column, Schema};
 
-/// The question that a batch answers for every item.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Job {
-    /// The largest square of set cells.
-    Square(SquareOptions),
-    /// The largest rectangle of set cells.
-    Rect(RectOptions),
-    /// The fewest swaps to a chessboard.
-    Chess(ChessOptions),
-    /// How each five-in-a-row game ended.
-    Omok(OmokOptions),
-    /// How each grid is understood.
-    Info(InfoOptions),
+/// The list of jobs, handed to a macro: each one's line of help, its variant, and its module here
+/// and in `cli/` with the options that it has here.
+macro_rules! with_jobs {
+    ($declare:ident) => {
+        $declare! {
+            /// Find the largest square of set cells in each grid
+            Square: square::SquareOptions,
+            /// Find the largest rectangle of set cells in each grid
+            Rect: rect::RectOptions,
+            /// Find the fewest row and column swaps that turn each board into a chessboard
+            Chess: chess::ChessOptions,
+            /// Replay five-in-a-row games and tell how each really ended
+            Omok: omok::OmokOptions,
+            /// Tell how each grid is understood: its format, shape, cell rule and share of set cells
+            Info: info::InfoOptions,
+        }
+    };
 }
 
-impl Job {
-    pub(crate) fn solver(&self) -> Result<Arc<dyn Solver>> {
-        Ok(match self {
-            Self::Square(options) => Arc::new(options.clone()),
-            Self::Rect(options) => Arc::new(options.clone()),
-            Self::Chess(options) => Arc::new(options.clone()),
-            Self::Omok(options) => Arc::new(options.validated()?),
-            Self::Info(options) => Arc::new(options.clone()),
-        })
-    }
+pub(crate) use with_jobs;
+
+macro_rules! declare {
+    ($($(#[$help:meta])* $variant:ident: $module:ident::$options:ident,)*) => {
+        /// The question that a batch answers for every item.
+        #[derive(Clone, Debug)]
+        #[non_exhaustive]
+        pub enum Job {
+            $($(#[$help])* $variant($module::$options),)*
+        }
+
+        /// What `batch` offers of this module.
+        pub(crate) mod public {
+            pub use super::Job;
+            $(pub use super::$module::$options;)*
+        }
+
+        impl Job {
+            /// Fails if the options contradict each other.
+            pub(crate) fn plan(&self) -> Result<JobPlan> {
+                match self {
+                    $(Self::$variant(options) => options.plan(),)*
+                }
+            }
+
+            /// The job of this name, if it needs no options but how files are read.
+            pub(crate) fn plain(name: &str, grids: &GridOptions, games: &GameOptions) -> Option<Self> {
+                $(if name.eq_ignore_ascii_case(stringify!($module)) {
+                    return <$module::$options>::plain(grids, games).map(Self::$variant);
+                })*
+                None
+            }
+
+            /// The names that `plain` takes.
+            pub(crate) fn plain_names() -> impl Iterator<Item = &'static str> {
+                let is_plain = |name: &&str| {
+                    Self::plain(name, &GridOptions::default(), &GameOptions::default()).is_some()
+                };
+                [$(stringify!($module)),*].into_iter().filter(is_plain)
+            }
+        }
+
+        /// For each job, every column that its rows for items can have, to read its tables back.
+        pub(crate) fn widest_schemas() -> Vec<Schema> {
+            vec![$(<$module::$options>::widest_schema(),)*]
+        }
+    };
 }
 
-/// Every column that a table with one row an item can have, for reading tables back.
-pub(crate) fn known_columns() -> Vec<Column> {
-    with_common_columns(
-        [&areas::known_columns()[..], &chess::COLUMNS, &omok::all_columns(), &info::COLUMNS]
-            .concat(),
-    )
-}
+with_jobs!(declare);
 
 /// A job's own columns between `path`, `item` and `error`.
-pub(crate) fn with_common_columns(own: Vec<Column>) -> Vec<Column> {
-    [vec![Column::path("path"), Column::int("item")], own, vec![Column::text("error")]].concat()
+fn item_schema(own: &[&[Column]], answer: Option<&'static str>) -> Schema {
+    let first = [Column::path("path"), Column::int("item")];
+    Schema { columns: [&first, &own.concat()[..], &[Column::text("error")]].concat(), answer }
 }
 
-/// A file's rows. Each round is a bounded amount of work, done in parallel inside `next`, and its
-/// blocks are in order. The runner checks the file after each, so a round may stop short.
-pub(crate) type Rounds = Box<dyn Iterator<Item = Vec<Rows>> + Send>;
+/// These columns if a flag is on, and else none.
+fn only_if(on: bool, columns: &'static [Column]) -> &'static [Column] {
+    if on { columns } else { &[] }
+}
 
-/// A job as the runner sees it.
-pub(crate) trait Solver: Send + Sync {
-    /// The command and every flag that shapes the table, as typed, leaving out defaults.
-    /// `--resume` compares it, so the wording must last.
-    fn settings(&self) -> String;
+/// The flag, if it is on.
+fn flag(on: bool, name: &str) -> Option<String> {
+    on.then(|| name.to_owned())
+}
 
-    fn takes(&self) -> Takes<'_>;
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
 
-    /// The columns that `solve` writes between `item` and `error`.
-    fn columns(&self) -> Vec<Column>;
-
-    /// Starts on a file. Blocks are made with `empty.fresh()`, and every item must be counted in
-    /// a block's tally, which `begin` and `fail` do.
-    fn solve(self: Arc<Self>, input: Input, empty: Rows) -> Result<Rounds>;
-
-    /// A last step that needs all rows in order. A job with one cannot be sharded.
-    fn stage(&self) -> Option<Box<dyn Stage>> {
-        None
+    #[test]
+    fn a_column_has_one_type_in_every_job() {
+        let mut types = HashMap::new();
+        for column in super::widest_schemas().into_iter().flat_map(|schema| schema.columns) {
+            assert_eq!(
+                *types.entry(column.name).or_insert(column.holds),
+                column.holds,
+                "{column:?}"
+            );
+        }
     }
-}
-
-/// Turns the rows that a job wrote into the rows of its table, on one thread.
-pub(crate) trait Stage {
-    /// All the columns of the final table.
-    fn columns(&self) -> Vec<Column>;
-
-    /// Takes a whole row, from `path` to `error`, and writes any number with `out.values`.
-    fn row(&mut self, values: &[Value<'_>], out: &mut Rows) -> Result<()>;
-
-    fn finish(&mut self, _out: &mut Rows) {}
 }

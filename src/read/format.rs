@@ -1,9 +1,16 @@
 //! What a format says of itself. The walk, the scheduler, the guard against overwriting and the
 //! resume journal know formats by this alone.
 
+use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::LazyLock;
 
-use super::bytes::Input;
+use super::bytes::{Input, extension, uncompressed_name};
+use super::games::{self, GameFormat};
+use super::grids::{self, GridFormat};
+use crate::{Error, Result};
 
 /// What a grid format and a game format have in common.
 pub(crate) struct About {
@@ -49,5 +56,121 @@ impl About {
 
     pub(crate) fn has_extension(&self, extension: &str) -> bool {
         self.extensions.contains(&extension) || self.shared_extensions.contains(&extension)
+    }
+}
+
+/// A format that gridmill reads, parsed from its name.
+///
+/// ```
+/// use gridmill::read::FileFormat;
+///
+/// let format: FileFormat = "sgf".parse()?;
+/// assert!(format.holds_games() && format.extensions().eq(["sgf"]));
+/// # Ok::<(), gridmill::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct FileFormat(pub(crate) FormatOf);
+
+#[derive(Clone, Copy)]
+pub(crate) enum FormatOf {
+    Grids(&'static GridFormat),
+    Games(&'static GameFormat),
+}
+
+impl FileFormat {
+    /// Every format, those of grids first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let of_grids = grids::FORMATS.iter().map(|&format| FormatOf::Grids(format));
+        of_grids.chain(games::FORMATS.iter().map(|&format| FormatOf::Games(format))).map(Self)
+    }
+
+    /// The name that `--from` takes.
+    pub fn name(self) -> &'static str {
+        self.about().name
+    }
+
+    /// The extensions of its files, in lower case.
+    pub fn extensions(self) -> impl Iterator<Item = &'static str> {
+        let about = self.about();
+        about.extensions.iter().chain(about.shared_extensions).copied()
+    }
+
+    /// Whether it holds games rather than grids.
+    pub fn holds_games(self) -> bool {
+        matches!(self.0, FormatOf::Games(_))
+    }
+
+    pub(crate) fn about(self) -> &'static About {
+        match self.0 {
+            FormatOf::Grids(format) => &format.about,
+            FormatOf::Games(format) => &format.about,
+        }
+    }
+
+    /// The formats that a file of this name may have, behind any compression.
+    pub(crate) fn for_name(path: &Path) -> &'static [Self] {
+        static BY_EXTENSION: LazyLock<BTreeMap<&str, Vec<FileFormat>>> = LazyLock::new(|| {
+            let mut formats = BTreeMap::<_, Vec<_>>::new();
+            for format in FileFormat::all() {
+                format.extensions().for_each(|end| formats.entry(end).or_default().push(format));
+            }
+            formats
+        });
+        BY_EXTENSION.get(extension(&uncompressed_name(path)).as_str()).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl FromStr for FileFormat {
+    type Err = Error;
+
+    /// Also takes an extension that only one format has, such as `tif` or `pbm`.
+    fn from_str(name: &str) -> Result<Self> {
+        let name = name.to_ascii_lowercase();
+        let by_extension = || {
+            let mut formats = Self::all().filter(|format| format.about().has_extension(&name));
+            formats.next().filter(|_| formats.next().is_none())
+        };
+        Self::all().find(|format| format.name() == name).or_else(by_extension).ok_or_else(|| {
+            let names: Vec<_> = Self::all().map(Self::name).collect();
+            Error::usage(format!("unknown format {name:?}; the formats are {}", names.join(", ")))
+        })
+    }
+}
+
+impl PartialEq for FileFormat {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for FileFormat {}
+
+impl fmt::Display for FileFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl fmt::Debug for FileFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_leads_to_its_own_format() {
+        for format in FileFormat::all() {
+            let parsed: FileFormat = format.name().to_uppercase().parse().unwrap();
+            assert!(std::ptr::eq(parsed.about(), format.about()), "{format}");
+            assert!(format.about().revised <= REVISION);
+        }
+        assert_eq!("pbm".parse::<FileFormat>().unwrap().name(), "netpbm");
+        for unknown in ["txt", "", "a/b", "x.png"] {
+            assert!(unknown.parse::<FileFormat>().is_err(), "{unknown}");
+        }
     }
 }

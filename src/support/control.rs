@@ -37,7 +37,7 @@ impl Control {
         self.0.done_bytes.fetch_add(bytes, Relaxed);
     }
 
-    /// For [`Grid::stop_on`](crate::grid::Grid::stop_on).
+    /// For solvers that take a flag.
     pub(crate) fn cancel_flag(&self) -> &AtomicBool {
         &self.0.cancelled
     }
@@ -54,28 +54,64 @@ impl Control {
     }
 }
 
-/// One file's share of the progress. Solvers skip and reread, so the count is capped at the
-/// file's size, and completed when this is dropped.
+/// One file's share of the progress, which is completed when this is dropped.
 #[derive(Default)]
 pub(crate) struct FileProgress {
     pub(crate) control: Control,
     size: u64,
-    counted: AtomicU64,
+    /// Whether reading is the work. If not, only [`Self::worked`] moves the progress.
+    follows_reading: bool,
+    /// Solvers skip and reread, so this may stop short of the size or pass it.
+    read: AtomicU64,
+    shown: AtomicU64,
 }
 
 impl FileProgress {
     pub(crate) fn new(control: &Control, size: u64) -> Self {
-        Self { control: control.clone(), size, counted: AtomicU64::new(0) }
+        let (read, shown) = Default::default();
+        Self { control: control.clone(), size, follows_reading: true, read, shown }
     }
 
-    pub(crate) fn advance(&self, bytes: u64) {
-        let room = self.size.saturating_sub(self.counted.fetch_add(bytes, Relaxed));
-        self.control.advance(bytes.min(room));
+    /// For a job whose items take far longer to solve than to read.
+    pub(crate) fn of_work(control: &Control, size: u64) -> Self {
+        let mut progress = Self::new(control, size);
+        progress.follows_reading = false;
+        progress
+    }
+
+    pub(crate) fn read(&self, bytes: u64) {
+        let read = self.read.fetch_add(bytes, Relaxed) + bytes;
+        if self.follows_reading {
+            self.show(read);
+        }
+    }
+
+    pub(crate) fn read_all(&self) {
+        self.read(self.size);
+    }
+
+    /// What has been shown so far, from which a round of work starts.
+    pub(crate) fn shown(&self) -> u64 {
+        self.shown.load(Relaxed)
+    }
+
+    /// Shows that this share of what has been read since `start` is dealt with.
+    pub(crate) fn worked(&self, start: u64, share: f64) {
+        let span = self.read.load(Relaxed).min(self.size).saturating_sub(start);
+        self.show(start + (span as f64 * share) as u64);
+    }
+
+    fn show(&self, bytes: u64) {
+        let bytes = bytes.min(self.size);
+        let before = self.shown.fetch_max(bytes, Relaxed);
+        if bytes > before {
+            self.control.advance(bytes - before);
+        }
     }
 }
 
 impl Drop for FileProgress {
     fn drop(&mut self) {
-        self.advance(self.size);
+        self.show(self.size);
     }
 }

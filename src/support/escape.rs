@@ -1,8 +1,10 @@
 //! Users' text on its way into tables and terminals, where it must stay text.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::fmt::Write;
-use std::path::Path;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
 /// Whether a spreadsheet would evaluate a cell that starts like this.
 fn is_formula(text: &str) -> bool {
@@ -34,6 +36,25 @@ pub(crate) fn path_label(path: &Path) -> Cow<'_, str> {
         }
     };
     if label != "-" && is_formula(&label) { Cow::Owned(format!("./{label}")) } else { label }
+}
+
+/// The path that was printed as `label`, if that has any `\xNN` in it.
+pub(crate) fn path_of_label(label: &Path) -> Option<PathBuf> {
+    let escaped = label.as_os_str().as_bytes();
+    let hex = |digit: &u8| char::from(*digit).to_digit(16).map(|value| value as u8);
+    let (mut bytes, mut rest) = (Vec::new(), escaped);
+    while let [first, after_first @ ..] = rest {
+        if let [b'\\', b'x', high, low, after_escape @ ..] = rest
+            && let Some((high, low)) = hex(high).zip(hex(low))
+        {
+            bytes.push(high << 4 | low);
+            rest = after_escape;
+        } else {
+            bytes.push(*first);
+            rest = after_first;
+        }
+    }
+    (bytes.len() < escaped.len()).then(|| OsStr::from_bytes(&bytes).into())
 }
 
 /// Control characters, and the marks that reorder the text after them.
@@ -71,9 +92,6 @@ pub(crate) fn push_json(out: &mut Vec<u8>, text: &str) {
 
 #[cfg(test)]
 mod tests {
-    use std::ffi::OsStr;
-    use std::os::unix::ffi::OsStrExt;
-
     use super::*;
 
     #[test]
@@ -82,6 +100,15 @@ mod tests {
         assert_eq!(label(b"a\xff.pbm"), "a\\xff.pbm");
         assert_eq!(label(b"a\\xff.pbm"), "a\\x5cxff.pbm");
         assert_eq!([label(b"=1+1"), label(b"-"), label(b"a\\b")], ["./=1+1", "-", "a\\b"]);
+    }
+
+    #[test]
+    fn a_printed_label_leads_back_to_its_path() {
+        for name in [&b"a\xff.pbm"[..], b"a\\xff\xfe", b"\x1b[2J\\x", b"\\\xff"] {
+            let path = Path::new(OsStr::from_bytes(name));
+            assert_eq!(path_of_label(Path::new(&*printable(&path_label(path)))).unwrap(), path);
+        }
+        assert_eq!(path_of_label(Path::new("a\\b\\xg")), None);
     }
 
     #[test]

@@ -18,6 +18,16 @@ pub fn instruction_set() -> &'static str {
     CHOSEN.0
 }
 
+/// Says so if `GRIDMILL_SIMD` names no instruction set that this CPU has.
+#[cfg(feature = "cli")]
+pub(crate) fn ignored_choice() -> Option<String> {
+    let wanted = std::env::var_os("GRIDMILL_SIMD").filter(|name| !name.is_empty())?;
+    let names: Vec<_> = levels().into_iter().map(|(name, _)| name).collect();
+    (!wanted.eq_ignore_ascii_case(instruction_set())).then(|| {
+        format!("GRIDMILL_SIMD={} is ignored; this CPU has {}", wanted.display(), names.join(", "))
+    })
+}
+
 pub(crate) fn level() -> Level {
     CHOSEN.1
 }

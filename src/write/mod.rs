@@ -4,6 +4,7 @@
 pub(crate) mod convert;
 #[cfg(feature = "cli")]
 pub(crate) mod grids;
+pub(crate) mod guard;
 pub(crate) mod output;
 #[cfg(feature = "cli")]
 pub(crate) mod picture;

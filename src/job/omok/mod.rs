@@ -1,50 +1,21 @@
 //! The `omok` table.
 
+mod in_order;
 mod summary;
 mod unique;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::grids::flag;
-use super::{Rounds, Solver, Stage, Takes, with_common_columns};
+use super::plan::MakeStage;
+use super::{
+    Counter, Describe, GameJob, GamePart, JobPlan, Report, Work, flag, item_schema, only_if,
+};
 use crate::Result;
-use crate::game::{Colour, Game, GameResult, Games, Move, Rule, check_size, fingerprint};
-use crate::read::bytes::Input;
-use crate::read::games;
-use crate::solve::referee::{Details, Reason, Verdict, replay};
-use crate::write::table::{Column, Rows, Value};
-use summary::Summary;
-use unique::Originals;
-
-const VERDICT: [Column; 7] = [
-    Column::text("rule"),
-    Column::int("size"),
-    Column::int("moves"),
-    Column::int("ply"),
-    Column::text("winner"),
-    Column::text("reason"),
-    Column::text("recorded"),
-];
-const CAUSE: [Column; 1] = [Column::text("cause")];
-const DETAILS: [Column; 7] = [
-    Column::text("black"),
-    Column::text("white"),
-    Column::text("date"),
-    Column::text("line"),
-    Column::text("foul"),
-    Column::text("black_fives"),
-    Column::text("white_fives"),
-];
-/// What the workers write for `--unique`. The stage puts `DUPLICATE` in its place.
-const FINGERPRINT: [Column; 2] = [Column::int("fingerprint_high"), Column::int("fingerprint_low")];
-const DUPLICATE: [Column; 2] = [Column::path("duplicate_path"), Column::int("duplicate_item")];
-
-/// The columns of a table with every option.
-pub(super) fn all_columns() -> Vec<Column> {
-    [&VERDICT[..], &CAUSE, &DETAILS, &DUPLICATE].concat()
-}
+use crate::game::{Colour, Game, GameResult, Move, Notes, Rule, fingerprint};
+use crate::read::{GameOptions, GridOptions, TextEncoding};
+use crate::solve::referee::{self, Details, Reason, Verdict};
+use crate::write::table::{Column, Fields, Label, Rows, Schema, Word, columns};
+use in_order::InOrder;
 
 /// The options of [`Job::Omok`](super::Job::Omok).
 #[derive(Clone, Debug, Default)]
@@ -62,63 +33,167 @@ pub struct OmokOptions {
     pub unique: bool,
     /// Write one row a rule instead of one a game.
     pub summary: bool,
-    /// The encoding of records that declare none.
-    pub encoding: Option<games::TextEncoding>,
+    /// The encoding of records that declare none. Without it they are UTF-8.
+    pub encoding: Option<TextEncoding>,
+}
+
+columns! {
+    struct Ending {
+        rule: Word,
+        size: usize,
+        moves: usize,
+        ply: i64,
+        winner: Word,
+        reason: Word,
+        recorded: Option<Word>,
+    }
+
+    struct Disagreement {
+        cause: String,
+    }
+
+    struct Particulars<'a> {
+        black: &'a str,
+        white: &'a str,
+        date: &'a str,
+        line: String,
+        foul: String,
+        black_fives: String,
+        white_fives: String,
+    }
+
+    /// What the workers write for `--unique`. The stage puts `Duplicate` in its place.
+    struct Fingerprint {
+        fingerprint_high: i64,
+        fingerprint_low: i64,
+    }
+
+    struct Duplicate<'a> {
+        duplicate_path: Label<'a>,
+        duplicate_item: u64,
+    }
+}
+
+/// Indices in `COUNTED`.
+const DISAGREEMENTS: usize = 0;
+const OVERLINES: usize = 1;
+const COUNTED: [Counter; 2] = [
+    Counter { name: "disagreements", report: Report::Disagreements },
+    Counter { name: "overlines", report: Report::Warning(overline_warning) },
+];
+
+fn overline_warning(games: u64) -> String {
+    let subject = if games == 1 { "1 game states".into() } else { format!("{games} games state") };
+    format!(
+        "{subject} no rule, and an overline makes the verdict depend on the one assumed; \
+         choose with --rule standard or --rule freestyle"
+    )
 }
 
 impl OmokOptions {
-    pub(crate) fn validated(&self) -> Result<Self> {
-        self.size.map(check_size).transpose().map_err(crate::Error::usage)?;
-        Ok(self.clone())
+    /// How files become games.
+    pub(crate) fn reading(&self) -> GameOptions {
+        GameOptions { rule: self.rule, size: self.size, encoding: self.encoding }
     }
 
-    /// The rule and size that a game is judged under.
-    pub(crate) fn terms(&self, game: Game) -> (Rule, usize) {
-        (
-            self.rule.or(game.header.rule).unwrap_or_default(),
-            self.size.unwrap_or(game.header.size.into()),
-        )
-    }
-
-    fn columns_with(&self, for_unique: &[Column]) -> Vec<Column> {
-        let groups = [
-            (true, &VERDICT[..]),
-            (self.check, &CAUSE),
-            (self.details, &DETAILS),
-            (self.unique, for_unique),
+    fn schema(&self, for_unique: &'static [Column]) -> Schema {
+        let own = [
+            Ending::COLUMNS,
+            only_if(self.check, Disagreement::COLUMNS),
+            only_if(self.details, Particulars::COLUMNS),
+            only_if(self.unique, for_unique),
         ];
-        groups
-            .into_iter()
-            .filter(|(wanted, _)| *wanted)
-            .flat_map(|(_, columns)| columns.to_vec())
-            .collect()
+        item_schema(&own, Some("ply"))
     }
 
-    fn needs_every_row(&self) -> bool {
-        self.unique || self.summary
+    /// The flag, if any, whose table needs every game in one place.
+    fn staged_by(&self) -> Option<&'static str> {
+        let flags = [(self.unique, "--unique"), (self.summary, "--summary")];
+        flags.into_iter().find(|&(on, _)| on).map(|(_, flag)| flag)
+    }
+}
+
+impl Describe for OmokOptions {
+    fn plan(&self) -> Result<JobPlan> {
+        let reading = self.reading();
+        reading.validate()?;
+        let flags = [
+            flag(self.check, "--check"),
+            flag(self.details, "--details"),
+            flag(self.unique, "--unique"),
+            flag(self.summary, "--summary"),
+        ];
+        let options = self.clone();
+        let make_stage: MakeStage = Box::new(move || Box::new(InOrder::new(&options)));
+        let judging = Judging {
+            lists_all: !self.check || self.staged_by().is_some(),
+            reading: reading.clone(),
+            options: self.clone(),
+        };
+        let work = Work::Games(reading, Arc::new(judging));
+        Ok(JobPlan {
+            counters: &COUNTED,
+            stage: self.staged_by().map(|flag| (flag, make_stage)),
+            ..JobPlan::new("omok", flags, self.schema(Fingerprint::COLUMNS), work)
+        })
     }
 
-    fn rows(&self, games: &Games, first_item: u64, mut out: Rows) -> Rows {
-        if !self.check {
-            out.reserve(games.len());
+    fn plain(_: &GridOptions, games: &GameOptions) -> Option<Self> {
+        let GameOptions { rule, size, encoding } = *games;
+        Some(Self { rule, size, encoding, ..Self::default() })
+    }
+
+    fn widest_schema() -> Schema {
+        let every_flag = Self { check: true, details: true, unique: true, ..Self::default() };
+        every_flag.schema(Duplicate::COLUMNS)
+    }
+}
+
+struct Judging {
+    options: OmokOptions,
+    reading: GameOptions,
+    /// Whether games that agree with their record get a row from the workers.
+    lists_all: bool,
+}
+
+impl GameJob for Judging {
+    fn answer(&self, part: &GamePart<'_>, out: &mut Rows) {
+        if !self.options.check {
+            out.reserve(part.games.len());
         }
         let mut scratch = Vec::new();
-        games.warnings.iter().for_each(|warning| out.warn(warning));
-        for (item, game) in (first_item..).zip(games.iter()) {
-            let judged = game.map_err(Clone::clone).and_then(|game| {
-                let (rule, size) = self.terms(game);
-                Ok((game, replay(game.moves, rule, size)?))
-            });
-            match judged {
-                Ok((game, verdict)) => self.row(item, game, verdict, &mut scratch, &mut out),
-                Err(error) => out.fail(item, &error),
+        for (item, game) in (part.first_item..).zip(part.games.iter()) {
+            match game {
+                Ok(game) => match self.judge(game, out) {
+                    Ok(verdict) => self.row(item, game, verdict, &mut scratch, out),
+                    Err(error) => out.fail(item, &error),
+                },
+                Err(error) => out.fail(item, error),
             }
-            if item == first_item {
+            if item == part.first_item {
                 // The first row shows roughly what the rest will take.
-                out.bytes.reserve((out.bytes.len().min(200) + 8) * (games.len() - 1));
+                out.bytes.reserve((out.bytes.len().min(200) + 8) * (part.games.len() - 1));
             }
         }
-        out
+    }
+}
+
+impl Judging {
+    #[inline(always)]
+    fn judge(&self, game: Game, out: &mut Rows) -> Result<Verdict> {
+        let (rule, size) = self.reading.terms(game);
+        let is_stated = game.header.rule.is_some() && !game.header.rule_is_assumed;
+        if self.reading.rule.is_some() || is_stated {
+            return referee::replay_after(game.moves, game.set_up, rule, size);
+        }
+        let (verdict, rests_on_overline) = if game.set_up == 0 {
+            referee::replay_noting_overline(game.moves, rule, size)?
+        } else {
+            let under = |rule| referee::replay_after(game.moves, game.set_up, rule, size);
+            (under(rule)?, under(Rule::Standard)? != under(Rule::Freestyle)?)
+        };
+        out.tally.counts[OVERLINES] += u64::from(rests_on_overline);
+        Ok(verdict)
     }
 
     #[inline(always)]
@@ -130,28 +205,37 @@ impl OmokOptions {
         scratch: &mut Vec<Move>,
         out: &mut Rows,
     ) {
-        let cause = if self.check { disagreement(game, verdict) } else { None };
-        out.tally.disagreements += u64::from(cause.is_some());
-        if self.check && cause.is_none() && !self.needs_every_row() {
-            return out.tally.items += 1;
+        let cause = if self.options.check { disagreement(game, verdict) } else { None };
+        out.tally.counts[DISAGREEMENTS] += u64::from(cause.is_some());
+        if cause.is_none() && !self.lists_all {
+            return;
         }
-        let (rule, size) = self.terms(game);
-        out.begin(item).word(rule.name()).count(size).count(game.moves.len());
-        out.int(verdict.ply.map_or(-1, |ply| ply as i64));
-        out.word(verdict.winner.map_or("none", Colour::name)).word(verdict.reason.name());
-        match game.header.recorded {
-            Some(recorded) => out.word(recorded.name()),
-            None => out.null(),
-        };
-        if self.check {
-            out.text(&cause.unwrap_or_default());
+        let (rule, size) = self.reading.terms(game);
+        out.begin(item).put(Ending {
+            rule: Word(rule.name()),
+            size,
+            moves: game.moves.len() - game.set_up,
+            ply: verdict.ply.map_or(-1, |ply| ply as i64),
+            winner: Word(verdict.winner.map_or("none", Colour::name)),
+            reason: Word(verdict.reason.name()),
+            recorded: game.header.recorded.map(|recorded| Word(recorded.name())),
+        });
+        if self.options.check {
+            out.put(cause.map(|cause| Disagreement { cause }));
         }
-        if self.details {
-            write_details(game, &Details::of(game.moves, rule, size, verdict), out);
+        if self.options.details {
+            put_particulars(
+                game,
+                &Details::after(game.moves, game.set_up, rule, size, verdict),
+                out,
+            );
         }
-        if self.unique {
-            let fingerprint = fingerprint(game.moves, size, scratch);
-            out.int((fingerprint >> 64) as i64).int(fingerprint as i64);
+        if self.options.unique {
+            let whole = fingerprint(game.moves, size, scratch);
+            out.put(Fingerprint {
+                fingerprint_high: (whole >> 64) as i64,
+                fingerprint_low: whole as i64,
+            });
         }
         out.end();
     }
@@ -164,7 +248,7 @@ fn disagreement(game: Game, verdict: Verdict) -> Option<String> {
     let replayed = verdict.winner.map_or(GameResult::Draw, GameResult::Win);
     let causes = [
         (game.header.recorded.is_some_and(|recorded| recorded != replayed), "other-winner"),
-        (ply < game.moves.len(), "moves-after-end"),
+        (game.set_up + ply < game.moves.len(), "moves-after-end"),
         (matches!(verdict.reason, Reason::Occupied | Reason::OffBoard), "impossible-move"),
     ];
     let found: Vec<_> =
@@ -172,146 +256,17 @@ fn disagreement(game: Game, verdict: Verdict) -> Option<String> {
     (!found.is_empty()).then(|| found.join(" "))
 }
 
-fn write_details(game: Game, details: &Details, out: &mut Rows) {
-    for note in game.notes.map_or([""; 3], |notes| [&notes.black, &notes.white, &notes.date]) {
-        out.text(note);
-    }
-    for points in [&details.line, details.foul.as_slice(), &details.threats[0], &details.threats[1]]
-    {
-        out.text(&points.iter().map(Move::to_string).collect::<Vec<_>>().join(" "));
-    }
-}
-
-impl Solver for OmokOptions {
-    fn settings(&self) -> String {
-        let words = [
-            Some("omok".to_owned()),
-            self.rule.map(|rule| format!("--rule {rule}")),
-            self.size.map(|size| format!("--size {size}")),
-            flag(self.check, "--check"),
-            flag(self.details, "--details"),
-            flag(self.unique, "--unique"),
-            flag(self.summary, "--summary"),
-        ];
-        words.into_iter().flatten().collect::<Vec<_>>().join(" ")
-    }
-
-    fn takes(&self) -> Takes<'_> {
-        Takes::Games
-    }
-
-    fn columns(&self) -> Vec<Column> {
-        self.columns_with(&FINGERPRINT)
-    }
-
-    fn solve(self: Arc<Self>, input: Input, empty: Rows) -> Result<Rounds> {
-        let mut next_item = 0;
-        Ok(Box::new(
-            (games::best_guess(&input)?.open)(
-                &input,
-                &games::GameOptions { rule: self.rule, size: self.size, encoding: self.encoding },
-            )?
-            .map(move |round| {
-                let parts = match round {
-                    Ok(parts) => parts,
-                    Err(error) => {
-                        let mut rows = empty.fresh();
-                        rows.fail(next_item, &error);
-                        return vec![rows];
-                    }
-                };
-                let number = |games: Games| {
-                    next_item += games.len() as u64;
-                    (next_item - games.len() as u64, games)
-                };
-                let solve = |(first_item, games): (u64, Games)| {
-                    self.rows(&games, first_item, empty.fresh())
-                };
-                if parts.len() == 1 {
-                    return parts.into_iter().map(number).map(solve).collect();
-                }
-                let numbered: Vec<_> = parts.into_iter().map(number).collect();
-                numbered.into_par_iter().with_max_len(1).map(solve).collect()
-            }),
-        ))
-    }
-
-    fn stage(&self) -> Option<Box<dyn Stage>> {
-        self.needs_every_row().then(|| -> Box<dyn Stage> {
-            Box::new(InOrder {
-                columns: with_common_columns(self.columns_with(&DUPLICATE)),
-                check: self.check,
-                originals: self.unique.then(Originals::new),
-                summary: self.summary.then(|| Summary::new(self.check, self.unique)),
-            })
-        })
-    }
-}
-
-/// Marks repeats and adds up the summary.
-struct InOrder {
-    columns: Vec<Column>,
-    check: bool,
-    originals: Option<Originals>,
-    summary: Option<Summary>,
-}
-
-impl Stage for InOrder {
-    fn columns(&self) -> Vec<Column> {
-        self.summary.as_ref().map_or_else(|| self.columns.clone(), Summary::columns)
-    }
-
-    fn row(&mut self, values: &[Value<'_>], out: &mut Rows) -> Result<()> {
-        use Value::{Int, Null, Text};
-        let &[
-            Text(path),
-            Int(item),
-            Text(rule),
-            _,
-            Int(moves),
-            _,
-            Text(winner),
-            Text(reason),
-            _,
-            cause,
-            ..,
-        ] = values
-        else {
-            if self.summary.is_none() {
-                out.values(values);
-            }
-            return Ok(());
-        };
-        let disagrees = self.check && matches!(cause, Text(_));
-        let (own, original) = match (&mut self.originals, values) {
-            (Some(originals), &[ref own @ .., Int(high), Int(low), Null]) => {
-                let fingerprint = (high as u128) << 64 | u128::from(low as u64);
-                (own, originals.earlier(fingerprint, path, item as u64)?)
-            }
-            _ => (values, None),
-        };
-        if let Some(summary) = &mut self.summary {
-            summary.add(
-                rule.parse()?,
-                moves as usize,
-                winner,
-                reason,
-                disagrees,
-                original.is_some(),
-            );
-        } else if disagrees || !self.check {
-            own.iter().for_each(|&value| _ = out.value(value));
-            if let Some((path, item)) = original {
-                out.text(path).int(item as i64);
-            }
-            out.end();
-        }
-        Ok(())
-    }
-
-    fn finish(&mut self, out: &mut Rows) {
-        if let Some(summary) = &self.summary {
-            summary.write(out);
-        }
-    }
+fn put_particulars(game: Game, details: &Details, out: &mut Rows) {
+    let unstated = Notes::default();
+    let notes = game.notes.unwrap_or(&unstated);
+    let listed = |points: &[Move]| points.iter().map(Move::to_string).collect::<Vec<_>>().join(" ");
+    out.put(Particulars {
+        black: &notes.black,
+        white: &notes.white,
+        date: &notes.date,
+        line: listed(&details.line),
+        foul: listed(details.foul.as_slice()),
+        black_fives: listed(&details.threats[0]),
+        white_fives: listed(&details.threats[1]),
+    });
 }

@@ -17,6 +17,8 @@ use crate::{Error, ErrorKind, Result};
 const READ_WHOLE_BYTES: u64 = 1 << 20;
 
 /// How large files are read.
+///
+/// Mapping installs a signal handler for the whole process; see [`read`](crate::read#signals).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
@@ -26,7 +28,7 @@ pub enum Io {
     Auto,
     /// Map files into memory.
     Mmap,
-    /// Read files piece by piece, for network and spinning disks.
+    /// Read files piece by piece, for network and spinning disks. Installs no signal handler.
     Read,
 }
 
@@ -74,39 +76,53 @@ impl Stamp {
 
 impl Input {
     /// Opens the regular file that had `stamp` when it was listed.
-    pub(crate) fn open(path: &Path, stamp: Stamp, io: Io, progress: FileProgress) -> Result<Self> {
+    pub(crate) fn open(
+        path: &Path,
+        stamp: Stamp,
+        io: Io,
+        progress: Arc<FileProgress>,
+    ) -> Result<Self> {
         // Without O_NONBLOCK, a FIFO put in the file's place would hang the open.
         let opened = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path);
         let file = opened.or_else(|error| stamp.expect(path.metadata()).and(Err(error.into())))?;
-        let control = progress.control.clone();
         let storage: Arc<dyn Storage> = if stamp.size <= READ_WHOLE_BYTES {
             let mut bytes = Vec::with_capacity(stamp.size as usize);
             let read = (&file).take(stamp.size).read_to_end(&mut bytes);
             stamp.expect(file.metadata())?;
             read?;
+            progress.read_all();
             Arc::new(bytes)
         } else {
             stamp.expect(file.metadata())?;
-            Arc::new(LargeFile::new(file, Some(path.to_owned()), stamp, io, progress))
+            Arc::new(LargeFile::new(file, Some(path.to_owned()), stamp, io, Arc::clone(&progress)))
         };
-        Ok(Self { name: path.to_owned(), storage, control })
+        Ok(Self::new(path.to_owned(), storage, io, progress))
     }
 
     /// Opens a file that this one refers to, such as the image of a ROS map.
     pub(crate) fn open_related(&self, path: &Path) -> Result<Self> {
+        if let Some(listed) = self.open_side(path) {
+            return listed;
+        }
+        // What a stream refers to cannot be known when the files are listed.
         let metadata = path.metadata()?;
         if !metadata.is_file() {
             return Err(Error::malformed("not a regular file"));
         }
-        Self::open(path, Stamp::from(&metadata), Io::Auto, FileProgress::new(&self.control, 0))
+        Self::open(path, Stamp::from(&metadata), self.io, self.uncounted())
     }
 
     /// The contents of a finished temporary file, under this input's name.
     pub(crate) fn with_temporary(&self, file: File) -> Result<Self> {
         let stamp = Stamp::from(&file.metadata()?);
-        let storage =
-            LargeFile::new(file, None, stamp, Io::Mmap, FileProgress::new(&self.control, 0));
+        let io = if self.io == Io::Read { Io::Read } else { Io::Mmap };
+        let storage = LargeFile::new(file, None, stamp, io, self.uncounted());
         Ok(Self { storage: Arc::new(storage), ..self.clone() })
+    }
+
+    /// For bytes that are no part of the run's total, and are cancelled with it.
+    fn uncounted(&self) -> Arc<FileProgress> {
+        Arc::new(FileProgress::new(self.control(), 0))
     }
 }
 
@@ -119,7 +135,7 @@ struct LargeFile {
     access: Access,
     path: Option<PathBuf>,
     stamp: Stamp,
-    progress: FileProgress,
+    progress: Arc<FileProgress>,
     failure: OnceLock<Error>,
 }
 
@@ -129,7 +145,7 @@ impl LargeFile {
         path: Option<PathBuf>,
         stamp: Stamp,
         io: Io,
-        progress: FileProgress,
+        progress: Arc<FileProgress>,
     ) -> Self {
         let wants_map = io == Io::Mmap || (io == Io::Auto && !is_remote(&file));
         // Mapping fails under an address-space cap and on some file systems; reading still works.
@@ -167,7 +183,7 @@ impl Storage for LargeFile {
                         Error::new(ErrorKind::Io, error).at(format!("byte {offset}"))
                     });
                 }
-                self.progress.advance(out.len() as u64);
+                self.progress.read(out.len() as u64);
             }
         }
     }
@@ -221,12 +237,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("grid");
         std::fs::write(&path, vec![1; SIZE]).unwrap();
-        let input = Input::open(
-            &path,
-            Stamp::from(&path.metadata().unwrap()),
-            io,
-            FileProgress::default(),
-        )?;
+        let input = Input::open(&path, Stamp::from(&path.metadata().unwrap()), io, Arc::default())?;
         disturb(&path);
         let sum: usize = input.bytes(0..SIZE).iter().map(|&byte| usize::from(byte)).sum();
         input.verify().inspect(|()| assert_eq!(sum, SIZE))

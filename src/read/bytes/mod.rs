@@ -6,21 +6,23 @@ mod mapping;
 mod prefetch;
 mod reader;
 mod stream;
+mod unpack;
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 pub use file::Io;
 pub(crate) use file::Stamp;
 pub(crate) use reader::Reader;
 pub(crate) use stream::{MAX_STREAM_BYTES, temporary_file};
+pub(crate) use unpack::{uncompressed_name, zstd_decoder};
 
-use crate::Result;
-use crate::support::control::Control;
+use crate::grid::Grid;
+use crate::support::control::{Control, FileProgress};
 use crate::support::storage::Storage;
+use crate::{Error, Result};
 
 /// How much of a file's opening a format may look at to recognise it.
 pub(crate) const HEAD_BYTES: usize = 64 << 10;
@@ -30,16 +32,45 @@ pub(crate) const HEAD_BYTES: usize = 64 << 10;
 pub(crate) struct Input {
     name: PathBuf,
     storage: Arc<dyn Storage>,
-    control: Control,
+    /// How it was read, and so how whatever comes out of it or with it is.
+    io: Io,
+    progress: Arc<FileProgress>,
+    sides: Option<Arc<dyn SideFileSet>>,
+}
+
+/// The side files that were found with a file.
+pub(crate) trait SideFileSet: Send + Sync {
+    /// `None` if none has this path.
+    fn open(&self, path: &Path, io: Io, control: &Control) -> Option<Result<Input>>;
 }
 
 impl Input {
-    #[cfg(any(test, fuzzing))]
-    pub(crate) fn from_bytes(name: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
-        Self { name: name.into(), storage: Arc::new(bytes), control: Control::default() }
+    fn new(name: PathBuf, storage: Arc<dyn Storage>, io: Io, progress: Arc<FileProgress>) -> Self {
+        Self { name, storage, io, progress, sides: None }
     }
 
-    /// The path, less any `.gz` or `.zst` that has been undone.
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn from_bytes(name: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
+        Self::new(name.into(), Arc::new(bytes), Io::Auto, Arc::default())
+    }
+
+    pub(super) fn with_sides(self, sides: Arc<dyn SideFileSet>) -> Self {
+        Self { sides: Some(sides), ..self }
+    }
+
+    pub(super) fn with_progress(self, progress: Arc<FileProgress>) -> Self {
+        Self { progress, ..self }
+    }
+
+    pub(crate) fn progress(&self) -> &FileProgress {
+        &self.progress
+    }
+
+    pub(crate) fn control(&self) -> &Control {
+        &self.progress.control
+    }
+
+    /// The path, less any suffix of a compression that has been undone.
     pub(crate) fn name(&self) -> &Path {
         &self.name
     }
@@ -73,40 +104,37 @@ impl Input {
 
     /// A buffered, seekable reader from the start.
     pub(crate) fn reader(&self) -> Reader {
-        Reader::new(self.storage(), self.control.clone())
+        Reader::new(self.storage(), self.control().clone())
     }
 
     /// Fails if the file has failed or the run was cancelled. Cheap enough for a long loop.
     pub(crate) fn check(&self) -> Result<()> {
-        if self.storage.stopped() || self.control.cancelled() { self.verify() } else { Ok(()) }
+        if self.storage.stopped() || self.control().cancelled() { self.verify() } else { Ok(()) }
     }
 
-    pub(crate) fn cancel_flag(&self) -> &AtomicBool {
-        self.control.cancel_flag()
+    /// The grid, on which solvers return early once the run is cancelled.
+    pub(crate) fn stoppable(&self, grid: Grid<'static>) -> Grid<'static> {
+        let control = self.control().clone();
+        grid.stop_when(move || control.cancelled())
+    }
+
+    /// The error to report in place of a reader's: if the file changed, that is the cause.
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        self.verify().err().unwrap_or(error)
     }
 
     /// Opens one of the file's side files, if that exists. See `SideFiles`.
     pub(crate) fn open_side(&self, path: &Path) -> Option<Result<Self>> {
-        path.exists().then(|| self.open_related(path))
+        self.sides.as_ref()?.open(path, self.io, self.control())
     }
 
     /// Fails if what was read so far cannot be trusted.
     pub(crate) fn verify(&self) -> Result<()> {
-        self.control.check()?;
+        self.control().check()?;
         self.storage.verify()
     }
 }
 
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
-}
-
-/// The path without a final `.gz` or `.zst`.
-pub(crate) fn uncompressed_name(path: &Path) -> Cow<'_, Path> {
-    match path.extension() {
-        Some(end) if end.eq_ignore_ascii_case("gz") || end.eq_ignore_ascii_case("zst") => {
-            Cow::Owned(path.with_extension(""))
-        }
-        _ => Cow::Borrowed(path),
-    }
 }

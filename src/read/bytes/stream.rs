@@ -1,23 +1,18 @@
-//! Pipes, compressed data and UTF-16 text, spooled so that they can be read like files.
+//! Streams, spooled so that they can be read like files.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
-use super::{Input, uncompressed_name};
-use crate::support::control::Control;
+use super::{Input, Io};
+use crate::support::control::FileProgress;
 use crate::{Error, Result};
 
 /// Bytes of one stream after decompression.
 pub(crate) const MAX_STREAM_BYTES: u64 = 32 << 30;
 /// Streams longer than this go to a temporary file.
 const IN_MEMORY_BYTES: u64 = 8 << 20;
-/// Compression inside compression.
-const MAX_LAYERS: usize = 4;
 
 /// A file without a name in `TMPDIR`, which vanishes however the process ends.
 pub(crate) fn temporary_file() -> Result<File> {
@@ -29,22 +24,24 @@ impl Input {
     pub(crate) fn from_stream(
         name: impl Into<PathBuf>,
         stream: impl Read,
-        control: &Control,
+        io: Io,
+        progress: &Arc<FileProgress>,
         vet: &dyn Fn(&Input) -> Result<()>,
     ) -> Result<Self> {
-        Self::spool(name.into(), stream, control, vet, MAX_STREAM_BYTES)
+        Self::spool(name.into(), stream, io, progress, vet, MAX_STREAM_BYTES)
     }
 
     fn spool(
         name: PathBuf,
         mut stream: impl Read,
-        control: &Control,
+        io: Io,
+        progress: &Arc<FileProgress>,
         vet: &dyn Fn(&Input) -> Result<()>,
         limit: u64,
     ) -> Result<Self> {
         let mut piece = Vec::new();
         let mut total = (&mut stream).take(IN_MEMORY_BYTES).read_to_end(&mut piece)? as u64;
-        let start = Self { name, storage: Arc::new(piece), control: control.clone() };
+        let start = Self::new(name, Arc::new(piece), io, Arc::clone(progress));
         if total < IN_MEMORY_BYTES {
             return Ok(start);
         }
@@ -55,7 +52,7 @@ impl Input {
         let mut file = temporary_file()?;
         let mut piece = start.bytes(0..start.len()).into_owned();
         while !piece.is_empty() {
-            control.check()?;
+            progress.control.check()?;
             if total > limit {
                 let gib = limit >> 30;
                 return Err(Error::limit(format!(
@@ -69,66 +66,28 @@ impl Input {
         start.with_temporary(file)
     }
 
+    /// A copy of the bytes, for a library that reads only files.
+    pub(crate) fn to_file(&self) -> Result<File> {
+        let mut file = temporary_file()?;
+        std::io::copy(&mut self.reader(), &mut file)?;
+        self.verify().map(|()| file)
+    }
+
     /// Spools a stream that comes out of this input, such as a member of an archive.
     pub(crate) fn with_stream(&self, stream: impl Read) -> Result<Self> {
-        Self::from_stream(self.name.clone(), stream, &self.control, &|_| Ok(()))
-    }
-
-    /// Undoes gzip, zstd and a byte-order mark, each known by its opening bytes.
-    pub(crate) fn unwrapped(mut self, vet: &dyn Fn(&Input) -> Result<()>) -> Result<Self> {
-        for _ in 0..=MAX_LAYERS {
-            match self.undo_layer(vet)? {
-                Some(inner) => self = inner,
-                None => return Ok(self),
-            }
-        }
-        Err(Error::limit(format!("more than {MAX_LAYERS} layers of compression")))
-    }
-
-    /// What is inside the outermost of those, if there is one.
-    pub(crate) fn undo_layer(&self, vet: &dyn Fn(&Input) -> Result<()>) -> Result<Option<Self>> {
-        let Some((layer, decoder)) = self.decoder()? else { return Ok(None) };
-        let inner = Self::from_stream(uncompressed_name(&self.name), decoder, &self.control, vet);
-        self.verify()?;
-        inner.map(Some).map_err(|error| error.at(layer))
-    }
-
-    fn decoder(&self) -> io::Result<Option<(&'static str, Box<dyn Read>)>> {
-        Ok(Some(match &*self.bytes(0..4) {
-            [0x1f, 0x8b, 8, ..] => {
-                ("gzip", Box::new(flate2::bufread::MultiGzDecoder::new(self.reader())))
-            }
-            // The second is a skippable frame, which pzstd writes first.
-            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-                ("zstd", Box::new(zstd::Decoder::with_buffer(self.reader())?))
-            }
-            head if Encoding::for_bom(head).is_some() => (
-                "text",
-                Box::new(
-                    DecodeReaderBytesBuilder::new()
-                        .strip_bom(true)
-                        .utf8_passthru(true)
-                        .build(self.reader()),
-                ),
-            ),
-            _ => return Ok(None),
-        }))
+        Self::from_stream(self.name.clone(), stream, self.io, &self.progress, &|_| Ok(()))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::io;
+
     use super::*;
     use crate::ErrorKind;
 
     fn spool(stream: impl Read, limit: u64) -> Result<Input> {
-        Input::spool("-".into(), stream, &Control::default(), &|_| Ok(()), limit)
-    }
-
-    fn gzip(bytes: &[u8]) -> Vec<u8> {
-        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        encoder.write_all(bytes).unwrap();
-        encoder.finish().unwrap()
+        Input::spool("-".into(), stream, Io::Auto, &Arc::default(), &|_| Ok(()), limit)
     }
 
     #[test]
@@ -143,14 +102,5 @@ mod tests {
     fn an_endless_stream_is_refused_as_it_crosses_the_limit() {
         let error = spool(io::repeat(1), 2 * IN_MEMORY_BYTES).err().unwrap();
         assert_eq!(error.kind(), ErrorKind::Limit);
-    }
-
-    #[test]
-    fn layers_are_undone_up_to_the_limit() {
-        let unwrap = |bytes| Input::from_bytes("a.txt.gz", bytes).unwrapped(&|_| Ok(()));
-        let input = unwrap(gzip(b"\xff\xfe1\0 \x000\0")).unwrap();
-        assert_eq!((&*input.head(), input.extension().as_str()), (&b"1 0"[..], "txt"));
-        let nested = (0..=MAX_LAYERS).fold(b"1".to_vec(), |bytes, _| gzip(&bytes));
-        assert_eq!(unwrap(nested).err().unwrap().kind(), ErrorKind::Limit);
     }
 }

@@ -1,16 +1,19 @@
-//! One file of a batch, as it was found.
+//! One file to read, as it was found.
 
 use std::borrow::Cow;
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::Takes;
+use super::Wanted;
 use super::archive::Member;
-use crate::read::bytes::{Input, Io, Stamp, uncompressed_name};
+use crate::read::bytes::{Input, Io, SideFileSet, Stamp, uncompressed_name};
+use crate::read::{FileFormat, OpenFile};
 use crate::support::control::{Control, FileProgress};
 use crate::support::escape::path_label;
 use crate::{Error, Result};
 
+#[derive(Clone)]
 pub(crate) enum Origin {
     File,
     /// A named pipe or device, which is opened when its turn comes.
@@ -19,32 +22,57 @@ pub(crate) enum Origin {
     Held(Box<Input>),
     Member(Box<Member>),
     /// Something that could not be listed, and gets an error row.
-    Failed(Box<Error>),
+    Failed(Error),
 }
 
+#[derive(Clone)]
 pub(crate) struct Entry {
     pub(crate) path: PathBuf,
     /// Whether the user named it, rather than a walk finding it.
     pub(crate) named: bool,
+    /// Of the file on disk: for a member, of its archive.
     pub(crate) stamp: Stamp,
     pub(crate) origin: Origin,
-    /// The image of a ROS map.
-    pub(crate) companion: Option<Box<Stamp>>,
+    pub(super) sides: Option<Arc<SideEntries>>,
     /// The label, in the rare case that it is not the path itself.
     escaped: Option<Box<str>>,
 }
 
+/// A file's side files, each under the path that its reader will ask for.
+pub(super) struct SideEntries(pub(super) Vec<Entry>);
+
+impl SideFileSet for SideEntries {
+    fn open(&self, path: &Path, io: Io, control: &Control) -> Option<Result<Input>> {
+        let entry = self.0.iter().find(|entry| entry.path == path)?;
+        let stored = entry.open_stored(io, FileProgress::new(control, 0), &|_| Ok(()));
+        Some(stored.and_then(|stored| stored.unwrapped(&|_| Ok(()))))
+    }
+}
+
 impl Entry {
-    pub(crate) fn new(path: PathBuf, named: bool, stamp: Stamp, origin: Origin) -> Self {
+    pub(super) fn new(path: PathBuf, named: bool, stamp: Stamp, origin: Origin) -> Self {
         let escaped = match path_label(&path) {
             Cow::Owned(label) => Some(label.into()),
             Cow::Borrowed(_) => None,
         };
-        Self { path, named, stamp, origin, companion: None, escaped }
+        Self { path, named, stamp, origin, sides: None, escaped }
     }
 
-    pub(crate) fn failed(path: PathBuf, error: impl Into<Error>) -> Self {
-        Self::new(path, true, Stamp::default(), Origin::Failed(Box::new(error.into())))
+    pub(super) fn failed(path: PathBuf, error: impl Into<Error>) -> Self {
+        Self::new(path, true, Stamp::default(), Origin::Failed(error.into()))
+    }
+
+    /// The entry for whatever is at `path`, unless that is a directory.
+    pub(crate) fn stat(path: PathBuf, named: bool) -> Option<Self> {
+        let metadata = match fs::metadata(&path) {
+            Ok(metadata) if metadata.is_dir() => return None,
+            Ok(metadata) => metadata,
+            Err(error) => return Some(Self::failed(path, error)),
+        };
+        // Files under /proc give a size of 0 and still have contents.
+        let is_stream = named && (!metadata.is_file() || metadata.len() == 0);
+        let origin = if is_stream { Origin::Pipe } else { Origin::File };
+        Some(Self::new(path, named, Stamp::from(&metadata), origin))
     }
 
     /// The `path` column.
@@ -73,32 +101,77 @@ impl Entry {
         }
     }
 
+    /// The other files that its meaning depends on.
+    pub(crate) fn sides(&self) -> &[Self] {
+        self.sides.as_ref().map_or(&[], |sides| &sides.0)
+    }
+
+    /// Whether its size says little of its work, much of which one thread may have to do.
+    pub(crate) fn is_compressed(&self) -> bool {
+        matches!(self.origin, Origin::Member(_)) || Self::is_compressed_name(&self.path)
+    }
+
+    pub(crate) fn is_compressed_name(path: &Path) -> bool {
+        uncompressed_name(path) != path
+            || super::archive::has_archive_name(path)
+            || FileFormat::for_name(path).iter().any(|format| format.about().compressed)
+    }
+
+    /// Keeps a member's archive open for as long as the result lives, to spare the next member.
+    pub(crate) fn hold_archive(&self, control: &Control) -> Option<Arc<Input>> {
+        match &self.origin {
+            Origin::Member(member) => member.hold(control),
+            _ => None,
+        }
+    }
+
     /// The bytes as stored, with only an archive's compression undone.
     pub(crate) fn open_stored(
         &self,
         io: Io,
-        control: &Control,
+        progress: FileProgress,
         vet: &dyn Fn(&Input) -> Result<()>,
     ) -> Result<Input> {
-        let progress = FileProgress::new(control, self.size());
-        match &self.origin {
-            Origin::File => Input::open(&self.path, self.stamp, io, progress),
-            Origin::Pipe => Input::from_stream(&self.path, File::open(&self.path)?, control, vet),
-            Origin::Held(input) => Ok(Input::clone(input)),
-            Origin::Member(member) => member.extract(&self.path, control, vet),
-            Origin::Failed(error) => Err(Error::clone(error)),
-        }
+        let progress = Arc::new(progress);
+        let input = match &self.origin {
+            Origin::File => return Input::open(&self.path, self.stamp, io, progress),
+            Origin::Pipe => {
+                Input::from_stream(&self.path, File::open(&self.path)?, io, &progress, vet)?
+            }
+            Origin::Held(input) => Input::clone(input).with_progress(Arc::clone(&progress)),
+            Origin::Member(member) => member.extract(&self.path, &progress, vet)?,
+            Origin::Failed(error) => return Err(error.clone()),
+        };
+        progress.read_all();
+        Ok(input)
     }
 
-    /// The bytes that a format reads.
-    pub(crate) fn open(&self, io: Io, control: &Control, takes: Takes<'_>) -> Result<Input> {
-        let vet = |start: &Input| takes.vet(start);
-        let stored = self.open_stored(io, control, &vet)?;
-        if !takes.is_raw() {
-            return stored.unwrapped(&vet);
+    /// The file, ready to give its items. `None` if a walk found it and passes it over.
+    pub(crate) fn open(
+        &self,
+        wanted: Wanted,
+        io: Io,
+        progress: FileProgress,
+    ) -> Result<Option<OpenFile>> {
+        let vet = |start: &Input| wanted.vet(start);
+        let stored = self.open_stored(io, progress, &vet)?;
+        let input = if !wanted.is_raw() {
+            stored.unwrapped(&vet)?
+        } else if uncompressed_name(&self.path) != self.path {
+            // Only the name can say that headerless cells are compressed.
+            stored.undo_layer(&vet)?.unwrap_or(stored)
+        } else {
+            stored
+        };
+        let input = match &self.sides {
+            Some(sides) => input.with_sides(Arc::clone(sides) as Arc<dyn SideFileSet>),
+            None => input,
+        };
+        let file = wanted.sniff(input.clone(), self.named);
+        if file.is_none() {
+            // A file that is being rewritten may only seem to be none of ours.
+            input.verify()?;
         }
-        // Headerless cells may start with any bytes, so only the name can say they are packed.
-        let packed = uncompressed_name(&self.path) != self.path;
-        Ok(if packed { stored.undo_layer(&vet)?.unwrap_or(stored) } else { stored })
+        Ok(file)
     }
 }

@@ -1,10 +1,14 @@
 //! From arguments to the files that are read.
 
 mod archive;
-pub(crate) mod discover;
-pub(crate) mod entry;
-pub(crate) mod guard;
-pub(crate) mod sources;
-mod takes;
+mod discover;
+mod entry;
+mod listing;
+mod own_tables;
+mod side_files;
+mod wanted;
 
-pub(crate) use takes::Takes;
+pub(crate) use entry::{Entry, Origin};
+pub(crate) use listing::{Listing, Skipped};
+pub(crate) use own_tables::is_own_table;
+pub(crate) use wanted::{Wanted, is_item_file};

@@ -1,135 +1,165 @@
 //! Games of any format to `.omk`, judge text, SGF, `.psq` or move strings.
 
-use std::io::Write;
-use std::path::Path;
+use std::fs::Permissions;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use tempfile::TempDir;
 
+use super::losses::Loss;
 use super::{Conversion, Converted};
-use crate::batch::OmokOptions;
-use crate::game::{Game, GameHeader, GameResult, Games, Rule, fingerprint};
-use crate::read::bytes::{Input, extension};
+use crate::game::{Game, GameHeader, GameResult, Games, fingerprint};
 use crate::read::games::{self, Encoder, GameFormat, Writer};
-use crate::support::escape::path_label;
+use crate::read::{GameFile, no_item};
+use crate::support::escape::printable;
 use crate::support::seen::Seen;
+use crate::write::output::{Output, folder_of, sync_folder};
 use crate::{Error, ErrorKind, Result};
 
 /// Writes the games of any number of files to one output.
 pub(super) struct GameConverter<'a> {
-    target: Target,
-    sink: Sink<'a>,
-    keep_going: bool,
+    conversion: &'a Conversion<'a>,
+    encoder: &'static Encoder,
+    sink: GameSink<'a>,
     seen: Seen<0>,
-    /// What has been warned of.
-    losses: Losses,
+    warned_of: Vec<Loss>,
     done: Converted,
 }
 
-struct Target {
-    encoder: &'static Encoder,
-    options: OmokOptions,
-}
-
-enum Sink<'a> {
-    /// With the result that a `.psq` of the output's name would be read with.
-    File(Writer<&'a mut dyn Write>, Option<GameResult>),
+pub(super) enum GameSink<'a> {
+    File {
+        writer: Writer<&'a mut Output>,
+        is_terminal: bool,
+    },
     /// A `.psq` file for each game.
-    Directory(&'a Path),
+    Folder(&'a NewFolder),
 }
 
-/// The kinds of fact that the output does not keep.
+impl<'a> GameSink<'a> {
+    pub(super) fn file(format: &GameFormat, output: &'a mut Output) -> Result<Self> {
+        Ok(Self::File { is_terminal: output.is_terminal(), writer: Writer::new(format, output)? })
+    }
+}
+
+/// A directory that must be new or empty, and appears only when it is complete.
+pub(super) struct NewFolder {
+    hidden: TempDir,
+    target: PathBuf,
+}
+
+impl NewFolder {
+    pub(super) fn create(target: &Path) -> Result<Self> {
+        let create = || {
+            if target.read_dir().is_ok_and(|mut files| files.next().is_some()) {
+                return Err(io::ErrorKind::DirectoryNotEmpty.into());
+            }
+            let mut builder = tempfile::Builder::new();
+            builder.permissions(Permissions::from_mode(0o777)).tempdir_in(folder_of(target))
+        };
+        let hidden = create().map_err(|error| unwritable(error, target))?;
+        Ok(Self { hidden, target: target.to_owned() })
+    }
+
+    pub(super) fn commit(self) -> Result<()> {
+        std::fs::rename(&self.hidden, &self.target)
+            .map_err(|error| unwritable(error, &self.target))?;
+        sync_folder(folder_of(&self.target));
+        Ok(())
+    }
+}
+
+fn unwritable(error: io::Error, path: &Path) -> Error {
+    Error::caused_by(ErrorKind::Output, error).in_file(path)
+}
+
+/// The games of one part, encoded.
 #[derive(Default)]
-struct Losses {
-    rule: bool,
-    size: bool,
+struct EncodedPart {
+    /// Those of the games that are sound and fit the format.
+    bytes: Vec<u8>,
+    games: Vec<Result<EncodedGame>>,
+    /// The first loss of each kind.
+    losses: Vec<Loss>,
+    warnings: Vec<String>,
 }
 
 struct EncodedGame {
     length: usize,
-    header: GameHeader,
+    recorded: Option<GameResult>,
     /// Only if repeats are dropped.
     fingerprint: Option<u128>,
 }
 
 impl<'a> GameConverter<'a> {
-    /// Of `options`, the rule and size replace the records', and `unique` drops repeats.
     pub(super) fn new(
-        conversion: &Conversion,
+        conversion: &'a Conversion<'a>,
         format: &'static GameFormat,
-        options: &OmokOptions,
-        out: &'a mut dyn Write,
+        sink: GameSink<'a>,
     ) -> Result<Self> {
-        let sink =
-            Sink::File(Writer::new(format, out)?, games::psq_result_in_name(conversion.output));
-        Self::with_sink(conversion, format, options, sink)
-    }
-
-    fn with_sink(
-        conversion: &Conversion,
-        format: &'static GameFormat,
-        options: &OmokOptions,
-        sink: Sink<'a>,
-    ) -> Result<Self> {
-        let unwritable = || {
+        let encoder = format.encoder.as_ref().ok_or_else(|| {
             Error::usage(format!("the {} format can be read but not written", format.about.name))
-        };
-        let target = Target {
-            encoder: format.encoder.as_ref().ok_or_else(unwritable)?,
-            options: options.validated()?,
-        };
-        let (losses, done) = Default::default();
-        Ok(Self {
-            target,
-            sink,
-            keep_going: conversion.keep_going,
-            seen: Seen::new(),
-            losses,
-            done,
-        })
+        })?;
+        let (warned_of, done) = Default::default();
+        Ok(Self { conversion, encoder, sink, seen: Seen::new(), warned_of, done })
     }
 
     /// Adds every game of a file. After an error the output holds the games before it.
-    pub(super) fn add(&mut self, input: &Input, warn: &mut dyn FnMut(&str)) -> Result<()> {
+    pub(super) fn add(&mut self, file: &GameFile, warn: &mut dyn FnMut(&str)) -> Result<()> {
+        let (conversion, encoder) = (self.conversion, self.encoder);
         let mut items = 0;
-        let added = games::open(input).and_then(|mut rounds| {
-            rounds.try_for_each(|round| {
-                let target = &self.target;
-                let parts: Vec<_> =
-                    round?.into_par_iter().map(|games| target.encode(&games)).collect();
-                for (bytes, games) in parts {
-                    let mut rest = &bytes[..];
-                    for game in games {
-                        match game.map_err(|error| error.at(format_args!("item {items}"))) {
-                            Ok(game) => {
-                                self.write(&rest[..game.length], &game, warn)?;
-                                rest = &rest[game.length..];
-                            }
-                            Err(error) if self.keep_going => {
-                                warn(&format!("left out {error}"));
-                                self.done.failed += 1;
-                            }
-                            Err(error) => return Err(error),
-                        }
-                        items += 1;
-                    }
-                }
-                input.check()
-            })
-        });
-        // If the file changed, that is the cause to report.
-        input.verify().and(added)?;
-        if items == 0 {
-            return Err(Error::malformed("the file holds no item"));
+        for round in file.rounds(&conversion.games)? {
+            let parts: Vec<_> = round
+                .map_err(|error| file.input.explain(error))?
+                .into_par_iter()
+                .map(|games| encode(games, conversion, encoder))
+                .collect();
+            file.input.verify()?;
+            for part in parts {
+                let count = part.games.len() as u64;
+                self.write_part(part, items, warn)?;
+                items += count;
+            }
         }
-        Ok(())
+        if items == 0 { Err(no_item()) } else { Ok(()) }
     }
 
-    /// Ends the output. `failed_files` are those that the caller left out.
-    pub(super) fn finish(self, failed_files: u64) -> Result<Converted> {
-        if let Sink::File(writer, _) = self.sink {
+    pub(super) fn finish(self) -> Result<Converted> {
+        if let GameSink::File { writer, .. } = self.sink {
             writer.finish()?;
         }
-        Ok(Converted { failed: self.done.failed + failed_files, ..self.done })
+        Ok(self.done)
+    }
+
+    fn write_part(
+        &mut self,
+        part: EncodedPart,
+        first_item: u64,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<()> {
+        part.warnings.iter().for_each(|warning| warn(warning));
+        for loss in part.losses {
+            if note_once(&mut self.warned_of, loss) {
+                warn(&loss.warning());
+            }
+        }
+        let mut rest = &part.bytes[..];
+        for (item, game) in (first_item..).zip(part.games) {
+            match game.map_err(|error| error.at(format_args!("item {item}"))) {
+                Ok(game) => {
+                    let (bytes, after) = rest.split_at(game.length);
+                    self.write(bytes, &game, warn)?;
+                    rest = after;
+                }
+                Err(error) if self.conversion.keep_going => {
+                    warn(&format!("left out {error}"));
+                    self.done.failed += 1;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
     }
 
     fn write(
@@ -144,93 +174,88 @@ impl<'a> GameConverter<'a> {
             return Ok(());
         }
         match &mut self.sink {
-            Sink::File(..) if self.target.encoder.one_game_a_file && self.done.items > 0 => {
-                return Err(Error::usage(
-                    "a .psq file holds one game; for more, give --to psq and a directory",
-                ));
+            GameSink::Folder(folder) => {
+                let name = games::psq_file_name(self.done.items, game.recorded);
+                std::fs::write(folder.hidden.path().join(name), bytes)
+                    .map_err(|error| unwritable(error, &folder.target))?;
             }
-            Sink::File(writer, _) => writer.append(bytes)?,
-            Sink::Directory(path) => {
-                std::fs::write(
-                    path.join(games::psq_file_name(self.done.items, game.header.recorded)),
-                    bytes,
-                )?;
+            GameSink::File { writer, is_terminal } => {
+                if self.encoder.one_game_a_file {
+                    check_lone_game(self.done.items, self.conversion.output, game.recorded, warn)?;
+                }
+                if *is_terminal {
+                    let text = String::from_utf8_lossy(bytes);
+                    text.lines().try_for_each(|line| {
+                        writer.append(format!("{}\n", printable(line)).as_bytes())
+                    })?;
+                } else {
+                    writer.append(bytes)?;
+                }
             }
         }
         self.done.items += 1;
-        self.report_losses(game.header, warn);
         Ok(())
     }
-
-    fn report_losses(
-        &mut self,
-        GameHeader { rule, size, recorded, .. }: GameHeader,
-        warn: &mut dyn FnMut(&str),
-    ) {
-        if let Some(assumed) = self.target.encoder.assumed_size {
-            if let Some(rule) = rule.filter(|&rule| rule != Rule::default() && !self.losses.rule) {
-                warn(&format!("the output does not keep the rule; read it with --rule {rule}"));
-                self.losses.rule = true;
-            }
-            if !self.losses.size && size != assumed {
-                warn(&format!(
-                    "the output does not keep the board size; read it with --size {size}"
-                ));
-                self.losses.size = true;
-            }
-        }
-        if let Sink::File(_, named) = self.sink
-            && self.target.encoder.one_game_a_file
-            && named.or(recorded.filter(|&result| result == GameResult::Draw)) != recorded
-        {
-            warn("the result is lost: a .psq file gives it by a name such as 1_0_1_2.psq");
-        }
-    }
 }
 
-impl Target {
-    /// The bytes of the games that are sound and fit the format, and what became of each.
-    fn encode(&self, games: &Games) -> (Vec<u8>, Vec<Result<EncodedGame>>) {
-        let (mut bytes, mut scratch) = (Vec::new(), Vec::new());
-        let encode = |game: Result<Game, &Error>| {
-            let game = game.map_err(Error::clone)?;
-            let (rule, size) = (self.options.rule.or(game.header.rule), self.options.terms(game).1);
-            let (header, start) =
-                (GameHeader { rule, size: size as u8, ..game.header }, bytes.len());
-            (self.encoder.encode)(Game { header, ..game }, &mut bytes)
-                .inspect_err(|_| bytes.truncate(start))
+/// A `.psq` file holds one game, and has its result in its name.
+fn check_lone_game(
+    written: u64,
+    output: &Path,
+    recorded: Option<GameResult>,
+    warn: &mut dyn FnMut(&str),
+) -> Result<()> {
+    if written > 0 {
+        return Err(Error::usage(
+            "a .psq file holds one game; for more, give --to psq and a directory",
+        ));
+    }
+    let read_back =
+        games::psq_result_in_name(output).or(recorded.filter(|&result| result == GameResult::Draw));
+    if read_back != recorded {
+        warn("the result is lost: a .psq file gives it by a name such as 1_0_1_2.psq");
+    }
+    Ok(())
+}
+
+/// Adds a loss unless one of its kind is there, and tells whether it did.
+fn note_once(losses: &mut Vec<Loss>, loss: Loss) -> bool {
+    let is_new = !losses.iter().any(|known| known.is_like(loss));
+    if is_new {
+        losses.push(loss);
+    }
+    is_new
+}
+
+fn encode(mut games: Games, conversion: &Conversion<'_>, encoder: &Encoder) -> EncodedPart {
+    let mut part =
+        EncodedPart { warnings: std::mem::take(&mut games.warnings), ..Default::default() };
+    let mut scratch = Vec::new();
+    let options = &conversion.games;
+    for game in games.iter() {
+        let encoded = game.map_err(Error::clone).and_then(|read| {
+            let (_, size) = options.terms(read);
+            let header = GameHeader {
+                rule: options.rule.or(read.header.rule),
+                rule_is_assumed: options.rule.is_none() && read.header.rule_is_assumed,
+                size: size as u8,
+                ..read.header
+            };
+            let game = Game { header, ..read };
+            let start = part.bytes.len();
+            (encoder.encode)(game, &mut part.bytes)
+                .inspect_err(|_| part.bytes.truncate(start))
                 .map_err(Error::usage)?;
-            let fingerprint =
-                self.options.unique.then(|| fingerprint(game.moves, size, &mut scratch));
-            Ok(EncodedGame { length: bytes.len() - start, header, fingerprint })
-        };
-        let encoded = games.iter().map(encode).collect();
-        (bytes, encoded)
-    }
-}
-
-impl Conversion<'_> {
-    /// Writes a directory, if the format holds one game a file and the output is not named as one.
-    /// The directory must be new or empty, and appears only when it is complete.
-    pub(super) fn run_into_directory(&self, say: &dyn Fn(String)) -> Option<Result<Converted>> {
-        let (format, options) = self.games.as_ref()?;
-        let is_file = self.output == Path::new("-")
-            || format.about.has_extension(&extension(self.output))
-            || self.output.metadata().is_ok_and(|found| !found.is_dir());
-        let unwritable = |error| Error::new(ErrorKind::Usage, error).at(path_label(self.output));
-        let run = || {
-            if self.output.read_dir().is_ok_and(|mut files| files.next().is_some()) {
-                return Err(unwritable(std::io::ErrorKind::DirectoryNotEmpty.into()));
+            for loss in Loss::all_of(read.header, game, encoder) {
+                note_once(&mut part.losses, loss);
             }
-            let entries = self.sources.list(self.takes(), None)?;
-            let parent = self.output.parent().unwrap_or(self.output);
-            let hidden = tempfile::tempdir_in(parent).map_err(unwritable)?;
-            let converter =
-                GameConverter::with_sink(self, format, options, Sink::Directory(hidden.path()))?;
-            let converted = self.add_games(converter, self.open_each(&entries), say)?;
-            std::fs::rename(hidden.path(), self.output).map_err(unwritable)?;
-            Ok(converted)
-        };
-        (format.encoder.as_ref()?.one_game_a_file && !is_file).then(run)
+            Ok(EncodedGame {
+                length: part.bytes.len() - start,
+                recorded: header.recorded,
+                fingerprint: conversion.unique.then(|| fingerprint(game.moves, size, &mut scratch)),
+            })
+        });
+        part.games.push(encoded);
     }
+    part
 }

@@ -4,9 +4,9 @@ use std::io::{BufRead, BufReader, Read, Seek, Write};
 
 use tempfile::SpooledTempFile;
 
+use super::Converted;
 use crate::grid::Grid;
-use crate::read::bytes::Input;
-use crate::read::grids::{self, GridOptions};
+use crate::read::GridRecord;
 use crate::write::grids::GridEncoding;
 use crate::{Error, Result};
 
@@ -33,28 +33,20 @@ impl<'a> GridConverter<'a> {
     }
 
     /// Adds every grid of a file. After an error the output is unfit to keep.
-    pub(crate) fn add(
+    pub(super) fn add(
         &mut self,
-        input: &Input,
-        options: &GridOptions,
+        records: impl Iterator<Item = Result<GridRecord>>,
         warn: &mut dyn FnMut(&str),
     ) -> Result<()> {
-        let before = self.count;
-        let added = grids::read(input, options).and_then(|mut items| {
-            items.try_for_each(|pending| {
-                let item = (pending.load)()?.by_rows(input)?;
-                item.warnings.iter().for_each(|warning| warn(warning));
-                if item.georef.is_some() && !std::mem::replace(&mut self.dropped_position, true) {
-                    warn("the output does not keep map coordinates");
-                }
-                self.write(&item.grid.stop_on(input.cancel_flag()))?;
-                input.check()
-            })
-        });
-        // If the file changed, that is the cause to report.
-        input.verify().and(added)?;
-        if self.count == before {
-            return Err(Error::malformed("the file holds no item"));
+        for record in records {
+            let record = record?.by_rows()?;
+            record.warnings().iter().for_each(|warning| warn(warning));
+            if record.georef().is_some() && !self.dropped_position {
+                self.dropped_position = true;
+                warn("the output does not keep map coordinates");
+            }
+            self.write(record.grid())?;
+            record.verify()?;
         }
         Ok(())
     }
@@ -84,11 +76,13 @@ impl<'a> GridConverter<'a> {
         }
     }
 
-    /// Completes the output, and returns the number of grids in it.
-    pub(crate) fn finish(mut self) -> Result<usize> {
-        let (count, (rows, cols)) = (self.count, self.first_shape);
+    /// Completes the output.
+    pub(crate) fn finish(mut self) -> Result<Converted> {
+        let (rows, cols) = self.first_shape;
+        let count = self.count;
+        let converted = Converted { items: count as u64, ..Converted::default() };
         if self.encoding != GridEncoding::Npy || count == 0 {
-            return Ok(count);
+            return Ok(converted);
         }
         self.out.write_all(&match count {
             1 => self.encoding.header(rows, cols),
@@ -106,20 +100,25 @@ impl<'a> GridConverter<'a> {
                 self.out.write_all(&cells)?;
             }
         }
-        Ok(count)
+        Ok(converted)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
+    use crate::read::GridFile;
 
     fn convert(encoding: GridEncoding, files: &[&[u8]]) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut converter = GridConverter::new(encoding, &mut bytes);
         for file in files {
-            let input = Input::from_bytes("a", file.to_vec());
-            converter.add(&input, &GridOptions::default(), &mut |_| ())?;
+            converter.add(
+                GridFile::of_bytes(file).records(Path::new("a").into(), &Default::default()),
+                &mut |_| (),
+            )?;
         }
         converter.finish()?;
         Ok(bytes)

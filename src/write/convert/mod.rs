@@ -2,35 +2,37 @@
 
 mod games;
 mod grids;
+mod losses;
 
 use std::path::Path;
 
-use crate::batch::{GridOptions, OmokOptions};
-use crate::read::bytes::Input;
-use crate::read::find::Takes;
-use crate::read::find::entry::Entry;
-use crate::read::find::guard::origin_mark;
-pub(crate) use crate::read::find::sources::Sources;
+use crate::read::bytes::{extension, uncompressed_name};
+use crate::read::find::{Entry, Wanted};
 use crate::read::games::GameFormat;
+use crate::read::{GameOptions, GridOptions, Inputs, OpenFile};
 use crate::write::grids::GridEncoding;
-use crate::write::output::Output;
+use crate::write::guard::origin_mark;
+use crate::write::output::{Keep, Output};
+use crate::write::table::Notice;
 use crate::{Error, ErrorKind, Result};
-use games::GameConverter;
+use games::{GameConverter, GameSink, NewFolder};
 use grids::GridConverter;
 
 /// One output made of all the items of some files. The output's format holds grids, games, or
 /// (as text does) whichever the first file has.
 pub(crate) struct Conversion<'a> {
-    pub(crate) sources: Sources<'a>,
+    pub(crate) inputs: Inputs,
     pub(crate) output: &'a Path,
     pub(crate) is_binary: bool,
-    pub(crate) grids: Option<(GridEncoding, GridOptions)>,
-    pub(crate) games: Option<(&'static GameFormat, OmokOptions)>,
+    pub(crate) grid_encoding: Option<GridEncoding>,
+    pub(crate) game_format: Option<&'static GameFormat>,
+    pub(crate) grids: GridOptions,
+    pub(crate) games: GameOptions,
+    /// Whether games that repeat an earlier one are dropped.
+    pub(crate) unique: bool,
     /// Whether a bad game or game file is left out, rather than the end of the conversion.
     pub(crate) keep_going: bool,
 }
-
-type Opened<'e> = (&'e Entry, Result<Input>);
 
 #[derive(Default)]
 pub(crate) struct Converted {
@@ -39,110 +41,124 @@ pub(crate) struct Converted {
     pub(crate) failed: u64,
 }
 
-impl Conversion<'_> {
-    fn takes(&self) -> Takes<'_> {
-        match (&self.grids, &self.games) {
-            (Some((_, options)), Some(_)) => Takes::Both(options),
-            (Some((_, options)), None) => Takes::Grids(options),
-            (None, _) => Takes::Games,
-        }
-    }
+enum Converter<'a> {
+    Grids(GridConverter<'a>),
+    Games(GameConverter<'a>),
+}
 
+impl Conversion<'_> {
     /// `say` hears warnings, and the errors that `keep_going` passes over.
     pub(crate) fn run(&self, say: &dyn Fn(String)) -> Result<Converted> {
-        if let Some(converted) = self.run_into_directory(say) {
-            return converted;
-        }
-        let mut output = Output::create(self.output)?;
-        let entries = self.sources.list(self.takes(), Some(&output))?;
-        let mut inputs = self.open_each(&entries).peekable();
-        let as_games =
-            match inputs.peek().ok_or_else(|| Error::usage("there is nothing to convert"))? {
-                (_, Ok(first)) => self.takes().holds_games(first),
-                (_, Err(_)) => self.games.is_some(),
-            };
-        output.refuse_terminal(self.is_binary)?;
-        let converted = match (&self.games, &self.grids) {
-            (Some((format, options)), _) if as_games => self.add_games(
-                GameConverter::new(self, format, options, &mut output)?,
-                inputs,
-                say,
-            )?,
-            (_, Some((encoding, options))) => {
-                let mut converter = GridConverter::new(*encoding, &mut output);
-                self.add_each(inputs, false, say, |input, warn| {
-                    converter.add(input, options, warn)
-                })?;
-                Converted { items: converter.finish()? as u64, ..Converted::default() }
-            }
-            _ => unreachable!("every format holds grids or games"),
+        self.games.validate()?;
+        let folder = self.is_folder().then(|| NewFolder::create(self.output)).transpose()?;
+        let mut output = folder.is_none().then(|| Output::create(self.output)).transpose()?;
+        let grids = self.grid_encoding.map(|_| &self.grids);
+        let wanted = Wanted::new(grids, self.game_format.is_some(), self.inputs.from)?;
+        let listing = self.inputs.list_apart_from(wanted, &output)?;
+        let skipped = listing.skipped.clone();
+        // A named file of the other kind is then refused as such, and not as a damaged one.
+        let mut files = self.inputs.open_each(listing, wanted.naming_any_kind()).peekable();
+        let as_games = match files.peek() {
+            None => return Err(self.nothing_to_convert(skipped.iter().map(|(ending, _)| ending))),
+            Some((_, Ok(OpenFile::Grids(_)))) => self.grid_encoding.is_none(),
+            Some(_) => self.game_format.is_some(),
         };
-        output.mark(&origin_mark(self.sources.paths))?;
-        output.commit()?;
-        Ok(converted)
-    }
-
-    fn open_each<'e>(&self, entries: &'e [Entry]) -> impl Iterator<Item = Opened<'e>> {
-        entries
-            .iter()
-            .filter_map(|entry| Some((entry, self.sources.open(entry, self.takes()).transpose()?)))
-    }
-
-    fn add_games<'e>(
-        &self,
-        mut converter: GameConverter<'_>,
-        inputs: impl Iterator<Item = Opened<'e>>,
-        say: &dyn Fn(String),
-    ) -> Result<Converted> {
-        let failed = self.add_each(inputs, true, say, |input, warn| converter.add(input, warn))?;
-        let converted = converter.finish(failed)?;
+        if let Some(output) = &output {
+            output.refuse_terminal(self.is_binary)?;
+        }
+        let mut converter = match (self.game_format.filter(|_| as_games), &folder, &mut output) {
+            (Some(format), Some(folder), _) => {
+                Converter::Games(GameConverter::new(self, format, GameSink::Folder(folder))?)
+            }
+            (Some(format), _, Some(output)) => {
+                Converter::Games(GameConverter::new(self, format, GameSink::file(format, output)?)?)
+            }
+            (None, _, Some(output)) => {
+                let encoding = self.grid_encoding.expect("every format holds grids or games");
+                Converter::Grids(GridConverter::new(encoding, output))
+            }
+            _ => unreachable!("only games go to a folder"),
+        };
+        let mut failed_files = 0;
+        for (entry, file) in files {
+            match self.add(&mut converter, &entry, file, say) {
+                Err(error) if self.keep_going && as_games && is_fault_of_file(&error) => {
+                    say(error.to_string());
+                    failed_files += 1;
+                }
+                added => added?,
+            }
+        }
+        let converted = match converter {
+            Converter::Grids(converter) => converter.finish()?,
+            Converter::Games(converter) => converter.finish()?,
+        };
         if converted.items == 0 {
             return Err(Error::malformed("nothing could be converted"));
         }
-        Ok(converted)
+        if let Some(mut output) = output {
+            output.mark(origin_mark(&self.inputs.paths), Keep::IfPossible);
+            output.commit()?;
+        }
+        folder.map(NewFolder::commit).transpose()?;
+        Ok(Converted { failed: converted.failed + failed_files, ..converted })
     }
 
-    /// Returns the number of files that were left out.
-    fn add_each<'e>(
+    /// Whether the format holds one game a file, and the output is not named as one such.
+    fn is_folder(&self) -> bool {
+        self.game_format.is_some_and(|format| {
+            let is_file = self.output == Path::new("-")
+                || format.about.has_extension(&extension(&uncompressed_name(self.output)))
+                || self.output.metadata().is_ok_and(|found| !found.is_dir());
+            !is_file && format.encoder.as_ref().is_some_and(|encoder| encoder.one_game_a_file)
+        })
+    }
+
+    fn nothing_to_convert<'s>(&self, skipped: impl Iterator<Item = &'s str>) -> Error {
+        let kind = match (self.grid_encoding, self.game_format) {
+            (Some(_), Some(_)) => "grids or games",
+            (Some(_), None) => "grids, and the paths lead to none",
+            (None, _) => "games, and the paths lead to none",
+        };
+        let endings: Vec<_> = skipped.map(|ending| format!(".{ending}")).collect();
+        let skipped = if endings.is_empty() {
+            "".into()
+        } else {
+            format!("; skipped {}", endings.join(", "))
+        };
+        Error::usage(format!("there is nothing to convert: the output holds {kind}{skipped}"))
+    }
+
+    fn add(
         &self,
-        inputs: impl Iterator<Item = Opened<'e>>,
-        as_games: bool,
+        converter: &mut Converter<'_>,
+        entry: &Entry,
+        file: Result<OpenFile>,
         say: &dyn Fn(String),
-        mut add: impl FnMut(&Input, &mut dyn FnMut(&str)) -> Result<()>,
-    ) -> Result<u64> {
-        let mut failed = 0;
-        for (entry, input) in inputs {
-            let added = input.and_then(|input| {
-                if !self.takes().is_raw() && holds_other_kind(&input, as_games) {
-                    let (has, wanted) =
-                        if as_games { ("grids", "games") } else { ("games", "grids") };
-                    return Err(Error::usage(format!(
-                        "it holds {has}, and the output holds {wanted}"
-                    )));
-                }
-                add(&input, &mut |warning| say(format!("{}: warning: {warning}", entry.label())))
-            });
-            match added.map_err(|error| error.at(entry.label())) {
-                Err(error)
-                    if self.keep_going
-                        && as_games
-                        && matches!(
-                            error.kind(),
-                            ErrorKind::Malformed | ErrorKind::Unsupported | ErrorKind::Limit
-                        ) =>
-                {
-                    say(error.to_string());
-                    failed += 1;
-                }
-                other => other?,
+    ) -> Result<()> {
+        let warn =
+            &mut |warning: &str| say(Notice::warning(Some(entry.label()), warning).to_string());
+        let mismatch = |has: &str, holds: &str| {
+            Err(Error::usage(format!("it holds {has}, and the output holds {holds}")))
+        };
+        let added = file.and_then(|file| match (converter, file) {
+            (Converter::Grids(converter), OpenFile::Grids(file)) => {
+                converter.add(file.records(entry.path.as_path().into(), &self.grids), warn)
             }
-        }
-        Ok(failed)
+            (Converter::Games(converter), OpenFile::Games(file)) => converter.add(&file, warn),
+            (Converter::Grids(_), OpenFile::Games(_)) => mismatch("games", "grids"),
+            (Converter::Games(converter), OpenFile::Grids(file)) => match file.unless_plain_grids()
+            {
+                Some(file) => converter.add(&file, warn),
+                None => mismatch("grids", "games"),
+            },
+        });
+        added.map_err(
+            |error| if error.path().is_some() { error } else { error.in_file(&entry.path) },
+        )
     }
 }
 
-/// Whether the file plainly holds the kind of item that the output does not.
-fn holds_other_kind(input: &Input, as_games: bool) -> bool {
-    let is_games = crate::read::games::detect(input).is_some();
-    if as_games { !is_games && crate::read::grids::detect(input).is_some() } else { is_games }
+fn is_fault_of_file(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Malformed | ErrorKind::Unsupported | ErrorKind::Limit)
 }

@@ -1,12 +1,10 @@
 //! A game as it stood when it ended, ready to be drawn as SVG or text.
 
-use crate::batch::OmokOptions;
-use crate::game::{Colour, Game, Move};
-use crate::read::bytes::Input;
-use crate::read::games;
-use crate::solve::referee::{self, Details, Reason, Verdict};
+use crate::Result;
+use crate::game::{Colour, Move};
+use crate::read::GameRecord;
+use crate::solve::referee::{Details, Reason, Verdict};
 use crate::support::escape::printable;
-use crate::{Error, Result};
 
 pub(crate) struct GamePicture {
     pub(super) size: usize,
@@ -23,49 +21,28 @@ pub(crate) struct GamePicture {
 pub(super) struct Stone {
     pub(super) point: (usize, usize),
     pub(super) colour: Colour,
+    /// 0 for a stone that was set up.
     pub(super) ply: usize,
 }
 
 impl GamePicture {
-    /// Game `item` of a file, under the rule and size of `options` where they give one.
-    pub(crate) fn of_item(input: &Input, item: u64, options: &OmokOptions) -> Result<Self> {
-        let options = options.validated()?;
-        let find = || {
-            let mut passed = 0;
-            for round in games::open(input)? {
-                for games in round? {
-                    if item - passed < games.len() as u64 {
-                        let game = games.get((item - passed) as usize).map_err(Error::clone)?;
-                        return Self::of(game, &options);
-                    }
-                    passed += games.len() as u64;
-                }
-            }
-            Err(Error::usage(format!(
-                "there is no item {item}: the file holds {passed}, numbered from 0"
-            )))
-        };
-        let found = find();
-        input.verify().and(found)
-    }
-
-    fn of(game: Game, options: &OmokOptions) -> Result<Self> {
-        let (rule, size) = options.terms(game);
-        let verdict = referee::replay(game.moves, rule, size)?;
-        let details = Details::of(game.moves, rule, size, verdict);
-        let played = verdict
-            .ply
-            .map_or(game.moves.len(), |ply| ply - usize::from(verdict.reason == Reason::Occupied));
+    pub(crate) fn of(record: &GameRecord) -> Result<Self> {
+        let (game, rule, size) = (record.game(), record.rule(), record.size());
+        let verdict = record.replay()?;
+        let details = Details::after(game.moves, game.set_up, rule, size, verdict);
+        let played = verdict.ply.map_or(game.moves.len(), |ply| {
+            game.set_up + ply - usize::from(verdict.reason == Reason::Occupied)
+        });
         let stone = |(index, played): (usize, &Move)| {
             Some(Stone {
                 point: played.point_on(size)?,
                 colour: Colour::of_move(index),
-                ply: index + 1,
+                ply: (index + 1).saturating_sub(game.set_up),
             })
         };
         let mut caption = vec![format!(
             "{rule}, {size}x{size}: {}",
-            ending(verdict, details.foul, game.moves.len())
+            ending(verdict, details.foul, game.moves.len() - game.set_up)
         )];
         if let Some(notes) = game.notes {
             let facts = [("black ", &notes.black), ("white ", &notes.white), ("", &notes.date)];
@@ -100,17 +77,17 @@ fn ending(verdict: Verdict, foul: Option<Move>, moves: usize) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
+    use crate::read::GameFile;
 
     const GAMES: &str = "(;SZ[5]PB[<a&b>\x1b\u{ffff}];B[aa];W[ab];B[ba];W[bb];B[ca];W[];B[da];W[db];B[ea];W[eb])\
                          (;SZ[5];B[cc];W[cc])";
 
     fn picture(item: u64) -> Result<GamePicture> {
-        GamePicture::of_item(
-            &Input::from_bytes("a.sgf", GAMES.into()),
-            item,
-            &OmokOptions::default(),
-        )
+        let file = GameFile::of_bytes(GAMES.as_bytes());
+        GamePicture::of(&file.record(Path::new("a.sgf").into(), item, &Default::default())?)
     }
 
     #[test]

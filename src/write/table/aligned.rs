@@ -2,8 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Column, Kind, Out, Sink, Value, text};
+use super::{Column, ColumnType, Out, RowSink, Value};
 use crate::Result;
+use crate::support::escape;
 
 /// Rows held back to measure the columns. Later ones may overflow them.
 const MEASURED_ROWS: usize = 1000;
@@ -22,7 +23,7 @@ impl<'a> Aligned<'a> {
             out,
             numeric: columns
                 .iter()
-                .map(|column| matches!(column.kind, Kind::Int | Kind::Float))
+                .map(|column| matches!(column.holds, ColumnType::Int | ColumnType::Float))
                 .collect(),
             widths: columns.iter().map(|column| column.name.len()).collect(),
             held: Some(vec![columns.iter().map(|column| column.name.to_owned()).collect()]),
@@ -43,14 +44,14 @@ impl<'a> Aligned<'a> {
     }
 }
 
-impl Sink for Aligned<'_> {
+impl RowSink for Aligned<'_> {
     fn row(&mut self, values: &[Value<'_>]) -> Result<()> {
         let shown = |value: &Value<'_>| match *value {
             Value::Null => String::new(),
             Value::Int(number) => number.to_string(),
             // Rounded, so that 0.1 + 0.2 does not widen a column.
             Value::Float(number) => ((number * 1e9).round() / 1e9).to_string(),
-            Value::Text(string) => text::printable(string).into_owned(),
+            Value::Text(string) => escape::printable(string).into_owned(),
         };
         let cells: Vec<_> = values.iter().map(shown).collect();
         let Some(held) = &mut self.held else { return self.write(&cells) };

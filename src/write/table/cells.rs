@@ -4,7 +4,8 @@
 //! bytes for a number, or a four-byte length and UTF-8 for text.
 
 use super::Value;
-use crate::{Error, Result};
+use super::schema::damaged_rows;
+use crate::Result;
 
 const NULL: u8 = 0;
 const INT: u8 = 1;
@@ -53,7 +54,7 @@ pub(crate) fn for_each_row<'a>(
     let mut values = vec![Value::Null; width];
     while !bytes.is_empty() {
         for value in &mut values {
-            (*value, bytes) = pop(bytes).ok_or_else(|| Error::malformed("damaged rows"))?;
+            (*value, bytes) = pop(bytes).ok_or_else(damaged_rows)?;
         }
         visit(&values)?;
     }

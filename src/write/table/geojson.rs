@@ -1,21 +1,32 @@
 //! A GeoJSON feature for each row, with the answer's corners as its polygon.
 
 use super::rows::push_json;
-use super::{Column, Out, Sink, Value};
+use super::{Column, Fields, Out, RowSink, Value, columns};
 use crate::{Error, Result};
 
-/// Corners as `--world` names them, in order around the answer.
-pub(crate) const CORNERS: [Column; 8] = [
-    Column::float("top_left_x"),
-    Column::float("top_left_y"),
-    Column::float("top_right_x"),
-    Column::float("top_right_y"),
-    Column::float("bottom_right_x"),
-    Column::float("bottom_right_y"),
-    Column::float("bottom_left_x"),
-    Column::float("bottom_left_y"),
-];
-pub(crate) const CRS: Column = Column::text("crs");
+columns! {
+    /// The outer corners of an answer in map units, in order around it, and their system.
+    pub(crate) struct Corners {
+        top_left_x: f64,
+        top_left_y: f64,
+        top_right_x: f64,
+        top_right_y: f64,
+        bottom_right_x: f64,
+        bottom_right_y: f64,
+        bottom_left_x: f64,
+        bottom_left_y: f64,
+        crs: Option<String>,
+    }
+}
+
+/// How many of those columns are coordinates.
+const COORDINATES: usize = Corners::COLUMNS.len() - 1;
+
+/// Where the corners stand among a table's columns.
+pub(super) fn first_corner(columns: &[Column]) -> Result<usize> {
+    let found = columns.windows(Corners::COLUMNS.len()).position(|run| run == Corners::COLUMNS);
+    found.ok_or_else(|| Error::usage("GeoJSON needs the --world columns of square or rect"))
+}
 
 /// GeoJSON without a `crs` means longitude and latitude, so local metres must say what they are.
 const LOCAL_CRS: &str = r#"LOCAL_CS["map",UNIT["metre",1]]"#;
@@ -31,10 +42,7 @@ pub(super) struct GeoJson<'a> {
 
 impl<'a> GeoJson<'a> {
     pub(super) fn new(columns: &[Column], out: Out<'a>) -> Result<Self> {
-        let first_corner = columns
-            .windows(CORNERS.len() + 1)
-            .position(|run| run[..CORNERS.len()] == CORNERS && run[CORNERS.len()] == CRS)
-            .ok_or_else(|| Error::usage("GeoJSON needs the --world columns of square or rect"))?;
+        let first_corner = first_corner(columns)?;
         out.write_all(br#"{"type":"FeatureCollection","features":["#)?;
         Ok(Self { out, columns: columns.to_vec(), first_corner, crs: None, features: 0 })
     }
@@ -55,9 +63,9 @@ fn ring(corners: &[Value<'_>]) -> Option<Vec<[f64; 2]>> {
     Some(ring)
 }
 
-impl Sink for GeoJson<'_> {
+impl RowSink for GeoJson<'_> {
     fn row(&mut self, values: &[Value<'_>]) -> Result<()> {
-        let corners = self.first_corner..self.first_corner + CORNERS.len();
+        let corners = self.first_corner..self.first_corner + COORDINATES;
         let mut geometry = serde_json::Value::Null;
         if let Some(ring) = ring(&values[corners.clone()]) {
             let crs = if let Value::Text(name) = values[corners.end] { name } else { LOCAL_CRS };

@@ -2,26 +2,31 @@
 
 mod aligned;
 mod cells;
+mod fields;
 mod geojson;
-mod merge;
 #[cfg(feature = "parquet")]
 mod parquet;
-mod read;
+pub(crate) mod read;
 mod rows;
+mod schema;
+mod tally;
 
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use cells::for_each_row;
-pub(crate) use geojson::{CORNERS, CRS};
-pub(crate) use merge::merge;
-pub(crate) use read::is_table;
-pub(crate) use rows::{Layout, Rows, Tally};
+pub(crate) use fields::{Field, Fields, Label, Word, columns};
+pub(crate) use geojson::Corners;
+pub(crate) use rows::{RowFormat, Rows};
+pub(crate) use schema::Schema;
+pub use schema::{Column, ColumnType, Row, Value};
+pub use tally::Notice;
+pub(crate) use tally::{COUNTERS, Tally};
 
-use crate::Result;
-use crate::support::escape as text;
-use rows::Encoding;
+use crate::read::bytes::{extension, uncompressed_name};
+use crate::{Error, Result};
+use rows::RowEncoding;
 
 /// How a table is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,14 +46,14 @@ pub enum Format {
     Parquet,
     /// One polygon an answer, in map units.
     Geojson,
-    /// One number an item: area, swaps or ply.
+    /// Only the answer: one number a row.
     Answer,
 }
 
 impl Format {
-    /// The format that a file name asks for, if any.
+    /// The format that a file name asks for, if any, also before `.gz` or `.zst`.
     pub fn of_path(path: &Path) -> Option<Self> {
-        Some(match crate::read::bytes::extension(path).as_str() {
+        Some(match extension(&uncompressed_name(path)).as_str() {
             "csv" => Self::Csv,
             "tsv" | "tab" => Self::Tsv,
             "jsonl" | "ndjson" | "json" => Self::Jsonl,
@@ -56,15 +61,6 @@ impl Format {
             "geojson" => Self::Geojson,
             _ => return None,
         })
-    }
-
-    /// For the commands whose answers have no place on a map.
-    #[cfg(feature = "cli")]
-    pub(crate) fn refuse_geojson(self) -> Result<()> {
-        match self {
-            Self::Geojson => Err(crate::Error::usage("only square and rect write GeoJSON")),
-            _ => Ok(()),
-        }
     }
 
     /// The usual extension, without its dot.
@@ -80,117 +76,97 @@ impl Format {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Int,
-    Float,
-    Text,
-    /// Text made by `text::path_label`, which needs no further guard against spreadsheets.
-    Path,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Column {
-    pub(crate) name: &'static str,
-    pub(crate) kind: Kind,
-}
-
-impl Column {
-    pub(crate) const fn int(name: &'static str) -> Self {
-        Self { name, kind: Kind::Int }
-    }
-
-    pub(crate) const fn float(name: &'static str) -> Self {
-        Self { name, kind: Kind::Float }
-    }
-
-    pub(crate) const fn text(name: &'static str) -> Self {
-        Self { name, kind: Kind::Text }
-    }
-
-    pub(crate) const fn path(name: &'static str) -> Self {
-        Self { name, kind: Kind::Path }
-    }
-}
-
-/// One cell. Empty text is null.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Value<'a> {
-    Null,
-    Int(i64),
-    Float(f64),
-    Text(&'a str),
-}
-
-/// A format that has to see the values of several rows before it can write.
-trait Sink {
+/// What takes rows as values, not as the bytes to write.
+pub(crate) trait RowSink {
     fn row(&mut self, values: &[Value<'_>]) -> Result<()>;
     fn finish(self: Box<Self>) -> Result<()>;
 }
 
 pub(crate) type Out<'a> = &'a mut (dyn Write + Send);
 
-enum Target<'a> {
+enum Receiver<'a> {
     /// Rows arrive as the bytes to write.
     Direct(Out<'a>),
-    Sink(Box<dyn Sink + 'a>),
+    Sink(Box<dyn RowSink + 'a>),
 }
 
 /// A table being written. Any thread may encode [`Rows`] for it; they are written in order.
 pub(crate) struct Table<'a> {
-    layout: Arc<Layout>,
-    target: Target<'a>,
+    format: Arc<RowFormat>,
+    receiver: Receiver<'a>,
+}
+
+impl Format {
+    /// Fails if a table with these columns cannot be written so.
+    pub(crate) fn check(self, schema: &Schema) -> Result<()> {
+        match self {
+            Self::Answer if schema.answer.and_then(|name| schema.index_of(name)).is_none() => {
+                Err(Error::usage("this table has no `answer` format"))
+            }
+            Self::Geojson => geojson::first_corner(&schema.columns).map(drop),
+            Self::Parquet if !cfg!(feature = "parquet") => {
+                Err(Error::usage("built without the `parquet` feature"))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 impl<'a> Table<'a> {
     /// Writes the header. `terminal` keeps control characters out of the text formats.
     pub(crate) fn new(
         format: Format,
-        columns: Vec<Column>,
+        schema: Schema,
         out: Out<'a>,
         terminal: bool,
     ) -> Result<Self> {
+        format.check(&schema)?;
         let encoding = match format {
-            Format::Csv => Encoding::Delimited(b','),
-            Format::Tsv => Encoding::Delimited(b'\t'),
-            Format::Jsonl => Encoding::Json,
-            Format::Answer => Encoding::answer(&columns)?,
-            Format::Table | Format::Parquet | Format::Geojson => Encoding::Cells,
-        };
-        let target = match format {
-            Format::Table => Target::Sink(Box::new(aligned::Aligned::new(&columns, out))),
-            Format::Geojson => Target::Sink(Box::new(geojson::GeoJson::new(&columns, out)?)),
-            Format::Parquet if terminal => {
-                return Err(crate::Error::usage("Parquet is binary: give -o FILE"));
+            Format::Csv => RowEncoding::Delimited(b','),
+            Format::Tsv => RowEncoding::Delimited(b'\t'),
+            Format::Jsonl => RowEncoding::Json,
+            Format::Answer => {
+                let index = schema.answer.and_then(|name| schema.index_of(name));
+                RowEncoding::Answer(index.expect("it has been checked"))
+            }
+            Format::Table => {
+                let sink = aligned::Aligned::new(&schema.columns, out);
+                return Ok(Self::of_values(schema.columns, sink));
+            }
+            Format::Geojson => {
+                let sink = geojson::GeoJson::new(&schema.columns, out)?;
+                return Ok(Self::of_values(schema.columns, sink));
             }
             #[cfg(feature = "parquet")]
-            Format::Parquet => Target::Sink(Box::new(parquet::Writer::new(&columns, out)?)),
-            #[cfg(not(feature = "parquet"))]
-            Format::Parquet => {
-                return Err(crate::Error::usage("built without the `parquet` feature"));
+            Format::Parquet if !terminal => {
+                let sink = parquet::ParquetSink::new(&schema.columns, out)?;
+                return Ok(Self::of_values(schema.columns, sink));
             }
-            _ => {
-                if let Encoding::Delimited(delimiter) = encoding {
-                    let names: Vec<_> = columns.iter().map(|column| column.name).collect();
-                    writeln!(out, "{}", names.join(&char::from(delimiter).to_string()))?;
-                }
-                Target::Direct(out)
-            }
+            Format::Parquet => return Err(Error::usage("Parquet is binary: give -o FILE")),
         };
-        Ok(Self { layout: Layout::new(encoding, columns, terminal), target })
+        if let RowEncoding::Delimited(delimiter) = encoding {
+            let names: Vec<_> = schema.columns.iter().map(|column| column.name).collect();
+            writeln!(out, "{}", names.join(&char::from(delimiter).to_string()))?;
+        }
+        let format = RowFormat::new(encoding, schema.columns, terminal);
+        Ok(Self { format, receiver: Receiver::Direct(out) })
+    }
+
+    pub(crate) fn of_values(columns: Vec<Column>, sink: impl RowSink + 'a) -> Self {
+        Self { format: RowFormat::cells(columns), receiver: Receiver::Sink(Box::new(sink)) }
     }
 
     /// An empty block of rows in the encoding that `write` takes.
     pub(crate) fn rows(&self) -> Rows {
-        Rows::new(Arc::clone(&self.layout))
+        Rows::new(Arc::clone(&self.format))
     }
 
     /// Writes the rows and empties them.
     pub(crate) fn write(&mut self, rows: &mut Rows) -> Result<()> {
-        match &mut self.target {
-            Target::Direct(out) => out.write_all(&rows.bytes)?,
-            Target::Sink(sink) => {
-                for_each_row(&rows.bytes, self.layout.columns.len(), |values| sink.row(values))?;
+        match &mut self.receiver {
+            Receiver::Direct(out) => out.write_all(&rows.bytes)?,
+            Receiver::Sink(sink) => {
+                for_each_row(&rows.bytes, self.format.columns.len(), |values| sink.row(values))?;
             }
         }
         rows.bytes.clear();
@@ -199,16 +175,16 @@ impl<'a> Table<'a> {
 
     /// Pushes finished rows on, so that a reader sees them while the run goes on.
     pub(crate) fn flush(&mut self) -> Result<()> {
-        match &mut self.target {
-            Target::Direct(out) => Ok(out.flush()?),
-            Target::Sink(_) => Ok(()),
+        match &mut self.receiver {
+            Receiver::Direct(out) => Ok(out.flush()?),
+            Receiver::Sink(_) => Ok(()),
         }
     }
 
     pub(crate) fn finish(self) -> Result<()> {
-        match self.target {
-            Target::Direct(out) => Ok(out.flush()?),
-            Target::Sink(sink) => sink.finish(),
+        match self.receiver {
+            Receiver::Direct(out) => Ok(out.flush()?),
+            Receiver::Sink(sink) => sink.finish(),
         }
     }
 }

@@ -12,8 +12,8 @@ use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::record::Field;
 use parquet::schema::types::Type;
 
-use super::read::{Cell, Records};
-use super::{Column, Kind, Out, Sink, Value};
+use super::read::{OwnedValue, Records};
+use super::{Column, ColumnType, Out, RowSink, Value};
 use crate::{Error, Result};
 
 const GROUP_ROWS: usize = 1 << 17;
@@ -41,20 +41,22 @@ struct Buffer {
     texts: Vec<ByteArray>,
 }
 
-pub(super) struct Writer<'a> {
+pub(super) struct ParquetSink<'a> {
     file: SerializedFileWriter<Out<'a>>,
-    buffers: Vec<(Kind, Buffer)>,
+    buffers: Vec<(ColumnType, Buffer)>,
     rows: usize,
     text_bytes: usize,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> ParquetSink<'a> {
     pub(super) fn new(columns: &[Column], out: Out<'a>) -> Result<Self> {
         let field = |column: &Column| {
-            let (physical, logical) = match column.kind {
-                Kind::Int => (Physical::INT64, None),
-                Kind::Float => (Physical::DOUBLE, None),
-                Kind::Text | Kind::Path => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+            let (physical, logical) = match column.holds {
+                ColumnType::Int => (Physical::INT64, None),
+                ColumnType::Float => (Physical::DOUBLE, None),
+                ColumnType::Text | ColumnType::Path => {
+                    (Physical::BYTE_ARRAY, Some(LogicalType::String))
+                }
             };
             let builder = Type::primitive_type_builder(column.name, physical);
             builder
@@ -68,7 +70,7 @@ impl<'a> Writer<'a> {
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         Ok(Self {
             file: SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties))?,
-            buffers: columns.iter().map(|column| (column.kind, Buffer::default())).collect(),
+            buffers: columns.iter().map(|column| (column.holds, Buffer::default())).collect(),
             rows: 0,
             text_bytes: 0,
         })
@@ -88,9 +90,11 @@ impl<'a> Writer<'a> {
             let column = group.next_column()?.expect("one buffer a column");
             let Buffer { present, ints, floats, texts } = std::mem::take(buffer);
             match kind {
-                Kind::Int => write::<Int64Type>(column, &ints, &present)?,
-                Kind::Float => write::<DoubleType>(column, &floats, &present)?,
-                Kind::Text | Kind::Path => write::<ByteArrayType>(column, &texts, &present)?,
+                ColumnType::Int => write::<Int64Type>(column, &ints, &present)?,
+                ColumnType::Float => write::<DoubleType>(column, &floats, &present)?,
+                ColumnType::Text | ColumnType::Path => {
+                    write::<ByteArrayType>(column, &texts, &present)?
+                }
             }
         }
         group.close()?;
@@ -99,7 +103,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-impl Sink for Writer<'_> {
+impl RowSink for ParquetSink<'_> {
     fn row(&mut self, values: &[Value<'_>]) -> Result<()> {
         for ((_, buffer), &value) in self.buffers.iter_mut().zip(values) {
             buffer.present.push(i16::from(value != Value::Null));
@@ -137,10 +141,10 @@ pub(super) fn read(file: File) -> Result<(Vec<String>, Records)> {
     let fields = reader.metadata().file_metadata().schema().get_fields();
     let names = fields.iter().map(|field| field.name().to_owned()).collect();
     let cell = |(name, field): (String, Field)| match field {
-        Field::Null => Ok(Cell::Null),
-        Field::Long(number) => Ok(Cell::Int(number)),
-        Field::Double(number) => Ok(Cell::Float(number)),
-        Field::Str(text) => Ok(Cell::Text(text)),
+        Field::Null => Ok(OwnedValue::Null),
+        Field::Long(number) => Ok(OwnedValue::Int(number)),
+        Field::Double(number) => Ok(OwnedValue::Float(number)),
+        Field::Str(text) => Ok(OwnedValue::Text(text)),
         _ => Err(Error::malformed(format!(
             "column `{name}` has a type that gridmill does not write"
         ))),

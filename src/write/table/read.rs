@@ -1,23 +1,27 @@
 //! Reading gridmill's own tables back.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::BufRead;
 use std::path::Path;
 
-use super::{Column, Kind, Value, text};
+use super::{Column, ColumnType, Value};
+use crate::read::Io;
+use crate::read::bytes::Reader;
+use crate::read::find::Entry;
+use crate::support::control::FileProgress;
+use crate::support::escape;
 use crate::{Error, Result};
 
 /// An owned [`Value`].
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Cell {
+pub(crate) enum OwnedValue {
     Null,
     Int(i64),
     Float(f64),
     Text(String),
 }
 
-impl Cell {
-    pub(super) fn value(&self) -> Value<'_> {
+impl OwnedValue {
+    pub(crate) fn value(&self) -> Value<'_> {
         match self {
             Self::Null => Value::Null,
             Self::Int(number) => Value::Int(*number),
@@ -28,14 +32,16 @@ impl Cell {
 
     /// The cell as its column's kind, which text formats do not record.
     fn typed(self, column: Column) -> Result<Self> {
-        let cell = match (column.kind, self) {
+        let cell = match (column.holds, self) {
             (_, Self::Null) => Some(Self::Null),
             (_, Self::Text(text)) if text.is_empty() => Some(Self::Null),
-            (Kind::Int, Self::Text(text)) => text.parse().ok().map(Self::Int),
-            (Kind::Float, Self::Text(text)) => text.parse().ok().map(Self::Float),
-            (Kind::Float, Self::Int(number)) => Some(Self::Float(number as f64)),
-            (Kind::Int, cell @ Self::Int(_)) | (Kind::Float, cell @ Self::Float(_)) => Some(cell),
-            (Kind::Text | Kind::Path, cell @ Self::Text(_)) => Some(cell),
+            (ColumnType::Int, Self::Text(text)) => text.parse().ok().map(Self::Int),
+            (ColumnType::Float, Self::Text(text)) => text.parse().ok().map(Self::Float),
+            (ColumnType::Float, Self::Int(number)) => Some(Self::Float(number as f64)),
+            (ColumnType::Int, cell @ Self::Int(_)) | (ColumnType::Float, cell @ Self::Float(_)) => {
+                Some(cell)
+            }
+            (ColumnType::Text | ColumnType::Path, cell @ Self::Text(_)) => Some(cell),
             _ => None,
         };
         cell.ok_or_else(|| {
@@ -44,28 +50,26 @@ impl Cell {
     }
 }
 
-pub(super) type Records = Box<dyn Iterator<Item = Result<Vec<Cell>>>>;
-
-/// Whether a file opens like a table that gridmill wrote.
-pub(crate) fn is_table(head: &[u8]) -> bool {
-    let opening = String::from_utf8_lossy(&head[..head.len().min(4096)]);
-    let mut names = opening.split([',', '\t', ' ']).filter(|name| !name.is_empty());
-    let first_two = (names.next(), names.next());
-    matches!(
-        first_two,
-        (Some("path"), Some("item"))
-            | (Some("job"), Some("threads"))
-            | (Some("rule"), Some("games"))
-    ) || head.starts_with(b"{\"path\":")
-}
+pub(crate) type Records = Box<dyn Iterator<Item = Result<Vec<OwnedValue>>>>;
 
 /// A table's columns, out of those `known`, and its rows. An empty JSONL file has no columns.
-pub(super) fn open(path: &Path, known: &[Column]) -> Result<(Vec<Column>, Records)> {
-    let mut reader = BufReader::new(File::open(path)?);
+pub(crate) fn open(path: &Path, known: &[Column]) -> Result<(Vec<Column>, Records)> {
+    let entry =
+        Entry::stat(path.to_owned(), true).ok_or_else(|| Error::usage("it is a directory"))?;
+    let input = entry.open_stored(Io::Read, FileProgress::default(), &|_| Ok(()))?;
+    let input = input.unwrapped(&|_| Ok(()))?;
+    let mut reader = input.reader();
     let head = reader.fill_buf()?;
     let (names, records) = match head {
         #[cfg(feature = "parquet")]
-        [b'P', b'A', b'R', b'1', ..] => super::parquet::read(reader.into_inner())?,
+        [b'P', b'A', b'R', b'1', ..] => {
+            let is_as_stored = input.len() as u64 == entry.size() && path.is_file();
+            super::parquet::read(if is_as_stored {
+                std::fs::File::open(path)?
+            } else {
+                input.to_file()?
+            })?
+        }
         [] | [b'{', ..] => json_lines(reader)?,
         _ => {
             let delimiter = head.iter().find(|byte| b",\t;".contains(byte)).copied();
@@ -81,7 +85,7 @@ pub(super) fn open(path: &Path, known: &[Column]) -> Result<(Vec<Column>, Record
         })?;
     let kinds = columns.clone();
     let typed = records.enumerate().map(move |(index, record)| {
-        let typed = |cells: Vec<Cell>| {
+        let typed = |cells: Vec<OwnedValue>| {
             if cells.len() != kinds.len() {
                 return Err(Error::malformed("it has other columns than the first"));
             }
@@ -92,21 +96,21 @@ pub(super) fn open(path: &Path, known: &[Column]) -> Result<(Vec<Column>, Record
     Ok((columns, Box::new(typed)))
 }
 
-fn delimited(reader: BufReader<File>, delimiter: u8) -> Result<(Vec<String>, Records)> {
+fn delimited(reader: Reader, delimiter: u8) -> Result<(Vec<String>, Records)> {
     let mut table = csv::ReaderBuilder::new().delimiter(delimiter).from_reader(reader);
     let names: Vec<String> =
         table.headers().map_err(Error::malformed)?.iter().map(Into::into).collect();
     let is_path: Vec<_> = names.iter().map(|name| name.ends_with("path")).collect();
     let records = table.into_records().map(move |record| {
         let cell = |(field, &is_path): (&str, &bool)| {
-            Cell::Text(if is_path { field } else { text::unguarded(field) }.to_owned())
+            OwnedValue::Text(if is_path { field } else { escape::unguarded(field) }.to_owned())
         };
         Ok(record.map_err(Error::malformed)?.iter().zip(&is_path).map(cell).collect())
     });
     Ok((names, Box::new(records)))
 }
 
-fn json_lines(reader: BufReader<File>) -> Result<(Vec<String>, Records)> {
+fn json_lines(reader: Reader) -> Result<(Vec<String>, Records)> {
     type Object = serde_json::Map<String, serde_json::Value>;
     let mut objects =
         serde_json::Deserializer::from_reader(reader).into_iter::<Object>().peekable();
@@ -116,10 +120,12 @@ fn json_lines(reader: BufReader<File>) -> Result<(Vec<String>, Records)> {
         None => Vec::new(),
     };
     let cell = |value: serde_json::Value| match value {
-        serde_json::Value::String(text) => Cell::Text(text),
-        other => {
-            other.as_i64().map(Cell::Int).or(other.as_f64().map(Cell::Float)).unwrap_or(Cell::Null)
-        }
+        serde_json::Value::String(text) => OwnedValue::Text(text),
+        other => other
+            .as_i64()
+            .map(OwnedValue::Int)
+            .or(other.as_f64().map(OwnedValue::Float))
+            .unwrap_or(OwnedValue::Null),
     };
     let records = objects
         .map(move |object| Ok(object.map_err(Error::malformed)?.into_values().map(cell).collect()));

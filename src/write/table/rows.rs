@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::{Column, Kind, Value, cells, text};
-use crate::{Error, ErrorKind, Result};
+use super::{Column, ColumnType, Fields, Notice, Tally, Value, cells};
+use crate::support::escape;
+use crate::{Error, ErrorKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Encoding {
+pub(super) enum RowEncoding {
     Delimited(u8),
     Json,
     /// Only the column at this index.
@@ -15,26 +16,17 @@ pub(super) enum Encoding {
     Cells,
 }
 
-impl Encoding {
-    pub(super) fn answer(columns: &[Column]) -> Result<Self> {
-        let found = columns
-            .iter()
-            .position(|column| ["area", "swaps", "ply", "gb_per_s"].contains(&column.name));
-        found.map(Self::Answer).ok_or_else(|| Error::usage("this table has no `answer` format"))
-    }
-}
-
 /// The columns of a table and how its rows are encoded.
-pub(crate) struct Layout {
-    encoding: Encoding,
-    pub(super) columns: Vec<Column>,
+pub(crate) struct RowFormat {
+    encoding: RowEncoding,
+    pub(crate) columns: Vec<Column>,
     /// What stands before each value in JSON.
     keys: Vec<String>,
     terminal: bool,
 }
 
-impl Layout {
-    pub(super) fn new(encoding: Encoding, columns: Vec<Column>, terminal: bool) -> Arc<Self> {
+impl RowFormat {
+    pub(super) fn new(encoding: RowEncoding, columns: Vec<Column>, terminal: bool) -> Arc<Self> {
         let key = |(index, column): (usize, &Column)| {
             format!("{}\"{}\":", if index == 0 { '{' } else { ',' }, column.name)
         };
@@ -43,34 +35,21 @@ impl Layout {
     }
 
     pub(crate) fn json(columns: Vec<Column>) -> Arc<Self> {
-        Self::new(Encoding::Json, columns, false)
+        Self::new(RowEncoding::Json, columns, false)
     }
 
-    /// The layout whose rows `for_each_row` can decode.
+    /// The format whose rows `for_each_row` can decode.
     pub(crate) fn cells(columns: Vec<Column>) -> Arc<Self> {
-        Self::new(Encoding::Cells, columns, false)
+        Self::new(RowEncoding::Cells, columns, false)
     }
-}
-
-/// What a block of rows adds to the summary.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
-    /// Items dealt with, whether or not they got a row.
-    pub(crate) items: u64,
-    pub(crate) failed: u64,
-    pub(crate) disagreements: u64,
-    /// Whether a failure was the system's, so that another try may succeed.
-    pub(crate) retry: bool,
-    /// Errors and warnings for standard error, each led by its path.
-    pub(crate) messages: Vec<String>,
 }
 
 /// A block of encoded rows.
 ///
-/// A job's row is `begin`, one value for each of the job's columns, then `end`. Other tables
-/// give whole rows to `values`.
+/// A job's row is `begin`, `put` for each group of its columns, then `end`. Other tables start with
+/// `put` and finish with `end_row`, or give whole rows to `values`.
 pub(crate) struct Rows {
-    layout: Arc<Layout>,
+    format: Arc<RowFormat>,
     /// The path's label, and the first cell as encoded.
     path: Arc<(String, Vec<u8>)>,
     column: usize,
@@ -79,21 +58,21 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub(crate) fn new(layout: Arc<Layout>) -> Self {
-        Self { layout, path: Arc::default(), column: 0, bytes: Vec::new(), tally: Tally::default() }
+    pub(crate) fn new(format: Arc<RowFormat>) -> Self {
+        Self { format, path: Arc::default(), column: 0, bytes: Vec::new(), tally: Tally::default() }
     }
 
     /// An empty block for the same table and file.
     pub(crate) fn fresh(&self) -> Self {
-        let (layout, path) = (Arc::clone(&self.layout), Arc::clone(&self.path));
-        Self { layout, path, column: 0, bytes: Vec::new(), tally: Tally::default() }
+        let (format, path) = (Arc::clone(&self.format), Arc::clone(&self.path));
+        Self { format, path, column: 0, bytes: Vec::new(), tally: Tally::default() }
     }
 
     /// An empty block for the same table and another file.
     pub(crate) fn for_path(&self, label: &str) -> Self {
         let mut rows = self.fresh();
         rows.bytes.reserve(label.len() + 96);
-        rows.text(label);
+        rows.value(Value::Text(label));
         rows.path = Arc::new((label.to_owned(), rows.bytes.clone()));
         rows.bytes.clear();
         rows.column = 0;
@@ -102,109 +81,116 @@ impl Rows {
 
     /// Makes room for about this many rows, which spares copying them as the block grows.
     pub(crate) fn reserve(&mut self, rows: usize) {
-        let is_short = matches!(self.layout.encoding, Encoding::Answer(_));
+        let is_short = matches!(self.format.encoding, RowEncoding::Answer(_));
         self.bytes.reserve(rows * if is_short { 4 } else { self.path.1.len() + 48 });
     }
 
-    /// Starts an item's row with `path` and `item`.
+    /// Starts a row with `path` and `item`.
     #[inline(always)]
     pub(crate) fn begin(&mut self, item: u64) -> &mut Self {
-        self.tally.items += 1;
-        self.begin_again(item)
-    }
-
-    /// Starts a further row of an item that has one.
-    #[inline(always)]
-    pub(crate) fn begin_again(&mut self, item: u64) -> &mut Self {
         push_short(&mut self.bytes, &self.path.1);
         self.column = 1;
-        self.int(item as i64)
+        self.value(Value::Int(item as i64));
+        self
     }
 
-    /// Leaves the remaining columns empty, `error` among them.
+    /// Adds the next columns, which must be those that the table has here.
+    #[inline(always)]
+    pub(crate) fn put<F: Fields>(&mut self, fields: F) -> &mut Self {
+        debug_assert_eq!(self.format.columns[self.column..][..F::COLUMNS.len()], *F::COLUMNS);
+        fields.write(self);
+        self
+    }
+
+    /// Ends a job's row with an empty `error`.
     #[inline(always)]
     pub(crate) fn end(&mut self) {
-        self.skip_to(self.layout.columns.len());
-        match self.layout.encoding {
-            Encoding::Delimited(_) => *self.bytes.last_mut().expect("a delimiter") = b'\n',
-            Encoding::Json => self.bytes.extend_from_slice(b"}\n"),
-            Encoding::Answer(_) => self.bytes.push(b'\n'),
-            Encoding::Cells => {}
+        self.value(Value::Null);
+        self.end_row();
+    }
+
+    /// Ends a row that has a value for every column.
+    #[inline(always)]
+    pub(crate) fn end_row(&mut self) {
+        assert_eq!(
+            self.column,
+            self.format.columns.len(),
+            "a row has other columns than its table"
+        );
+        match self.format.encoding {
+            RowEncoding::Delimited(_) => *self.bytes.last_mut().expect("a delimiter") = b'\n',
+            RowEncoding::Json => self.bytes.extend_from_slice(b"}\n"),
+            RowEncoding::Answer(_) => self.bytes.push(b'\n'),
+            RowEncoding::Cells => {}
         }
         self.column = 0;
     }
 
     /// The whole row of an item that failed.
     pub(crate) fn fail(&mut self, item: u64, error: &Error) {
-        let place = if item == 0 { String::new() } else { format!(" (item {item})") };
-        self.tally.messages.push(format!("{}{place}: {error}", self.path.0));
-        self.tally.failed += 1;
-        self.tally.retry |= matches!(error.kind(), ErrorKind::Io | ErrorKind::Interrupted);
+        use ErrorKind::{Internal, Interrupted, Io};
+        let text = error.to_string();
         self.begin(item);
-        self.skip_to(self.layout.columns.len() - 1);
-        self.text(&error.to_string()).end();
+        while self.column < self.format.columns.len() - 1 {
+            self.value(Value::Null);
+        }
+        self.value(Value::Text(&text));
+        self.end_row();
+        self.tally.failed += 1;
+        self.tally.retry |= matches!(error.kind(), Io | Interrupted | Internal);
+        self.tally.notices.push(Notice { path: Some(self.path.0.clone()), item: Some(item), text });
     }
 
-    pub(crate) fn warn(&mut self, warning: &str) {
-        self.tally.messages.push(format!("{}: warning: {warning}", self.path.0));
+    /// Warns of the file, or of the whole run if the block is for none.
+    pub(crate) fn warn(&mut self, warning: impl Into<String>) {
+        let path = Some(self.path.0.as_str()).filter(|label| !label.is_empty());
+        self.tally.notices.push(Notice::warning(path, warning));
     }
 
-    pub(crate) fn values(&mut self, values: &[Value<'_>]) {
-        values.iter().for_each(|&value| _ = self.value(value));
-        self.end();
+    /// Moves the rows and counts of a later block of the same table to the end of this one.
+    pub(crate) fn append(&mut self, mut later: Self) {
+        self.bytes.append(&mut later.bytes);
+        self.tally.items += later.tally.items;
+        self.tally.failed += later.tally.failed;
+        self.tally.retry |= later.tally.retry;
+        self.tally.notices.append(&mut later.tally.notices);
+        for (count, more) in self.tally.counts.iter_mut().zip(later.tally.counts) {
+            *count += more;
+        }
     }
 
-    #[inline(always)]
-    pub(crate) fn int(&mut self, number: i64) -> &mut Self {
-        self.value(Value::Int(number))
-    }
-
-    #[inline(always)]
-    pub(crate) fn count(&mut self, number: usize) -> &mut Self {
-        self.int(number as i64)
-    }
-
-    pub(crate) fn float(&mut self, number: f64) -> &mut Self {
-        self.value(Value::Float(number))
-    }
-
-    pub(crate) fn text(&mut self, text: &str) -> &mut Self {
-        self.value(Value::Text(text))
+    /// Adds values as they were read from another row, without ending this one.
+    pub(crate) fn values(&mut self, values: &[Value<'_>]) -> &mut Self {
+        values.iter().for_each(|&value| self.value(value));
+        self
     }
 
     /// Text of our own that needs no quoting, such as `black`.
     #[inline(always)]
-    pub(crate) fn word(&mut self, word: &'static str) -> &mut Self {
-        match self.layout.encoding {
-            Encoding::Delimited(delimiter) => {
+    pub(super) fn word(&mut self, word: &'static str) {
+        match self.format.encoding {
+            RowEncoding::Delimited(delimiter) => {
                 push_short(&mut self.bytes, word.as_bytes());
                 self.bytes.push(delimiter);
             }
-            Encoding::Answer(_) => {}
-            _ => return self.text(word),
+            RowEncoding::Answer(_) => {}
+            _ => self.any_value(Value::Text(word)),
         }
         self.column += 1;
-        self
     }
 
     #[inline(always)]
-    pub(crate) fn null(&mut self) -> &mut Self {
-        self.value(Value::Null)
-    }
-
-    #[inline(always)]
-    pub(crate) fn value(&mut self, value: Value<'_>) -> &mut Self {
-        match (self.layout.encoding, value) {
-            (Encoding::Delimited(delimiter), Value::Null) => self.bytes.push(delimiter),
-            (Encoding::Delimited(delimiter), Value::Int(number)) => {
+    pub(super) fn value(&mut self, value: Value<'_>) {
+        match (self.format.encoding, value) {
+            (RowEncoding::Delimited(delimiter), Value::Null) => self.bytes.push(delimiter),
+            (RowEncoding::Delimited(delimiter), Value::Int(number)) => {
                 push_int(&mut self.bytes, number);
                 self.bytes.push(delimiter);
             }
-            (Encoding::Answer(index), Value::Int(_)) if index != self.column => {}
+            (RowEncoding::Answer(index), Value::Int(_)) if index != self.column => {}
             _ => self.any_value(value),
         }
         self.column += 1;
-        self
     }
 
     fn any_value(&mut self, value: Value<'_>) {
@@ -213,36 +199,29 @@ impl Rows {
             Value::Float(number) if !number.is_finite() => Value::Null,
             other => other,
         };
-        let (layout, out) = (&*self.layout, &mut self.bytes);
-        match (layout.encoding, value) {
-            (Encoding::Cells, _) => cells::push(out, value),
-            (Encoding::Json, _) => {
-                out.extend_from_slice(layout.keys[self.column].as_bytes());
+        let (format, out) = (&*self.format, &mut self.bytes);
+        match (format.encoding, value) {
+            (RowEncoding::Cells, _) => cells::push(out, value),
+            (RowEncoding::Json, _) => {
+                out.extend_from_slice(format.keys[self.column].as_bytes());
                 push_json(out, value);
             }
-            (Encoding::Answer(index), _) if index != self.column => {}
-            (Encoding::Answer(_), Value::Null) => out.extend_from_slice(b"error"),
-            (Encoding::Answer(_), _) => push_json(out, value),
-            (Encoding::Delimited(delimiter), _) => {
+            (RowEncoding::Answer(index), _) if index != self.column => {}
+            (RowEncoding::Answer(_), Value::Null) => out.extend_from_slice(b"error"),
+            (RowEncoding::Answer(_), _) => push_json(out, value),
+            (RowEncoding::Delimited(delimiter), _) => {
                 match value {
                     Value::Null => {}
                     Value::Text(field) => {
-                        let guard = layout.columns[self.column].kind != Kind::Path;
+                        let guard = format.columns[self.column].holds != ColumnType::Path;
                         let field =
-                            if layout.terminal { text::printable(field) } else { field.into() };
-                        push_field(out, &field, guard && text::needs_guard(&field));
+                            if format.terminal { escape::printable(field) } else { field.into() };
+                        push_field(out, &field, guard && escape::needs_guard(&field));
                     }
                     number => push_json(out, number),
                 }
                 out.push(delimiter);
             }
-        }
-    }
-
-    #[inline(always)]
-    fn skip_to(&mut self, column: usize) {
-        while self.column < column {
-            self.null();
         }
     }
 }
@@ -277,7 +256,7 @@ pub(super) fn push_json(out: &mut Vec<u8>, value: Value<'_>) {
         Value::Null => out.extend_from_slice(b"null"),
         Value::Int(number) => push_int(out, number),
         Value::Float(number) => write!(out, "{number:?}").expect("a Vec takes any number"),
-        Value::Text(string) => text::push_json(out, string),
+        Value::Text(string) => escape::push_json(out, string),
     }
 }
 

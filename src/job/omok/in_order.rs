@@ -1,0 +1,101 @@
+//! The step that sees every game in order, to mark repeats and add up the summary.
+
+use super::summary::{Played, RuleTotals};
+use super::unique::Originals;
+use super::{Duplicate, Fingerprint, OmokOptions};
+use crate::Result;
+use crate::job::Stage;
+use crate::write::table::{Fields, Label, Row, Rows, Schema, Value};
+
+pub(super) struct InOrder {
+    /// Of the rows for games that leave this step.
+    schema: Schema,
+    at: Positions,
+    check: bool,
+    originals: Option<Originals>,
+    totals: Option<RuleTotals>,
+}
+
+/// Where some columns stand in the workers' rows, looked up by name once.
+struct Positions {
+    path: usize,
+    item: usize,
+    rule: usize,
+    moves: usize,
+    winner: usize,
+    reason: usize,
+    error: usize,
+    cause: Option<usize>,
+    fingerprint: Option<usize>,
+}
+
+impl InOrder {
+    pub(super) fn new(options: &OmokOptions) -> Self {
+        let made = options.schema(Fingerprint::COLUMNS);
+        let always = |name| made.index_of(name).expect("every omok row has it");
+        Self {
+            schema: options.schema(Duplicate::COLUMNS),
+            at: Positions {
+                path: always("path"),
+                item: always("item"),
+                rule: always("rule"),
+                moves: always("moves"),
+                winner: always("winner"),
+                reason: always("reason"),
+                error: always("error"),
+                cause: made.index_of("cause"),
+                fingerprint: made.index_of("fingerprint_high"),
+            },
+            check: options.check,
+            originals: options.unique.then(Originals::new),
+            totals: options.summary.then(|| RuleTotals::new(options.check, options.unique)),
+        }
+    }
+}
+
+impl Stage for InOrder {
+    fn schema(&self) -> Schema {
+        self.totals.as_ref().map_or_else(|| self.schema.clone(), RuleTotals::schema)
+    }
+
+    fn row(&mut self, row: Row<'_>, out: &mut Rows) -> Result<()> {
+        let (values, at) = (row.values(), &self.at);
+        if values[at.error] != Value::Null {
+            if self.totals.is_none() {
+                out.values(values).end_row();
+            }
+            return Ok(());
+        }
+        let int = |index: usize| values[index].int();
+        let text = |index: usize| values[index].text();
+        let mut original = None;
+        if let Some((originals, high)) = self.originals.as_mut().zip(at.fingerprint) {
+            let fingerprint = (int(high)? as u128) << 64 | u128::from(int(high + 1)? as u64);
+            original = originals.earlier(fingerprint, text(at.path)?, int(at.item)? as u64)?;
+        }
+        let disagrees = at.cause.is_some_and(|cause| values[cause] != Value::Null);
+        if let Some(totals) = &mut self.totals {
+            totals.add(Played {
+                rule: text(at.rule)?.parse()?,
+                moves: int(at.moves)? as usize,
+                winner: text(at.winner)?,
+                reason: text(at.reason)?,
+                disagrees,
+                repeats: original.is_some(),
+            });
+        } else if disagrees || !self.check {
+            let duplicate = original.map(|(path, item)| Duplicate {
+                duplicate_path: Label(path),
+                duplicate_item: item,
+            });
+            out.values(&values[..at.fingerprint.expect("--unique")]).put(duplicate).end();
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Rows) {
+        if let Some(totals) = &self.totals {
+            totals.write(out);
+        }
+    }
+}

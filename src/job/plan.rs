@@ -1,0 +1,160 @@
+//! What a job says of itself. The runner knows jobs by this alone.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{GameJob, GridJob, games, grids};
+use crate::Result;
+use crate::read::find::Wanted;
+use crate::read::{FileFormat, GameOptions, GridOptions, OpenFile};
+use crate::write::table::{Row, Rows, Schema};
+
+/// What a job's options are for.
+pub(crate) trait Describe: Sized {
+    /// Fails if the options contradict each other.
+    fn plan(&self) -> Result<JobPlan>;
+
+    /// The options that `run --jobs` gives it, unless it needs some of its own.
+    fn plain(_grids: &GridOptions, _games: &GameOptions) -> Option<Self> {
+        None
+    }
+
+    /// The columns of its rows for items with every flag on.
+    fn widest_schema() -> Schema;
+}
+
+pub(crate) struct JobPlan {
+    /// The command, and the stem of its table under `run`.
+    pub(crate) name: &'static str,
+    /// What the summary calls an item.
+    pub(crate) noun: &'static str,
+    /// Every flag that shapes the table, as typed, leaving out defaults. `--resume` compares them,
+    /// so their wording must last.
+    pub(crate) flags: Vec<String>,
+    /// The rows that `work` makes.
+    pub(crate) schema: Schema,
+    pub(crate) work: Work,
+    /// At most `COUNTERS`, in the order of a tally's `counts`. New ones go last.
+    pub(crate) counters: &'static [Counter],
+    /// The files that its options name, which every row may depend on.
+    pub(crate) also_reads: Vec<PathBuf>,
+    /// Whether an item may take far longer to solve, or give far more bytes, than it takes to read.
+    pub(crate) has_long_items: bool,
+    /// The last `REVISION` in which the job's answers were corrected.
+    pub(crate) revised: u32,
+    /// A last step that needs all rows in order, and the flag that asks for it.
+    pub(crate) stage: Option<(&'static str, MakeStage)>,
+}
+
+pub(crate) type MakeStage = Box<dyn Fn() -> Box<dyn Stage> + Send + Sync>;
+
+pub(crate) enum Work {
+    Grids(GridOptions, Arc<dyn GridJob>),
+    Games(GameOptions, Arc<dyn GameJob>),
+}
+
+/// Something that a job counts over the whole run.
+pub(crate) struct Counter {
+    pub(crate) name: &'static str,
+    pub(crate) report: Report,
+}
+
+pub(crate) enum Report {
+    /// As the summary's `disagreements`, and so in the exit status.
+    Disagreements,
+    /// As one warning about the run, unless the count is zero.
+    Warning(fn(u64) -> String),
+}
+
+/// Turns the rows that a job's workers made into the rows of its table, on one thread.
+pub(crate) trait Stage {
+    /// The final table.
+    fn schema(&self) -> Schema;
+
+    fn row(&mut self, row: Row<'_>, out: &mut Rows) -> Result<()>;
+
+    fn finish(&mut self, _out: &mut Rows) {}
+}
+
+impl JobPlan {
+    /// A plan with nothing out of the ordinary, for jobs to start from. `flags` are the job's own.
+    pub(super) fn new(
+        name: &'static str,
+        flags: impl IntoIterator<Item = Option<String>>,
+        schema: Schema,
+        work: Work,
+    ) -> Self {
+        let (noun, of_reading) = match &work {
+            Work::Grids(options, _) => ("grid", grids::flags(options)),
+            Work::Games(options, _) => ("game", games::flags(options)),
+        };
+        let own = flags.into_iter();
+        // Saved journals hold the flags in this order.
+        let flags = match work {
+            Work::Grids(..) => own.chain(of_reading).flatten().collect(),
+            Work::Games(..) => of_reading.into_iter().chain(own).flatten().collect(),
+        };
+        Self {
+            name,
+            noun,
+            flags,
+            schema,
+            work,
+            counters: &[],
+            also_reads: Vec::new(),
+            has_long_items: false,
+            revised: 1,
+            stage: None,
+        }
+    }
+
+    /// The columns that are written in the end.
+    pub(crate) fn table_schema(&self) -> Schema {
+        self.stage.as_ref().map_or_else(|| self.schema.clone(), |(_, make)| make().schema())
+    }
+
+    pub(crate) fn takes(&self, file: &OpenFile) -> bool {
+        self.takes_games() == matches!(file, OpenFile::Games(_))
+    }
+
+    pub(crate) fn takes_games(&self) -> bool {
+        matches!(self.work, Work::Games(..))
+    }
+
+    /// The files that some of these jobs take.
+    pub(crate) fn wanted_by(jobs: &[Self], from: Option<FileFormat>) -> Result<Wanted> {
+        let grid_options = jobs.iter().find_map(|job| match &job.work {
+            Work::Grids(options, _) => Some(options),
+            Work::Games(..) => None,
+        });
+        Wanted::new(grid_options, jobs.iter().any(Self::takes_games), from)
+    }
+}
+
+/// A file's rows, in blocks that are in order, each with the index of its job. A round is a bounded
+/// amount of work, done in parallel inside `next`. The runner checks the file after each, so a
+/// round may stop short.
+pub(crate) type RowRounds = Box<dyn Iterator<Item = Vec<(usize, Rows)>> + Send>;
+
+/// Starts some jobs that all take this file, each with an empty block for its rows. The file is
+/// decoded once, under the first job's options.
+pub(crate) fn rounds(file: OpenFile, jobs: Vec<(&JobPlan, Rows)>) -> Result<RowRounds> {
+    let has_long_items = jobs.iter().any(|(job, _)| job.has_long_items);
+    match (file, &jobs[0].0.work) {
+        (OpenFile::Grids(file), Work::Grids(options, _)) => {
+            let jobs = jobs.into_iter().filter_map(|(job, empty)| match &job.work {
+                Work::Grids(_, job) => Some((Arc::clone(job), empty)),
+                Work::Games(..) => None,
+            });
+            grids::rounds(file, options, jobs.collect(), has_long_items)
+        }
+        (OpenFile::Games(file), Work::Games(options, _)) => {
+            let jobs = jobs.into_iter().filter_map(|(job, empty)| match &job.work {
+                Work::Games(_, job) => Some((Arc::clone(job), empty)),
+                Work::Grids(..) => None,
+            });
+            games::rounds(file, options, jobs.collect())
+        }
+        _ => unreachable!("the jobs take this file"),
+    }
+}

@@ -1,0 +1,106 @@
+//! Rows that are made by column name: a struct stands for some columns, and a field for each.
+
+use super::{Column, ColumnType, Rows, Value};
+
+/// Consecutive columns of a row. Declare them with [`columns!`].
+pub(crate) trait Fields {
+    const COLUMNS: &'static [Column];
+
+    fn write(self, out: &mut Rows);
+}
+
+/// Declares a struct whose fields are columns, with their names and in their order.
+macro_rules! columns {
+    ($(
+        $(#[$attribute:meta])*
+        $visibility:vis struct $name:ident $(<$lifetime:lifetime>)? {
+            $($(#[$field_attribute:meta])* $field:ident: $type:ty),* $(,)?
+        }
+    )*) => {$(
+        $(#[$attribute])*
+        $visibility struct $name $(<$lifetime>)? {
+            $($(#[$field_attribute])* $visibility $field: $type),*
+        }
+
+        impl $(<$lifetime>)? $crate::write::table::Fields for $name $(<$lifetime>)? {
+            const COLUMNS: &'static [$crate::write::table::Column] = &[$(
+                $crate::write::table::Column {
+                    name: stringify!($field),
+                    holds: <$type as $crate::write::table::Field>::TYPE,
+                }
+            ),*];
+
+            #[inline(always)]
+            fn write(self, out: &mut $crate::write::table::Rows) {
+                $($crate::write::table::Field::write(self.$field, out);)*
+            }
+        }
+    )*};
+}
+
+pub(crate) use columns;
+
+/// Columns that do not apply are all empty.
+impl<F: Fields> Fields for Option<F> {
+    const COLUMNS: &'static [Column] = F::COLUMNS;
+
+    #[inline(always)]
+    fn write(self, out: &mut Rows) {
+        match self {
+            Some(fields) => fields.write(out),
+            None => F::COLUMNS.iter().for_each(|_| out.value(Value::Null)),
+        }
+    }
+}
+
+/// The type of one field.
+pub(crate) trait Field {
+    const TYPE: ColumnType;
+
+    fn write(self, out: &mut Rows);
+}
+
+/// Text of our own that needs no quoting, such as `black`.
+#[derive(Clone, Copy)]
+pub(crate) struct Word(pub(crate) &'static str);
+
+/// Text made by `path_label`, which needs no further guard against spreadsheets.
+#[derive(Clone, Copy)]
+pub(crate) struct Label<'a>(pub(crate) &'a str);
+
+macro_rules! field {
+    ($($type:ty: $column_type:ident, |$field:ident, $out:ident| $write:expr;)*) => {$(
+        impl Field for $type {
+            const TYPE: ColumnType = ColumnType::$column_type;
+
+            #[inline(always)]
+            fn write(self, $out: &mut Rows) {
+                let $field = self;
+                $write
+            }
+        }
+    )*};
+}
+
+field! {
+    i64: Int, |number, out| out.value(Value::Int(number));
+    u64: Int, |number, out| out.value(Value::Int(number as i64));
+    usize: Int, |number, out| out.value(Value::Int(number as i64));
+    f64: Float, |number, out| out.value(Value::Float(number));
+    &str: Text, |text, out| out.value(Value::Text(text));
+    String: Text, |text, out| out.value(Value::Text(&text));
+    Word: Text, |word, out| out.word(word.0);
+    Label<'_>: Path, |label, out| out.value(Value::Text(label.0));
+}
+
+impl<F: Field> Field for Option<F> {
+    const TYPE: ColumnType = F::TYPE;
+
+    #[inline(always)]
+    fn write(self, out: &mut Rows) {
+        match self {
+            Some(field) => field.write(out),
+            None => out.value(Value::Null),
+        }
+    }
+}
