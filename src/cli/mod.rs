@@ -6,6 +6,7 @@ mod cells;
 mod chess;
 mod console;
 mod convert;
+mod forced;
 mod generate;
 mod info;
 mod manual;

@@ -2,6 +2,7 @@
 
 mod areas;
 pub(crate) mod chess;
+pub(crate) mod forced;
 mod games;
 mod grids;
 pub(crate) mod info;
@@ -33,6 +34,8 @@ macro_rules! with_jobs {
             Omok: omok::OmokOptions,
             /// Tell how each grid is understood: its format, shape, cell rule and share of set cells
             Info: info::InfoOptions,
+            /// Find the shortest forced win by continuous fours in each game
+            Forced: forced::ForcedOptions,
         }
     };
 }

@@ -1,6 +1,9 @@
 //! The `gridmill` binary, run as its users run it.
 
 mod answers;
+mod archive;
+mod checking;
+mod choosing;
 mod compressed;
 mod game_records;
 mod games;
@@ -10,6 +13,8 @@ mod grid_formats_limits;
 mod grid_formats_pitfalls;
 mod inputs;
 mod outputs;
+mod pictures;
+mod questions;
 mod rasters;
 mod resume;
 mod support;

@@ -1,0 +1,1 @@
+//! Forced wins, and game archives as a database.

@@ -1,0 +1,1 @@
+//! Generating datasets, checking results and comparing machines.

@@ -1,0 +1,1 @@
+//! Parts, places, circles and map units.
