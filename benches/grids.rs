@@ -35,11 +35,35 @@ fn main() {
         bench(format!("square/{name}/bitwise"), &|| square::largest(&grid).is_some());
         bench(format!("square/{name}/wavefront"), &|| square::count(&grid).squares > 0);
         bench(format!("square/{name}/reference"), &|| square::reference::count(&grid).squares > 0);
-        bench(format!("rect/{name}/sweep"), &|| rect::largest(&grid).is_some());
+        bench(format!("rect/{name}/largest"), &|| rect::largest(&grid).is_some());
+        bench(format!("rect/{name}/top-100"), &|| {
+            rect::greedy(&grid, Limits::default()).nth(99).is_some()
+        });
+        bench(format!("square/{name}/top-100"), &|| square::greedy(&grid).nth(99).is_some());
         bench(format!("rect/{name}/reference"), &|| {
             rect::reference::largest_within(&grid, Limits::default()).is_some()
         });
     }
+
+    for (name, rows, cols) in [("tall", SIDE * SIDE, 1), ("wide", 1, SIDE * SIDE)] {
+        let bitmap =
+            Bitmap::from_fn(rows, cols, |row, col| !hash(0, row + col).is_multiple_of(100));
+        bench(format!("square/{name}/count"), &|| square::count(&bitmap.grid()).squares > 0);
+        bench(format!("rect/{name}/largest"), &|| rect::largest(&bitmap.grid()).is_some());
+    }
+
+    // As many cells as the others, in the grids of 8x8 that small regions make.
+    let tiny: Vec<_> = (0..SIDE * SIDE / 64)
+        .map(|index| {
+            Bitmap::from_fn(8, 8, |row, col| !hash(0, 64 * index + 8 * row + col).is_multiple_of(8))
+        })
+        .collect();
+    bench("square/tiny/largest".into(), &|| {
+        tiny.iter().all(|one| square::largest(&one.grid()).is_some())
+    });
+    bench("rect/tiny/largest".into(), &|| {
+        tiny.iter().all(|one| rect::largest(&one.grid()).is_some())
+    });
 
     let board = Bitmap::from_fn(SIDE, SIDE, |row, col| (row / 2 + col / 4).is_multiple_of(2));
     bench("chess/words".into(), &|| chess::solve(&board.grid()).swaps().is_some());

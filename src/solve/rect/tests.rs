@@ -117,7 +117,7 @@ fn branching_matches_the_reference() {
                 view.level = level;
                 let pyramid = random_pyramid(&mut random, &view.grid);
                 let is_ample = random.chance(0.8);
-                let budget = Budget::new(if is_ample { 1e15 } else { 1e4 });
+                let budget = Budget::new(if is_ample { 1e15 } else { 1e3 });
                 let branching = Branching::new(&view, &pyramid, &budget, 1);
                 branching.search_all(pyramid.block_rows << (2 + random.below(3)));
                 assert!(!(is_ample && branching.gave_up()));

@@ -12,9 +12,12 @@ use crate::support::simd;
 /// Smaller zones are quicker to search again, but a search has a fixed cost of some microseconds,
 /// and reads a square's height and width beyond its zone.
 const LEAST_ZONE_ROWS: usize = 128;
-const LEAST_ZONE_BYTES: usize = 64;
+const LEAST_ZONE_BYTES: usize = 128;
 /// The same where rows still come from their source, which may pay for each piece of each row.
 const LEAST_UNCOPIED_ZONE_BYTES: usize = 16 << 10;
+/// In a small zone a row costs more than its words, so lower blocks than usual save time.
+const MOST_LOW_ZONE_ROWS: usize = 512;
+const LOW_ZONE_BLOCK_ROWS: usize = 16;
 /// Zones are cut anew, and all that is known of them is lost, once they could be this many times
 /// as many.
 const RECUT_RATIO: usize = 8;
@@ -71,7 +74,8 @@ impl Cut {
         let mut bytes = if rest.is_copied() { LEAST_ZONE_BYTES } else { LEAST_UNCOPIED_ZONE_BYTES };
         for family in families.into_iter().flatten() {
             let (height, width) = family.aspect.size(*family.sides(grid, &(1..=most_cells)).end());
-            rows = rows.max(2 * height);
+            // A zone as high as its squares reads each row twice, which only a copy makes cheap.
+            rows = rows.max(if rest.is_copied() { height } else { 2 * height });
             bytes = bytes.max(width.div_ceil(2));
         }
         loop {
@@ -99,11 +103,14 @@ impl ZoneSearch for ShapedSearch<'_> {
         let largest = |family: Family| {
             let sides = family.sides(grid, &wanted);
             let overlap = family.aspect.size(*sides.end()).1.div_ceil(8);
-            let search = Search {
+            let mut search = Search {
                 tops: top..grid.rows().min(top + self.cut.rows),
                 bytes: first_byte..grid.row_bytes().min(first_byte + self.cut.bytes + overlap),
                 ..Search::new(grid, family.aspect)
             };
+            if self.cut.bytes < LEAST_UNCOPIED_ZONE_BYTES && self.cut.rows <= MOST_LOW_ZONE_ROWS {
+                search.tuning.block_rows = LOW_ZONE_BLOCK_ROWS;
+            }
             search.largest(sides).map(|found| family.area(found))
         };
         let found = self.families.into_iter().flatten().filter_map(largest).max_by_key(Area::rank);

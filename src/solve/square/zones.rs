@@ -78,7 +78,7 @@ impl Zones {
             searched += open.len();
             // Asking for just enough to win would leave a bound that the next rank must search
             // under again. Asking for much less costs more, as small answers are many.
-            let least = leader.map_or(1, |leader| leader.cells() - leader.cells() / 8);
+            let least = leader.map_or(1, |leader| leader.cells() - leader.cells() / 4);
             let search = |&(zone, most): &(usize, u64)| finder.search(zone, least..=most);
             let results: Vec<_> = match &open[..] {
                 [only] => vec![search(only)],

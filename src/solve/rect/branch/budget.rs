@@ -14,8 +14,12 @@ const SWEEP_CHANGE_WORK: usize = 180;
 /// Pairs of rows compared, to tell how much of a grid repeats.
 const SAMPLES: usize = 16;
 
-/// The share of a sweep's work that may be lost in finding out that branching does not pay.
-const STAKE: f64 = 0.1;
+/// The shares of a sweep's work that may be lost in finding out that branching does not pay: in
+/// the pass, whose rate soon shows, and on the tall anchors, where nothing tells how far is left.
+const PASS_STAKE: f64 = 0.04;
+const TALL_STAKE: f64 = 0.1;
+/// Added to each, since climbing to a first good rectangle takes about this on any grid.
+const START_WORK: f64 = 20_000.0;
 /// The share that branching may take in all, and that the rest of a pass may be expected to take.
 const MOST: f64 = 0.8;
 
@@ -45,7 +49,8 @@ impl Budget {
     }
 
     pub(in crate::solve::rect) fn new(sweep: f64) -> Self {
-        Self { sweep, spent: AtomicU64::new(0), limit: AtomicU64::new((STAKE * sweep) as u64) }
+        let limit = AtomicU64::new((PASS_STAKE * sweep + START_WORK) as u64);
+        Self { sweep, spent: AtomicU64::new(0), limit }
     }
 
     pub(super) fn spend(&self, work: u64) {
@@ -59,13 +64,14 @@ impl Budget {
     /// Notes that this share of the pass is done. What is spent is lost either way, so the pass
     /// goes on as long as the rest of it, at the rate so far, is cheaper than a sweep.
     pub(super) fn passed(&self, share: f64) {
-        let allowed = (MOST * share / (1.0 - share)).clamp(STAKE, MOST);
-        self.limit.fetch_max((allowed * self.sweep) as u64, Relaxed);
+        let allowed = (MOST * share / (1.0 - share)).min(MOST);
+        self.limit.fetch_max((allowed * self.sweep + START_WORK) as u64, Relaxed);
     }
 
-    /// Allows a new stake, whatever has been spent or saved so far.
+    /// Allows the tall anchors' stake, whatever has been spent or saved so far.
     pub(super) fn renew(&self) {
-        self.limit.store(self.spent.load(Relaxed) + (STAKE * self.sweep) as u64, Relaxed);
+        let stake = (TALL_STAKE * self.sweep + START_WORK) as u64;
+        self.limit.store(self.spent.load(Relaxed) + stake, Relaxed);
     }
 
     /// Allows what sweeping this share of the grid would take, on top of what is left.

@@ -126,18 +126,14 @@ impl<'a> Grower<'a> {
         dispatch!(self.search.level, simd => self.grow_runs(simd, as_it_is));
     }
 
-    /// Searches the anchors of up to `most_rows` that start in `tops`, the tallest first.
-    pub(super) fn search(&mut self, tops: Range<usize>, most_rows: usize) {
-        let search = self.search;
-        let block_rows = search.pyramid.block_rows;
-        debug_assert!(tops.start.is_multiple_of(block_rows));
-        for block in search.blocks(tops.clone(), block_rows..most_rows.max(block_rows) + 1) {
-            self.search_block(block);
-        }
-        for top in tops.clone().step_by(block_rows) {
+    /// Searches the anchors within `rows` that are lower than the pyramid's blocks.
+    pub(super) fn search_below_pyramid(&mut self, rows: Range<usize>) {
+        let Branching { pyramid, level, .. } = *self.search;
+        debug_assert!(rows.start.is_multiple_of(pyramid.block_rows));
+        for top in rows.clone().step_by(pyramid.block_rows) {
             if self.goes_on() {
-                let rows = top..tops.end.min(top + block_rows);
-                dispatch!(search.level, simd => self.search_below_pyramid(simd, rows));
+                let block = top..rows.end.min(top + pyramid.block_rows);
+                dispatch!(level, simd => self.search_within_block(simd, block));
             }
         }
     }
@@ -160,7 +156,7 @@ impl<'a> Grower<'a> {
     /// Searches the anchors within one of the pyramid's lowest blocks. Their ANDs are made as a
     /// binary counter carries: each finished second half joins its first, and is searched again.
     #[inline(always)]
-    fn search_below_pyramid<S: Simd>(&mut self, simd: S, rows: Range<usize>) {
+    fn search_within_block<S: Simd>(&mut self, simd: S, rows: Range<usize>) {
         let search = self.search;
         let logs = search.pyramid.block_rows.ilog2() as usize;
         let could_win = |&log: &usize| search.least_width((4 << log) - 2).is_some();

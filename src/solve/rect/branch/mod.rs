@@ -41,8 +41,10 @@ const LEAST_ROWS: usize = 256;
 const LEAST_CELLS: usize = 1 << 19;
 /// A stripe's rows are read twice, and should still be in cache the second time.
 const STRIPE_BYTES: usize = 2 << 20;
-/// The budget is reviewed after each stripe, so even a small grid has this many.
+/// Even a small grid has this many, to share between threads.
 const LEAST_STRIPES: usize = 8;
+/// Times in each stripe that the budget learns how far the pass has come.
+const REVIEWS: usize = 8;
 
 pub(super) fn suits(grid: &Grid<'_>) -> bool {
     (LEAST_COLS..=MOST_COLS).contains(&grid.cols())
@@ -110,19 +112,28 @@ impl<'a> Branching<'a> {
     /// rectangle early.
     pub(super) fn search_all(&self, stripe_rows: usize) {
         let rows = self.grid.rows();
+        let block_rows = self.pyramid.block_rows;
         // A rectangle from an anchor of up to this height is lower than a stripe. So in a solid
         // shape the stripe itself beats them all, and none is grown.
         let most_low = stripe_rows / 4;
-        debug_assert!(stripe_rows.is_power_of_two() && most_low >= self.pyramid.block_rows);
+        debug_assert!(stripe_rows.is_power_of_two() && most_low >= block_rows);
         let stripes = rows.div_ceil(stripe_rows);
-        let done = AtomicUsize::new(0);
+        let review_rows = (stripe_rows / REVIEWS).max(block_rows);
+        let rows_done = AtomicUsize::new(0);
         let search_stripe = |grower: &mut Grower<'_>, index: usize| {
             let stripe = index * stripe_rows..rows.min((index + 1) * stripe_rows);
-            for block in self.blocks(stripe.clone(), self.pyramid.block_rows..stripe_rows + 1) {
+            for block in self.blocks(stripe.clone(), block_rows..stripe_rows + 1) {
                 grower.offer_runs(block);
             }
-            grower.search(stripe, most_low);
-            self.budget.passed((done.fetch_add(1, Relaxed) + 1) as f64 / stripes as f64);
+            for block in self.blocks(stripe.clone(), block_rows..most_low + 1) {
+                grower.search_block(block);
+            }
+            for top in stripe.step_by(review_rows) {
+                let end = rows.min(top + review_rows);
+                grower.search_below_pyramid(top..end);
+                let passed = rows_done.fetch_add(end - top, Relaxed) + (end - top);
+                self.budget.passed(passed as f64 / rows as f64);
+            }
             !self.gave_up()
         };
         in_order(stripes, || Grower::new(self, stripe_rows), search_stripe);
@@ -140,7 +151,11 @@ impl<'a> Branching<'a> {
 
     /// Searches the anchors that start in `tops`, on this thread.
     pub(super) fn search_from(&self, tops: Range<usize>) {
-        Grower::new(self, tops.len()).search(tops, self.grid.rows());
+        let mut grower = Grower::new(self, tops.len());
+        for block in self.blocks(tops.clone(), self.pyramid.block_rows..self.grid.rows() + 1) {
+            grower.search_block(block);
+        }
+        grower.search_below_pyramid(tops);
     }
 
     /// The blocks that start in `tops` and have a height in `heights`, the tallest first.

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::grid::{Grid, Slab};
+use crate::grid::{Grid, SetRuns, Slab};
 use crate::support::storage::sized;
 
 /// Rows are asked of the grid in pages of about this size. A lent page costs only the call, but a
@@ -13,6 +13,9 @@ const LENT_PAGE_BYTES: usize = 256 << 10;
 const FILLED_PAGE_BYTES: usize = 8 << 10;
 /// For all workers together: rows are read again while candidates near them are checked.
 const CACHE_BYTES: usize = 16 << 20;
+/// For one worker. It is all that rows of runs get: painting them again costs less than touching
+/// more fresh memory would.
+const LEAST_CACHE_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 struct CachedPage<'a> {
@@ -49,7 +52,9 @@ impl<'a> RowCache<'a> {
             (LENT_PAGE_BYTES / grid.row_bytes(), 8 * LENT_PAGE_BYTES)
         } else {
             let rows = (FILLED_PAGE_BYTES / bytes.len()).max(source.rows_per_fill(bytes.len()));
-            (rows, (CACHE_BYTES / rayon::current_num_threads()).max(1 << 20).max(least_bytes))
+            let is_runs = source.set_runs(0..0, &mut SetRuns::default());
+            let share = if is_runs { 0 } else { CACHE_BYTES / rayon::current_num_threads() };
+            (rows, share.max(LEAST_CACHE_BYTES).max(least_bytes))
         };
         let page_rows = page_rows.next_power_of_two();
         let count =
