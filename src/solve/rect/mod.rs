@@ -111,6 +111,18 @@ impl Limits {
         Self { aspect: Some((height.get() / divisor, width.get() / divisor)), ..self }
     }
 
+    /// The height and width of the best rectangle in a box of this size whose cells are all set.
+    pub(crate) fn largest_size_in(self, height: usize, width: usize) -> Option<(usize, usize)> {
+        let Some(families) = self.families() else {
+            return MinSizes::within([self.min_size; 2], height, width).map(|_| (height, width));
+        };
+        let sizes = families.into_iter().flatten().filter_map(|Family { aspect, least_side }| {
+            let side = aspect.most_side((height, width));
+            (side >= least_side).then(|| aspect.size(side))
+        });
+        sizes.max_by_key(|&(height, width)| Rect::new(height, width, 0, 0).rank())
+    }
+
     fn min_sizes(self, grid: &Grid<'_>) -> Option<MinSizes> {
         MinSizes::within([self.min_size; 2], grid.rows(), grid.cols())
     }
