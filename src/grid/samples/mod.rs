@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub(crate) use classifier::{Classifier, Lane, Pixel};
 pub(crate) use source::Samples;
-pub(crate) use values::{SampleKind, SampleKind as Kind, SampleType, Values};
+pub(crate) use values::{SampleKind, SampleType, Values};
 
 use super::{CellRule, Grid};
 use crate::support::limits::check_shape;

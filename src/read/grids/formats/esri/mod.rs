@@ -204,10 +204,10 @@ mod tests {
         let mut expected = Vec::new();
         for _ in 0..rows * cols {
             let value = random.below(2000) as f64 / 100.0 - 5.0;
-            let word = format!("{value:.0$}", random.below(4) as usize);
+            let word = format!("{value:.0$}", random.below(4));
             let value: f32 = word.parse().unwrap();
             expected.push(value >= 2.3 && value != 7.0);
-            text += [" ", "\r\n", "\t "][random.below(3) as usize];
+            text += [" ", "\r\n", "\t "][random.below(3)];
             text += &word;
         }
         assert!(text.len() > 2 * BLOCK_BYTES);
