@@ -9,10 +9,8 @@ use crate::support::fuzzable;
 /// More than the longest header of a Deflate block.
 const RESERVE_BYTES: usize = 640;
 const BUFFER_BYTES: usize = RESERVE_BYTES + fuzzable::piece(32 << 10);
-/// The bits of a [`word_at`] that are sure to come from the stream.
-pub(super) const WORD_BITS: usize = 57;
 
-/// A stretch of a stream. Whatever is read past the stream's end is zero, so a decoder need not
+/// A part of a stream. Whatever is read past the stream's end is zero, so a decoder need not
 /// test each read, but must ask [`BitInput::is_overrun`] before it trusts what it made of them.
 pub(super) struct BitInput {
     source: Compressed,
@@ -73,17 +71,24 @@ impl BitInput {
         &self.buffer
     }
 
-    /// A word may be read at any position before this one.
+    /// A decoder may start on a code before this position, and read 192 bits from there.
     pub(super) fn limit(&self) -> usize {
-        if self.ended { 8 * self.filled + 1 } else { 8 * self.filled - 64 }
+        if self.ended { 8 * self.filled + 1 } else { 8 * self.filled - 192 }
+    }
+
+    /// The bytes in the buffer from `position` on.
+    pub(super) fn unread(&self) -> &[u8] {
+        &self.buffer[(self.position / 8).min(self.filled)..self.filled]
     }
 
     pub(super) fn is_overrun(&self) -> bool {
         self.position > 8 * self.filled
     }
 
+    /// At least 57 bits from `position` on, the first one lowest.
     pub(super) fn word(&self) -> u64 {
-        word_at(&self.buffer, self.position)
+        let bytes = *self.buffer[self.position / 8..].first_chunk().expect("a reserve");
+        u64::from_le_bytes(bytes) >> (self.position % 8)
     }
 
     /// The next `count` bits as a number, the lowest first.
@@ -105,11 +110,4 @@ impl BitInput {
         self.position += 8 * count;
         &self.buffer[start..start + count]
     }
-}
-
-/// The bits from `position` on, the first one lowest.
-#[inline(always)]
-pub(super) fn word_at(buffer: &[u8], position: usize) -> u64 {
-    let bytes = buffer[position / 8..position / 8 + 8].try_into().expect("eight bytes");
-    u64::from_le_bytes(bytes) >> (position % 8)
 }

@@ -2,6 +2,7 @@
 
 use fearless_simd::{Simd, dispatch, prelude::*, u8x64};
 
+use super::Stretch;
 use crate::support::simd::Level;
 
 /// Bytes of the widest pixel that a run can hold.
@@ -46,60 +47,63 @@ pub(crate) fn extend_runs(runs: &mut Vec<PixelRun>, end: u32, value: u64) {
 }
 
 /// Replaces `runs` with those of `row`. Returns false if it is very short, or has over `most`.
+#[inline]
 pub(crate) fn cut(
     level: Level,
-    row: &[u8],
+    row: Stretch,
     unit: usize,
     most: usize,
     runs: &mut Vec<PixelRun>,
 ) -> bool {
     fn at_level<const UNIT: usize>(
         level: Level,
-        row: &[u8],
+        row: &Stretch,
         most: usize,
         runs: &mut Vec<PixelRun>,
     ) -> bool {
-        dispatch!(level, simd => cut_units::<_, UNIT>(simd, row, most, runs))
+        dispatch!(level, simd => cut_units::<_, UNIT>(simd, *row, most, runs))
     }
     runs.clear();
-    row.len() >= SHORTEST_ROW && with_unit!(unit, at_level(level, row, most, runs))
+    row.bytes.len() >= SHORTEST_ROW && with_unit!(unit, at_level(level, &row, most, runs))
 }
 
-/// A run ends with each unit that has a byte unlike the one a unit later.
+/// A run ends with each unit that has a byte unlike the one a unit later. Only the bytes between
+/// the runs that are already known are compared, 64 at a time.
 #[inline(always)]
 fn cut_units<S: Simd, const UNIT: usize>(
     simd: S,
-    row: &[u8],
+    row: Stretch,
     most: usize,
     runs: &mut Vec<PixelRun>,
 ) -> bool {
-    let units = row.as_chunks::<UNIT>().0;
-    let (earlier, later) = (&row[..row.len() - UNIT], &row[UNIT..]);
+    let units = row.bytes.as_chunks::<UNIT>().0;
+    let len = row.bytes.len() - UNIT;
+    let (earlier, later) = (&row.bytes[..len], &row.bytes[UNIT..]);
+    let mut known_runs = row.known_runs(UNIT);
     let mut last_end = 0;
-    let mut end_runs = |start: usize, mut unlike: u64, runs: &mut Vec<PixelRun>| {
-        while unlike != 0 {
-            let end = (start + unlike.trailing_zeros() as usize) / UNIT + 1;
-            if UNIT == 1 || end != last_end {
-                runs.push(PixelRun { end: end as u32, value: value_of(&units[end - 1]) });
-                last_end = end;
+    let mut at = 0;
+    while at < len {
+        let known = known_runs.next().unwrap_or(len..len);
+        while at < known.start.min(len) {
+            // The last block is moved back to fit the row.
+            let start = at.min(len - 64);
+            let block = start..start + 64;
+            let mut unlike =
+                unlike_bytes(simd, &earlier[block.clone()], &later[block]) >> (at - start);
+            while unlike != 0 {
+                let end = (at + unlike.trailing_zeros() as usize) / UNIT + 1;
+                if UNIT == 1 || end != last_end {
+                    if runs.len() + 1 >= most {
+                        return false;
+                    }
+                    runs.push(PixelRun { end: end as u32, value: value_of(&units[end - 1]) });
+                    last_end = end;
+                }
+                unlike &= unlike - 1;
             }
-            unlike &= unlike - 1;
+            at += 64;
         }
-    };
-    let (blocks, rest) = earlier.as_chunks::<64>();
-    for (index, (block, next)) in blocks.iter().zip(later.as_chunks::<64>().0).enumerate() {
-        let unlike = unlike_bytes(simd, block, next);
-        if unlike != 0 {
-            end_runs(64 * index, unlike, runs);
-            if runs.len() >= most {
-                return false;
-            }
-        }
-    }
-    if !rest.is_empty() {
-        let start = earlier.len() - 64;
-        let unlike = unlike_bytes(simd, &earlier[start..], &later[start..]);
-        end_runs(64 * blocks.len(), unlike >> (64 - rest.len()), runs);
+        at = at.max(known.end);
     }
     runs.push(PixelRun { end: units.len() as u32, value: value_of(&units[units.len() - 1]) });
     runs.len() <= most
@@ -148,7 +152,10 @@ impl Attempts {
         }
         let succeeded = attempt();
         self.left = if succeeded { 0 } else { self.pause };
-        self.pause = if succeeded { 0 } else { (2 * self.pause + 1).min(LONGEST_PAUSE) };
+        self.pause = match succeeded {
+            true => self.pause.saturating_sub(1),
+            false => (2 * self.pause + 1).min(LONGEST_PAUSE),
+        };
         succeeded
     }
 }

@@ -8,6 +8,8 @@ use crate::grid::run_length::{Form, paint_runs};
 const CELLS_PER_RUN: usize = 128;
 /// Runs that a draft may hold beyond its share, since later rows may make up for them.
 const SPARE_RUNS: usize = 1024;
+/// An end that no run starts at.
+const NO_RUN: u32 = u32::MAX;
 
 /// Consecutive rows of a grid or a tile: as runs of set cells at first, and all as bits once
 /// there are too many runs. One that keeps labels stays runs whatever that costs.
@@ -24,18 +26,30 @@ pub(crate) struct Draft {
     labels: Vec<i64>,
     /// Where each row starts in `runs`, the unfinished one too.
     row_starts: Vec<u32>,
+    /// The end of the unfinished row's last run.
+    last_end: u32,
 }
 
 impl Draft {
     pub(crate) fn new(cols: usize, keeps_labels: bool) -> Self {
         let (bits, runs, labels) = Default::default();
-        Self { cols, keeps_labels, rows: 0, bits, runs, labels, row_starts: vec![0] }
+        Self {
+            cols,
+            keeps_labels,
+            rows: 0,
+            bits,
+            runs,
+            labels,
+            row_starts: vec![0],
+            last_end: NO_RUN,
+        }
     }
 
     /// Empties it for rows of another length.
     pub(crate) fn restart(&mut self, cols: usize) {
         self.cols = cols;
         self.rows = 0;
+        self.last_end = NO_RUN;
         self.bits.clear();
         self.clear_runs();
     }
@@ -80,23 +94,24 @@ impl Draft {
     /// Adds set cells to the unfinished row, to the right of all before.
     #[inline(always)]
     pub(crate) fn push(&mut self, start: u32, end: u32, label: i64) {
-        let row_start = self.row_starts[self.row_starts.len() - 1] as usize;
-        if let Some(last) = self.runs[row_start..].last_mut()
-            && last[1] == start
+        if start == self.last_end
+            && let Some(last) = self.runs.last_mut()
             && self.labels.last().is_none_or(|&last| last == label)
         {
             last[1] = end;
-            return;
+        } else {
+            self.runs.push([start, end]);
+            if self.keeps_labels {
+                self.labels.push(label);
+            }
         }
-        self.runs.push([start, end]);
-        if self.keeps_labels {
-            self.labels.push(label);
-        }
+        self.last_end = end;
     }
 
     #[inline]
     pub(crate) fn end_row(&mut self) {
         self.rows += 1;
+        self.last_end = NO_RUN;
         self.row_starts.push(self.runs.len() as u32);
         if self.is_bits() || self.runs.len() > self.most_runs().saturating_add(SPARE_RUNS) {
             self.turn_to_bits();
@@ -132,7 +147,8 @@ impl Draft {
     }
 
     /// Adds the rows that `pieces` make side by side, each with its first column. Those are in
-    /// order, and multiples of 8. Cells that no piece covers are clear.
+    /// order, and multiples of 8. Cells that no piece covers are clear. Only a piece that is
+    /// uniform may come twice.
     pub(crate) fn join(&mut self, pieces: &[(usize, Arc<Self>)]) {
         let rows = pieces.first().map_or(0, |(_, piece)| piece.rows);
         if pieces.iter().any(|(_, piece)| piece.is_bits()) {
@@ -142,11 +158,25 @@ impl Draft {
             }
             return;
         }
+        // Copies of a uniform piece that touch are one wider piece: each with its added width.
+        let mut widened: Vec<(u32, &Arc<Self>, u32)> = Vec::new();
+        for (left, piece) in pieces {
+            let (left, cols) = (*left as u32, piece.cols as u32);
+            match widened.last_mut() {
+                Some((start, last, added))
+                    if Arc::ptr_eq(last, piece) && *start + cols + *added == left =>
+                {
+                    *added += cols;
+                }
+                _ => widened.push((left, piece, 0)),
+            }
+        }
         for row in 0..rows {
-            for (left, piece) in pieces {
+            for &(left, piece, added) in &widened {
                 for index in piece.row_starts[row] as usize..piece.row_starts[row + 1] as usize {
-                    let [start, end] = piece.runs[index].map(|col| col + *left as u32);
-                    self.push(start, end, piece.labels.get(index).copied().unwrap_or(0));
+                    let [start, end] = piece.runs[index];
+                    let label = piece.labels.get(index).copied().unwrap_or(0);
+                    self.push(left + start, left + end + added, label);
                 }
             }
             self.end_row();
@@ -167,12 +197,10 @@ impl Draft {
     pub(super) fn settle(&mut self) -> (Form, [&[u8]; 3]) {
         // The start of a row takes half the room of a run.
         let most = self.most_runs().checked_sub(self.rows / 2);
-        if self.is_bits() {
-            if most.is_some_and(|most| self.find_runs(most)) {
-                self.bits.clear();
-            }
-        } else if most.is_none_or(|most| self.runs.len() > most) {
-            self.turn_to_bits();
+        match most {
+            Some(most) if self.is_bits() => self.try_runs(most, most / 16),
+            Some(most) if self.runs.len() <= most => {}
+            _ => self.turn_to_bits(),
         }
         if self.is_bits() {
             return (Form::Bits, [&self.bits, &[], &[]]);
@@ -185,43 +213,54 @@ impl Draft {
         (Form::Runs { count: self.runs.len() }, parts)
     }
 
-    /// Finds the runs of the bits. Returns false as soon as they look like exceeding `most`.
-    fn find_runs(&mut self, most: usize) -> bool {
+    /// Turns a finished tile's bits to runs if those are few, so that it can be joined as runs.
+    pub(crate) fn prefer_runs(&mut self) {
+        if self.is_bits() {
+            self.try_runs(self.most_runs() + SPARE_RUNS, SPARE_RUNS / 4);
+        }
+    }
+
+    /// Turns the bits to runs, unless there are more than `most`. It gives up early, once the rows
+    /// so far have `spare` more than their share.
+    fn try_runs(&mut self, most: usize, spare: usize) {
         for (index, row) in self.bits.chunks(self.cols.div_ceil(8)).enumerate() {
             for_each_set_run(row, self.cols, |start, end| self.runs.push([start, end]));
             self.row_starts.push(self.runs.len() as u32);
-            let share = (index + 1) * self.cols / CELLS_PER_RUN + most / 16;
-            if self.runs.len() > share.min(most) {
-                self.clear_runs();
-                return false;
+            if self.runs.len() > most.min((index + 1) * self.cols / CELLS_PER_RUN + spare) {
+                return self.clear_runs();
             }
         }
-        true
+        self.bits.clear();
     }
 }
 
 /// Calls `visit` with the start and end of each run of set cells in a packed row.
+#[inline(always)]
 pub(super) fn for_each_set_run(row: &[u8], cols: usize, mut visit: impl FnMut(u32, u32)) {
     let (words, rest) = row[..cols.div_ceil(8)].split_at(cols / 64 * 8);
-    let mut last = [0; 8];
-    last[..rest.len()].copy_from_slice(rest);
+    let last = (0..).zip(rest).fold(0, |word, (at, &byte)| word | u64::from(byte) << (56 - 8 * at));
     // The last word ends in clear cells, which end any run.
-    let last = u64::from_be_bytes(last) & !(u64::MAX >> (cols % 64));
+    let last = last & !(u64::MAX >> (cols % 64));
     let words = words.as_chunks::<8>().0.iter().map(|&word| u64::from_be_bytes(word));
     let mut start = 0;
     // All ones within a run, and else zero.
     let mut inside = 0u64;
-    words.chain([last]).enumerate().for_each(|(index, word)| {
+    let mut left = 0;
+    let mut scan = |word: u64| {
         let mut unlike = word ^ inside;
         while unlike != 0 {
             let offset = unlike.leading_zeros();
-            let col = 64 * index as u32 + offset;
             if inside != 0 {
-                visit(start, col);
+                visit(start, left + offset);
             }
-            start = col;
+            start = left + offset;
             inside = !inside;
             unlike = !unlike & (u64::MAX >> offset);
         }
-    });
+        left += 64;
+    };
+    for word in words {
+        scan(word);
+    }
+    scan(last);
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cut::{PixelRun, expand, extend_runs};
+use super::cut::{PixelRun, expand};
 use super::draft::for_each_set_run;
 use super::{Draft, StoredRow};
 use crate::Result;
@@ -11,8 +11,8 @@ use crate::read::grids::scanline::Scanline;
 use crate::support::storage::sized;
 
 const REMEMBERED: usize = 1024;
-/// Narrow pixels are packed in bulk if more than one byte in this many holds unlike ones.
-const BYTES_PER_MIXED_BYTE: usize = 32;
+/// Narrow pixels are packed in bulk if they have more than a run to this many bytes.
+const NARROW_BYTES_PER_RUN: usize = 24;
 
 /// What the rule made of a pixel.
 #[derive(Clone, Copy)]
@@ -45,6 +45,7 @@ impl<'a> Drafter<'a> {
     pub(crate) fn add(&mut self, row: StoredRow, draft: &mut Draft) -> Result<()> {
         match row {
             StoredRow::Bytes(bytes) => self.add_bytes(bytes, draft),
+            StoredRow::Block(bytes, row_bytes) => self.add_block(bytes, row_bytes, draft),
             StoredRow::Runs(runs) if self.scanline.pixel_bits() < 8 => self.add_narrow(runs, draft),
             StoredRow::Runs(runs) | StoredRow::Pixels(runs) => self.add_runs(runs, draft),
         }
@@ -69,12 +70,24 @@ impl<'a> Drafter<'a> {
         Ok(())
     }
 
+    /// Rows with no padding, stored or packed, are packed as if they were one.
+    fn add_block(&mut self, bytes: &[u8], row_bytes: usize, draft: &mut Draft) -> Result<()> {
+        let (rows, cols) = (bytes.len() / row_bytes, draft.cols());
+        let is_unpadded =
+            cols.is_multiple_of(8) && cols * self.scanline.pixel_bits() == 8 * row_bytes;
+        if !is_unpadded || self.scanline.labeller().is_some() {
+            return bytes.chunks(row_bytes).try_for_each(|row| self.add_bytes(row, draft));
+        }
+        self.scanline.pack(bytes, rows * cols, draft.packed_rows(rows), &mut self.scratch);
+        Ok(())
+    }
+
     /// Takes runs of bytes that each hold several pixels.
     fn add_narrow(&mut self, bytes: &[PixelRun], draft: &mut Draft) -> Result<()> {
         let row_bytes = bytes[bytes.len() - 1].end as usize;
-        let most_mixed = row_bytes / BYTES_PER_MIXED_BYTE + 4;
+        let most = row_bytes / NARROW_BYTES_PER_RUN + 4;
         let mut runs = std::mem::take(&mut self.narrow_runs);
-        if split_bytes(bytes, self.scanline.pixel_bits() as u32, most_mixed, &mut runs) {
+        if split_bytes(bytes, self.scanline.pixel_bits() as u32, most, &mut runs) {
             self.add_runs(&runs, draft)?;
         } else {
             let mut row = std::mem::take(&mut self.stored);
@@ -88,7 +101,9 @@ impl<'a> Drafter<'a> {
 
     /// Takes runs of single pixels, whose samples have their whole types.
     fn add_runs(&mut self, runs: &[PixelRun], draft: &mut Draft) -> Result<()> {
-        self.verdicts.resize(REMEMBERED, None);
+        if self.verdicts.is_empty() {
+            self.verdicts = vec![None; REMEMBERED];
+        }
         let cols = draft.cols() as u32;
         // A tile's last runs may be padding, whose values mean nothing.
         let padding = runs.iter().rev().skip(1).take_while(|run| run.end >= cols).count();
@@ -140,40 +155,33 @@ fn place_of(value: u64) -> usize {
 }
 
 /// Replaces `runs` with those of the pixels of `depth` bits in runs of bytes. Returns false if
-/// more than `most_mixed` bytes hold unlike pixels.
-fn split_bytes(
-    bytes: &[PixelRun],
-    depth: u32,
-    mut most_mixed: usize,
-    runs: &mut Vec<PixelRun>,
-) -> bool {
+/// they are more than about `most`.
+fn split_bytes(bytes: &[PixelRun], depth: u32, most: usize, runs: &mut Vec<PixelRun>) -> bool {
     let per_byte = 8 / depth;
-    // Times a pixel, this is a byte full of that pixel.
-    let spread = 0xff / ((1 << depth) - 1);
     let depth_log = depth.ilog2();
+    let pixel_mask = (1 << depth) - 1;
     runs.clear();
-    let mut start = 0;
+    let mut last_byte = (bytes[0].value as u32) >> (8 - depth);
+    let mut at = 0;
     for run in bytes {
-        let byte = run.value as u8;
-        let first = byte >> (8 - depth);
-        if byte == first * spread {
-            extend_runs(runs, run.end * per_byte, first.into());
-            start = run.end;
-            continue;
-        }
-        let Some(left) = most_mixed.checked_sub((run.end - start) as usize) else { return false };
-        most_mixed = left;
-        for at in start..run.end {
-            let mut done = 0;
-            while done < per_byte {
-                let rest = byte << (done * depth);
-                let pixel = rest >> (8 - depth);
-                let alike = (rest ^ (pixel * spread)).leading_zeros() >> depth_log;
-                done = per_byte.min(done + alike);
-                extend_runs(runs, at * per_byte + done, pixel.into());
+        while at < run.end {
+            let pair = last_byte << 8 | run.value as u32;
+            // Each pixel of this byte against the one before it.
+            let mut unlike = (pair ^ pair >> depth) as u8;
+            while unlike != 0 {
+                let index = unlike.leading_zeros() >> depth_log;
+                let value = pair >> (8 - index * depth) & pixel_mask;
+                runs.push(PixelRun { end: at * per_byte + index, value: value.into() });
+                unlike &= (0xffu32 >> ((index + 1) * depth)) as u8;
+            }
+            last_byte = run.value as u32;
+            let is_mixed = last_byte >> depth != last_byte & (0xff >> depth);
+            at = if is_mixed { at + 1 } else { run.end };
+            if runs.len() > most {
+                return false;
             }
         }
-        start = run.end;
     }
+    runs.push(PixelRun { end: at * per_byte, value: (last_byte & pixel_mask).into() });
     true
 }

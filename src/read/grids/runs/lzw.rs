@@ -1,16 +1,17 @@
 //! TIFF's LZW, with codes that remember whether their string is one repeated byte.
 //!
-//! Such a string is a fill. Any other is copied from where it was first written, so the output
-//! since the last Clear code is kept: 8 MiB at most, as each string is at most one byte longer
-//! than an earlier one.
+//! Such strings are joined into one run while their byte is the same. Any other is copied from
+//! where it was first written, so the output since the last Clear code is kept: 8 MiB at most, as
+//! each string is at most one byte longer than an earlier one.
 
 use fearless_simd::dispatch;
 
 use super::bit_input::BitInput;
-use super::{Compressed, Decompressor, ends_early};
+use super::stretch::{Repeat, Stretch, write_run};
+use super::{Compressed, Decompressor, ends_early, no_code};
+use crate::Result;
 use crate::support::fuzzable;
 use crate::support::simd::{self, Level};
-use crate::{Error, Result};
 
 const CLEAR: usize = 256;
 const END: usize = 257;
@@ -37,13 +38,14 @@ pub(crate) struct Lzw {
     input: BitInput,
     phrases: Box<[Phrase; CODES]>,
     next_code: usize,
-    /// The last string, where it was just written. None follows a Clear.
-    last: Option<Phrase>,
+    /// The last string, where it was just written. It is empty after a Clear.
+    last: Phrase,
     out: Vec<u8>,
     /// Places in `out`: of the last Clear, and the ends of what was handed out and decoded.
     cleared: usize,
     taken: usize,
     filled: usize,
+    repeats: Vec<Repeat>,
 }
 
 impl Default for Lzw {
@@ -54,11 +56,12 @@ impl Default for Lzw {
             input: BitInput::default(),
             phrases: Box::new(std::array::from_fn(literal)),
             next_code: FIRST_FREE,
-            last: None,
+            last: Phrase::default(),
             out: Vec::new(),
             cleared: 0,
             taken: 0,
             filled: 0,
+            repeats: Vec::new(),
         }
     }
 }
@@ -67,13 +70,14 @@ impl Decompressor for Lzw {
     fn start(&mut self, source: Compressed) {
         self.input.restart(source);
         self.next_code = FIRST_FREE;
-        self.last = None;
+        self.last = Phrase::default();
         self.cleared = 0;
         self.taken = 0;
         self.filled = 0;
     }
 
-    fn take(&mut self, len: usize) -> Result<&[u8]> {
+    fn take(&mut self, len: usize) -> Result<Stretch<'_>> {
+        self.repeats.clear();
         self.make_room(len);
         let target = self.taken + len;
         while self.filled < target {
@@ -85,7 +89,7 @@ impl Decompressor for Lzw {
             decoded?;
         }
         self.taken = target;
-        Ok(&self.out[target - len..target])
+        Ok(Stretch::new(&self.out, target - len..target, &self.repeats))
     }
 }
 
@@ -123,39 +127,62 @@ impl Lzw {
         let (phrases, out) = (&mut *self.phrases, &mut self.out[..]);
         let Self { mut next_code, mut last, mut cleared, mut filled, .. } = *self;
         let mut position = self.input.position;
-        let mut outcome = Ok(());
-        while filled < target && position < limit {
+        // The output from `written` on is a run of `last.first` that is still to be written.
+        let mut written = filled;
+        let outcome = loop {
+            if filled >= target || position >= limit {
+                break Ok(());
+            }
             // In TIFF, codes widen one code before they must.
             let width = (next_code + 1).min(CODES - 1).ilog2() as usize + 1;
-            let bytes = *input[position / 8..].first_chunk().expect("a reserve");
-            let code = (u32::from_be_bytes(bytes) << (position % 8) >> (32 - width)) as usize;
+            let mut code = code_at(input, position, width);
+            if code == next_code && last.is_run {
+                // In a new run, each code is the string that it defines: a byte longer each time.
+                let widens_at = ((1 << width) - 1).max(next_code + 1);
+                while code == next_code && code < widens_at && filled < target && position < limit {
+                    last.len += 1;
+                    phrases[code % CODES] = last;
+                    last.start = (filled - cleared) as u32;
+                    filled += usize::from(last.len);
+                    next_code += 1;
+                    position += width;
+                    code = code_at(input, position, width);
+                }
+                continue;
+            }
             position += width;
+            let start = (filled - cleared) as u32;
             if code == CLEAR {
                 next_code = FIRST_FREE;
-                last = None;
+                last = Phrase { first: last.first, ..Phrase::default() };
                 cleared = filled;
                 continue;
             }
-            if let Some(last) = last
-                && next_code < CODES
-            {
-                // The new string is the last one and this one's first byte. It may be this one.
-                let first =
-                    if code == next_code { last.first } else { phrases[code % CODES].first };
-                let is_run = last.is_run & (first == last.first);
+            // The new string is the last one and this one's first byte. It may be this one.
+            let phrase = match code == next_code {
+                true => Phrase { len: last.len + 1, ..last },
+                false => phrases[code % CODES],
+            };
+            if last.len > 0 && next_code < CODES {
+                let is_run = last.is_run & (phrase.first == last.first);
                 phrases[next_code] = Phrase { len: last.len + 1, is_run, ..last };
                 next_code += 1;
             }
             if code == END || code >= next_code {
-                let unknown = || Error::malformed("the data has a code that stands for nothing");
-                outcome = Err(if code == END { ends_early() } else { unknown() });
-                break;
+                break Err(if code == END { ends_early() } else { no_code() });
             }
-            let phrase = phrases[code % CODES];
-            write_phrase(out, phrase, cleared, filled);
-            last = Some(Phrase { start: (filled - cleared) as u32, ..phrase });
+            if !phrase.is_run || phrase.first != last.first {
+                write_run(out, written..filled, last.first, &mut self.repeats);
+                written = filled;
+                if !phrase.is_run {
+                    copy_phrase(out, phrase, cleared, filled);
+                    written += usize::from(phrase.len);
+                }
+            }
+            last = Phrase { start, ..phrase };
             filled += usize::from(phrase.len);
-        }
+        };
+        write_run(out, written..filled, last.first, &mut self.repeats);
         self.input.position = position;
         self.next_code = next_code;
         self.last = last;
@@ -166,19 +193,19 @@ impl Lzw {
 }
 
 #[inline(always)]
-fn write_phrase(out: &mut [u8], phrase: Phrase, cleared: usize, at: usize) {
+fn code_at(input: &[u8], position: usize, width: usize) -> usize {
+    let bytes = input[position / 8..position / 8 + 4].try_into().expect("four bytes");
+    (u32::from_be_bytes(bytes) << (position % 8) >> (32 - width)) as usize
+}
+
+#[inline(always)]
+fn copy_phrase(out: &mut [u8], phrase: Phrase, cleared: usize, at: usize) {
     let len = usize::from(phrase.len);
-    if phrase.is_run {
-        // Three steps hold most strings, and cost less than a wrong guess at how many are needed.
-        out[at..at + 3 * STEP].fill(phrase.first);
-        if len > 3 * STEP {
-            out[at..at + len].fill(phrase.first);
-        }
-        return;
-    }
     let from = cleared + phrase.start as usize;
-    for done in (0..len).step_by(STEP) {
+    let mut done = 0;
+    while done < len {
         out.copy_within(from + done..from + done + STEP, at + done);
+        done += STEP;
     }
     // The newest string ends with the byte that it starts with, which was not yet written.
     if from + len > at {

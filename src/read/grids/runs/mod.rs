@@ -12,6 +12,7 @@ mod inflate;
 mod labels;
 mod lzw;
 mod packbits;
+mod stretch;
 #[cfg(test)]
 pub(super) mod testing;
 #[cfg(test)]
@@ -28,9 +29,10 @@ pub(crate) use inflate::reference::fuzz;
 pub(super) use labels::Labeller;
 pub(super) use lzw::Lzw;
 pub(super) use packbits::PackBits;
+pub(super) use stretch::Stretch;
 pub(super) use unfilter::Unfilter;
 
-use std::io::Read;
+use std::io::BufRead;
 
 use crate::{Error, Result};
 
@@ -38,6 +40,8 @@ use crate::{Error, Result};
 #[derive(Clone, Copy)]
 pub(crate) enum StoredRow<'a> {
     Bytes(&'a [u8]),
+    /// Several rows of so many bytes, one after another.
+    Block(&'a [u8], usize),
     /// Runs of whole pixels, or of bytes if pixels are narrower.
     Runs(&'a [PixelRun]),
     /// Runs of single pixels however narrow, each widened to its whole type.
@@ -45,14 +49,14 @@ pub(crate) enum StoredRow<'a> {
 }
 
 /// The bytes of a compressed stream.
-pub(crate) type Compressed = Box<dyn Read + Send>;
+pub(crate) type Compressed = Box<dyn BufRead + Send>;
 
 /// Decodes one stream after another with the same buffers, and lends its bytes from them.
 pub(crate) trait Decompressor: Send {
     fn start(&mut self, source: Compressed);
 
     /// The next `len` bytes.
-    fn take(&mut self, len: usize) -> Result<&[u8]>;
+    fn take(&mut self, len: usize) -> Result<Stretch<'_>>;
 
     /// Tests the stream's checksum, if it has one within `padding` more bytes.
     fn finish(&mut self, _padding: usize) -> Result<()> {
@@ -62,4 +66,9 @@ pub(crate) trait Decompressor: Send {
 
 pub(super) fn ends_early() -> Error {
     Error::malformed("the data ends before the last row")
+}
+
+#[cold]
+fn no_code() -> Error {
+    Error::malformed("the data has a code that stands for nothing")
 }

@@ -1,5 +1,6 @@
 //! Seeded streams and images for the decoders' property tests.
 
+use super::Stretch;
 use crate::grid::{Bitmap, CellRule, CellTest, Grid, LabelRuns, SetRuns};
 use crate::support::random::Random;
 
@@ -31,6 +32,18 @@ pub(crate) fn stream_of_runs(random: &mut Random, len: usize) -> Vec<u8> {
     }
     bytes.truncate(len);
     bytes
+}
+
+/// The bytes of a stretch, once the runs that it claims have been found true.
+pub(crate) fn checked(stretch: Stretch<'_>) -> &[u8] {
+    for unit in [1, 3, 8] {
+        for at in
+            stretch.known_runs(unit).flatten().take_while(|at| at + unit < stretch.bytes.len())
+        {
+            assert!(stretch.bytes[at] == stretch.bytes[at + unit], "a false run at {at}");
+        }
+    }
+    stretch.bytes
 }
 
 /// Unsigned samples: a few values in drifting patches, with stretches of noise, ramps and dither.

@@ -1,9 +1,9 @@
-use std::io::Cursor;
+use std::io::{BufReader, Cursor};
 
 use weezl::{BitOrder, encode::Encoder};
 
 use super::cut::expand;
-use super::testing::{assert_cells, stream_of_runs};
+use super::testing::{assert_cells, checked, stream_of_runs};
 use super::*;
 use crate::grid::testing::{edgy_length, pattern};
 use crate::read::bytes::Input;
@@ -21,8 +21,8 @@ fn cutting_finds_the_runs_on_every_instruction_set() {
             let units: Vec<_> = row.chunks(unit).collect();
             let count = units.chunk_by(|unit, next| unit == next).count();
             let mut runs = Vec::new();
-            assert!(!cut(level, &row, unit, count - 1, &mut runs), "{name}, case {case}");
-            assert!(cut(level, &row, unit, count, &mut runs), "{name}, case {case}");
+            assert!(!cut(level, row[..].into(), unit, count - 1, &mut runs), "{name}, case {case}");
+            assert!(cut(level, row[..].into(), unit, count, &mut runs), "{name}, case {case}");
             let mut again = vec![0xa5; len];
             expand(&runs, unit, &mut again);
             assert_eq!((runs.len(), again), (count, row), "{name}, case {case}");
@@ -40,9 +40,34 @@ fn assert_decodes(
     decoder.start(Box::new(Cursor::new(stream.to_vec())));
     let longest = [40, 5000, 100_000][random.below(3)];
     for piece in bytes.chunks(1 + random.below(longest)) {
-        assert!(decoder.take(piece.len()).unwrap() == piece);
+        assert!(checked(decoder.take(piece.len()).unwrap()) == piece);
     }
-    assert_eq!(decoder.take(1), Err(ends_early()));
+    assert_eq!(decoder.take(1).err(), Some(ends_early()));
+}
+
+#[test]
+fn the_runs_that_a_decompressor_notes_do_not_change_the_cut() {
+    let mut random = Random::new(7);
+    let mut inflater = Inflater::default();
+    let (mut noted, mut plain) = (Vec::new(), Vec::new());
+    for case in 0..80 {
+        let unit = 1 + case % WIDEST_UNIT;
+        let row_bytes = unit * (72 + random.below(1000));
+        let bytes = stream_of_runs(&mut random, 10 * row_bytes);
+        inflater.start(Box::new(BufReader::new(flate2::read::ZlibEncoder::new(
+            Cursor::new(bytes),
+            Default::default(),
+        ))));
+        for rows in [1, 4, 5] {
+            let mut block = inflater.take(rows * row_bytes).unwrap();
+            for _ in 0..rows {
+                let row = block.advance(row_bytes);
+                assert!(cut(simd::level(), row, unit, usize::MAX, &mut noted));
+                assert!(cut(simd::level(), row.bytes.into(), unit, usize::MAX, &mut plain));
+                assert_eq!(noted, plain);
+            }
+        }
+    }
 }
 
 #[test]
@@ -61,7 +86,7 @@ fn lzw_gives_what_the_library_encoded_and_survives_damage() {
         let mut library = weezl::decode::Decoder::with_tiff_size_switch(BitOrder::Msb, 8);
         _ = library.into_vec(&mut expected).decode(&stream);
         lzw.start(Box::new(Cursor::new(stream)));
-        assert!(lzw.take(len).ok() == expected.get(..len), "case {case}");
+        assert!(lzw.take(len).ok().map(checked) == expected.get(..len), "case {case}");
     }
 }
 

@@ -2,8 +2,8 @@
 
 use fearless_simd::dispatch;
 
-use super::StoredRow;
 use super::cut::{Attempts, PixelRun, cut, expand, extend_runs, with_unit};
+use super::{StoredRow, Stretch};
 use crate::support::simd::{self, Level};
 use crate::{Error, Result};
 
@@ -51,8 +51,8 @@ impl Unfilter {
 
     /// Takes a row as it is in the file, with the number of its filter first.
     #[inline]
-    pub(crate) fn next(&mut self, line: &[u8]) -> Result<StoredRow<'_>> {
-        let filter = match line[0] {
+    pub(crate) fn next(&mut self, mut line: Stretch) -> Result<StoredRow<'_>> {
+        let filter = match line.advance(1).bytes[0] {
             0 => Filter::None,
             1 => Filter::Sub,
             2 => Filter::Up,
@@ -60,12 +60,12 @@ impl Unfilter {
             4 => Filter::Paeth,
             other => return Err(Error::malformed(format!("there is no filter {other}"))),
         };
-        let filtered = &line[1..];
+        let filtered = line.bytes;
         let Self { level, unit, above, above_runs, row, row_runs, filtered_runs, .. } = self;
         let most = filtered.len() / BYTES_PER_RUN + 4;
         let by_runs = self.attempts.make(|| {
-            cut(*level, filtered, *unit, most, filtered_runs)
-                && (self.is_in_runs || cut(*level, above, *unit, most, above_runs))
+            cut(*level, line, *unit, most, filtered_runs)
+                && (self.is_in_runs || cut(*level, above[..].into(), *unit, most, above_runs))
                 && with_unit!(
                     *unit,
                     unfilter_runs(filter, filtered_runs, above_runs, most, row_runs)
@@ -143,6 +143,19 @@ fn add_bytes<const UNIT: usize>(first: u64, second: u64) -> u64 {
     }
 }
 
+#[inline(always)]
+fn paeth_bytes<const UNIT: usize>(left: u64, above: u64, corner: u64) -> u64 {
+    if UNIT > 1 && above == corner {
+        return left;
+    }
+    let mut bytes = 0;
+    for index in 0..UNIT {
+        let byte = |pixel: u64| (pixel >> (8 * index) & 0xff) as i16;
+        bytes |= (paeth(byte(left), byte(above), byte(corner)) as u64) << (8 * index);
+    }
+    bytes
+}
+
 /// Replaces `row` with the unfiltered runs. Returns false if they are more than `most`.
 fn unfilter_runs<const UNIT: usize>(
     filter: Filter,
@@ -152,16 +165,6 @@ fn unfilter_runs<const UNIT: usize>(
     row: &mut Vec<PixelRun>,
 ) -> bool {
     let average = |left: u64, up: u64, _| (left & up) + ((left ^ up) >> 1 & !TOP_BITS);
-    let paeth_bytes = |left: u64, up: u64, corner: u64| {
-        let lane = |shift: usize| {
-            let [left, up, corner] = [left, up, corner].map(|value| (value >> shift & 0xff) as i16);
-            (paeth(left, up, corner) as u64) << shift
-        };
-        match UNIT {
-            2.. if up == corner => left,
-            _ => (0..UNIT).map(|index| lane(8 * index)).sum(),
-        }
-    };
     // A filter that ignores the row above need not stop where that changes.
     let flat = [PixelRun { end: u32::MAX, value: 0 }];
     row.clear();
@@ -170,7 +173,7 @@ fn unfilter_runs<const UNIT: usize>(
         Filter::Sub => by_segments::<UNIT>(filtered, &flat, most, row, |left, _, _| left),
         Filter::Up => by_segments::<UNIT>(filtered, above, most, row, |_, up, _| up),
         Filter::Average => by_segments::<UNIT>(filtered, above, most, row, average),
-        Filter::Paeth => by_segments::<UNIT>(filtered, above, most, row, paeth_bytes),
+        Filter::Paeth => by_segments::<UNIT>(filtered, above, most, row, paeth_bytes::<UNIT>),
     }
 }
 

@@ -5,6 +5,8 @@ mod interlace;
 #[cfg(test)]
 mod tests;
 
+use std::io::BufReader;
+
 use crate::grid::samples::{Pixel, SampleKind, SampleType};
 use crate::grid::{CellRule, Grid, Number};
 use crate::read::bytes::Input;
@@ -52,7 +54,7 @@ fn decode(
     let scanline = Scanline::new(classifier, &pixel, header.depth).labelled(labeller);
 
     let mut inflater = Inflater::default();
-    inflater.start(Box::new(chunks));
+    inflater.start(Box::new(BufReader::new(chunks)));
     let mut pixels = Pixels { input, header, scanline: &scanline, inflater };
     let grid = if header.is_interlaced { pixels.interlaced() } else { pixels.pass(Pass::WHOLE) }?;
     pixels.finish().map_err(|error| error.at("after the last row"))?;

@@ -11,7 +11,8 @@ const HEADER_ORDER: [usize; 19] =
     [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
 
 /// What a code stands for. From the top: 16 bits of value, 4 flags, 4 bits for the length of the
-/// code, and 8 for that of the code and its extra bits together.
+/// code, and 8 for that of the code and its extra bits together. For literals the value is one
+/// or two bytes, and the 4 bits are their number.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Symbol(u32);
 
@@ -23,7 +24,7 @@ impl Symbol {
     const UNKNOWN: Self = Self(0);
 
     fn literal(value: usize) -> Self {
-        Self((value as u32) << 16 | Self::LITERAL)
+        Self((value as u32) << 16 | Self::LITERAL | 1 << 8)
     }
 
     fn number_from(base: usize, extra_bits: usize) -> Self {
@@ -53,7 +54,12 @@ impl Symbol {
     }
 
     fn coded_in(self, bits: usize) -> Self {
-        Self(self.0 + 0x101 * bits as u32)
+        Self(self.0 + bits as u32 * if self.is_literal() { 1 } else { 0x101 })
+    }
+
+    /// The single literals `self` and `next` as one.
+    fn followed_by(self, next: Self) -> Self {
+        Self(self.0.wrapping_add(next.0 >> 16 << 24) + (next.0 & 0xfff))
     }
 
     #[inline(always)]
@@ -79,8 +85,13 @@ impl Symbol {
     }
 
     #[inline(always)]
-    pub(super) fn byte(self) -> u8 {
-        (self.0 >> 16) as u8
+    pub(super) fn literals(self) -> [u8; 2] {
+        ((self.0 >> 16) as u16).to_le_bytes()
+    }
+
+    #[inline(always)]
+    pub(super) fn literal_count(self) -> usize {
+        (self.0 >> 8 & 3) as usize
     }
 
     /// The length or distance, given the word that starts with its code.
@@ -132,23 +143,44 @@ impl<const SIZE: usize> Code<SIZE> {
             self.sorted[*place] = meaning(index).coded_in(length.into());
             *place += 1;
         }
-        self.fill_table();
+        // Pairs repay their making only in a long block, whose end is rare and has a long code.
+        self.fill_table(lengths.get(END_OF_BLOCK).is_some_and(|&length| length >= 11));
         Ok(())
     }
 
     /// Doubles the table for each length, so that a code fills every entry that starts with it.
-    fn fill_table(&mut self) {
-        let mut symbols = self.sorted.iter();
+    /// With `pairs`, two literals in a row count as one code of their joint length.
+    fn fill_table(&mut self, pairs: bool) {
+        // The index of each symbol in `sorted`, and the literals among those of each length.
+        let mut indices = [0; MOST_SYMBOLS];
+        let mut literals = [const { 0..0 }; LONGEST_CODE + 1];
         let mut code = 0u16;
+        let mut first = 0;
         self.table[0] = Symbol::UNKNOWN;
         for length in 1..=Self::INDEX_BITS {
             let half = 1 << (length - 1);
             self.table.copy_within(..half, half);
             code <<= 1;
-            for &symbol in symbols.by_ref().take(self.counts[length].into()) {
-                self.table[usize::from(code.reverse_bits() >> (16 - length))] = symbol;
+            let places = first..first + usize::from(self.counts[length]);
+            for place in places.clone() {
+                indices[place] = code.reverse_bits() >> (16 - length);
+                self.table[usize::from(indices[place])] = self.sorted[place];
                 code += 1;
             }
+            if pairs {
+                let count =
+                    self.sorted[places.clone()].partition_point(|symbol| symbol.is_literal());
+                literals[length] = first..first + count;
+                for head_length in 1..length {
+                    for head in literals[head_length].clone() {
+                        for tail in literals[length - head_length].clone() {
+                            let index = usize::from(indices[head] | indices[tail] << head_length);
+                            self.table[index] = self.sorted[head].followed_by(self.sorted[tail]);
+                        }
+                    }
+                }
+            }
+            first = places.end;
         }
     }
 
@@ -218,7 +250,7 @@ impl BlockCodes {
         while known < lengths.len() {
             let symbol = header_code.short(input.word());
             input.position += symbol.bits();
-            let (length, count) = match symbol.byte() {
+            let (length, count) = match symbol.literals()[0] {
                 _ if !symbol.is_literal() => return Err(damaged()),
                 16 => (*lengths[..known].last().ok_or_else(damaged)?, 3 + input.bits(2)),
                 17 => (0, 3 + input.bits(3)),

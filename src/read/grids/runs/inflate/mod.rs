@@ -1,7 +1,9 @@
 //! An inflater for zlib streams that are mostly runs.
 //!
 //! Deflate spells a long run as the same match of 258 bytes over and over. Such matches are
-//! recognised by their bits and joined, so the run is one fill, and one step of the checksum.
+//! recognised by their bits and joined, so the run is one fill, one step of the checksum, and one
+//! note that spares the caller from looking at it.
+//!
 //! History is kept as bytes, in a window that stays in cache. A match then needs no search, and
 //! pixels of several bytes or a patch of noise need no other decoder.
 
@@ -9,29 +11,25 @@ mod adler;
 mod codes;
 #[cfg(any(test, fuzzing))]
 pub(super) mod reference;
+mod symbols;
 #[cfg(test)]
 mod tests;
 
 use fearless_simd::dispatch;
 
-use super::bit_input::{BitInput, WORD_BITS, word_at};
+use super::bit_input::BitInput;
+use super::stretch::{Repeat, Stretch};
 use super::{Compressed, Decompressor, ends_early};
 use crate::support::fuzzable;
 use crate::support::simd::{self, Level};
 use crate::{Error, Result};
 use adler::Adler;
 use codes::BlockCodes;
+use symbols::SLACK_BYTES;
 
 const HISTORY_BYTES: usize = 32 << 10;
 /// The window moves once it holds this much more than the history.
-const SLIDE_BYTES: usize = fuzzable::piece(192 << 10);
-const LONGEST_MATCH: usize = 258;
-/// Short matches are copied as this many bytes, whatever their length.
-const SHORT_COPY: usize = 32;
-/// How far past the bytes that were asked for decoding may write.
-const SLACK_BYTES: usize = LONGEST_MATCH + 2 * SHORT_COPY;
-/// Shorter runs cost less to sum as bytes.
-const SUMMED_RUN_BYTES: usize = fuzzable::piece(2048);
+const SLIDE_BYTES: usize = fuzzable::piece(160 << 10);
 /// Bytes are summed once there are this many, while they are still in the nearest cache.
 const UNSUMMED_BYTES: usize = 8 << 10;
 
@@ -62,6 +60,8 @@ pub(crate) struct Inflater {
     taken: usize,
     summed: usize,
     checksum: Adler,
+    /// The long runs among the bytes that were decoded last.
+    repeats: Vec<Repeat>,
 }
 
 impl Default for Inflater {
@@ -77,6 +77,7 @@ impl Default for Inflater {
             taken: 0,
             summed: 0,
             checksum: Adler::START,
+            repeats: Vec::new(),
         }
     }
 }
@@ -90,10 +91,11 @@ impl Decompressor for Inflater {
         self.taken = 0;
         self.summed = 0;
         self.checksum = Adler::START;
+        self.repeats.clear();
     }
 
     #[inline]
-    fn take(&mut self, len: usize) -> Result<&[u8]> {
+    fn take(&mut self, len: usize) -> Result<Stretch<'_>> {
         if self.filled - self.taken < len {
             self.decode(len)?;
             if self.filled - self.taken < len {
@@ -101,7 +103,7 @@ impl Decompressor for Inflater {
             }
         }
         self.taken += len;
-        Ok(&self.window[self.taken - len..self.taken])
+        Ok(Stretch::new(&self.window, self.taken - len..self.taken, &self.repeats))
     }
 
     fn finish(&mut self, padding: usize) -> Result<()> {
@@ -134,6 +136,7 @@ impl Inflater {
 
     /// Decodes until `len` bytes wait to be taken, or the stream is over.
     fn decode(&mut self, len: usize) -> Result<()> {
+        self.repeats.clear();
         self.make_room(len);
         let target = self.taken + len;
         while self.filled < target && !self.is_over() {
@@ -237,119 +240,4 @@ impl Inflater {
         }
         Ok(Stage::Ended)
     }
-
-    /// Decodes until the window is filled to `target`, the block ends, or the input runs low.
-    ///
-    /// One word of input holds four short literals, or a match with all its extra bits. Each turn
-    /// starts before `target` and adds at most one match to that, which the slack has room for.
-    #[inline(always)]
-    fn decode_symbols(&mut self, target: usize) -> Result<Stage> {
-        let after_block = self.after_block();
-        let BlockCodes { main, distances } = &*self.codes;
-        let (input, limit) = (self.input.buffer(), self.input.limit());
-        let window = &mut self.window[..];
-        let mut position = self.input.position;
-        let mut filled = self.filled;
-        let mut outcome = Ok(Stage::Coded);
-        while filled < target && position < limit {
-            let mut word = word_at(input, position);
-            let mut symbol = main.short(word);
-            if symbol.is_literal() {
-                let out: &mut [u8; 4] = window[filled..].first_chunk_mut().expect("slack");
-                for byte in out {
-                    *byte = symbol.byte();
-                    filled += 1;
-                    position += symbol.bits();
-                    word >>= symbol.bits();
-                    symbol = main.short(word);
-                    if !symbol.is_literal() {
-                        break;
-                    }
-                }
-                continue;
-            }
-            if !symbol.is_number() {
-                symbol = main.any(word);
-                if !symbol.is_number() {
-                    position += symbol.bits();
-                    if symbol.is_literal() {
-                        window[filled] = symbol.byte();
-                        filled += 1;
-                        continue;
-                    }
-                    outcome = if symbol.is_end() { Ok(after_block) } else { Err(no_code()) };
-                    break;
-                }
-            }
-            let mut len = symbol.number(word);
-            let rest = word >> symbol.bits();
-            let mut far = distances.short(rest);
-            if !far.is_number() {
-                far = distances.any(rest);
-            }
-            let distance = far.number(rest);
-            let match_bits = symbol.bits() + far.bits();
-            position += match_bits;
-            if !far.is_number() {
-                outcome = Err(no_code());
-                break;
-            }
-            if distance > filled {
-                outcome = Err(Error::malformed("a match reaches back before the data"));
-                break;
-            }
-            if len <= distance.min(SHORT_COPY) {
-                window.copy_within(filled - distance..filled - distance + SHORT_COPY, filled);
-                filled += len;
-                continue;
-            }
-            if len == LONGEST_MATCH {
-                // The same bits again are the same match, and two in a row are one longer match.
-                debug_assert!(match_bits <= WORD_BITS);
-                while filled + len < target
-                    && position + match_bits < limit
-                    && (word_at(input, position) ^ word) << (64 - match_bits) == 0
-                {
-                    position += match_bits;
-                    len += LONGEST_MATCH;
-                }
-            }
-            repeat(window, filled, distance, len);
-            if distance == 1 && len >= SUMMED_RUN_BYTES {
-                self.checksum.add_bytes(self.level, &window[self.summed..filled]);
-                self.checksum.add_run(window[filled], len);
-                self.summed = filled + len;
-            }
-            filled += len;
-        }
-        self.input.position = position;
-        self.filled = filled;
-        outcome
-    }
-}
-
-/// Writes a match at `at`, and perhaps rubbish in the `SHORT_COPY` bytes after it.
-#[inline(always)]
-fn repeat(window: &mut [u8], at: usize, distance: usize, len: usize) {
-    let from = at - distance;
-    if distance == 1 {
-        let byte = window[from];
-        match len {
-            ..=SHORT_COPY => window[at..at + SHORT_COPY].fill(byte),
-            _ => window[at..at + len].fill(byte),
-        }
-        return;
-    }
-    // What has been copied repeats the pattern too, so each step may take twice as much.
-    let mut done = 0;
-    while done < len {
-        let count = (distance + done).min(len - done);
-        window.copy_within(from..from + count, at + done);
-        done += count;
-    }
-}
-
-#[cold]
-fn no_code() -> Error {
-    Error::malformed("the data has a code that stands for nothing")
 }

@@ -4,7 +4,7 @@ use flate2::write::ZlibEncoder;
 
 use super::reference::{fuzz, library, plain_adler};
 use super::*;
-use crate::read::grids::runs::testing::stream_of_runs;
+use crate::read::grids::runs::testing::{checked, stream_of_runs};
 use crate::support::random::Random;
 
 /// Inflates in pieces of the given lengths, until the stream ends.
@@ -18,9 +18,9 @@ fn ours(
     while !inflater.is_over() {
         let len = piece_len();
         inflater.decode(len)?;
-        out.extend(inflater.take(len.min(inflater.filled - inflater.taken))?);
+        out.extend(checked(inflater.take(len.min(inflater.filled - inflater.taken))?));
     }
-    out.extend(inflater.take(inflater.filled - inflater.taken)?);
+    out.extend(inflater.take(inflater.filled - inflater.taken)?.bytes);
     inflater.finish(0)?;
     assert!(inflater.stage == Stage::Ended);
     Ok(out)

@@ -2,6 +2,7 @@
 
 mod fax;
 mod stream;
+mod zstd;
 
 use crate::read::grids::codecs::jpeg::MAX_PIXELS_PER_BYTE;
 use crate::{Error, Result};

@@ -6,9 +6,12 @@ use std::ops::Range;
 use weezl::{BitOrder, LzwStatus, decode::Configuration};
 
 use super::Compression;
+use super::zstd::Zstd;
 use crate::read::grids::formats::tiff::page::TiffPage;
 use crate::read::grids::formats::tiff::pictures;
-use crate::read::grids::runs::{Compressed, Decompressor, Inflater, Lzw, PackBits, ends_early};
+use crate::read::grids::runs::{
+    Compressed, Decompressor, Inflater, Lzw, PackBits, Stretch, ends_early,
+};
 use crate::support::storage::sized;
 use crate::{Error, Result};
 
@@ -24,6 +27,7 @@ const ZSTD_WINDOW_BYTES: usize = 128 << 20;
 pub(crate) struct ChunkStream {
     /// The decoder for runs, made when the first chunk needs it.
     for_runs: Option<Box<dyn Decompressor>>,
+    zstd: Option<Zstd>,
     library: Library,
 }
 
@@ -38,7 +42,7 @@ impl ChunkStream {
         let mut reader = page.directory.file.input.reader();
         reader.consume(place.start);
         let stored = reader.take(place.len() as u64);
-        let mut stored: Box<dyn BufRead + Send> = match page.reversed {
+        let mut stored: Compressed = match page.reversed {
             true => Box::new(BufReader::new(Reversed(stored))),
             false => Box::new(stored),
         };
@@ -48,7 +52,7 @@ impl ChunkStream {
         // Before TIFF 5, LZW codes were packed from the lowest bit. The first is always Clear.
         let is_old_lzw = page.compression == Compression::Lzw
             && matches!(stored.fill_buf()?, [0, second, ..] if second & 1 == 1);
-        let samples: Compressed = match page.compression {
+        let samples: Samples = match page.compression {
             Compression::PackBits => return Ok(self.in_runs::<PackBits>(stored)),
             Compression::Lzw if has_runs && !is_old_lzw => return Ok(self.in_runs::<Lzw>(stored)),
             Compression::Deflate if has_runs => return Ok(self.in_runs::<Inflater>(stored)),
@@ -66,15 +70,19 @@ impl ChunkStream {
                 // The planes are open side by side, and each fills no more window than its size.
                 let are_small = page.planes * sample_bytes <= ZSTD_WINDOW_BYTES;
                 let window = ZSTD_WINDOW_BYTES / if are_small { 1 } else { page.planes };
-                let mut decoder = zstd::Decoder::with_buffer(stored)?.single_frame();
-                decoder.window_log_max(window.ilog2())?;
-                Box::new(decoder)
+                let zstd = match &mut self.zstd {
+                    Some(zstd) => zstd,
+                    unmade => unmade.insert(Zstd::new()?),
+                };
+                zstd.reset(window)?;
+                zstd.start(stored);
+                return Ok(zstd);
             }
             Compression::Jpeg => Box::new(Cursor::new(pictures::jpeg(page, place, rows)?)),
             Compression::Webp => Box::new(Cursor::new(pictures::webp(page, place, rows)?)),
             Compression::Fax(_) => unreachable!("fax rows are pushed, not read"),
         };
-        self.library.start(samples);
+        self.library.samples = samples;
         Ok(&mut self.library)
     }
 
@@ -88,9 +96,11 @@ impl ChunkStream {
     }
 }
 
+type Samples = Box<dyn Read + Send>;
+
 /// A library's decoder, behind the same interface.
 struct Library {
-    samples: Compressed,
+    samples: Samples,
     buffer: Vec<u8>,
 }
 
@@ -101,14 +111,15 @@ impl Default for Library {
 }
 
 impl Decompressor for Library {
-    fn start(&mut self, samples: Compressed) {
-        self.samples = samples;
+    /// Starts on samples that are not compressed.
+    fn start(&mut self, source: Compressed) {
+        self.samples = source;
     }
 
-    fn take(&mut self, len: usize) -> Result<&[u8]> {
+    fn take(&mut self, len: usize) -> Result<Stretch<'_>> {
         let out = sized(&mut self.buffer, len);
         self.samples.read_exact(out).map_err(explain)?;
-        Ok(out)
+        Ok(out[..].into())
     }
 
     fn finish(&mut self, padding: usize) -> Result<()> {
@@ -133,7 +144,7 @@ impl<R: Read> Read for Reversed<R> {
 }
 
 struct LibraryLzw {
-    stored: Box<dyn BufRead + Send>,
+    stored: Compressed,
     decoder: weezl::decode::Decoder,
 }
 

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::grid::samples::SampleType;
 use crate::read::grids::formats::tiff::codec::{ChunkStream, Compression};
 use crate::read::grids::formats::tiff::page::{Predictor, TiffPage};
-use crate::read::grids::runs::{Attempts, PixelRun, StoredRow, cut};
+use crate::read::grids::runs::{Attempts, PixelRun, StoredRow, Stretch, cut};
 use crate::read::grids::scanline::Scanline;
 use crate::support::fuzzable;
 use crate::support::simd::{self, Level};
@@ -18,8 +18,10 @@ const READ_BYTES: usize = fuzzable::piece(32 << 10);
 /// A run costs about as much as packing this many bytes, or as also undoing their predictor.
 const BYTES_PER_RUN: usize = 128;
 const PREDICTED_BYTES_PER_RUN: usize = 24;
-/// Runs that any row may have, so that the short rows of a tile on an outline stay runs.
-const SPARE_RUNS: usize = 16;
+const SHORT_ROW_BYTES: usize = 1024;
+/// Runs that rows may have beyond their share, if earlier rows had fewer. An outline may run
+/// along a few rows of a tile.
+const MOST_CREDIT: usize = 256;
 
 /// Where a chunk lies in the file, for each plane. None is a part that the file leaves out.
 pub(super) type Places = [Option<Range<usize>>];
@@ -59,8 +61,15 @@ impl<'a> ChunkReader<'a> {
             let height = (READ_BYTES / row_bytes).max(1);
             for top in (0..rows).step_by(height) {
                 input.check()?;
-                let block = stream.take(height.min(rows - top) * row_bytes).map_err(in_codec)?;
-                block.chunks(row_bytes).try_for_each(|row| visit(self.rows.restore(row)))?;
+                let mut block =
+                    stream.take(height.min(rows - top) * row_bytes).map_err(in_codec)?;
+                if self.rows.packs_blocks {
+                    visit(StoredRow::Block(block.bytes, row_bytes))?;
+                    continue;
+                }
+                while !block.bytes.is_empty() {
+                    visit(self.rows.restore(block.advance(row_bytes)))?;
+                }
             }
         } else {
             let RowReader { row, scratch, .. } = &mut self.rows;
@@ -70,7 +79,7 @@ impl<'a> ChunkReader<'a> {
                 input.check()?;
                 for (stream, part) in planes.iter_mut().zip(row.chunks_mut(row_bytes)) {
                     let Some(stream) = stream else { continue };
-                    part.copy_from_slice(stream.take(row_bytes).map_err(in_codec)?);
+                    part.copy_from_slice(stream.take(row_bytes).map_err(in_codec)?.bytes);
                     unpredict(page, part, scratch);
                 }
                 visit(StoredRow::Bytes(row))?;
@@ -93,7 +102,11 @@ struct RowReader<'a> {
     level: Level,
     /// Bytes of the unit that rows are cut into, if they can be.
     unit: Option<usize>,
-    most_runs: usize,
+    /// Whether rows are so short and simple that packing them costs less than cutting.
+    packs_blocks: bool,
+    /// The runs that a row may have on average, and those that earlier rows left unused.
+    share: usize,
+    credit: usize,
     attempts: Attempts,
     runs: Vec<PixelRun>,
     spare_runs: Vec<PixelRun>,
@@ -112,7 +125,11 @@ impl<'a> RowReader<'a> {
                 Predictor::Float => (page.pixel.bands == 1).then_some(1),
                 _ => scanline.unit(),
             },
-            most_runs: page.chunk_row_bytes / bytes_per_run + SPARE_RUNS,
+            packs_blocks: is_cheap
+                && page.pixel.bands == 1
+                && page.chunk_row_bytes <= SHORT_ROW_BYTES,
+            share: page.chunk_row_bytes / bytes_per_run + 1,
+            credit: MOST_CREDIT,
             attempts: Attempts::default(),
             runs: Vec::new(),
             spare_runs: Vec::new(),
@@ -122,8 +139,9 @@ impl<'a> RowReader<'a> {
     }
 
     #[inline]
-    fn restore<'b>(&'b mut self, stored: &'b [u8]) -> StoredRow<'b> {
-        let Self { page, level, most_runs: most, .. } = *self;
+    fn restore<'b>(&'b mut self, stored: Stretch<'b>) -> StoredRow<'b> {
+        let Self { page, level, .. } = *self;
+        let most = self.share + self.credit;
         let (runs, spare) = (&mut self.runs, &mut self.spare_runs);
         let mut by_runs = |unit| match page.predictor {
             Predictor::None => cut(level, stored, unit, most, runs),
@@ -143,13 +161,14 @@ impl<'a> RowReader<'a> {
         if let Some(unit) = self.unit
             && self.attempts.make(|| by_runs(unit))
         {
+            self.credit = most.saturating_sub(self.runs.len()).min(MOST_CREDIT);
             return StoredRow::Runs(&self.runs);
         }
         if page.predictor == Predictor::None {
-            return StoredRow::Bytes(stored);
+            return StoredRow::Bytes(stored.bytes);
         }
-        let row = sized(&mut self.row, stored.len());
-        row.copy_from_slice(stored);
+        let row = sized(&mut self.row, stored.bytes.len());
+        row.copy_from_slice(stored.bytes);
         unpredict(page, row, &mut self.scratch);
         StoredRow::Bytes(row)
     }

@@ -237,6 +237,7 @@ impl<'a> Worker<'a> {
             }
             self.drafter.add(row, &mut self.tile)
         })?;
+        self.tile.prefer_runs();
         let cells = Arc::new(self.tile.clone());
         if let Some(compressed) = compressed
             && cells.is_uniform()
@@ -262,10 +263,13 @@ impl<'a> Worker<'a> {
                 self.tile.restart(chunk.cols);
                 self.drafter.add(row, &mut self.tile)?;
                 let cells = sized(&mut buffer, chunk.cols.div_ceil(8));
-                cells.fill(0);
-                self.tile.pack_row(0, cells);
-                done += 1;
-                write(done - 1, chunk.left / 8, cells)
+                for row in 0..self.tile.rows() {
+                    cells.fill(0);
+                    self.tile.pack_row(row, cells);
+                    write(done + row, chunk.left / 8, cells)?;
+                }
+                done += self.tile.rows();
+                Ok(())
             });
             read.map_err(|error| plan.in_chunk(error, chunk.index))?;
         }

@@ -148,7 +148,7 @@ fn every_codec_layout_and_predictor_gives_the_cells_and_labels_on_any_threads() 
                 2 => [8, 16, 32, 64][random.below(4)],
                 _ => 32,
             };
-            let shape = [1 + random.below(50), edgy_length(&mut random, 16, 500 + 2000 / depth)];
+            let shape = [1 + random.below(30), edgy_length(&mut random, 16, 300 + 20_000 / depth)];
             let bands = [1, 1, 1, 2, 3][random.below(5)];
             let image = TestImage::new(&mut random, shape, bands, depth);
             let is_tiled = random.chance(0.5);
@@ -158,7 +158,7 @@ fn every_codec_layout_and_predictor_gives_the_cells_and_labels_on_any_threads() 
                 big_endian: random.chance(0.5),
                 is_planar: random.chance(0.3),
                 is_tiled,
-                chunk_rows: 1 + random.below(30),
+                chunk_rows: 1 + random.below(20),
                 chunk_cols: if is_tiled { 16 + 16 * random.below(40) } else { image.cols },
             };
             println!("{writer:?}, {bands} bands of {depth} bits");
