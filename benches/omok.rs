@@ -1,8 +1,10 @@
-//! The referee beside its plain reference, on the same games under each rule.
+//! The referee and the search for forced wins beside their plain references, on the same games
+//! under each rule.
 
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
+use gridmill::forced::{self, DEFAULT_NODES};
 use gridmill::game::{Move, Rule};
 use gridmill::omok::{reference, replay};
 
@@ -46,6 +48,27 @@ fn main() {
             bencher.iter(|| {
                 games.iter().for_each(|moves| _ = black_box(reference::replay(moves, rule, SIZE)))
             });
+        });
+    }
+    group.finish();
+
+    // The plain search has no budget, so it gets only positions that are known to be small.
+    let mut group = criterion.benchmark_group("forced");
+    for &rule in Rule::ALL {
+        let search = |moves: &[Move]| forced::shortest(moves, rule, SIZE, DEFAULT_NODES).unwrap();
+        group.throughput(Throughput::Elements(games.len() as u64));
+        group.bench_function(format!("{rule}/all"), |bencher| {
+            bencher.iter(|| games.iter().for_each(|moves| _ = black_box(search(moves))));
+        });
+        let is_small = |moves: &&[Move]| search(moves).length() == 0 && search(moves).nodes < 50;
+        let small: Vec<_> = games.iter().map(|moves| &moves[..20]).filter(is_small).collect();
+        group.throughput(Throughput::Elements(small.len() as u64));
+        group.bench_function(format!("{rule}/small"), |bencher| {
+            bencher.iter(|| small.iter().for_each(|moves| _ = black_box(search(moves))));
+        });
+        group.bench_function(format!("{rule}/small-reference"), |bencher| {
+            let plain = |moves: &[Move]| forced::reference::length(moves, rule, SIZE);
+            bencher.iter(|| small.iter().for_each(|moves| _ = black_box(plain(moves))));
         });
     }
     group.finish();

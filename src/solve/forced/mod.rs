@@ -7,13 +7,18 @@
 //!
 //! Answers are exact. They depend on the position and the budget of nodes alone.
 
+mod chains;
+mod focus;
+mod foul_shapes;
 pub mod reference;
 mod refuted;
 mod search;
 mod shortest;
 mod spans;
+mod spot;
 #[cfg(test)]
 mod tests;
+mod workspace;
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -23,11 +28,12 @@ use super::referee::lines::LineWords;
 use super::referee::{Reason, Verdict, replay_after};
 use crate::game::{Colour, Move, Rule};
 use crate::{Error, ErrorKind, Result};
-use search::{Attack, Halted, Workspace};
+use search::{Attack, Halted};
 use spans::SpanFinder;
+use workspace::Workspace;
 
 /// A budget for one position that takes a few seconds to use up.
-pub const DEFAULT_NODES: u64 = 20_000_000;
+pub const DEFAULT_NODES: u64 = 10_000_000;
 
 /// Whether the attacker has a forced win.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::spans::Spot;
+use super::spot::Spot;
 use crate::game::Colour;
 use crate::support::random::Random;
 

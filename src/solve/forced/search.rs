@@ -6,10 +6,13 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::refuted::{Refuted, StonesKey};
-use super::spans::{Defences, SpanFinder, Spot, Three};
-use crate::game::{Colour, Rule};
-use crate::solve::referee::fouls::{FoulJudge, MAX_IMAGINED_STONES, may_be_foul};
+use super::refuted::StonesKey;
+use super::spans::Defences;
+use super::spot::Spot;
+use super::workspace::{Four, Workspace};
+use crate::game::Colour;
+use crate::solve::referee::Reason;
+use crate::solve::referee::fouls::{FoulJudge, may_be_foul};
 use crate::solve::referee::lines::LineWords;
 
 /// The length of a win that does not exist.
@@ -23,34 +26,15 @@ const NODES_BETWEEN_LOOKS: u64 = 4096;
 /// The search ran out of nodes or was told to stop. Its board is left in disorder.
 pub(super) struct Halted;
 
-/// A stone that makes one or more fours.
-#[derive(Clone, Copy)]
-pub(super) struct Four {
-    pub(super) stone: Spot,
-    pub(super) defences: Defences,
-}
-
-/// The memory that one thread's searches share. Nothing in it carries over from one to the next.
-pub(super) struct Workspace {
-    pub(super) finder: SpanFinder,
-    refuted: Refuted,
-    /// The threes, and the fours, of each node on the path from the root.
-    threes: Vec<Three>,
-    fours: Vec<Four>,
-    /// By spot, where in `fours` it was last put. That is believed only if it is still there.
-    four_at: [u32; Spot::COUNT],
-}
-
-impl Workspace {
-    pub(super) fn new(rule: Rule, size: usize) -> Self {
-        Self {
-            finder: SpanFinder::new(rule, size),
-            refuted: Refuted::new(),
-            threes: Vec::new(),
-            fours: Vec::new(),
-            four_at: [0; Spot::COUNT],
-        }
-    }
+/// Which fours the search tries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Breadth {
+    /// All of them, until the search proves long enough to be worth a focus.
+    Unsettled,
+    /// All of them.
+    Everything,
+    /// Those in the workspace's focus.
+    Focused,
 }
 
 /// The search of one position, and of those that follow from it.
@@ -59,7 +43,8 @@ pub(super) struct Attack<'a> {
     pub(super) board: LineWords,
     pub(super) attacker: Colour,
     /// The stones that have been added to the first position.
-    key: StonesKey,
+    pub(super) key: StonesKey,
+    pub(super) breadth: Breadth,
     pub(super) nodes: u64,
     pub(super) most_nodes: u64,
     next_look: u64,
@@ -82,6 +67,7 @@ impl<'a> Attack<'a> {
             board: board.clone(),
             attacker,
             key: StonesKey::default(),
+            breadth: Breadth::Unsettled,
             nodes: 0,
             most_nodes,
             next_look: 0,
@@ -97,12 +83,12 @@ impl<'a> Attack<'a> {
         self.key = self.space.refuted.key_with(self.key, spot, colour);
     }
 
-    /// Searches the board as it stands, where the attacker has no five to make.
+    /// One pass over the fours within its breadth, from a board where the attacker has no five to make.
     ///
     /// A result within `limit` is the length of some win. Any other is a length that no win is
     /// shorter than, and [`NEVER`] if there is none.
-    pub(super) fn search(&mut self, limit: u16) -> Result<u16, Halted> {
-        let Workspace { finder, threes, fours, .. } = &mut *self.space;
+    pub(super) fn pass(&mut self, limit: u16) -> Result<u16, Halted> {
+        let Workspace { finder, threes, fours, focus, .. } = &mut *self.space;
         debug_assert!(finder.threat(&self.board, &finder.long_lines, self.attacker).is_none());
         threes.clear();
         fours.clear();
@@ -113,10 +99,13 @@ impl<'a> Attack<'a> {
             return Ok(NEVER);
         }
         let counter = finder.threat(&self.board, &finder.long_lines, self.attacker.opponent());
+        if counter.is_some() && self.breadth == Breadth::Focused {
+            focus.watch_fours(finder, &self.board, &finder.long_lines, self.attacker.opponent());
+        }
         self.expand(0, counter.map(|threat| threat.defences), limit)
     }
 
-    /// As [`Self::search`], for the node whose threes are those from `first_three` on. If the
+    /// As [`Self::pass`], for the node whose threes are those from `first_three` on. If the
     /// defender has a four, the attacker must play one of the `duty`.
     fn expand(
         &mut self,
@@ -136,12 +125,14 @@ impl<'a> Attack<'a> {
     /// win usually builds on the last stone.
     #[inline(always)]
     fn list_fours(&mut self, threes: Range<usize>, duty: Option<Defences>) -> Range<usize> {
-        let Workspace { threes: all_threes, fours, four_at, .. } = &mut *self.space;
+        let Workspace { threes: all_threes, fours, four_at, focus, .. } = &mut *self.space;
         let first = fours.len();
         for three in all_threes[threes].iter().rev() {
             let [a, b] = three.gaps;
             for (stone, gap) in [(a, b), (b, a)] {
-                if duty.is_some_and(|duty| !duty.contains(stone)) {
+                if duty.is_some_and(|duty| !duty.contains(stone))
+                    || (self.breadth == Breadth::Focused && !focus.holds(stone))
+                {
                     continue;
                 }
                 let defences = Defences([gap, three.far_end]);
@@ -191,7 +182,7 @@ impl<'a> Attack<'a> {
         Ok(least)
     }
 
-    /// As [`Self::search`], for the wins that begin with this four. It does not win outright.
+    /// As [`Self::pass`], for the wins that begin with this four. It does not win outright.
     #[inline(always)]
     fn try_four(&mut self, four: Four, threes: Range<usize>, limit: u16) -> Result<u16, Halted> {
         let defender = self.attacker.opponent();
@@ -233,8 +224,11 @@ impl<'a> Attack<'a> {
         inherited: Range<usize>,
         limit: u16,
     ) -> Result<u16, Halted> {
-        let Workspace { finder, threes, .. } = &mut *self.space;
+        let Workspace { finder, threes, focus, .. } = &mut *self.space;
         let counter = finder.threat(&self.board, &defence.lines(), self.attacker.opponent());
+        if counter.is_some() && self.breadth == Breadth::Focused {
+            focus.watch_fours(finder, &self.board, &defence.lines(), self.attacker.opponent());
+        }
         let duty = counter.map(|threat| threat.defences);
         if duty.is_some_and(Defences::is_empty) {
             return self.count(1).map(|()| NEVER);
@@ -300,16 +294,29 @@ impl<'a> Attack<'a> {
     /// Each imagined stone counts as a node, so that tangled threes cannot outlast the budget.
     #[inline(never)]
     fn judge(&mut self, spot: Spot, colour: Colour) -> Result<bool, Halted> {
-        let rule = self.space.finder.rule;
-        let mut judge = FoulJudge { lines: &mut self.board, rule, allowance: MAX_IMAGINED_STONES };
+        let Workspace { finder, focus, trail, .. } = &mut *self.space;
+        trail.clear();
+        let mut judge = FoulJudge::new(&mut self.board, finder.rule);
+        judge.trail = Some(trail);
         let foul = judge.foul_at(spot.point(), colour).map_err(|_| Halted)?;
-        let imagined = MAX_IMAGINED_STONES - judge.allowance;
-        self.count(imagined.into())?;
+        let hinders_attacker = foul.is_some() == (colour == self.attacker);
+        if hinders_attacker && self.breadth == Breadth::Focused {
+            if foul == Some(Reason::DoubleFour) {
+                self.board.toggle(spot.point(), colour);
+                focus.watch_fours(finder, &self.board, &spot.lines(), colour);
+                self.board.toggle(spot.point(), colour);
+            } else if !trail.is_empty() {
+                focus.watch_around(spot.point(), finder.size);
+                trail.iter().for_each(|&point| focus.watch_around(point, finder.size));
+            }
+        }
+        let imagined = trail.len() as u64;
+        self.count(imagined)?;
         Ok(foul.is_some())
     }
 
     #[inline(always)]
-    fn count(&mut self, nodes: u64) -> Result<(), Halted> {
+    pub(super) fn count(&mut self, nodes: u64) -> Result<(), Halted> {
         self.nodes += nodes;
         if self.nodes > self.most_nodes {
             return Err(Halted);

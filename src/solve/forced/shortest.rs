@@ -1,9 +1,20 @@
 //! What is asked of one position: the shortest win, its line, and whether a move kept a win.
 
 use super::Prospect;
-use super::search::{ANY_LENGTH, Attack, Halted, NEVER};
-use super::spans::{Spot, Threat};
+use super::search::{ANY_LENGTH, Attack, Breadth, Halted, NEVER};
+use super::spans::Threat;
+use super::spot::Spot;
+use super::workspace::Workspace;
 use crate::game::{Colour, Move};
+
+/// The nodes that a search may take before its chains are first listed. Like the two below, it is
+/// a first estimate that was not tuned; none of them can change a length that is found.
+pub(super) const FIRST_TRIAL: u64 = 64;
+/// Listing chains takes about this many steps in the time of one node.
+const STEPS_PER_NODE: u64 = 8;
+
+/// Listing chains is given up for good after this many steps.
+const MOST_STEPS: u64 = 1 << 23;
 
 impl Attack<'_> {
     /// The shortest win. The board is as it was afterwards, unless the search halts.
@@ -38,7 +49,8 @@ impl Attack<'_> {
         let defender = self.attacker.opponent();
         let mut line = Vec::new();
         for left in (2..=length).rev() {
-            let found = self.search(left)?;
+            // The breadth may have been settled since this length was found, and lack its win.
+            let found = if line.is_empty() { self.search(left)? } else { self.pass(left)? };
             debug_assert_eq!(found, left);
             let four = self.winning_four;
             self.toggle(four.stone, self.attacker);
@@ -47,7 +59,7 @@ impl Attack<'_> {
             let Some(mut defence) = defences.next() else { break };
             if let Some(other) = defences.next()
                 && left > 3
-                && self.loses_within(defence, left - 2)?
+                && self.after(defence, |attack| attack.pass(left - 2))? < left - 1
             {
                 defence = other;
             }
@@ -71,18 +83,81 @@ impl Attack<'_> {
             return Ok(false);
         }
         for defence in threat.defences.iter() {
-            if !self.is_foul(defence, defender)? && !self.loses_within(defence, ANY_LENGTH)? {
+            // What was refuted within a focus may not be refuted without it.
+            self.space.refuted.restart();
+            self.breadth = Breadth::Unsettled;
+            if !self.is_foul(defence, defender)?
+                && self.after(defence, |attack| attack.search(ANY_LENGTH))? == NEVER
+            {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    fn loses_within(&mut self, defence: Spot, limit: u16) -> Result<bool, Halted> {
+    fn after(
+        &mut self,
+        defence: Spot,
+        search: impl FnOnce(&mut Self) -> Result<u16, Halted>,
+    ) -> Result<u16, Halted> {
         self.toggle(defence, self.attacker.opponent());
-        let length = self.search(limit)?;
+        let length = search(self)?;
         self.toggle(defence, self.attacker.opponent());
-        Ok(length <= limit)
+        Ok(length)
+    }
+
+    /// As [`Self::pass`], but the result holds for all fours, tried or not. The breadth that it
+    /// settles on belongs to this board.
+    ///
+    /// Either the search or the listing of chains can take exponential time where the other is
+    /// quick, so they take turns with a growing allowance until one finishes.
+    fn search(&mut self, limit: u16) -> Result<u16, Halted> {
+        let mut allowance = self.space.first_trial;
+        while self.breadth == Breadth::Unsettled {
+            if let Some(length) = self.trial(limit, allowance)? {
+                return Ok(length);
+            }
+            let Workspace { finder, focus, .. } = &mut *self.space;
+            let steps = MOST_STEPS.min(4 * STEPS_PER_NODE * allowance);
+            let (is_complete, spent) = focus.aim(finder, &self.board, self.attacker, steps);
+            self.breadth = match (is_complete, finder.rule.ends_matter()) {
+                (false, _) if steps < MOST_STEPS => Breadth::Unsettled,
+                (false, _) => Breadth::Everything,
+                // The argument for a focus needs each four to have one defence, unless it is empty.
+                (true, true) if !focus.is_empty() => Breadth::Everything,
+                (true, _) => Breadth::Focused,
+            };
+            if self.breadth == Breadth::Focused {
+                // A focused pass must meet each hindrance itself, to watch its points.
+                self.space.refuted.restart();
+            }
+            self.count(spent / STEPS_PER_NODE)?;
+            allowance *= 4;
+        }
+        loop {
+            let length = self.pass(limit)?;
+            if length <= limit || self.breadth != Breadth::Focused || !self.space.focus.widen() {
+                return Ok(length);
+            }
+            self.space.refuted.restart();
+        }
+    }
+
+    /// A pass that is given up after so many nodes. What it has refuted by then stays known.
+    fn trial(&mut self, limit: u16, nodes: u64) -> Result<Option<u16>, Halted> {
+        let board = self.board.clone();
+        let key = self.key;
+        let most_nodes = self.most_nodes;
+        let end = self.nodes + nodes;
+        self.most_nodes = most_nodes.min(end);
+        let length = self.pass(limit);
+        self.most_nodes = most_nodes;
+        if length.is_ok() || self.nodes <= end || self.nodes > most_nodes {
+            return length.map(Some);
+        }
+        self.board = board;
+        self.key = key;
+        Ok(None)
     }
 
     fn threat(&self, colour: Colour) -> Option<Threat> {

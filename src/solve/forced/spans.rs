@@ -4,47 +4,12 @@
 //! stone and would win once filled, given the stones now at its two ends. Stones are only ever
 //! added, so a span that is not live never becomes so. A four is a live span with one gap.
 
-use crate::game::{Colour, Move, Rule};
-use crate::solve::referee::lines::{LineWords, RowCol, WORDS, places};
+use super::spot::Spot;
+use crate::game::{Colour, Rule};
+use crate::solve::referee::lines::{LineWords, WORDS, places, set_bits};
 
 /// The lower bit of every place in a line's word.
 const PLACES: u64 = 0x5555_5555_5555_5555;
-
-/// A point of the board as one number: 32 times its row, and its column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Spot(u16);
-
-impl Spot {
-    pub(super) const COUNT: usize = 32 * 32;
-    pub(super) const NONE: Self = Self(u16::MAX);
-
-    pub(super) fn at((row, col): RowCol) -> Self {
-        Self((32 * row + col) as u16)
-    }
-
-    #[inline(always)]
-    pub(super) fn index(self) -> usize {
-        debug_assert_ne!(self, Self::NONE);
-        usize::from(self.0) % Self::COUNT
-    }
-
-    #[inline(always)]
-    pub(super) fn point(self) -> RowCol {
-        (self.index() / 32, self.index() % 32)
-    }
-
-    /// The indices of the four lines through it.
-    #[inline(always)]
-    pub(super) fn lines(self) -> [usize; 4] {
-        let [a, b, c, d] = places(self.point());
-        [a.0, b.0, c.0, d.0]
-    }
-
-    pub(super) fn to_move(self) -> Move {
-        let (row, col) = self.point();
-        Move::new(row, col)
-    }
-}
 
 /// The points where one stone stops a four, or all of several fours: a gap, and under the caro
 /// rules perhaps a far end. A missing one is [`Spot::NONE`].
@@ -91,6 +56,25 @@ pub(super) struct Three {
     pub(super) line: u16,
 }
 
+/// Any live span.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    gaps: [Spot; 5],
+    gap_count: usize,
+    /// The empty ends where a sixth stone would spoil it. A missing one is [`Spot::NONE`].
+    sixth_points: [Spot; 2],
+}
+
+impl Span {
+    pub(super) fn gaps(&self) -> &[Spot] {
+        &self.gaps[..self.gap_count]
+    }
+
+    pub(super) fn sixth_points(&self) -> impl Iterator<Item = Spot> {
+        self.sixth_points.into_iter().filter(|&spot| spot != Spot::NONE)
+    }
+}
+
 /// Where a line lies on the board.
 #[derive(Clone, Copy, Default)]
 struct Course {
@@ -103,7 +87,7 @@ struct Course {
 
 impl Course {
     #[inline(always)]
-    fn spot(self, bit: u32) -> Spot {
+    fn spot(self, bit: usize) -> Spot {
         Spot(self.origin.wrapping_add(self.step.wrapping_mul(bit as u16 / 2)))
     }
 }
@@ -132,7 +116,7 @@ impl SpanCounts {
 
     /// The empty places of the span that starts at this bit.
     #[inline(always)]
-    fn gaps(&self, start: u32) -> u64 {
+    fn gaps(&self, start: usize) -> u64 {
         self.empty & 0b01_0101_0101 << start
     }
 }
@@ -196,15 +180,15 @@ impl SpanFinder {
 
     /// The empty end of a span whose other end holds an opposing stone, if both ends matter.
     #[inline(always)]
-    fn far_end(&self, counts: &SpanCounts, line: usize, colour: Colour, start: u32) -> Spot {
+    fn far_end(&self, counts: &SpanCounts, line: usize, colour: Colour, start: usize) -> Spot {
         if self.spoilt_by_ends[colour as usize] == 0 {
             return Spot::NONE;
         }
-        let ends = (1 << start) >> 2 | (1 << start) << 10;
+        let ends = ends_of(start);
         if ends & counts.other == 0 || ends & counts.empty == 0 {
             return Spot::NONE;
         }
-        self.courses[line].spot((ends & counts.empty).trailing_zeros())
+        self.courses[line].spot((ends & counts.empty).trailing_zeros() as usize)
     }
 
     /// The fours of `colour` on these lines.
@@ -219,13 +203,53 @@ impl SpanFinder {
         for &line in lines {
             let counts = self.counts(board, line, colour);
             for start in set_bits(counts.with_four_stones()) {
-                let five = self.courses[line].spot(counts.gaps(start).trailing_zeros());
+                let five = self.courses[line].spot(counts.gaps(start).trailing_zeros() as usize);
                 let defences = Defences([five, self.far_end(&counts, line, colour, start)]);
                 let known = threat.get_or_insert(Threat { five, defences });
                 known.defences = known.defences.shared_with(defences);
             }
         }
         threat
+    }
+
+    /// The fours of `colour` on one line.
+    pub(super) fn fours(
+        &self,
+        board: &LineWords,
+        line: usize,
+        colour: Colour,
+    ) -> impl Iterator<Item = Span> {
+        let counts = self.counts(board, line, colour);
+        set_bits(counts.with_four_stones())
+            .map(move |start| self.span(&counts, line, colour, start))
+    }
+
+    /// The live spans of `colour` that hold a place of a line.
+    #[inline(always)]
+    pub(super) fn spans_through(
+        &self,
+        board: &LineWords,
+        (line, place): (usize, usize),
+        colour: Colour,
+    ) -> impl Iterator<Item = Span> {
+        let counts = self.counts(board, line, colour);
+        let starts = 0b01_0101_0101 << 54 >> (62 - 2 * place);
+        set_bits(counts.live & starts).map(move |start| self.span(&counts, line, colour, start))
+    }
+
+    #[inline(always)]
+    fn span(&self, counts: &SpanCounts, line: usize, colour: Colour, start: usize) -> Span {
+        let course = self.courses[line];
+        let mut span = Span { gaps: [Spot::NONE; 5], gap_count: 0, sixth_points: [Spot::NONE; 2] };
+        for bit in set_bits(counts.gaps(start)) {
+            span.gaps[span.gap_count] = course.spot(bit);
+            span.gap_count += 1;
+        }
+        let ends = ends_of(start) & counts.empty & self.spoilt_by_sixth[colour as usize];
+        for (point, bit) in span.sixth_points.iter_mut().zip(set_bits(ends)) {
+            *point = course.spot(bit);
+        }
+        span
     }
 
     /// Appends the threes of `colour` on one line.
@@ -243,7 +267,10 @@ impl SpanFinder {
             debug_assert_eq!(gaps.count_ones(), 2);
             let course = self.courses[line];
             found.push(Three {
-                gaps: [course.spot(gaps.trailing_zeros()), course.spot(63 - gaps.leading_zeros())],
+                gaps: [
+                    course.spot(gaps.trailing_zeros() as usize),
+                    course.spot(gaps.ilog2() as usize),
+                ],
                 far_end: self.far_end(&counts, line, colour, start),
                 line: line as u16,
             });
@@ -251,17 +278,14 @@ impl SpanFinder {
     }
 }
 
+/// The places before and after the span that starts at this bit.
+#[inline(always)]
+fn ends_of(start: usize) -> u64 {
+    (1 << start) >> 2 | (1 << start) << 10
+}
+
 /// A full adder in every bit: the sums and the carries.
 #[inline(always)]
 fn add_bits(a: u64, b: u64, c: u64) -> (u64, u64) {
     (a ^ b ^ c, a & b | c & (a ^ b))
-}
-
-#[inline(always)]
-pub(super) fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros());
-        word &= word.wrapping_sub(1);
-        lowest
-    })
 }

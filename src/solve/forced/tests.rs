@@ -122,6 +122,41 @@ fn the_edges_of_large_boards_agree_with_the_reference() {
     assert!(wins >= 10, "{wins}");
 }
 
+/// Every position of a game, with so many nodes before a focus is sought.
+fn with_first_trial(game: &[Move], rule: Rule, size: usize, first_trial: u64) -> Vec<Finding> {
+    let search = GameSearch::new(game, 0, rule, size, 3000).unwrap();
+    let mut space = Workspace::new(rule, size);
+    space.first_trial = first_trial;
+    let examine = |ply| search.examine(&mut space, &search.board_at(ply), ply, true).unwrap();
+    search.plies().map(examine).collect()
+}
+
+#[test]
+fn a_focus_changes_no_answer() {
+    let mut random = Random::new(5);
+    let mut long_wins = 0;
+    for round in 0..48 {
+        let rule = [Rule::ALL[round / 2 % Rule::ALL.len()], Rule::Renju][round % 2];
+        let size = 8 + random.below(8);
+        let game = quiet_game(&mut random, rule, size, size, size * size);
+        let focused = with_first_trial(&game, rule, size, 1);
+        for (found, expected) in focused.iter().zip(with_first_trial(&game, rule, size, 1 << 30)) {
+            let ply = found.ply;
+            if found.length() >= 0 && expected.length() >= 0 {
+                assert_eq!(found.length(), expected.length(), "{rule} {size} {ply} {game:?}");
+            }
+            if found.kept.is_some() && expected.kept.is_some() {
+                assert_eq!(found.kept, expected.kept, "{rule} {size} {ply} {game:?}");
+            }
+            if found.length() > 3 {
+                assert_line_wins(Position::after(&game[..ply], rule, size).unwrap(), found);
+                long_wins += 1;
+            }
+        }
+    }
+    assert!(long_wins > 50, "{long_wins}");
+}
+
 #[test]
 fn both_searches_take_the_position_before_the_deciding_move() {
     let game = moves("a1 a2 b1 b2 c1 c2 d1 d2 e1 e2");
@@ -203,6 +238,19 @@ fn a_search_does_not_depend_on_earlier_ones() {
         }
     }
     assert!(forwards.iter().any(|finding| finding.nodes > 200));
+}
+
+#[test]
+fn fours_that_cannot_meet_are_not_combined() {
+    // Twelve closed threes, each good for one four in two ways, would make 3^12 positions.
+    let rows = [1, 6, 11, 16, 21, 26];
+    let black: Vec<_> =
+        rows.iter().map(|row| format!("a{row} b{row} c{row} k{row} l{row} m{row}")).collect();
+    let white: Vec<_> = rows.iter().map(|row| format!("j{row}")).collect();
+    let stones = set_up(&black.join(" "), &white.join(" "), Colour::Black);
+    for &rule in Rule::ALL {
+        assert_eq!(solve(&stones, rule, 32, 2000).prospect, Prospect::NoWin, "{rule}");
+    }
 }
 
 #[test]

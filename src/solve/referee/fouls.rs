@@ -12,15 +12,16 @@ use crate::{Error, Result};
 
 /// The stones that one game's threes may take to judge. Real games need a few dozen, but a
 /// position can be built to need exponentially many.
-pub(crate) const MAX_IMAGINED_STONES: u32 = 100_000;
+pub(super) const MAX_IMAGINED_STONES: u32 = 100_000;
 
-/// The screen sees this many points on either side of a stone.
+/// The screen sees this many points on either side of a stone: as far as a five through it goes.
 const REACH: usize = 4;
 const VIEWS: usize = 1 << (2 * (2 * REACH + 1));
 /// On larger boards, a view that crosses the edge wraps around onto real stones.
 const LARGEST_UNWRAPPED: usize = 32 - REACH;
 
-/// Scores that add up over the four directions, and the bits that show two or more.
+/// Scores that add up over the four directions, and the bits that show two or more. A line scores
+/// at most two fours and one three, so neither half of the byte carries.
 const FOUR: u8 = 0x01;
 const THREE: u8 = 0x10;
 const SEVERAL_FOURS: u8 = 0x0e;
@@ -39,7 +40,9 @@ static SCREEN: LazyLock<Box<Screen>> = LazyLock::new(|| {
             _ => continue,
         };
         let line = LineView::of_view(view, REACH, colour);
+        // Five or more may be an overline, which scores as a foul by itself.
         let fours = if line.run() >= 5 { 2 } else { line.fours() as u8 };
+        debug_assert!(fours <= 2);
         screen[view as usize] = FOUR * fours + THREE * u8::from(line.straight_four_points() != 0);
     }
     screen
@@ -49,7 +52,7 @@ static SCREEN: LazyLock<Box<Screen>> = LazyLock::new(|| {
 #[inline(always)]
 pub(super) fn first(moves: &[Move], rule: Rule, size: usize) -> Result<Option<Verdict>> {
     let mut lines = LineWords::new(size);
-    let mut judge = FoulJudge { lines: &mut lines, rule, allowance: MAX_IMAGINED_STONES };
+    let mut judge = FoulJudge::new(&mut lines, rule);
     let found = if rule.has_fouls(Colour::White) {
         play_all::<true>(&mut judge, moves, size)
     } else {
@@ -128,10 +131,12 @@ fn is_suspect(
 
 /// Judges fouls exactly. The stones that it imagines are taken off again, even after an error.
 pub(crate) struct FoulJudge<'a> {
-    pub(crate) lines: &'a mut LineWords,
-    pub(crate) rule: Rule,
+    lines: &'a mut LineWords,
+    rule: Rule,
     /// How many more stones it may imagine.
-    pub(crate) allowance: u32,
+    pub(super) allowance: u32,
+    /// Where to list the points that it considers for a stone.
+    pub(crate) trail: Option<&'a mut Vec<RowCol>>,
 }
 
 /// False only if a stone on the empty `point` is no foul, and would be none after more stones of
@@ -142,7 +147,24 @@ pub(crate) fn may_be_foul(lines: &LineWords, point: RowCol, colour: Colour, rule
     is_suspect(&SCREEN, banned_scores(rule, colour), through, point, lines.size())
 }
 
-impl FoulJudge<'_> {
+impl<'a> FoulJudge<'a> {
+    #[inline(always)]
+    pub(crate) fn new(lines: &'a mut LineWords, rule: Rule) -> Self {
+        Self { lines, rule, allowance: MAX_IMAGINED_STONES, trail: None }
+    }
+
+    /// The foul that a stone on the empty `point` would be.
+    pub(super) fn foul_unless_five(
+        &mut self,
+        point: RowCol,
+        colour: Colour,
+    ) -> Result<Option<Reason>> {
+        if self.lines.wins_at(point, colour, self.rule) {
+            return Ok(None);
+        }
+        self.foul_at(point, colour)
+    }
+
     /// The foul that a stone on the empty `point` would be, given that it makes no five.
     pub(crate) fn foul_at(&mut self, point: RowCol, colour: Colour) -> Result<Option<Reason>> {
         self.imagine(point, colour, self.lines.through(point, colour))
@@ -215,6 +237,9 @@ impl FoulJudge<'_> {
             })?;
             let next = point_at(point, direction, points.trailing_zeros() as usize);
             points &= points - 1;
+            if let Some(trail) = &mut self.trail {
+                trail.push(next);
+            }
             let lines = self.lines.through(next, colour);
             if lines.iter().any(|line| line.run() == 5) {
                 continue;
@@ -239,7 +264,7 @@ mod tests {
             for point in [(7, 5), (7, 6), (5, 7), (6, 7)] {
                 lines.toggle(point, Colour::Black);
             }
-            let mut judge = FoulJudge { lines: &mut lines, rule: Rule::Renju, allowance };
+            let mut judge = FoulJudge { allowance, ..FoulJudge::new(&mut lines, Rule::Renju) };
             judge.foul_at((7, 7), Colour::Black).map_err(|error| error.kind())
         };
         assert_eq!(judge(2), Ok(Some(Reason::DoubleThree)));

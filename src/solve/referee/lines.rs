@@ -18,7 +18,7 @@ use super::DIRECTIONS;
 use crate::game::{Colour, Rule};
 
 /// The bit of a [`LineView`] that stands for the point it was taken through. A line shows this many
-/// points on either side.
+/// points on either side, the most that fit 32 bits at two each. Patterns need five.
 const CENTRE: usize = 7;
 
 /// A point of the board, counted from 0.
@@ -85,7 +85,7 @@ impl LineWords {
         self.size
     }
 
-    pub(super) fn stone(&self, (row, col): RowCol) -> Option<Colour> {
+    pub(crate) fn stone(&self, (row, col): RowCol) -> Option<Colour> {
         match self.words[row] >> (2 * col) & 0b11 {
             0b01 => Some(Colour::Black),
             0b10 => Some(Colour::White),
@@ -139,7 +139,8 @@ impl Centred {
 
 /// The point that `bit` stands for in the line through `point`.
 pub(super) fn point_at((row, col): RowCol, direction: usize, bit: usize) -> RowCol {
-    let ((down, right), step) = (DIRECTIONS[direction], bit as isize - CENTRE as isize);
+    let (down, right) = DIRECTIONS[direction];
+    let step = bit as isize - CENTRE as isize;
     (row.wrapping_add_signed(step * down), col.wrapping_add_signed(step * right))
 }
 
@@ -160,7 +161,8 @@ fn even_bits(word: u32) -> u32 {
 impl LineView {
     fn new(view: u32, colour: Colour, board: u32) -> Self {
         let stones = |colour: Colour| even_bits(view >> colour as u32) & board;
-        let (own, other) = (stones(colour) | 1 << CENTRE, stones(colour.opponent()));
+        let own = stones(colour) | 1 << CENTRE;
+        let other = stones(colour.opponent());
         Self { own, other, empty: board & !own & !other }
     }
 
@@ -184,7 +186,8 @@ impl LineView {
     /// The bits of the unbroken row, if it wins.
     pub(super) fn winning_row(self, rule: Rule, colour: Colour) -> Option<RangeInclusive<usize>> {
         let (behind, ahead) = self.reach();
-        let (first, last, run) = (CENTRE - behind, CENTRE + ahead, self.run());
+        let (first, last) = (CENTRE - behind, CENTRE + ahead);
+        let run = self.run();
         let blocked = run == 5 && self.other >> (first - 1) & self.other >> (last + 1) & 1 == 1;
         (run >= 5 && rule.wins(colour, run > 5, blocked)).then_some(first..=last)
     }
@@ -197,12 +200,15 @@ impl LineView {
 
     /// How many sets of four stones one more would turn into exactly five.
     pub(super) fn fours(self) -> usize {
-        let (mut count, mut previous) = (0, 0);
+        let mut count = 0;
+        let mut previous = 0;
         for start in CENTRE - 4..=CENTRE {
-            let (span, ends) = (0b11111 << start, 0b100_0001 << (start - 1));
+            let span = 0b11111 << start;
+            let ends = 0b100_0001 << (start - 1);
             // A straight four is found from both sides, one after the other.
             if self.lacks_one(span) && self.own & ends == 0 && self.own & span != previous {
-                (count, previous) = (count + 1, self.own & span);
+                count += 1;
+                previous = self.own & span;
             }
         }
         count
@@ -213,11 +219,21 @@ impl LineView {
         let mut points = 0;
         for start in CENTRE - 3..=CENTRE {
             let span = 0b1111 << start;
-            let (ends, beyond) = (0b10_0001 << (start - 1), 0b1000_0001 << (start - 2));
+            let ends = 0b10_0001 << (start - 1);
+            let beyond = 0b1000_0001 << (start - 2);
             if self.lacks_one(span) && self.empty & ends == ends && self.own & beyond == 0 {
                 points |= span & self.empty;
             }
         }
         points
     }
+}
+
+#[inline(always)]
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        lowest
+    })
 }

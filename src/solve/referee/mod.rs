@@ -13,19 +13,19 @@ mod timeline;
 use std::cell::RefCell;
 use std::fmt;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::dispatch;
 
 #[cfg(feature = "batch")]
 pub(crate) use details::Details;
 pub use position::Position;
 
 use crate::Result;
-use crate::game::{Colour, Move, Rule, check_length, check_size};
+use crate::game::{Colour, MAX_MOVES, Move, Rule, SIZES, check_length, check_size};
 use crate::support::simd::{self, Level};
 use timeline::Timeline;
 
 /// The steps in row and column along a row, a column and the two diagonals.
-const DIRECTIONS: [(isize, isize); 4] = [(0, 1), (1, 0), (1, 1), (1, -1)];
+pub(super) const DIRECTIONS: [(isize, isize); 4] = [(0, 1), (1, 0), (1, 1), (1, -1)];
 
 /// Why a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -128,8 +128,8 @@ impl Verdict {
 ///
 /// # Errors
 ///
-/// If the size is outside [`SIZES`](crate::game::SIZES), the game is longer than
-/// [`MAX_MOVES`](crate::game::MAX_MOVES), or its threes hang on one another so deeply that
+/// If the size is outside [`SIZES`], the game is longer than
+/// [`MAX_MOVES`], or its threes hang on one another so deeply that
 /// judging them takes more than 100,000 imagined stones.
 #[inline]
 pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
@@ -178,30 +178,37 @@ impl Referee {
 
     #[inline]
     fn replay(&mut self, moves: &[Move], rule: Rule, size: usize) -> Result<(Verdict, bool)> {
-        check_size(size)?;
-        check_length(moves.len())?;
+        // Two calls a game would show in the profile, so they are made only to fail.
+        if !SIZES.contains(&size) || moves.len() > MAX_MOVES {
+            check_size(size)?;
+            check_length(moves.len())?;
+        }
         let timeline = &mut self.timeline;
-        dispatch!(self.level, simd => judge(simd, timeline, moves, rule, size))
+        let (verdict, overline_matters) =
+            dispatch!(self.level, simd => timeline.replay(simd, moves, rule, size));
+        if rule.has_fouls(Colour::Black) || rule.has_fouls(Colour::White) {
+            return Ok((self.with_fouls(verdict, moves, rule, size)?, overline_matters));
+        }
+        Ok((verdict, overline_matters))
     }
-}
 
-#[inline(always)]
-fn judge<S: Simd>(
-    simd: S,
-    timeline: &mut Timeline,
-    moves: &[Move],
-    rule: Rule,
-    size: usize,
-) -> Result<(Verdict, bool)> {
-    let (verdict, overline_matters) = timeline.replay(simd, moves, rule, size);
-    if !rule.has_fouls(Colour::Black) && !rule.has_fouls(Colour::White) {
-        return Ok((verdict, overline_matters));
+    /// The verdict, given what it would be without fouls.
+    #[inline(never)]
+    fn with_fouls(
+        &self,
+        verdict: Verdict,
+        moves: &[Move],
+        rule: Rule,
+        size: usize,
+    ) -> Result<Verdict> {
+        // A five is never a foul, but the stone that fills the board may be.
+        let stones = match verdict.ply {
+            Some(ply) if verdict.reason == Reason::Full => ply,
+            Some(ply) => ply - 1,
+            None => moves.len(),
+        };
+        // It has no vectors, but gains from the bit instructions that come with them.
+        let foul = dispatch!(self.level, _simd => fouls::first(&moves[..stones], rule, size))?;
+        Ok(foul.unwrap_or(verdict))
     }
-    // A five is never a foul, but the stone that fills the board may be.
-    let stones = match verdict.ply {
-        Some(ply) if verdict.reason == Reason::Full => ply,
-        Some(ply) => ply - 1,
-        None => moves.len(),
-    };
-    Ok((fouls::first(&moves[..stones], rule, size)?.unwrap_or(verdict), overline_matters))
 }

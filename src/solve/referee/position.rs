@@ -163,12 +163,8 @@ impl Position {
         match (self.impossibility(next), next.point()) {
             (None, Some(point)) => {
                 let mut lines = self.lines.clone();
-                let mut judge = FoulJudge {
-                    lines: &mut lines,
-                    rule: self.rule,
-                    allowance: MAX_IMAGINED_STONES,
-                };
-                foul_unless_five(&mut judge, point, self.to_move())
+                let mut judge = FoulJudge::new(&mut lines, self.rule);
+                judge.foul_unless_five(point, self.to_move())
             }
             (reason, _) => Ok(reason),
         }
@@ -182,11 +178,10 @@ impl Position {
     /// The empty points that `colour` may not play, each with its foul, in row-major order.
     pub fn forbidden_points(&self, colour: Colour) -> Result<Vec<(Move, Reason)>> {
         let mut lines = self.lines.clone();
-        let mut judge =
-            FoulJudge { lines: &mut lines, rule: self.rule, allowance: MAX_IMAGINED_STONES };
+        let mut judge = FoulJudge::new(&mut lines, self.rule);
         let mut forbidden = Vec::new();
         for (row, col) in self.points_holding(None) {
-            if let Some(foul) = foul_unless_five(&mut judge, (row, col), colour)? {
+            if let Some(foul) = judge.foul_unless_five((row, col), colour)? {
                 forbidden.push((Move::new(row, col), foul));
             }
         }
@@ -251,8 +246,8 @@ impl Position {
         if self.lines.wins_at(point, colour, self.rule) {
             return Ok(Some(Reason::Five));
         }
-        let mut judge =
-            FoulJudge { lines: &mut self.lines, rule: self.rule, allowance: *allowance };
+        let mut judge = FoulJudge::new(&mut self.lines, self.rule);
+        judge.allowance = *allowance;
         let foul = judge.foul_at(point, colour)?;
         *allowance = judge.allowance;
         let fills_board = self.stones + 1 == self.size() * self.size();
@@ -285,17 +280,6 @@ impl Position {
         let points = (0..size).flat_map(move |row| (0..size).map(move |col| (row, col)));
         points.filter(move |&point| self.lines.stone(point) == stone)
     }
-}
-
-fn foul_unless_five(
-    judge: &mut FoulJudge,
-    point: RowCol,
-    colour: Colour,
-) -> Result<Option<Reason>> {
-    if judge.lines.wins_at(point, colour, judge.rule) {
-        return Ok(None);
-    }
-    judge.foul_at(point, colour)
 }
 
 impl fmt::Debug for Position {

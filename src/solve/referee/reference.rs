@@ -163,7 +163,12 @@ impl PlainBoard {
     }
 
     fn foul(&mut self, point: Coords) -> Option<Reason> {
-        if self.rule == Rule::Renju {
+        let only_threes = match self.rule {
+            Rule::Standard | Rule::Freestyle | Rule::Caro | Rule::CaroOverline => return None,
+            Rule::Renju => false,
+            Rule::Omok => true,
+        };
+        if !only_threes {
             if DIRECTIONS.iter().any(|&direction| self.length(point, direction) > 5) {
                 return Some(Reason::Overline);
             }

@@ -4,14 +4,27 @@
 //! whether every move was possible, and finds the few places where five of a colour stand in a
 //! row. Such a row was completed by its latest stone, and its neighbours count only if they were
 //! played earlier.
+//!
+//! A *half* is one colour of one row: half `2 * row + colour`, with a bit a column. The invariants:
+//!
+//! 1. After a survey, `rows` holds exactly that game's stones, and `starts` is right for every half
+//!    in the survey's `halves_with_starts`. Whatever else the tables hold is from earlier games.
+//! 2. Stones are counted by point, within the board. So there are as many as moves only if no move
+//!    was a pass, off the board or on a stone. Otherwise the game is cut before its first
+//!    impossible move and surveyed again, and rows are only ever sought among possible moves.
+//! 3. No stone moves, so any five that ever stood in a row still do at the end, and are a start.
+//!    A longer row is several starts; the one that holds its last stone sees the overline.
+//! 4. `indices` is never cleared. It is believed only where `rows` shows a stone.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u64x4};
 
+use super::lines::set_bits;
 use super::{DIRECTIONS, Reason, Verdict};
 use crate::game::{Colour, Move, Rule};
 
-/// Rows count from 1, as moves store them. The vector pass reads up to four below the board.
+/// Rows count from 1, as moves store them, and the vector pass reads four below the largest board.
+/// That makes 37, rounded up to whole vectors.
 const ROWS_READ: usize = 40;
 /// The two colours of a row lie side by side, so a vector holds four rows.
 const ROWS_PER_VECTOR: usize = 4;
@@ -32,7 +45,7 @@ pub(super) struct Timeline {
     /// By direction and half row, the columns where five in a row begin.
     starts: [[u32; 64]; 4],
     /// The index of the move on each point, counting as moves do. Points without a stone hold anything.
-    indices: [[u16; 32]; 34],
+    indices: [[u16; 32]; 256],
 }
 
 struct Survey {
@@ -63,7 +76,7 @@ struct FirstFives {
 
 impl Timeline {
     pub(super) fn new() -> Self {
-        Self { rows: [[0; 2]; 256], starts: [[0; 64]; 4], indices: [[0; 32]; 34] }
+        Self { rows: [[0; 2]; 256], starts: [[0; 64]; 4], indices: [[0; 32]; 256] }
     }
 
     /// The verdict, were there no fouls, and whether the first row of five or more is an overline.
@@ -85,6 +98,10 @@ impl Timeline {
             }
             without_five = verdict;
         }
+        debug_assert_eq!(
+            survey.stones,
+            moves.iter().filter(|&&played| played != Move::PASS).count()
+        );
         if survey.halves_with_starts == 0 {
             return (without_five, false);
         }
@@ -106,11 +123,15 @@ impl Timeline {
             self.rows[usize::from(row)][index % 2] |= COLUMN_BITS[usize::from(col)];
         });
 
+        debug_assert!(size <= 32);
+        // The minimum changes nothing, but spares the bounds checks.
         let size = size.min(32);
+        // Stray stones below the board must not be counted.
         self.rows[size + 1..][..ROWS_PER_VECTOR].fill([0; 2]);
         let halves = self.rows[1..ROWS_READ].as_flattened();
         let on_board = u32x8::splat(simd, u32::MAX >> (32 - size));
-        let (mut twice_stones, mut halves_with_starts) = (u32x8::splat(simd, 0), 0);
+        let mut twice_stones = u32x8::splat(simd, 0);
+        let mut halves_with_starts = 0;
         for vector in 0..size.div_ceil(ROWS_PER_VECTOR) {
             let at = 2 * ROWS_PER_VECTOR * vector;
             let a = u32x8::from_slice(simd, &halves[at..at + 8]);
@@ -118,6 +139,7 @@ impl Timeline {
             let c = u32x8::from_slice(simd, &halves[at + 4..at + 12]);
             let d = u32x8::from_slice(simd, &halves[at + 6..at + 14]);
             let e = u32x8::from_slice(simd, &halves[at + 8..at + 16]);
+            // `b` to `e` are the four rows below those of `a`, and a right shift looks a column on.
             let twos = a & (a >> 1);
             let across = twos & (twos >> 2) & (a >> 4);
             let down = a & b & c & d & e;
@@ -130,6 +152,7 @@ impl Timeline {
             halves_with_starts |=
                 ((across | down | falling | rising).simd_eq(0).to_bitmask() ^ 0xff) << at;
 
+            // Both halves of a row get the stones of both, so a point played twice counts once.
             let rows: u64x4<S> = a.bitcast();
             let either_colour: u32x8<S> = (rows | (rows << 32) | (rows >> 32)).bitcast();
             twice_stones += (either_colour & on_board).count_ones();
@@ -141,24 +164,31 @@ impl Timeline {
     #[inline(always)]
     fn last_move_makes_only_five(&self, moves: &[Move], halves_with_starts: u64) -> bool {
         let Some((row, col)) = moves.last().and_then(|last| last.point()) else { return false };
+        debug_assert_ne!(halves_with_starts, 0);
         let half = halves_with_starts.trailing_zeros() as usize % 64;
-        let starts =
+        // That half's starts in all directions, as bit `32 * direction + col`.
+        let starts_along =
             |direction: usize| u128::from(self.starts[direction][half]) << (32 * direction);
-        let starts = starts(0) | starts(1) | starts(2) | starts(3);
+        let starts = starts_along(0) | starts_along(1) | starts_along(2) | starts_along(3);
+        // A lone start is exactly five: a sixth stone would make another.
+        let is_only_start = halves_with_starts.is_power_of_two() & starts.is_power_of_two();
+
         let start = starts.trailing_zeros() as usize % 128;
-        let (down, right) =
-            (row as isize - (half / 2) as isize, col as isize - (start % 32) as isize);
-        let (step, direction) = (down.max(right), DIRECTIONS[start / 32]);
+        let (step_down, step_right) = DIRECTIONS[start / 32];
+        let down = row as isize - (half / 2) as isize;
+        let right = col as isize - (start % 32) as isize;
+        // Along a row only `right` grows. In the other directions `down` does, and no less.
+        let steps = down.max(right);
         let is_in_row =
-            (0..5).contains(&step) & (down == step * direction.0) & (right == step * direction.1);
-        halves_with_starts.is_power_of_two() & starts.is_power_of_two() & is_in_row
+            (0..5).contains(&steps) & (down == steps * step_down) & (right == steps * step_right);
+        is_only_start & is_in_row
     }
 
     #[inline(always)]
     fn first_fives(&mut self, moves: &[Move], halves_with_starts: u64, rule: Rule) -> FirstFives {
         for_each_move(moves, |index, row, col| {
-            // Only passes lie outside the board here, and they go to a spare row.
-            self.indices[usize::from(row.min(33))][usize::from(col) % 32] = index as u16;
+            // Only passes lie outside the board here, and their row is never read.
+            self.indices[usize::from(row)][usize::from(col) % 32] = index as u16;
         });
         let mut first = FirstFives { any: NEVER, exact: NEVER, winning: NEVER };
         for half in set_bits(halves_with_starts) {
@@ -189,6 +219,7 @@ impl Timeline {
             usize::from(self.indices[row % 32 + 1][col.wrapping_add(1) % 32])
         };
         let completed = (0..5).fold(0, |latest, step| latest.max(index(point(step))));
+        debug_assert_eq!(completed % 2, half % 2, "a row is completed by its own colour");
         // Whether the point held a stone of the mover, and whether one of the opponent.
         let held = |(row, col): (usize, usize)| {
             let [black, white] = self.rows[row % 32 + 1];
@@ -197,8 +228,13 @@ impl Timeline {
             let own = index((row, col)) % 2 == completed % 2;
             (earlier & own, earlier & !own)
         };
-        let (before, after) = (held(point(-1)), held(point(5)));
-        Completion { index: completed, overline: before.0 | after.0, blocked: before.1 & after.1 }
+        let (own_before, other_before) = held(point(-1));
+        let (own_after, other_after) = held(point(5));
+        Completion {
+            index: completed,
+            overline: own_before | own_after,
+            blocked: other_before & other_after,
+        }
     }
 }
 
@@ -228,7 +264,8 @@ fn for_each_move(moves: &[Move], mut visit: impl FnMut(usize, u8, u8)) {
 
 /// How many moves are played before one is impossible or the board is full, and the verdict then.
 fn possible_moves(moves: &[Move], size: usize) -> (usize, Verdict) {
-    let (mut taken, mut free) = ([0u32; 32], size * size);
+    let mut taken = [0u32; 32];
+    let mut free = size * size;
     for (index, &played) in moves.iter().enumerate().filter(|(_, played)| **played != Move::PASS) {
         let Some((row, col)) = played.point_on(size) else {
             return (index, Verdict::at(index, Reason::OffBoard));
@@ -243,13 +280,4 @@ fn possible_moves(moves: &[Move], size: usize) -> (usize, Verdict) {
         }
     }
     (moves.len(), Verdict::UNFINISHED)
-}
-
-#[inline(always)]
-fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        lowest
-    })
 }

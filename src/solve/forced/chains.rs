@@ -1,0 +1,194 @@
+//! Lists every four that could ever be made, each with the earlier fours that it needs.
+//!
+//! This is a simpler game, in which nothing is a foul, the defender's fours do not count, and each
+//! four is blocked in its gap. Fours that do not need one another are never combined, so the list
+//! grows with their sum, where the real search grows with their product.
+//!
+//! **Invariant.** For each four of any real line, up to the first with two gaps, the list has a
+//! chain with that stone and gap, all of whose stones the line has played by then. By induction:
+//! the other stones of its span have such chains, and when the last of these is extended it is
+//! joined with the rest. A chain is left out only for one that needs a subset of its stones.
+
+use super::spans::{Span, SpanFinder};
+use super::spot::{Spot, SpotSet};
+use crate::game::Colour;
+use crate::solve::referee::lines::{LineWords, places};
+
+/// About 4 MiB of them.
+const MOST_CHAINS: usize = 1 << 14;
+
+/// The stones that some fours and their blocks add to the board.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Added {
+    pub(super) attacks: SpotSet,
+    pub(super) blocks: SpotSet,
+}
+
+impl Added {
+    pub(super) fn holds(&self, spot: Spot) -> bool {
+        self.attacks.contains(spot) || self.blocks.contains(spot)
+    }
+
+    /// Whether no point would hold both colours.
+    pub(super) fn agrees_with(&self, other: &Self) -> bool {
+        !self.attacks.meets(&other.blocks) && !self.blocks.meets(&other.attacks)
+    }
+
+    fn is_within(&self, other: &Self) -> bool {
+        self.attacks.is_within(&other.attacks) && self.blocks.is_within(&other.blocks)
+    }
+}
+
+/// A four, and one way to get to it.
+pub(super) struct FourChain {
+    pub(super) stone: Spot,
+    pub(super) gap: Spot,
+    /// With this stone, and the block in this gap.
+    pub(super) added: Added,
+}
+
+/// The listing ran out of steps or room.
+pub(super) struct TooManyChains;
+
+pub(super) struct Chains {
+    pub(super) all: Vec<FourChain>,
+    /// By spot, the rising indices of the chains with that stone, and with that gap.
+    by_stone: Vec<Vec<usize>>,
+    by_gap: Vec<Vec<usize>>,
+    /// How many more comparisons of chains may be made.
+    pub(super) steps_left: u64,
+}
+
+/// A four that a span would give if its other gaps were filled.
+struct Prospective<'a> {
+    span: &'a Span,
+    /// Either is the stone, and the other the gap.
+    pair: [Spot; 2],
+    /// The chain being extended. Only earlier ones join it, so that each set is tried once.
+    latest: usize,
+}
+
+impl Chains {
+    pub(super) fn new() -> Self {
+        let by_spot = vec![Vec::new(); Spot::COUNT];
+        Self { all: Vec::new(), by_stone: by_spot.clone(), by_gap: by_spot, steps_left: 0 }
+    }
+
+    pub(super) fn with_stone(&self, stone: Spot) -> impl ExactSizeIterator<Item = &FourChain> {
+        self.by_stone[stone.index()].iter().map(|&index| &self.all[index])
+    }
+
+    pub(super) fn with_gap(&self, gap: Spot) -> impl ExactSizeIterator<Item = &FourChain> {
+        self.by_gap[gap.index()].iter().map(|&index| &self.all[index])
+    }
+
+    pub(super) fn spend(&mut self, steps: usize) -> Result<(), TooManyChains> {
+        self.steps_left = self.steps_left.saturating_sub(steps as u64);
+        if self.steps_left == 0 { Err(TooManyChains) } else { Ok(()) }
+    }
+
+    /// Lists the chains of a board afresh.
+    pub(super) fn list(
+        &mut self,
+        finder: &SpanFinder,
+        board: &LineWords,
+        attacker: Colour,
+    ) -> Result<(), TooManyChains> {
+        for chain in self.all.drain(..) {
+            self.by_stone[chain.stone.index()].clear();
+            self.by_gap[chain.gap.index()].clear();
+        }
+        let mut threes = Vec::new();
+        for &line in &finder.long_lines {
+            finder.threes(board, line, attacker, &mut threes);
+        }
+        for three in threes {
+            self.add_both(three.gaps, &Added::default())?;
+        }
+        let mut latest = 0;
+        while let Some(chain) = self.all.get(latest) {
+            for place in places(chain.stone.point()) {
+                for span in finder.spans_through(board, place, attacker) {
+                    self.extend(latest, &span)?;
+                }
+            }
+            latest += 1;
+        }
+        Ok(())
+    }
+
+    /// Adds the fours of a span that holds the stone of the chain `latest`.
+    fn extend(&mut self, latest: usize, span: &Span) -> Result<(), TooManyChains> {
+        self.spend(1)?;
+        let gaps = span.gaps();
+        // Bit masks over the gaps: those that this chain fills, and those that no chain can.
+        let mut filled = 0u32;
+        let mut unfillable = 0u32;
+        for (at, &gap) in gaps.iter().enumerate() {
+            let added = &self.all[latest].added;
+            if added.blocks.contains(gap) {
+                return Ok(());
+            }
+            filled |= u32::from(added.attacks.contains(gap)) << at;
+            unfillable |= u32::from(self.by_stone[gap.index()].is_empty()) << at;
+        }
+        if unfillable.count_ones() > 2 {
+            return Ok(());
+        }
+        for second in 1..gaps.len() {
+            for first in 0..second {
+                let chosen = 1 << first | 1 << second;
+                if filled & chosen == 0 && unfillable & !chosen == 0 {
+                    let four = Prospective { span, pair: [gaps[first], gaps[second]], latest };
+                    let added = self.all[latest].added;
+                    self.fill(&four, &added)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Joins chains to `added` in every way that fills the span but for its pair.
+    fn fill(&mut self, four: &Prospective, added: &Added) -> Result<(), TooManyChains> {
+        let is_spoilt = four.span.sixth_points().any(|end| added.attacks.contains(end));
+        if is_spoilt || four.pair.iter().any(|&spot| added.holds(spot)) {
+            return Ok(());
+        }
+        let is_open = |gap: &&Spot| !four.pair.contains(gap) && !added.attacks.contains(**gap);
+        let Some(open) = four.span.gaps().iter().find(is_open) else {
+            return self.add_both(four.pair, added);
+        };
+        let earlier = self.by_stone[open.index()].partition_point(|&index| index < four.latest);
+        self.spend(earlier)?;
+        for at in 0..earlier {
+            let other = &self.all[self.by_stone[open.index()][at]].added;
+            if other.agrees_with(added) {
+                let mut joined = *added;
+                joined.attacks.insert_all(&other.attacks);
+                joined.blocks.insert_all(&other.blocks);
+                self.fill(four, &joined)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_both(&mut self, [a, b]: [Spot; 2], before: &Added) -> Result<(), TooManyChains> {
+        for (stone, gap) in [(a, b), (b, a)] {
+            let mut added = *before;
+            added.attacks.insert(stone);
+            added.blocks.insert(gap);
+            self.spend(1 + self.by_stone[stone.index()].len())?;
+            if self.with_stone(stone).any(|known| known.gap == gap && known.added.is_within(&added))
+            {
+                continue;
+            }
+            if self.all.len() == MOST_CHAINS {
+                return Err(TooManyChains);
+            }
+            self.by_stone[stone.index()].push(self.all.len());
+            self.by_gap[gap.index()].push(self.all.len());
+            self.all.push(FourChain { stone, gap, added });
+        }
+        Ok(())
+    }
+}

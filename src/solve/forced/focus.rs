@@ -1,0 +1,177 @@
+//! Narrows a search to the fours that can matter, without changing its answer.
+//!
+//! The focus is a set of points where the attacker may play. It starts with those that a *finish*
+//! needs: two chains that make fours with one stone, or a chain whose block could be a foul. It is
+//! closed: with a point, it holds all the attacker's stones of every chain that ends there.
+//!
+//! Take any real win and drop its fours outside the focus, with their blocks. By the invariant of
+//! [`Chains`], every move that is left still makes its four, and the finish is still there. So the
+//! rest is a win that is no longer, unless something hinders it that a dropped stone had removed:
+//!
+//! - a four of the defender, which a stone in its gap or a sixth stone would have spoilt;
+//! - a foul of the attacker, or a block that is no foul after all.
+//!
+//! A search within the focus meets the first such hindrance, and *watches* the points that it
+//! hangs on. If that search fails, every chain that puts a stone on a watched point joins the focus
+//! and it runs again. When none is left to join, no stone can have been dropped from such a point,
+//! so there is no win.
+
+use super::chains::{Chains, FourChain, TooManyChains};
+use super::foul_shapes::foul_points;
+use super::spans::SpanFinder;
+use super::spot::{Spot, SpotSet, spots_along};
+use crate::game::Colour;
+use crate::solve::referee::DIRECTIONS;
+use crate::solve::referee::lines::{LineWords, RowCol};
+
+/// Judging one stone reads this far along each of its lines.
+const JUDGE_REACH: usize = 5;
+
+/// What looking for foul shapes round one point costs, in comparisons of chains.
+const STEPS_FOR_SHAPES: usize = 32;
+
+pub(super) struct Focus {
+    chains: Chains,
+    attacker: Colour,
+    /// Where the attacker may play.
+    points: SpotSet,
+    /// The watched points: where a stone of the attacker could matter, and where a block could.
+    watched_attacks: SpotSet,
+    watched_blocks: SpotSet,
+}
+
+impl Focus {
+    pub(super) fn new() -> Self {
+        let none = SpotSet::default();
+        Self {
+            chains: Chains::new(),
+            attacker: Colour::Black,
+            points: none,
+            watched_attacks: none,
+            watched_blocks: none,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn holds(&self, stone: Spot) -> bool {
+        self.points.contains(stone)
+    }
+
+    /// Whether nothing could finish a win.
+    pub(super) fn is_empty(&self) -> bool {
+        self.points == SpotSet::default()
+    }
+
+    /// Starts afresh on a board. Returns whether so many steps were enough, and how many it took.
+    pub(super) fn aim(
+        &mut self,
+        finder: &SpanFinder,
+        board: &LineWords,
+        attacker: Colour,
+        steps: u64,
+    ) -> (bool, u64) {
+        self.attacker = attacker;
+        self.points = SpotSet::default();
+        self.watched_attacks = SpotSet::default();
+        self.watched_blocks = SpotSet::default();
+        self.chains.steps_left = steps;
+        let is_complete = self.find_finishes(finder, board).is_ok();
+        if is_complete {
+            self.widen();
+        }
+        (is_complete, steps - self.chains.steps_left)
+    }
+
+    fn find_finishes(
+        &mut self,
+        finder: &SpanFinder,
+        board: &LineWords,
+    ) -> Result<(), TooManyChains> {
+        self.chains.list(finder, board, self.attacker)?;
+        let defender = self.attacker.opponent();
+        let must_be_straight = finder.rule.bans_double_four_and_overline(self.attacker);
+        for index in 0..self.chains.all.len() {
+            let chain = &self.chains.all[index];
+            let mut steps = 0;
+            if !self.watched_attacks.contains(chain.stone) {
+                let mut others = self.chains.with_stone(chain.stone);
+                steps += others.len();
+                if others.any(|other| make_two_gaps(chain, other, must_be_straight)) {
+                    self.watched_attacks.insert(chain.stone);
+                }
+            }
+            if finder.rule.has_fouls(defender) {
+                let (points, compared) =
+                    foul_points(&self.chains, chain, board, defender, finder.rule);
+                steps += STEPS_FOR_SHAPES + compared;
+                if let Some(points) = points {
+                    self.watched_attacks.insert(chain.stone);
+                    self.watched_blocks.insert_all(&points);
+                }
+            }
+            self.chains.spend(steps)?;
+        }
+        Ok(())
+    }
+
+    /// Takes in the chains that touch a watched point. Returns whether that added a point.
+    pub(super) fn widen(&mut self) -> bool {
+        let at_first = self.points;
+        loop {
+            let before = self.points;
+            for chain in &self.chains.all {
+                if self.points.contains(chain.stone)
+                    || self.watched_attacks.contains(chain.stone)
+                    || self.watched_blocks.contains(chain.gap)
+                {
+                    self.points.insert_all(&chain.added.attacks);
+                }
+            }
+            if self.points == before {
+                return self.points != at_first;
+            }
+        }
+    }
+
+    /// Watches the points that would spoil the fours of `colour` on these lines.
+    pub(super) fn watch_fours(
+        &mut self,
+        finder: &SpanFinder,
+        board: &LineWords,
+        lines: &[usize],
+        colour: Colour,
+    ) {
+        let (own, opposing) = if colour == self.attacker {
+            (&mut self.watched_attacks, &mut self.watched_blocks)
+        } else {
+            (&mut self.watched_blocks, &mut self.watched_attacks)
+        };
+        for four in lines.iter().flat_map(|&line| finder.fours(board, line, colour)) {
+            // A stone of its own in the gap can only have come after a sixth.
+            opposing.insert(four.gaps()[0]);
+            four.sixth_points().for_each(|end| own.insert(end));
+        }
+    }
+
+    /// Watches all that the judgement of a stone on `point` can hang on.
+    pub(super) fn watch_around(&mut self, point: RowCol, size: usize) {
+        for direction in DIRECTIONS {
+            for (_, spot) in spots_along(point, direction, JUDGE_REACH, size) {
+                self.watched_attacks.insert(spot);
+                self.watched_blocks.insert(spot);
+            }
+        }
+    }
+}
+
+/// Whether two chains with the same stone could make their fours at once, in different gaps.
+fn make_two_gaps(one: &FourChain, other: &FourChain, must_be_straight: bool) -> bool {
+    let is_straight = || {
+        let ((row, col), (other_row, other_col)) = (one.gap.point(), other.gap.point());
+        matches!((row.abs_diff(other_row), col.abs_diff(other_col)), (0 | 5, 0 | 5))
+    };
+    !one.added.holds(other.gap)
+        && !other.added.holds(one.gap)
+        && (!must_be_straight || is_straight())
+        && one.added.agrees_with(&other.added)
+}
