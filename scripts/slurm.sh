@@ -18,7 +18,7 @@ case ${1:-} in
         ;;
     --merge)
         shards=$2 parts=$3 out=$4
-        exec gridmill merge --shards "$shards" -o "$out" -- "$parts"/*-of-"$shards".csv
+        exec gridmill merge --shards "$shards" -o "$out" "${@:5}" -- "$parts"/*-of-"$shards".csv
         ;;
 esac
 
@@ -27,9 +27,32 @@ if [ $# -lt 4 ] || ! [[ $1 =~ ^[1-9][0-9]*$ ]]; then
     exit 2
 fi
 shards=$1 out=$2 parts=$2.parts
+job=$3
+shift 3
+
+# Shards are always CSV, so --format goes to the merge, and they get the flags that it implies.
+arguments=() format=
+while [ $# -gt 0 ]; do
+    case $1 in
+        --format) format=${2:?--format needs a value} && shift ;;
+        --format=*) format=${1#*=} ;;
+        --) arguments+=("$@") && break ;;
+        *) arguments+=("$1") ;;
+    esac
+    shift
+done
+imply() {
+    local given
+    for given in "${arguments[@]}"; do [ "$given" != "$1" ] || return 0; done
+    arguments=("$1" "${arguments[@]}")
+}
+shopt -s nocasematch
+case $format:$out in geojson:* | :*.geojson | :*.geojson.gz | :*.geojson.zst) imply --world ;; esac
+case $format:$job in answer:fit) imply --count ;; esac
+
 mkdir -p -- "$parts"
 array=$(sbatch --parsable --job-name gridmill --array "0-$((shards - 1))" --requeue \
-    --cpus-per-task "${CPUS:-16}" "$0" --solve "$shards" "$parts" "${@:3}")
+    --cpus-per-task "${CPUS:-16}" "$0" --solve "$shards" "$parts" "$job" "${arguments[@]}")
 # With several clusters, the answer is "ID;CLUSTER".
 sbatch --job-name gridmill-merge --dependency "afterok:${array%%;*}" \
-    "$0" --merge "$shards" "$parts" "$out"
+    "$0" --merge "$shards" "$parts" "$out" ${format:+--format "$format"}

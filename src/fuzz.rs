@@ -26,11 +26,15 @@ pub fn targets() -> impl Iterator<Item = &'static str> {
         .iter()
         .map(|format| format.about.name)
         .chain(games::FORMATS.iter().map(|format| format.about.name));
-    formats.chain(["options", "files"])
+    formats.chain(["options", "files"]).chain(cfg!(feature = "images").then_some("inflate"))
 }
 
 /// Feeds `bytes` to a target, and tells whether it read them without an error.
 pub fn run(target: &str, bytes: &[u8]) -> bool {
+    #[cfg(feature = "images")]
+    if target == "inflate" {
+        return grids::runs::fuzz(bytes);
+    }
     let (input, options) = (Input::from_bytes("fuzz", bytes.to_vec()), GridOptions::default());
     Wanted::ANYTHING.vet(&input).ok();
     if let Some(format) = grids::FORMATS.iter().find(|format| format.about.name == target) {

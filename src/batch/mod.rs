@@ -33,6 +33,8 @@ mod schedule;
 pub(crate) mod several;
 mod shard;
 mod task;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::io::Write;

@@ -14,6 +14,9 @@ use crate::write::output::{Keep, Output};
 use crate::write::table::{Notice, Table};
 use crate::{Error, ErrorKind, Result};
 
+/// What a run that leaves a journal says when it is cancelled.
+const INTERRUPTED: &str = "interrupted; add --resume to go on from here";
+
 /// A table that has still to be written.
 struct Saving<'a> {
     index: usize,
@@ -136,7 +139,7 @@ fn abandon(tables: Vec<Saving<'_>>, error: Error) -> Error {
         // The same options would only fail again, and others would be refused.
         ErrorKind::Usage => journals.for_each(Journal::remove),
         ErrorKind::Interrupted if journals.next().is_some() => {
-            return Error::new(error.kind(), "interrupted; add --resume to go on from here");
+            return Error::new(error.kind(), INTERRUPTED);
         }
         _ => {}
     }

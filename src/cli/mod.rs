@@ -161,6 +161,7 @@ fn cancel_on_signal(control: Control) {
         if signals.forever().next().is_some() {
             control.cancel();
             std::thread::sleep(GRACE);
+            console::say("gridmill: interrupted; a table with -o goes on from here with --resume");
             std::process::exit(Status::Interrupted as i32);
         }
     });

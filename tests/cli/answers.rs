@@ -120,7 +120,10 @@ fn tables_do_not_depend_on_threads_io_algorithm_or_instruction_set() {
         for flags in ["-j 2 --io read", "-j 7 --io mmap"] {
             assert_eq!(sandbox.run(&format!("{job} grids {flags}")).stdout, expected);
         }
-        assert_eq!(sandbox.shell(&format!("GRIDMILL_SIMD=sse2 $G {job} grids")).stdout, expected);
+        // A level that is not taken up gets a warning.
+        let lowest = if cfg!(target_arch = "x86_64") { "sse2" } else { "neon" };
+        let ran = sandbox.shell(&format!("GRIDMILL_SIMD={lowest} $G {job} grids -q"));
+        assert_eq!((&ran.stdout, ran.stderr.as_str()), (&expected, ""));
     }
     assert_eq!(
         sandbox.run("square grids --algorithm wavefront").stdout,

@@ -43,9 +43,10 @@ fn the_examples_of_every_format_agree_with_their_records() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn real_archives_give_the_expected_verdicts() {
     const COLUMNS: &str = "path,item,rule,size,moves,ply,winner,reason,recorded";
-    let Some(folder) = shared("games") else { return };
+    let folder = shared("games");
     let mut by_terms = BTreeMap::<_, Vec<_>>::new();
     for row in parse_csv(&std::fs::read_to_string(folder.join("expected.csv")).unwrap()) {
         by_terms.entry((row["rule"].clone(), row["size"].clone())).or_default().push(row);

@@ -69,8 +69,9 @@ pub fn tiff(width: usize, strip: &[u8], tags: &[(u16, &[f64])]) -> Vec<u8> {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn real_masks_match_their_expected_answers() {
-    let Some(masks) = shared("masks") else { return };
+    let masks = shared("masks");
     let mut expected = parse_csv(&std::fs::read_to_string(masks.join("expected.csv")).unwrap());
     expected.sort_by_key(|row| row["path"].clone());
     let mut paths: Vec<_> = expected.iter().map(|row| row["path"].as_str()).collect();

@@ -1,28 +1,14 @@
 //! Which files a batch takes, in what order, and what a bad one costs.
 
 use std::fs::{self, File};
-use std::io::{Cursor, Write};
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
-use crate::support::{Sandbox, parse_csv};
+use crate::support::{Sandbox, parse_csv, zip};
 
 const GRID: &str = "P1 2 2 1111\n";
-
-fn zip(members: &[(&str, &str)]) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, contents) in members {
-        let options = zip::write::SimpleFileOptions::default();
-        let method = if name.starts_with('a') {
-            zip::CompressionMethod::STORE
-        } else {
-            zip::CompressionMethod::DEFLATE
-        };
-        archive.start_file(*name, options.compression_method(method)).unwrap();
-        archive.write_all(contents.as_bytes()).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
-}
 
 #[test]
 fn rows_are_sorted_bytewise_across_arguments_and_each_path_comes_once() {
@@ -144,4 +130,87 @@ fn many_files_need_few_descriptors() {
         sandbox.shell("ulimit -n 64; $G square d -j 16 --format answer").exits(0).stdout,
         "9\n".repeat(500)
     );
+}
+
+#[test]
+fn from_takes_the_place_of_the_guess_and_of_the_extension() {
+    let sandbox = Sandbox::new();
+    sandbox.write("d/a.dat", "1\n1 1\n").write("d/b.png", "1\n2 2\n").write("d/.hidden", "?");
+    assert_eq!(sandbox.run("omok d --from JUDGE").exits(0).columns("moves"), ["1", "1"]);
+    sandbox.write("a.pbm", GRID);
+    assert!(sandbox.run("square a.pbm --from png").exits(1).columns("error")[0].contains("png"));
+    assert_eq!(sandbox.run("square a.pbm --from pbm --format answer").exits(0).stdout, "4\n");
+    for flags in ["--from sgf", "--from nifty", "--from npy --raw 2x2"] {
+        sandbox.run(&format!("square a.pbm {flags}")).exits(2);
+    }
+}
+
+#[test]
+fn run_reads_a_file_once_for_all_its_jobs_and_tells_of_an_error_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pbm", GRID).write("bad.pbm", "P1 2 2 1");
+    // A pipe can be read only once.
+    let script = "mkfifo pipe; cat a.pbm > pipe & $G run pipe bad.pbm --jobs rect,square,info";
+    let ran = sandbox.shell(script).exits(1);
+    assert_eq!(ran.stderr.matches("bad.pbm").count(), 1, "{ran:?}");
+    assert!(ran.stderr.contains("2 items in 2 files, 1 failed"), "{ran:?}");
+    for job in ["rect", "square", "info"] {
+        let alone = sandbox.run(&format!("{job} a.pbm bad.pbm")).stdout.replace("a.pbm,", "pipe,");
+        let mut rows = parse_csv(&alone);
+        rows.reverse();
+        assert_eq!(parse_csv(&sandbox.text(&format!("results/{job}.csv"))), rows);
+    }
+    assert!(!sandbox.path("results/omok.csv").exists());
+    sandbox.run("run a.pbm --jobs rect,rect").exits(2);
+}
+
+#[test]
+fn every_printed_path_is_accepted_back() {
+    let sandbox = Sandbox::new();
+    let map = "image: ../img/./m.pgm\nresolution: 1\norigin: [0, 0, 0]\nfree_thresh: 0.1\n";
+    let members = [("maps/m.yaml", map), ("img/m.pgm", "P2 2 1 255 255 0"), ("x\\xy.pbm", GRID)];
+    sandbox.write("d/a.zip", zip(&members)).write("d/\\x41.pbm", GRID).write("=b.pbm", GRID);
+    sandbox.write(std::ffi::OsStr::from_bytes(b"d/\xff.pbm"), GRID);
+    let walked = sandbox.run("rect d =b.pbm").exits(0).columns("path,area");
+    let expected = [
+        "./=b.pbm,4",
+        "d/\\x5cx41.pbm,4",
+        "d/\\xff.pbm,4",
+        "d/a.zip/maps/m.yaml,1",
+        "d/a.zip/x\\x5cxy.pbm,4",
+    ];
+    assert_eq!(walked, expected);
+    for row in expected {
+        let path = row.split(',').next().unwrap();
+        assert_eq!(sandbox.run(&format!("rect {path}")).exits(0).columns("path,area"), [row]);
+    }
+    assert_eq!(sandbox.run("rect d/a.zip/maps").exits(0).columns("area"), ["1"]);
+    assert!(sandbox.run("rect d/a.zip/none.pbm").exits(1).stderr.contains("holds nothing"));
+}
+
+#[test]
+fn side_files_are_found_among_few_files_or_many_and_are_not_solved_or_skipped() {
+    for count in [2, 40] {
+        let sandbox = Sandbox::new();
+        for name in 0..count {
+            sandbox
+                .write(format!("d/{name}.png"), include_bytes!("../../datasets/grids/office.png"));
+        }
+        sandbox.write("d/0.pgw", "1\n0\n0\n-1\n0.5\n0\n");
+        let ran = sandbox.run("square d --world").exits(0);
+        assert_eq!(ran.columns("top_left_x").iter().filter(|x| !x.is_empty()).count(), 1);
+        assert!(ran.stderr.contains(&format!("{count} items in {count} files;")), "{ran:?}");
+    }
+}
+
+#[test]
+fn large_files_on_many_threads_need_few_descriptors() {
+    let sandbox = Sandbox::new();
+    for name in 0..300 {
+        let path =
+            sandbox.write(format!("d/{name}.pbm"), "P4 8192 1100\n").path(format!("d/{name}.pbm"));
+        File::options().write(true).open(path).unwrap().set_len(13 + 1024 * 1100).unwrap();
+    }
+    let ran = sandbox.shell("ulimit -n 256; $G square d -j 512 --io read --format answer").exits(0);
+    assert_eq!(ran.stdout, "0\n".repeat(300));
 }

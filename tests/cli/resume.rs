@@ -129,11 +129,12 @@ fn other_options_are_refused_and_cost_nothing() {
 #[test]
 fn resuming_from_nothing_or_from_a_finished_run_gives_the_table() {
     let sandbox = with_games();
-    for change in [false, false, true] {
+    for (change, is_reused) in [(false, false), (false, true), (true, false)] {
         if change {
             sandbox.write("games/new.txt", "h8\n");
         }
-        sandbox.run("omok games -o table.csv --resume").exits(0);
+        let ran = sandbox.run("omok games -o table.csv --resume").exits(0);
+        assert_eq!(ran.stderr.contains("100 resumed"), is_reused && sandbox.keeps_attributes());
         assert_eq!(sandbox.text("table.csv"), sandbox.run("omok games").stdout);
     }
 }
@@ -142,12 +143,13 @@ fn resuming_from_nothing_or_from_a_finished_run_gives_the_table() {
 fn an_interrupted_run_exits_130_and_holds_its_output_against_a_second() {
     let sandbox = Sandbox::new();
     sandbox.write("game.txt", "h8\n").shell("mkfifo pipe").exits(0);
-    let mut child =
-        sandbox.command("omok pipe -o table.csv").stderr(Stdio::null()).spawn().unwrap();
+    let child = sandbox.command("omok pipe -o table.csv").stderr(Stdio::piped()).spawn().unwrap();
     let pipe = File::options().write(true).open(sandbox.path("pipe")).unwrap();
     assert!(sandbox.run("omok game.txt -o table.csv").exits(2).stderr.contains("another run"));
     sandbox.shell(&format!("kill -INT {}", child.id())).exits(0);
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    let ended = child.wait_with_output().unwrap();
+    assert_eq!(ended.status.code(), Some(130));
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("--resume"));
     assert!(!sandbox.path("table.csv").exists());
     drop(pipe);
 }
@@ -161,31 +163,84 @@ fn a_run_under_nohup_outlives_its_terminal() {
 }
 
 #[test]
-fn a_journal_of_version_1_is_still_read() {
+fn a_changed_side_file_is_noticed_however_its_map_is_stored() {
+    let sandbox = Sandbox::new();
+    let map = "image: m.pgm\nresolution: 1\norigin: [0, 0, 0]\nfree_thresh: 0.1\n";
+    let utf16: Vec<u8> =
+        "\u{feff}".encode_utf16().chain(map.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    sandbox.write("m.conf", map).write("u.yaml", utf16).shell("gzip < m.conf > m.yaml.gz").exits(0);
+    for name in ["m.conf", "u.yaml", "m.yaml.gz"] {
+        for (image, area) in [("P2 1 1 9 9", 1), ("P2 2 1 9 9 9", 2)] {
+            sandbox
+                .write("m.pgm", image)
+                .run(&format!("rect {name} -o t --format answer --resume"))
+                .exits(0);
+            assert_eq!(sandbox.text("t"), format!("{area}\n"), "{name}");
+        }
+    }
+}
+
+/// Resumes a journal that says `from the journal` for one file, and tells whether that was kept.
+/// The `numbers` follow the flags and the file's digest.
+fn keeps_saved_rows(
+    version: u8,
+    header: &str,
+    numbers: &[u64],
+    name: &str,
+    contents: &str,
+) -> bool {
     use std::os::unix::fs::MetadataExt;
     let sandbox = Sandbox::new();
-    let file = sandbox.write("a.txt", "h8\n").path("a.txt").metadata().unwrap();
-    let times = [
+    let file = sandbox.write(name, contents).path(name).metadata().unwrap();
+    let stamp = [
+        contents.len() as i64,
         file.mtime() * 1_000_000_000 + file.mtime_nsec(),
         file.ctime() * 1_000_000_000 + file.ctime_nsec(),
     ];
-    let version = xxhash_rust::xxh3::xxh3_64(
-        &[&[1], [3, times[0], times[1]].map(i64::to_le_bytes).as_flattened()].concat(),
-    );
+    let digest =
+        xxhash_rust::xxh3::xxh3_64(&[&[1], stamp.map(i64::to_le_bytes).as_flattened()].concat());
+    let numbers = [&[3, digest], numbers, &[name.len() as u64]].concat();
+    let mut body: Vec<u8> = numbers.into_iter().flat_map(u64::to_le_bytes).collect();
+    body.extend(format!("{name}from the journal\n").bytes());
     let record = |body: &[u8]| {
         [&(body.len() as u64).to_le_bytes()[..], &crc32fast::hash(body).to_le_bytes(), body]
             .concat()
     };
-    let rows = [
-        [3, version, 1, 0, 0, 5].map(u64::to_le_bytes).as_flattened(),
-        b"a.txt",
-        b"from the journal\n",
-    ]
-    .concat();
-    sandbox.write(
-        JOURNAL,
-        [&b"gridmill resume 1\n"[..], &record(b"omok --format csv"), &record(&rows)].concat(),
-    );
-    sandbox.run("omok a.txt -o table.csv --resume").exits(0);
-    assert!(sandbox.text("table.csv").ends_with("error\nfrom the journal\n"));
+    let magic = format!("gridmill resume {version}\n");
+    sandbox.write(JOURNAL, [magic.as_bytes(), &record(header.as_bytes()), &record(&body)].concat());
+    let command = header.trim_start_matches(r#"{"settings":""#).split(" --format").next().unwrap();
+    sandbox.run(&format!("{command} {name} -o table.csv --resume")).exits(0);
+    let fresh = sandbox.run(&format!("{command} {name}")).stdout;
+    let kept = format!("{}\nfrom the journal\n", fresh.lines().next().unwrap());
+    assert!([&fresh, &kept].contains(&&sandbox.text("table.csv")));
+    sandbox.text("table.csv") == kept
+}
+
+#[test]
+fn a_journal_of_version_1_is_still_read() {
+    assert!(keeps_saved_rows(1, "omok --format csv", &[1, 0, 0], "a.txt", "h8\n"));
+    assert!(keeps_saved_rows(1, "rect --top 2 --format csv", &[1, 0, 0], "a.pbm", "P1 1 1 1"));
+}
+
+#[test]
+fn rows_under_other_columns_or_since_corrected_are_solved_again() {
+    let keeps = |header, failed, name, contents| {
+        keeps_saved_rows(1, header, &[1, failed, 0], name, contents)
+    };
+    assert!(!keeps("omok --details --format csv", 0, "a.txt", "h8\n"));
+    assert!(!keeps("omok --format csv", 0, "a.sgf", "(;GM[4];B[aa])"));
+    assert!(!keeps("omok --format csv", 1, "a.txt", "h8\n"));
+}
+
+#[test]
+fn a_journal_of_version_2_is_still_read() {
+    let header = |columns: &str| {
+        format!(
+            r#"{{"settings":"square --format csv","revision":2,"columns":["path","item","rows","cols",{columns},"top","left","error"],"counters":[],"also_read":3244421341483603138}}"#
+        )
+    };
+    let keeps =
+        |columns| keeps_saved_rows(2, &header(columns), &[1, 0, 0, 0, 0], "a.pbm", "P1 1 1 1");
+    assert!(keeps(r#""side","area""#));
+    assert!(!keeps(r#""side""#));
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -10,13 +10,27 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_gridmill");
 
 pub type Row = BTreeMap<String, String>;
 
-/// A folder of the reference data, if that lies beside the checkout.
-pub fn shared(folder: &str) -> Option<PathBuf> {
+/// A folder of the reference data beside the checkout. Tests that call this are `#[ignore]`, and
+/// scripts/test.sh includes them if the data is there.
+pub fn shared(folder: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(folder);
-    if !path.exists() {
-        eprintln!("skipped: no ../shared/{folder}");
+    assert!(path.exists(), "there is no ../shared/{folder}");
+    path
+}
+
+pub fn zip(members: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, contents) in members {
+        let options = zip::write::SimpleFileOptions::default();
+        let method = if name.starts_with('a') {
+            zip::CompressionMethod::STORE
+        } else {
+            zip::CompressionMethod::DEFLATE
+        };
+        archive.start_file(*name, options.compression_method(method)).unwrap();
+        archive.write_all(contents.as_bytes()).unwrap();
     }
-    path.exists().then_some(path)
+    archive.finish().unwrap().into_inner()
 }
 
 pub fn parse_csv(text: &str) -> Vec<Row> {
@@ -99,6 +113,12 @@ impl Sandbox {
 
     pub fn text(&self, name: &str) -> String {
         String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// Whether its file system has extended attributes.
+    pub fn keeps_attributes(&self) -> bool {
+        rustix::fs::setxattr(self.0.path(), "user.probe", b"", rustix::fs::XattrFlags::empty())
+            .is_ok()
     }
 
     /// The binary with arguments split at spaces, to run in this folder.
