@@ -1,10 +1,13 @@
-//! Exact answers about binary grids and five-in-a-row games, at the speed of reading them.
+//! Exact answers about huge binary grids and millions of five-in-a-row games.
 //!
 //! | Module | Question |
 //! |---|---|
-//! | [`square`], [`rect`] | Where is the largest square, or rectangle, of set cells? |
+//! | [`square`], [`rect`], [`circle`] | Where is the largest such shape of set cells? |
+//! | [`fit`] | Where does a window fit? |
+//! | [`regions`] | What are the labels and connected regions? |
 //! | [`chess`] | How few row and column swaps make this board a chessboard? |
 //! | [`omok`] | On which move was this game decided, for whom, and why? |
+//! | [`forced`] | Who had a forced win? |
 //!
 //! Solvers are functions of a [`grid::Grid`], which views your own memory, or of a list of
 //! [`game::Move`]s. They run on the current rayon pool, and each has a plain `reference` beside it.
@@ -23,8 +26,9 @@
 //!
 //! With `default-features = false` the crate is the solvers alone. All of these are on by default:
 //!
-//! - `batch`: the `batch` module, which turns files and directories into tables (Unix only).
-//! - `images`: PNG, TIFF and ROS maps in batches.
+//! - `batch`: the `read` module, which turns paths into grids and games, and the `batch` module,
+//!   which turns them into tables. They need Unix, and are tested on Linux.
+//! - `images`: PNG, TIFF and other images, ROS maps, and map projections.
 //! - `parquet`: Parquet tables.
 //! - `cli`: the `gridmill` command.
 

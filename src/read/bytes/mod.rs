@@ -1,4 +1,4 @@
-//! Files and streams as random-access bytes. Formats see nothing else of the system.
+//! Files and streams as random-access bytes, which is how formats read them and their side files.
 
 mod file;
 mod mapping;
@@ -36,6 +36,7 @@ pub(crate) struct Input {
     io: Io,
     progress: Arc<FileProgress>,
     sides: Option<Arc<dyn SideFileSet>>,
+    is_named: bool,
 }
 
 /// The side files that were found with a file.
@@ -46,7 +47,7 @@ pub(crate) trait SideFileSet: Send + Sync {
 
 impl Input {
     fn new(name: PathBuf, storage: Arc<dyn Storage>, io: Io, progress: Arc<FileProgress>) -> Self {
-        Self { name, storage, io, progress, sides: None }
+        Self { name, storage, io, progress, sides: None, is_named: false }
     }
 
     #[cfg(any(test, fuzzing))]
@@ -54,8 +55,19 @@ impl Input {
         Self::new(name.into(), Arc::new(bytes), Io::Auto, Arc::default())
     }
 
-    pub(super) fn with_sides(self, sides: Arc<dyn SideFileSet>) -> Self {
-        Self { sides: Some(sides), ..self }
+    /// Adds what the listing knows of the file.
+    pub(super) fn with_listing(self, is_named: bool, sides: Option<Arc<dyn SideFileSet>>) -> Self {
+        Self { is_named, sides, ..self }
+    }
+
+    /// Whether the user named the file, rather than a walk finding it.
+    pub(crate) fn is_named(&self) -> bool {
+        self.is_named
+    }
+
+    /// Whether any side file was found with it.
+    pub(crate) fn has_sides(&self) -> bool {
+        self.sides.is_some()
     }
 
     pub(super) fn with_progress(self, progress: Arc<FileProgress>) -> Self {

@@ -163,10 +163,8 @@ impl Entry {
         } else {
             stored
         };
-        let input = match &self.sides {
-            Some(sides) => input.with_sides(Arc::clone(sides) as Arc<dyn SideFileSet>),
-            None => input,
-        };
+        let sides = self.sides.clone().map(|sides| sides as Arc<dyn SideFileSet>);
+        let input = input.with_listing(self.named, sides);
         let file = wanted.sniff(input.clone(), self.named);
         if file.is_none() {
             // A file that is being rewritten may only seem to be none of ours.
