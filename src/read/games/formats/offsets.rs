@@ -19,8 +19,10 @@ pub(super) static FORMAT: GameFormat = GameFormat {
 
 const SIZE: u8 = 15;
 
-fn opens_with_numbers(line: &[u8]) -> bool {
-    fields(line).take(2).filter_map(integer).count() == 2
+/// Titles are mostly words. An opening with a stray word is mostly numbers.
+fn is_mostly_numbers(line: &[u8]) -> bool {
+    let first_fields = fields(line).take(8);
+    2 * first_fields.clone().filter_map(integer).count() > first_fields.count()
 }
 
 /// Whether the line is an opening of different points on the largest board.
@@ -40,22 +42,24 @@ fn has_spaced_pairs(line: &[u8]) -> bool {
 /// A table of small numbers is like this too, but its lines are equally long and evenly spaced.
 fn recognises(head: &[u8]) -> bool {
     let head = text::uncut(head);
-    let lines = text::lines(&head[text::after_titles(head, opens_with_numbers)..]).take(16);
+    let lines = text::lines(&head[text::after_titles(head, is_mostly_numbers)..]).take(16);
+    // Judge text with `row,col` pairs has such lines too, but each after a line with the count.
+    if lines.clone().any(|line| integer(line).is_some()) {
+        return false;
+    }
     // No opening is as long as a row of most grids.
     let openings: Vec<_> =
         lines.clone().filter(|line| line.len() < 1024 && is_opening(line)).collect();
     let is_ragged =
         || openings.iter().any(|line| fields(line).count() != fields(openings[0]).count());
     let is_signed = || openings.iter().any(|line| line.contains(&b'-'));
-    // Judge text with `row,col` pairs has such lines too, but each after a line with the count.
     2 * openings.len() > lines.count()
         && (openings.iter().any(|line| has_spaced_pairs(line)) || (is_signed() && is_ragged()))
-        && text::lines(head).take(16).all(|line| integer(line).is_none())
 }
 
 fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
     let size = options.size.map_or(Ok(SIZE), check_size)?;
-    let start = text::after_titles(&input.head(), opens_with_numbers);
+    let start = text::after_titles(&input.head(), is_mostly_numbers);
     records::read_lines(input, start, move |line, moves| read(line, size, moves))
 }
 

@@ -3,6 +3,7 @@
 use super::Sign;
 use super::moves::read_moves;
 use crate::Result;
+use crate::game::notation::leading_point;
 use crate::game::{GameHeader, Move};
 use crate::read::bytes::Input;
 use crate::read::format::About;
@@ -20,21 +21,32 @@ pub(super) static FORMAT: GameFormat = GameFormat {
 
 const SIZE: u8 = 15;
 
-fn is_sample(line: &[u8]) -> bool {
-    read(line, &mut Vec::new()).is_ok()
+/// Whether the line is a sample, or was meant to be one and so is no title.
+fn has_moves(line: &[u8]) -> bool {
+    let mut opens_with_point = text::fields(line).map(|field| leading_point(field).is_some());
+    match (opens_with_point.next(), opens_with_point.next()) {
+        (Some(true), Some(false)) => read(line, &mut Vec::new()).is_ok(),
+        (Some(true), Some(true)) => true,
+        // A damaged position, with its next move and result.
+        (_, Some(true)) => {
+            text::fields(line).nth(2).and_then(integer).is_some_and(|code| code <= 2)
+        }
+        _ => false,
+    }
 }
 
 fn recognises(head: &[u8]) -> bool {
     let head = text::uncut(head);
-    let lines = text::lines(&head[text::after_titles(head, is_sample)..]).take(16);
+    let lines = text::lines(&head[text::after_titles(head, has_moves)..]).take(16);
+    let samples =
+        lines.clone().filter(|line| has_moves(line) && read(line, &mut Vec::new()).is_ok());
     // Labels such as `a1,0` are common in other tables, so some line must have a position.
     let has_position = |line: &[u8]| text::fields(line).count() == 3;
-    let samples = lines.clone().filter(|line| is_sample(line));
     samples.clone().any(has_position) && 2 * samples.count() > lines.count()
 }
 
 fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
-    records::read_lines(input, text::after_titles(&input.head(), is_sample), read)
+    records::read_lines(input, text::after_titles(&input.head(), has_moves), read)
 }
 
 /// The last field of a trimmed line, and the text before it.

@@ -196,3 +196,15 @@ fn a_sample_is_its_position_and_the_next_move() {
     assert_eq!(found[..3], ["- 15 black: h8", "- 15 black: h8 i9", "- 15 draw: h8 i9 j9"]);
     assert!(found[3].starts_with("line 4: expected `position,next move,result`"));
 }
+
+#[test]
+fn a_damaged_first_line_is_no_title() {
+    for (name, text) in [
+        ("a.csv", "Run 7\nh8,i9,?\nh8,i9,0\nh8,i9,0\n"),
+        ("a.csv", "Run 7\n?,i9,0\nh8,i9,0\nh8,i9,0\n"),
+        ("a.txt", "Set 7\n?,0, 1,1\n0,0, 1,1\n0,0, 1,1\n"),
+    ] {
+        let found = read(name, text);
+        assert!(found.len() == 3 && found[0].starts_with("line 2: expected"), "{found:?}");
+    }
+}

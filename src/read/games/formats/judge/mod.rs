@@ -57,8 +57,8 @@ pub(super) fn check_likely(input: &Input) -> Result<()> {
     if sample.objection().is_some() || sample.is_likely() {
         return Ok(());
     }
-    let message =
-        "these numbers do not fit as move counts and moves; if they are, give --from judge";
+    let message = "these numbers do not fit as move counts and moves; to read them anyway, give \
+                   --from judge, or --from offsets for openings";
     Err(at_line(Error::malformed(message), input, sample.start))
 }
 

@@ -139,7 +139,8 @@ impl DelimitedRows {
     /// Whether a row is blank, a comment, or the header once more.
     fn is_filler(&self, row: &[u8], record: &ByteRecord) -> bool {
         let is_blank = text::trim(row).is_empty() && (self.width > 1 || row.is_empty());
-        is_blank || (row.starts_with(b"#") && !self.fits(record)) || *record == self.header
+        let is_comment = row.starts_with(b"#") || row.starts_with(b"```");
+        is_blank || (is_comment && !self.fits(record)) || *record == self.header
     }
 
     fn first_cells(&self, text: &[u8]) -> Vec<Value> {

@@ -27,7 +27,8 @@ pub(in crate::read::games::formats) static FORMAT: GameFormat = GameFormat {
 fn parse_line(line: &[u8]) -> Result<(GameColumns, Vec<Value>)> {
     let object: Map<String, Value> =
         serde_json::from_str(&text::string(line)).map_err(|error| {
-            expected("a JSON object", line).at(format_args!("column {}", error.column()))
+            expected("one JSON object on each line", line)
+                .at(format_args!("column {}", error.column().max(1)))
         })?;
     let columns = GameColumns::among(&object.keys().collect::<Vec<_>>());
     let columns = columns.ok_or_else(|| Error::malformed("the object has no `moves`"))?;

@@ -14,7 +14,7 @@ const UNKNOWN_RESULT: &str = "some results name no colour and are left out; `B`,
 
 /// What a column tells.
 #[derive(Clone, Copy)]
-enum Role {
+enum ColumnRole {
     Moves,
     Result,
     Swap,
@@ -29,17 +29,17 @@ enum Role {
 
 /// The names of each role's column, the best first. In gridmill's own tables `moves` is a count,
 /// and `result` and `winner` are not the record's word.
-const NAMES: [(Role, &[&str]); 10] = [
-    (Role::Moves, &["sequence", "moves"]),
-    (Role::Result, &["recorded", "result", "winner"]),
-    (Role::Swap, &["swap"]),
-    (Role::Rule, &["rule"]),
-    (Role::Size, &["size", "board_size"]),
-    (Role::Black, &["black_name", "black"]),
-    (Role::White, &["white_name", "white"]),
-    (Role::Date, &["date"]),
-    (Role::Event, &["event", "tournament"]),
-    (Role::Error, &["error"]),
+const NAMES: [(ColumnRole, &[&str]); 10] = [
+    (ColumnRole::Moves, &["sequence", "moves"]),
+    (ColumnRole::Result, &["recorded", "result", "winner"]),
+    (ColumnRole::Swap, &["swap"]),
+    (ColumnRole::Rule, &["rule"]),
+    (ColumnRole::Size, &["size", "board_size"]),
+    (ColumnRole::Black, &["black_name", "black"]),
+    (ColumnRole::White, &["white_name", "white"]),
+    (ColumnRole::Date, &["date"]),
+    (ColumnRole::Event, &["event", "tournament"]),
+    (ColumnRole::Error, &["error"]),
 ];
 
 /// Where in a row each role's cell is.
@@ -59,13 +59,13 @@ impl GameColumns {
         }
         // Elsewhere, `sequence` is as likely to number the rows.
         if position(&"moves").is_some() && position(&"item").or(position(&"ply")).is_none() {
-            places[Role::Moves as usize] = position(&"moves");
+            places[ColumnRole::Moves as usize] = position(&"moves");
         }
-        places[Role::Moves as usize].map(|_| Self(places))
+        places[ColumnRole::Moves as usize].map(|_| Self(places))
     }
 
     pub(super) fn moves(self) -> usize {
-        self.0[Role::Moves as usize].unwrap_or_default()
+        self.0[ColumnRole::Moves as usize].unwrap_or_default()
     }
 
     #[cfg(feature = "parquet")]
@@ -88,14 +88,14 @@ impl GameColumns {
         part: &mut ParsedPart,
     ) -> Result<GameFacts> {
         let listed = cell(self.moves());
-        let mut text = |role: Role| match self.0[role as usize].map(&mut cell) {
+        let mut text = |role: ColumnRole| match self.0[role as usize].map(&mut cell) {
             None | Some(Value::Null) => String::new(),
             Some(Value::String(text)) if text.trim().len() == text.len() => text,
             Some(Value::String(text)) => text.trim().to_owned(),
             Some(other) => other.to_string(),
         };
         read_cell(&listed, &mut part.moves)?;
-        let failure = text(Role::Error);
+        let failure = text(ColumnRole::Error);
         if !failure.is_empty() && part.moves.is_empty() {
             return Err(Error::malformed(format!(
                 "the row holds an error: {}",
@@ -103,14 +103,14 @@ impl GameColumns {
             )));
         }
 
-        let size = text(Role::Size);
+        let size = text(ColumnRole::Size);
         let mut header = GameHeader::of_size(match integer(size.as_bytes()) {
             Some(size) => text::board_size(size, size)?,
             None if size.is_empty() => SIZE,
             None => return Err(expected("a board size", size.as_bytes())),
         });
-        header.rule = rule_named_in(text(Role::Rule).as_bytes());
-        let result = text(Role::Result);
+        header.rule = rule_named_in(text(ColumnRole::Rule).as_bytes());
+        let result = text(ColumnRole::Result);
         header.recorded = result_named_in(&result);
         let is_blank =
             ["", "none", "unknown", "?", "*"].iter().any(|word| word.eq_ignore_ascii_case(&result));
@@ -118,13 +118,13 @@ impl GameColumns {
             part.warn(UNKNOWN_RESULT);
         }
         let mut notes = Notes {
-            black: text(Role::Black),
-            white: text(Role::White),
-            date: text(Role::Date),
-            event: text(Role::Event),
+            black: text(ColumnRole::Black),
+            white: text(ColumnRole::White),
+            date: text(ColumnRole::Date),
+            event: text(ColumnRole::Event),
         };
         // renjupgc exchanges the players and the result for each `R`, a swap of colours.
-        let swaps = text(Role::Swap);
+        let swaps = text(ColumnRole::Swap);
         if swaps.matches('R').count() % 2 == 1 {
             std::mem::swap(&mut notes.black, &mut notes.white);
             if let Some(GameResult::Win(winner)) = &mut header.recorded {
@@ -190,7 +190,10 @@ fn read_list(list: &[Value], moves: &mut Vec<Move>) -> Result<()> {
             Value::Array(pair) if pair.len() == 2 => (&item[0], &item[1]),
             _ => (&item["x"], &item["y"]),
         };
-        let index = |value: &Value| value.as_f64().filter(|number| number.fract() == 0.0);
+        let index = |value: &Value| {
+            let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
+            number.filter(|number| number.fract() == 0.0)
+        };
         let Some((x, y)) = index(x).zip(index(y)) else {
             return Err(expected("a move such as \"h8\" or [7,7]", item.to_string().as_bytes()));
         };
