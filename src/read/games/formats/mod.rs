@@ -49,6 +49,8 @@ pub(crate) static FORMATS: &[&GameFormat] = &[
     &training::BIN,
     &yixin::POS,
     &renlib::FORMAT,
+    #[cfg(feature = "parquet")]
+    &table::PARQUET,
     &psq::FORMAT,
     &sgf::FORMAT,
     &rif::FORMAT,

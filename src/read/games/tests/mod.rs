@@ -16,9 +16,8 @@ fn input(name: &str, bytes: impl AsRef<[u8]>) -> Input {
 fn describe(game: Game) -> String {
     let GameHeader { rule, size, recorded, .. } = game.header;
     let (rule, recorded) = (rule.map_or("-", Rule::name), recorded.map_or("-", GameResult::name));
-    game.moves
-        .iter()
-        .fold(format!("{rule} {size} {recorded}:"), |text, played| format!("{text} {played}"))
+    let head = format!("{rule} {size} {recorded}:");
+    game.moves.iter().fold(head, |text, played| text + " " + &played.to_string())
 }
 
 fn drain(rounds: Result<GameRounds>, describe: fn(Game) -> String) -> Vec<String> {

@@ -60,3 +60,16 @@ fn a_score_is_not_taken_for_a_colour() {
     assert_eq!(read("a.csv", text), ["- 15 -: h8"; 2]);
     assert_eq!(warnings(read_with("a.csv", text, &Default::default())).len(), 1);
 }
+
+/// Polars wrote the first with zstd, and pyarrow the second with Snappy.
+#[cfg(feature = "parquet")]
+#[test]
+fn parquet_holds_strings_or_lists() {
+    let seed = |name| std::fs::read(format!("{}/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR")));
+    let strings = seed("strings.parquet").unwrap();
+    let expected =
+        ["a/// - 15 white: h8 i9", "/// - 15 -:", "row 3: expected a move such as h8, found `?`"];
+    assert_eq!(read_with_notes("a", &strings), expected);
+    assert_eq!(read("a", seed("pairs.parquet").unwrap()), ["- 9 -: a2 c4"]);
+    assert!(read("a", &strings[..strings.len() - 1])[0].contains("Parquet"));
+}
