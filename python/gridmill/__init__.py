@@ -5,20 +5,36 @@
 2
 """
 
-from ._arrays import Rectangle, Square, Swaps, chessboard_swaps, largest_rectangle, largest_square
-from ._games import Verdict, replay
+from ._arrays import chessboard_swaps, largest_circle, largest_rectangle, largest_square
+from ._fit import PartCount, PartPlaces, fit
+from ._games import ForcedWin, Verdict, forced_win, replay
 from ._native import VERSION as __version__
+from ._read import Game, read_games, read_grid
+from ._results import Circle, PartCircle, PartRectangle, PartSquare, Rectangle, Square, Swaps
 from ._tables import solve
 
 __all__ = [
+    "Circle",
+    "ForcedWin",
+    "Game",
+    "PartCircle",
+    "PartCount",
+    "PartPlaces",
+    "PartRectangle",
+    "PartSquare",
     "Rectangle",
     "Square",
     "Swaps",
     "Verdict",
     "__version__",
     "chessboard_swaps",
+    "fit",
+    "forced_win",
+    "largest_circle",
     "largest_rectangle",
     "largest_square",
+    "read_games",
+    "read_grid",
     "replay",
     "solve",
 ]

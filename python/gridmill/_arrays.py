@@ -2,148 +2,188 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, overload
 
 from . import _native
+from ._results import Circle, PartCircle, PartRectangle, PartSquare, Rectangle, Square, Swaps
+from ._view import ArrayOptions, Each, View, at_least, split
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from typing_extensions import Unpack
 
 
-class Options(TypedDict, total=False):
-    """Which cells are set, as the flags of the same names say, and how many threads to use."""
-
-    threshold: float | None
-    value: float | Sequence[float] | None
-    valid: bool
-    invert: bool
-    threads: int
+def _ranks(top: int | None) -> int:
+    return 1 if top is None else at_least(1, "top", top)
 
 
-@dataclass(frozen=True)
-class Square:
-    """The largest square. With no set cell, `side` is 0 and the position is None."""
-
-    rows: int
-    cols: int
-    side: int
-    area: int
-    top: int | None
-    left: int | None
-    squares: int | None
-
-
-@dataclass(frozen=True)
-class Rectangle:
-    """The largest rectangle. With none, `area` is 0 and the position is None."""
-
-    rows: int
-    cols: int
-    height: int
-    width: int
-    area: int
-    top: int | None
-    left: int | None
-
-
-@dataclass(frozen=True)
-class Swaps:
-    """The fewest swaps to a chessboard, or -1 with the `reason`."""
-
-    rows: int
-    cols: int
-    swaps: int
-    row_swaps: int | None
-    col_swaps: int | None
-    reason: str | None
-    row: int | None
-    col: int | None
-    plan: str | None
-
-
-class View:
-    """An array as the extension takes it: the bytes that it spans, uncopied, and their layout."""
-
-    def __init__(
-        self,
-        array: ArrayLike,
-        *,
-        threshold: float | None = None,
-        value: float | Sequence[float] | None = None,
-        valid: bool = False,
-        invert: bool = False,
-        threads: int = 0,
-    ) -> None:
-        # Imported here so that the command, which needs no arrays, starts quickly.
-        import numpy as np
-
-        if isinstance(array, np.ma.MaskedArray):
-            raise TypeError("a masked array would lose its mask: pass array.filled(0) or ~mask")
-        cells = np.asarray(array)
-        if cells.dtype.kind not in "biuf":
-            raise TypeError(f"expected booleans, integers or floats, not {cells.dtype}")
-        if cells.ndim != 2:
-            raise ValueError(f"expected a 2-D array, not one of shape {cells.shape}")
-        if (threshold is not None) + (value is not None) + bool(valid) > 1:
-            raise ValueError("give only one of threshold, value and valid")
-        if threads < 0:
-            raise ValueError("threads cannot be negative")
-
-        self.dtype, self.shape, self.strides = cells.dtype.str, cells.shape, cells.strides
-        self.threshold = None if threshold is None else _number(threshold)
-        values = np.ravel(np.array(value, dtype=object))
-        self.values = None if value is None else [_number(each) for each in values]
-        self.valid, self.invert, self.threads = bool(valid), bool(invert), threads
-        self.memory: Any = np.empty(0, np.uint8)
-        if cells.size:
-            lowest = cells[
-                tuple(slice(-1, None) if step < 0 else slice(1) for step in cells.strides)
-            ]
-            axes = zip(cells.shape, cells.strides, strict=True)
-            span = sum((length - 1) * abs(step) for length, step in axes) + cells.itemsize
-            self.memory = np.lib.stride_tricks.as_strided(
-                lowest.view(np.uint8), (span,), (1,), writeable=False
-            )
-
-
-def _number(number: float) -> str:
-    return str(int(number)) if hasattr(number, "__index__") else repr(float(number))
-
-
-def largest_square(array: ArrayLike, *, count: bool = False, **options: Unpack[Options]) -> Square:
+@overload
+def largest_square(
+    array: ArrayLike,
+    *,
+    top: None = None,
+    each: None = None,
+    count: bool = False,
+    **options: Unpack[ArrayOptions],
+) -> Square: ...
+@overload
+def largest_square(
+    array: ArrayLike,
+    *,
+    top: int,
+    each: None = None,
+    count: bool = False,
+    **options: Unpack[ArrayOptions],
+) -> list[Square]: ...
+@overload
+def largest_square(
+    array: ArrayLike,
+    *,
+    top: int | None = None,
+    each: Each,
+    min_cells: int | None = None,
+    count: bool = False,
+    **options: Unpack[ArrayOptions],
+) -> list[PartSquare]: ...
+def largest_square(
+    array: ArrayLike,
+    *,
+    top: int | None = None,
+    each: Each | None = None,
+    min_cells: int | None = None,
+    count: bool = False,
+    **options: Unpack[ArrayOptions],
+) -> Square | Sequence[Square]:
     """The largest square of set cells: the topmost, then the leftmost, of equally large ones.
 
-    A cell is set when it is neither zero nor NaN. `count` also counts all such squares.
+    A cell is set when it is neither zero, NaN nor masked. `count` also counts all such squares.
+    `top` gives a list of up to that many that do not overlap, and `each` a list for all parts.
     """
     view = View(array, **options)
-    found, squares = _native.largest_square(view, bool(count))
-    side, top, left = found or (0, None, None)
-    return Square(view.shape[0], view.shape[1], side, side * side, top, left, squares)
+    answers = _native.squares(view, split(each, min_cells), _ranks(top), bool(count))
+    if each is not None:
+        return [
+            PartSquare(*part, view.rows, view.cols, side, side * side, row, col, squares, rank)
+            for part, (found, squares) in answers
+            for rank, (side, row, col) in enumerate(found, 1)
+        ]
+    [(_, (found, squares))] = answers
+    ranked = [
+        Square(view.rows, view.cols, side, side * side, row, col, squares)
+        for side, row, col in found
+    ]
+    if top is not None:
+        return ranked
+    return ranked[0] if ranked else Square(view.rows, view.cols, 0, 0, None, None, squares)
 
 
+@overload
 def largest_rectangle(
     array: ArrayLike,
     *,
+    top: None = None,
+    each: None = None,
     min_size: tuple[int, int] = (1, 1),
     aspect: tuple[int, int] | None = None,
-    **options: Unpack[Options],
-) -> Rectangle:
-    """The largest rectangle of set cells. `min_size` and `aspect` are (height, width)."""
+    **options: Unpack[ArrayOptions],
+) -> Rectangle: ...
+@overload
+def largest_rectangle(
+    array: ArrayLike,
+    *,
+    top: int,
+    each: None = None,
+    min_size: tuple[int, int] = (1, 1),
+    aspect: tuple[int, int] | None = None,
+    **options: Unpack[ArrayOptions],
+) -> list[Rectangle]: ...
+@overload
+def largest_rectangle(
+    array: ArrayLike,
+    *,
+    top: int | None = None,
+    each: Each,
+    min_cells: int | None = None,
+    min_size: tuple[int, int] = (1, 1),
+    aspect: tuple[int, int] | None = None,
+    **options: Unpack[ArrayOptions],
+) -> list[PartRectangle]: ...
+def largest_rectangle(
+    array: ArrayLike,
+    *,
+    top: int | None = None,
+    each: Each | None = None,
+    min_cells: int | None = None,
+    min_size: tuple[int, int] = (1, 1),
+    aspect: tuple[int, int] | None = None,
+    **options: Unpack[ArrayOptions],
+) -> Rectangle | Sequence[Rectangle]:
+    """The largest rectangle of set cells. `min_size` and `aspect` are (height, width).
+
+    `top` gives a list of up to that many that do not overlap, and `each` a list for all parts.
+    """
     if min(min_size) < 0 or (aspect is not None and min(aspect) < 1):
         raise ValueError("min_size cannot be negative, and aspect must be positive")
     view = View(array, **options)
-    found = _native.largest_rectangle(view, min_size, aspect)
-    height, width, top, left = found or (0, 0, None, None)
-    return Rectangle(view.shape[0], view.shape[1], height, width, height * width, top, left)
+    answers = _native.rectangles(view, split(each, min_cells), _ranks(top), min_size, aspect)
+    if each is not None:
+        no_rectangle: list[tuple[int, int, int | None, int | None]] = [(0, 0, None, None)]
+        return [
+            PartRectangle(
+                *part, view.rows, view.cols, height, width, height * width, row, col, rank
+            )
+            for part, found in answers
+            for rank, (height, width, row, col) in enumerate(found or no_rectangle, 1)
+        ]
+    [(_, found)] = answers
+    ranked = [
+        Rectangle(view.rows, view.cols, height, width, height * width, row, col)
+        for height, width, row, col in found
+    ]
+    if top is not None:
+        return ranked
+    return ranked[0] if ranked else Rectangle(view.rows, view.cols, 0, 0, 0, None, None)
 
 
-def chessboard_swaps(array: ArrayLike, *, plan: bool = False, **options: Unpack[Options]) -> Swaps:
+@overload
+def largest_circle(
+    array: ArrayLike, *, each: None = None, **options: Unpack[ArrayOptions]
+) -> Circle: ...
+@overload
+def largest_circle(
+    array: ArrayLike, *, each: Each, min_cells: int | None = None, **options: Unpack[ArrayOptions]
+) -> list[PartCircle]: ...
+def largest_circle(
+    array: ArrayLike,
+    *,
+    each: Each | None = None,
+    min_cells: int | None = None,
+    **options: Unpack[ArrayOptions],
+) -> Circle | Sequence[Circle]:
+    """The set cell farthest from any clear cell, where all outside the array is clear.
+
+    `each` gives a list with one for every part.
+    """
+    view = View(array, **options)
+    circles = []
+    for part, found in _native.circles(view, split(each, min_cells)):
+        squared, row, col = found or (0, None, None)
+        if each is None:
+            return Circle(view.rows, view.cols, math.sqrt(squared), squared, row, col)
+        circles.append(
+            PartCircle(*part, view.rows, view.cols, math.sqrt(squared), squared, row, col)
+        )
+    return circles
+
+
+def chessboard_swaps(
+    array: ArrayLike, *, plan: bool = False, **options: Unpack[ArrayOptions]
+) -> Swaps:
     """The fewest row and column swaps that make a chessboard. `plan` also lists them."""
     view = View(array, **options)
-    rows, cols = view.shape
+    rows, cols = view.rows, view.cols
     swaps, witness, steps = _native.chessboard_swaps(view, bool(plan))
     if swaps:
         return Swaps(rows, cols, sum(swaps), *swaps, None, None, None, steps)

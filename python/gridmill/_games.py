@@ -1,12 +1,12 @@
-"""The referee for one game."""
+"""The referee and the search for forced wins, on one game."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from . import _native
+from ._view import at_least
 
-_TOKEN = re.compile(r"(pass|--)|([a-z])([0-9]{1,3})|([^\s,;_])")
+Moves = str | Iterable[str | Sequence[int] | None]
 
 
 @dataclass(frozen=True)
@@ -22,31 +22,53 @@ class Verdict:
     recorded: str | None = None
 
 
-def _points(text: str) -> list[Sequence[int] | None]:
-    points: list[Sequence[int] | None] = []
-    for token in _TOKEN.finditer(text.lower()):
-        passed, letter, number, stray = token.groups()
-        if stray:
-            raise ValueError(f"expected a move such as h8 at {text[token.start() :][:10]!r}")
-        points.append(None if passed else (int(number) - 1, ord(letter) - ord("a")))
+@dataclass(frozen=True)
+class ForcedWin:
+    """The shortest win by continuous fours for the side to move after `ply` moves.
+
+    `length` counts the attacker's moves, the five included. It is 0 if there is no such win and -1
+    if the nodes ran out, and then `line`, a move string, is None.
+    """
+
+    rule: str
+    size: int
+    ply: int
+    attacker: str
+    length: int
+    line: str | None
+
+
+def _points(moves: Moves) -> list[tuple[int, ...] | None]:
+    points: list[tuple[int, ...] | None] = []
+    for move in [moves] if isinstance(moves, str) else moves:
+        if isinstance(move, str):
+            # The parser knows only ASCII's spaces.
+            points += _native.parse_moves(" ".join(move.split()))
+        elif move is None or (hasattr(move, "__len__") and len(move) == 2):
+            points.append(None if move is None else tuple(move))
+        else:
+            raise ValueError(f"move {len(points) + 1} is not a (row, col) pair: {move!r}")
     return points
 
 
-def replay(
-    moves: str | Iterable[str | Sequence[int] | None], rule: str = "standard", size: int = 15
-) -> Verdict:
+def replay(moves: Moves, rule: str = "standard", size: int = 15) -> Verdict:
     """Replays a game in which black moves first.
 
     `moves` is a string such as "h8 h9 i8", or a sequence of such strings, of (row, col) pairs
     counted from 0, and of None for a pass.
     """
-    points: list[Sequence[int] | None] = []
-    for move in [moves] if isinstance(moves, str) else moves:
-        if isinstance(move, str):
-            points += _points(move)
-        elif move is None or (hasattr(move, "__len__") and len(move) == 2):
-            points.append(None if move is None else tuple(move))
-        else:
-            raise ValueError(f"move {len(points) + 1} is not a (row, col) pair: {move!r}")
+    points = _points(moves)
     rule, ply, winner, reason = _native.replay(points, rule, size)
     return Verdict(rule, size, len(points), ply or -1, winner, reason)
+
+
+def forced_win(
+    moves: Moves, rule: str = "standard", size: int = 15, *, nodes: int = _native.DEFAULT_NODES
+) -> ForcedWin:
+    """Searches a game's last undecided position, visiting at most `nodes` others.
+
+    `moves` is as for `replay`.
+    """
+    found = _native.forced_win(_points(moves), rule, size, at_least(0, "nodes", nodes))
+    rule, ply, attacker, length, line = found
+    return ForcedWin(rule, size, ply, attacker, length, line or None)

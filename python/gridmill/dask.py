@@ -5,16 +5,18 @@ from __future__ import annotations
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal, overload
 from urllib.parse import urlsplit
 
 import pyarrow
 
-from . import _native, _tables
+from . import _native, _options, _tables
+from ._options import Paths
 
 if TYPE_CHECKING:
     from distributed import Client
+    from typing_extensions import Unpack
 
 _TASK_BYTES = 256 << 20
 _TASK_FILES = 5000
@@ -40,24 +42,61 @@ def _batches(files: list[_File], slots: int) -> Iterator[list[_File]]:
 
 
 def _solve_batch(
-    batch: list[_File], job: str, options: dict[str, object], folder: str, slots_per_host: int
+    batch: list[_File], job: str, options: _options.Spelt, folder: str, slots_per_host: int
 ) -> tuple[pyarrow.Table, list[str]]:
     if not all(os.path.isabs(path) for path, _, _ in batch) and os.getcwd() != folder:
         raise ValueError(f"this worker runs in {os.getcwd()}, not {folder}: give absolute paths")
     from dask.system import CPU_COUNT
 
-    options = {"threads": max(1, CPU_COUNT // slots_per_host), **options}
+    options = {"threads": str(max(1, CPU_COUNT // slots_per_host)), **options}
     named = [path for path, _, is_named in batch if is_named]
-    walked = [path for path, _, is_named in batch if not is_named]
-    return _tables.run(_tables.command(job, options) + named, walked)
+    found = [path for path, _, is_named in batch if not is_named]
+    return _tables.run(job, named, found, options)
 
 
+@overload
 def solve(
-    job: str,
-    paths: _tables.Path | Iterable[_tables.Path],
+    job: Literal["square"],
+    paths: Paths,
     client: Client | None = None,
-    **options: object,
-) -> pyarrow.Table:
+    **options: Unpack[_options.SquareOptions],
+) -> pyarrow.Table: ...
+@overload
+def solve(
+    job: Literal["rect"],
+    paths: Paths,
+    client: Client | None = None,
+    **options: Unpack[_options.RectOptions],
+) -> pyarrow.Table: ...
+@overload
+def solve(
+    job: Literal["chess"],
+    paths: Paths,
+    client: Client | None = None,
+    **options: Unpack[_options.ChessOptions],
+) -> pyarrow.Table: ...
+@overload
+def solve(
+    job: Literal["info"],
+    paths: Paths,
+    client: Client | None = None,
+    **options: Unpack[_options.InfoOptions],
+) -> pyarrow.Table: ...
+@overload
+def solve(
+    job: Literal["omok"],
+    paths: Paths,
+    client: Client | None = None,
+    **options: Unpack[_options.OmokOptions],
+) -> pyarrow.Table: ...
+@overload
+def solve(
+    job: Literal["forced"],
+    paths: Paths,
+    client: Client | None = None,
+    **options: Unpack[_options.ForcedOptions],
+) -> pyarrow.Table: ...
+def solve(job: str, paths: Paths, client: Client | None = None, **options: Any) -> pyarrow.Table:
     """The same table as `gridmill.solve`, with the files shared out between the workers.
 
     The files of a worker that dies are solved again by another. `client` defaults to the current
@@ -66,16 +105,16 @@ def solve(
     from distributed import get_client
 
     client = client or get_client()
-    names = _tables.names(paths)
-    if "-" in names or options.get("shard") is not None:
+    names, given = _options.names(paths), _options.spelt(options)
+    if "-" in names or "shard" in given:
         raise ValueError("a cluster cannot read standard input, and makes its own shards")
-    listed = _native.files(_tables.command(job, options) + names)
+    listed = _native.files(job, names, given)
     files = list({file[0]: file for file in listed}.values())
 
     slots: Counter[str | None] = Counter()
     for address, count in client.nthreads().items():
         slots[urlsplit(address).hostname] += count
-    shared = (job, options, os.getcwd(), max(slots.values(), default=1))
+    shared = (job, given, os.getcwd(), max(slots.values(), default=1))
     futures = [
         client.submit(_solve_batch, batch, *shared, pure=False)
         for batch in _batches(files, max(1, slots.total()))

@@ -12,14 +12,16 @@ def datasets():
 
 @pytest.fixture
 def command():
-    """Runs the `gridmill` that the package installed, and returns its standard output."""
+    """Runs the package's `gridmill` command, and returns its standard output."""
 
     def run(*arguments, status=0):
-        program = Path(sys.executable).with_name("gridmill")
         done = subprocess.run(
-            [program, *map(str, arguments)], check=False, capture_output=True, text=True
+            [sys.executable, "-m", "gridmill", *map(str, arguments)],
+            check=False,
+            capture_output=True,
+            text=True,
         )
-        assert done.returncode == status, done.stderr
+        assert status in (None, done.returncode), done.stderr
         return done.stdout
 
     return run

@@ -1,7 +1,3 @@
-import multiprocessing
-import signal
-import subprocess
-import sys
 import tracemalloc
 from dataclasses import astuple
 
@@ -51,6 +47,31 @@ def test_the_cell_rule():
     assert gridmill.largest_square(large, value=2**63).left == 1
 
 
+@pytest.mark.parametrize("rule", [{}, {"invert": True}, {"valid": True}, {"threshold": 1}])
+def test_masked_cells_are_never_set(rule):
+    random = np.random.default_rng(2)
+    values = random.random((40, 90)) < (0.05 if "invert" in rule else 0.95)
+    masked = np.ma.array(values.astype("u2"), mask=random.random(values.shape) < 0.05)
+    for view in masked, masked.T, masked[::-2, 3:], np.ma.array(masked.data):
+        passes = "valid" in rule or (view.data != 0) != ("invert" in rule)
+        found = gridmill.largest_square(view, count=True, **rule)
+        expected = textbook_square(passes & ~np.ma.getmaskarray(view))
+        assert (found.side, found.top, found.left, found.squares) == expected
+
+
+@pytest.mark.parametrize("solver", [gridmill.largest_square, gridmill.largest_rectangle])
+def test_top_takes_the_largest_of_what_is_left(solver):
+    cells = np.random.default_rng(3).random((20, 30)) < 0.8
+    ranked = solver(cells, top=1000)
+    assert ranked[:1] == solver(cells, top=1)
+    for found in ranked:
+        assert found == solver(cells)
+        assert cells[found.slices].sum() == cells[found.slices].size == found.area
+        cells[found.slices] = False
+    assert solver(cells, top=2) == []
+    assert cells[solver(cells).slices].shape == (0, 0)
+
+
 def test_arrays_and_memmaps_are_not_copied(tmp_path):
     np.save(tmp_path / "cells.npy", np.ones((3000, 3000), bool))
     mapped = np.load(tmp_path / "cells.npy", mmap_mode="r")
@@ -67,7 +88,10 @@ def test_arrays_and_memmaps_are_not_copied(tmp_path):
         ([1, 0], {}, ValueError, "2-D"),
         ([["a"]], {}, TypeError, "integers"),
         (np.ones((2, 2), complex), {}, TypeError, "complex"),
-        (np.ma.ones((2, 2)), {}, TypeError, "mask"),
+        ([[1]], {"top": 0}, ValueError, "top"),
+        ([[1]], {"top": 1.5}, TypeError, "top"),
+        ([[1]], {"each": "colour"}, ValueError, "each"),
+        ([[1]], {"min_cells": 3}, ValueError, "min_cells needs each"),
         ([[1]], {"threshold": 1, "valid": True}, ValueError, "only one"),
         ([[1]], {"treshold": 1}, TypeError, "treshold"),
         (np.broadcast_to(True, (1, 2**40)), {}, ValueError, "limit"),
@@ -76,27 +100,3 @@ def test_arrays_and_memmaps_are_not_copied(tmp_path):
 def test_bad_input_says_what_is_wrong(array, options, error, words):
     with pytest.raises(error, match=words):
         gridmill.largest_square(array, **options)
-
-
-ENDLESS = """
-import os, signal, threading, numpy, gridmill
-cells = numpy.broadcast_to(numpy.ones(2**21, bool), (2**21, 2**21))
-threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
-gridmill.largest_square(cells, count=True)
-"""
-
-
-def test_other_threads_run_during_a_call_and_ctrl_c_ends_it():
-    done = subprocess.run(
-        [sys.executable, "-c", ENDLESS], check=False, capture_output=True, timeout=120
-    )
-    assert done.returncode == -signal.SIGINT
-    assert b"KeyboardInterrupt" in done.stderr
-
-
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_forked_worker_can_solve_after_its_parent():
-    cells = np.ones((1500, 1500), bool)
-    expected = gridmill.largest_square(cells)
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(gridmill.largest_square, (cells,)).get(120) == expected

@@ -55,5 +55,5 @@ def test_grids_and_refusals(client, datasets):
     assert gridmill.dask.solve("rect", datasets, top=3).equals(
         gridmill.solve("rect", datasets, top=3)
     )
-    with pytest.raises(ValueError, match="one machine"):
+    with pytest.raises(ValueError, match="with unique, .* one machine"):
         gridmill.dask.solve("omok", datasets, client, unique=True)

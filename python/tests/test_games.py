@@ -7,9 +7,24 @@ import pytest
 FIVE = [(0, 0), (1, 0), (0, 1), (1, 1), (0, 2), (1, 2), (0, 3), (1, 3), (0, 4)]
 
 
-@pytest.mark.parametrize("moves", [FIVE, np.array(FIVE), "a1a2 B1,b2 c1 c2 d1 d2 e1"])
+@pytest.mark.parametrize("moves", [FIVE, np.array(FIVE), "a1a2 B1,b2 c1\xa0c2 d1 d2 e1"])
 def test_moves_come_as_pairs_or_text(moves):
     assert astuple(gridmill.replay(moves)) == ("standard", 15, 9, 9, "black", "five", None)
+
+
+def test_move_strings_are_those_of_the_command():
+    assert gridmill.replay("1. h8 h9 2. pass i9").moves == 4
+    assert gridmill.replay("af32", size=32).reason == "unfinished"
+    assert gridmill.replay("af33", size=32).reason == "off-board"
+
+
+def test_a_forced_win_has_a_line_that_wins():
+    game = "h8 g8 i8 a1 j8 o1 k9 a15 k10 o15"
+    won = gridmill.forced_win(game, rule="Freestyle")
+    assert astuple(won) == ("freestyle", 15, 10, "black", 3, "k8 l8 " + won.line[6:])
+    assert gridmill.forced_win(f"{game} {won.line} pass").length == 1
+    assert astuple(gridmill.forced_win([(7, 7)])) == ("standard", 15, 1, "white", 0, None)
+    assert gridmill.forced_win(game, nodes=0).length == -1
 
 
 def test_rule_size_and_passes_count():
@@ -29,6 +44,7 @@ def test_rule_size_and_passes_count():
         (FIVE, {"size": 99}, "32"),
     ],
 )
-def test_bad_input_says_what_is_wrong(moves, options, words):
+@pytest.mark.parametrize("function", [gridmill.replay, gridmill.forced_win])
+def test_bad_input_says_what_is_wrong(function, moves, options, words):
     with pytest.raises(ValueError, match=words):
-        gridmill.replay(moves, **options)
+        function(moves, **options)

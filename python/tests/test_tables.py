@@ -15,13 +15,33 @@ def test_solve_gives_the_table_of_the_command(command, datasets):
     assert table.to_pylist() == [json.loads(line) for line in lines]
 
 
-def test_a_bad_file_is_a_row_and_a_bad_option_is_an_exception(tmp_path):
+@pytest.mark.parametrize(
+    "job", [("omok", "details"), ("omok", "summary"), ("square", "world"), ("chess", "plan")]
+)
+@pytest.mark.filterwarnings("ignore:.*no map coordinates")
+def test_solve_has_the_types_of_the_parquet_file(command, datasets, tmp_path, job):
+    name, switch = job
+    paths, parquet = [datasets, tmp_path / "gone"], tmp_path / "table.parquet"
+    command(name, f"--{switch}", *paths, "-o", parquet, status=1)
+    table = gridmill.solve(name, paths, **{switch: True})
+    table.validate(full=True)
+    assert table.equals(pyarrow.parquet.read_table(parquet))
+    assert gridmill.solve(name, [], **{switch: True}).schema == table.schema
+
+
+def test_a_long_table_comes_in_chunks(tmp_path):
+    (tmp_path / "games.txt").write_text("h8\nh8 h8\nh8 ?\n" * 50_000)
+    table = gridmill.solve("omok", tmp_path / "games.txt")
+    table.validate(full=True)
+    assert table["item"].num_chunks == 2
+    assert table["item"].to_pylist() == list(range(150_000))
+    assert table["moves"].to_pylist() == [1, 2, None] * 50_000
+    assert table["winner"].to_pylist() == ["none", "black", None] * 50_000
+
+
+def test_a_bad_file_is_a_row(tmp_path):
     assert "No such file" in gridmill.solve("omok", [tmp_path / "gone"])["error"][0].as_py()
     assert gridmill.solve("omok", []).num_rows == 0
-    with pytest.raises(ValueError, match="--rule"):
-        gridmill.solve("square", tmp_path, rule="renju")
-    with pytest.raises(ValueError, match="cube"):
-        gridmill.solve("cube", tmp_path)
 
 
 def test_warnings_become_python_warnings(tmp_path):

@@ -1,0 +1,138 @@
+"""Where a window fits in one array."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple, overload
+
+from . import _native
+from ._results import Part
+from ._view import ArrayOptions, Each, View, at_least, split
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+    from typing_extensions import Unpack
+
+Size = int | tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class PartPlaces(Part):
+    """The places in one part, as `fit` gives those of a whole array."""
+
+    places: NDArray[np.int64]
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+
+@dataclass(frozen=True)
+class PartCount(Part):
+    """The number of places in one part."""
+
+    places: int
+
+
+class Window(NamedTuple):
+    size: tuple[int, int]
+    stride: tuple[int, int]
+    share: str
+    either_way: bool
+
+
+class WindowOptions(ArrayOptions, total=False):
+    stride: Size
+    share: float | str
+    either_way: bool
+
+
+class PlaceOptions(WindowOptions, total=False):
+    sample: int | None
+    seed: int
+    nearest: tuple[int, int] | None
+
+
+def _pair(least: int, name: str, numbers: int | Sequence[int]) -> tuple[int, int]:
+    import numpy as np
+
+    if np.shape(numbers) not in [(), (2,)]:
+        raise ValueError(f"{name} must be one number or two, not {numbers!r}")
+    first, second = np.broadcast_to(numbers, 2).tolist()
+    return at_least(least, name, first), at_least(least, name, second)
+
+
+@overload
+def fit(
+    array: ArrayLike,
+    size: Size,
+    *,
+    count: Literal[False] = False,
+    each: None = None,
+    **options: Unpack[PlaceOptions],
+) -> NDArray[np.int64]: ...
+@overload
+def fit(
+    array: ArrayLike,
+    size: Size,
+    *,
+    count: Literal[True],
+    each: None = None,
+    **options: Unpack[WindowOptions],
+) -> int: ...
+@overload
+def fit(
+    array: ArrayLike,
+    size: Size,
+    *,
+    count: Literal[False] = False,
+    each: Each,
+    min_cells: int | None = None,
+    **options: Unpack[PlaceOptions],
+) -> list[PartPlaces]: ...
+@overload
+def fit(
+    array: ArrayLike,
+    size: Size,
+    *,
+    count: Literal[True],
+    each: Each,
+    min_cells: int | None = None,
+    **options: Unpack[WindowOptions],
+) -> list[PartCount]: ...
+def fit(
+    array: ArrayLike,
+    size: Size,
+    *,
+    stride: Size = 1,
+    share: float | str = 1,
+    either_way: bool = False,
+    count: bool = False,
+    sample: int | None = None,
+    seed: int = 0,
+    nearest: tuple[int, int] | None = None,
+    each: Each | None = None,
+    min_cells: int | None = None,
+    **options: Unpack[ArrayOptions],
+) -> NDArray[np.int64] | int | list[PartPlaces] | list[PartCount]:
+    """The top and left of every place where a (height, width) window is set, as an (N, 2) array.
+
+    `share` is how much of the window must be set. With `either_way` the window may be turned, and
+    each place also has its height and width. `sample` draws so many places at random, `nearest`
+    takes the one nearest to a (row, col), and `count` gives their number instead. `each` gives a
+    list with an entry for every part.
+    """
+    if bool(count) + (sample is not None) + (nearest is not None) > 1:
+        raise ValueError("give only one of count, sample and nearest")
+    window = Window(
+        _pair(1, "size", size), _pair(1, "stride", stride), str(share), bool(either_way)
+    )
+    view, parts = View(array, **options), split(each, min_cells)
+    if count:
+        counts = _native.count_places(view, parts, window)
+        return [PartCount(*part, places) for part, places in counts] if parts else counts[0][1]
+    draw = None if sample is None else (at_least(0, "sample", sample), at_least(0, "seed", seed))
+    cell = None if nearest is None else _pair(0, "nearest", nearest)
+    answers = _native.places(view, parts, window, draw, cell)
+    return [PartPlaces(*part, places) for part, places in answers] if parts else answers[0][1]

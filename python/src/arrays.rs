@@ -1,0 +1,187 @@
+//! The solvers, on one array or on each of its parts.
+
+use std::num::NonZeroUsize;
+
+use gridmill::chess::{self, Outcome};
+use gridmill::circle;
+use gridmill::fit::{Finder, Placement, PlacementStream, Query};
+use gridmill::rect::{self, Limits, Rect};
+use gridmill::square::{self, Square};
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
+use pyo3::exceptions::PyMemoryError;
+use pyo3::prelude::*;
+
+use crate::errors::raise;
+use crate::view::{PartName, Split, Subject, View};
+
+type Answers<T> = PyResult<Vec<(PartName, T)>>;
+
+/// The side, top and left of each square, and the count of all squares.
+type Squares = (Vec<(usize, usize, usize)>, Option<u64>);
+
+#[pyfunction]
+pub(crate) fn squares(
+    py: Python<'_>,
+    view: View<'_>,
+    split: Option<Split>,
+    top: usize,
+    count: bool,
+) -> Answers<Squares> {
+    view.solve_each(py, split, |subject| {
+        let census = count.then(|| match subject {
+            Subject::Whole(grid) => square::count(grid),
+            Subject::Part(part) => part.census(),
+        });
+        let found: Vec<Square> = match (subject, census) {
+            (_, Some(census)) if top == 1 => census.largest.into_iter().collect(),
+            (Subject::Whole(grid), _) if top == 1 => square::largest(grid).into_iter().collect(),
+            (Subject::Whole(grid), _) => square::greedy(grid).take(top).collect(),
+            (Subject::Part(part), _) => part.squares().take(top).collect(),
+        };
+        let found = found.iter().map(|square| (square.side, square.top, square.left));
+        (found.collect(), census.map(|census| census.squares))
+    })
+}
+
+/// The height, width, top and left of each rectangle.
+#[pyfunction]
+pub(crate) fn rectangles(
+    py: Python<'_>,
+    view: View<'_>,
+    split: Option<Split>,
+    top: usize,
+    min_size: [usize; 2],
+    aspect: Option<[NonZeroUsize; 2]>,
+) -> Answers<Vec<(usize, usize, usize, usize)>> {
+    let limits = Limits::default().min_size(min_size[0], min_size[1]);
+    let limits = aspect.map_or(limits, |[height, width]| limits.aspect(height, width));
+    view.solve_each(py, split, |subject| {
+        let found: Vec<Rect> = match subject {
+            Subject::Whole(grid) if top == 1 => {
+                rect::largest_within(grid, limits).into_iter().collect()
+            }
+            Subject::Whole(grid) => rect::greedy(grid, limits).take(top).collect(),
+            Subject::Part(part) => part.rects(limits).take(top).collect(),
+        };
+        found.iter().map(|rect| (rect.height, rect.width, rect.top, rect.left)).collect()
+    })
+}
+
+/// The squared radius, row and column.
+#[pyfunction]
+pub(crate) fn circles(
+    py: Python<'_>,
+    view: View<'_>,
+    split: Option<Split>,
+) -> Answers<Option<(u64, usize, usize)>> {
+    view.solve_each(py, split, |subject| {
+        let found = match subject {
+            Subject::Whole(grid) => circle::largest(grid),
+            Subject::Part(part) => part.circle(),
+        };
+        found.map(|circle| (circle.squared, circle.row, circle.col))
+    })
+}
+
+/// `gridmill._fit.Window`: the window, and which of its places count.
+#[derive(FromPyObject)]
+pub(crate) struct Window {
+    size: [usize; 2],
+    stride: [usize; 2],
+    /// The decimal as it was written.
+    share: String,
+    either_way: bool,
+}
+
+impl Window {
+    fn query(&self) -> gridmill::Result<Query> {
+        let query = Query::new(self.size[0], self.size[1])?
+            .stride(self.stride[0], self.stride[1])?
+            .share(self.share.parse()?);
+        Ok(if self.either_way { query.either_way() } else { query })
+    }
+
+    /// The numbers of a place in the result: its top and left, then its size if that can differ.
+    fn numbers(&self) -> usize {
+        if self.either_way { 4 } else { 2 }
+    }
+
+    fn numbers_of(&self, place: Placement) -> impl Iterator<Item = i64> {
+        let all = [place.top, place.left, place.height, place.width];
+        all.into_iter().take(self.numbers()).map(|number| number as i64)
+    }
+
+    fn collect(&self, blocks: PlacementStream<'_>) -> PyResult<Vec<i64>> {
+        let mut numbers = Vec::new();
+        for block in blocks {
+            numbers.try_reserve(block.len() * self.numbers()).map_err(|_| {
+                PyMemoryError::new_err("no memory for every place: give stride, sample or count")
+            })?;
+            numbers.extend(block.into_iter().flat_map(|place| self.numbers_of(place)));
+        }
+        numbers.shrink_to_fit();
+        Ok(numbers)
+    }
+}
+
+fn finder<'g>(subject: Subject<'_, 'g>, query: Query) -> Finder<'g> {
+    match subject {
+        Subject::Whole(grid) => Finder::new(grid, query),
+        Subject::Part(part) => Finder::in_part(part, query),
+    }
+}
+
+#[pyfunction]
+pub(crate) fn count_places(
+    py: Python<'_>,
+    view: View<'_>,
+    split: Option<Split>,
+    window: Window,
+) -> Answers<u64> {
+    let query = window.query().map_err(raise)?;
+    view.solve_each(py, split, |subject| finder(subject, query).count())
+}
+
+/// Every place, or a sample of a size and a seed, or the nearest to a cell.
+#[pyfunction]
+pub(crate) fn places<'py>(
+    py: Python<'py>,
+    view: View<'_>,
+    split: Option<Split>,
+    window: Window,
+    sample: Option<[u64; 2]>,
+    nearest: Option<[usize; 2]>,
+) -> Answers<Bound<'py, PyArray2<i64>>> {
+    let query = window.query().map_err(raise)?;
+    let answers = view.solve_each(py, split, |subject| {
+        let finder = finder(subject, query);
+        match (sample, nearest) {
+            (Some([count, seed]), _) => window.collect(finder.sample(count, seed)),
+            (_, Some([row, col])) => {
+                let place = finder.nearest(row, col);
+                Ok(place.into_iter().flat_map(|place| window.numbers_of(place)).collect())
+            }
+            _ => window.collect(finder.places()),
+        }
+    })?;
+    let as_array = |(name, numbers): (PartName, PyResult<Vec<i64>>)| {
+        let numbers = numbers?;
+        let shape = [numbers.len() / window.numbers(), window.numbers()];
+        Ok((name, numbers.into_pyarray(py).reshape(shape)?))
+    };
+    answers.into_iter().map(as_array).collect()
+}
+
+/// The row and column swaps, the witness of a broken pattern, and the plan.
+type Swaps = (Option<(usize, usize)>, Option<(usize, usize)>, Option<String>);
+
+#[pyfunction]
+pub(crate) fn chessboard_swaps(py: Python<'_>, view: View<'_>, plan: bool) -> PyResult<Swaps> {
+    view.solve(py, |grid| match chess::solve(grid) {
+        Outcome::Swaps { rows, cols } => {
+            (Some((rows, cols)), None, plan.then(|| chess::plan(grid).to_string()))
+        }
+        Outcome::Pattern { row, col } => (None, Some((row, col)), None),
+        _ => (None, None, None),
+    })
+}

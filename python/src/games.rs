@@ -1,0 +1,66 @@
+//! The referee and the search for forced wins, on one game.
+
+use gridmill::game::{self, Move, Rule};
+use gridmill::{forced, omok};
+use pyo3::prelude::*;
+
+use crate::errors::raise;
+
+/// A row and a column from 0, or `None` for a pass.
+pub(crate) type Point = Option<(i64, i64)>;
+
+pub(crate) fn point_of(played: Move) -> Point {
+    match played.point() {
+        Some((row, col)) => Some((row as i64, col as i64)),
+        None if played == Move::PASS => None,
+        None => Some((-1, -1)),
+    }
+}
+
+fn move_of(point: Point) -> Move {
+    let Some((row, col)) = point else { return Move::PASS };
+    match (row.try_into(), col.try_into()) {
+        (Ok(row), Ok(col)) => Move::new(row, col),
+        _ => Move::OFF_BOARD,
+    }
+}
+
+/// The moves, the rule and the size, which the library checks.
+fn terms(points: Vec<Point>, rule: &str, size: i64) -> PyResult<(Vec<Move>, Rule, usize)> {
+    let moves = points.into_iter().map(move_of).collect();
+    Ok((moves, rule.parse().map_err(raise)?, size.try_into().unwrap_or(0)))
+}
+
+#[pyfunction]
+pub(crate) fn parse_moves(text: &str) -> PyResult<Vec<Point>> {
+    Ok(game::parse_moves(text).map_err(raise)?.into_iter().map(point_of).collect())
+}
+
+/// The rule, the ply, the winner and the reason.
+#[pyfunction]
+pub(crate) fn replay(
+    py: Python<'_>,
+    points: Vec<Point>,
+    rule: &str,
+    size: i64,
+) -> PyResult<(&'static str, Option<usize>, &'static str, &'static str)> {
+    let (moves, rule, size) = terms(points, rule, size)?;
+    let verdict = py.detach(|| omok::replay(&moves, rule, size)).map_err(raise)?;
+    let winner = verdict.winner.map_or("none", |winner| winner.name());
+    Ok((rule.name(), verdict.ply, winner, verdict.reason.name()))
+}
+
+/// The rule, the ply, the attacker, the length and the line.
+#[pyfunction]
+pub(crate) fn forced_win(
+    py: Python<'_>,
+    points: Vec<Point>,
+    rule: &str,
+    size: i64,
+    nodes: u64,
+) -> PyResult<(&'static str, usize, &'static str, i64, String)> {
+    let (moves, rule, size) = terms(points, rule, size)?;
+    let found = py.detach(|| forced::shortest(&moves, rule, size, nodes)).map_err(raise)?;
+    let line: Vec<_> = found.line().iter().map(Move::to_string).collect();
+    Ok((rule.name(), found.ply, found.attacker.name(), found.length(), line.join(" ")))
+}

@@ -1,0 +1,14 @@
+import re
+import runpy
+
+import pytest
+
+
+@pytest.mark.filterwarnings("ignore:.*no map coordinates")
+def test_the_examples_of_the_manual_run(datasets, monkeypatch, tmp_path):
+    monkeypatch.chdir(datasets.parent)
+    page = (datasets.parent / "docs/python.md").read_text()
+    blocks = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    assert len(blocks) > 3
+    (tmp_path / "examples.py").write_text("\n".join(blocks))
+    runpy.run_path(str(tmp_path / "examples.py"))
