@@ -101,6 +101,28 @@ def rectangle_solvers(mask: Mask, with_slow: bool) -> dict[str, Solver]:
     return solvers
 
 
+def other_solvers(mask: Mask) -> dict[str, dict[str, Solver]]:
+    """Each question's solvers: the squared radius, and the places where 64x64 cells fit."""
+    framed = np.pad(mask, 1).view(np.uint8)
+    window = np.ones((64, 64), np.uint8)
+
+    def squared_radius() -> int:
+        distances = cv2.distanceTransform(framed, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        return round(float(distances.max()) ** 2)
+
+    def places() -> int:
+        eroded = cv2.erode(framed, window, borderValue=0)
+        return len(np.argwhere(eroded))
+
+    return {
+        "circle": {
+            "gridmill": lambda: gridmill.largest_circle(mask).squared,
+            "OpenCV distance transform": squared_radius,
+        },
+        "fit": {"gridmill": lambda: len(gridmill.fit(mask, (64, 64))), "OpenCV erode": places},
+    }
+
+
 def report(case: str, solvers: dict[str, Solver]) -> None:
     best = dict.fromkeys(solvers, float("inf"))
     answers = {name: solve() for name, solve in solvers.items()}
@@ -128,6 +150,8 @@ def main() -> None:
     for name, mask in masks(arguments.side).items():
         report(f"square, {name} {len(mask)}", square_solvers(mask))
         report(f"rect, {name} {len(mask)}", rectangle_solvers(mask, with_slow=False))
+        for question, solvers in other_solvers(mask).items():
+            report(f"{question}, {name} {len(mask)}", solvers)
     for name, mask in masks(arguments.slow_side).items():
         report(f"rect, {name} {len(mask)}", rectangle_solvers(mask, with_slow=True))
 

@@ -1,0 +1,251 @@
+#!/usr/bin/env python3
+"""Measures the figures of docs/performance.md, and prints them as its Markdown tables.
+
+    pip install numpy opencv-python-headless pillow rasterio tifffile imagecodecs
+    cargo build --release && scripts/measure.py [SECTION...]
+
+It needs a C compiler with OpenMP, GNU time, and 3 GiB for its inputs, which it keeps. Each figure
+is the best of several runs that take turns with their baselines, on a warm cache.
+"""
+
+import argparse
+import shlex
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+import rasterio
+import tifffile
+from numpy.typing import NDArray
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parent.parent
+COAST_SIDE = 16_384
+GRID_SIDE = 32_768
+Work = Callable[[], object]
+Row = list[str]
+
+TILED = {"tiled": True, "blockxsize": 256, "blockysize": 256}
+TIFF_OPTIONS: dict[str, dict[str, object]] = {
+    "deflate": {**TILED, "compress": "deflate"},
+    "lzw": {**TILED, "compress": "lzw"},
+    "zstd": {**TILED, "compress": "zstd"},
+    "packbits": {"compress": "packbits"},
+    "fax": {"compress": "ccittfax4", "nbits": 1, "blockysize": 256},
+}
+PATTERNS = {
+    "density 0.5": "--density 0.5",
+    "density 0.99": "--density 0.99",
+    "density 0.9999": "--density 0.9999",
+    "disc": "--pattern disc",
+    "triangle": "--pattern triangle",
+    "lattice": "--pattern lattice",
+    "walls 100 apart": "--pattern walls --period 100",
+    "walls 900 apart": "--pattern walls --period 900",
+    "walls 6,000 apart": "--pattern walls --period 6000",
+}
+
+
+def coast(side: int) -> NDArray[np.uint8]:
+    """Half land, with an outline at every scale: noise whose spectrum falls off, enlarged."""
+    small = side // 8
+    frequency = np.hypot(np.fft.fftfreq(small)[:, None], np.fft.rfftfreq(small)) * small
+    noise = np.fft.rfft2(np.random.default_rng(1).standard_normal((small, small)))
+    height = np.fft.irfft2(noise * np.maximum(frequency, 2) ** -1.9).astype(np.float32)
+    enlarged = cv2.resize(height - np.median(height), (side, side), interpolation=cv2.INTER_CUBIC)
+    return np.asarray(enlarged > 0, np.uint8)
+
+
+def best_ms(*works: Work) -> list[float]:
+    """Each takes its turn five times, except that a slow one stops after two seconds in all."""
+    times: list[list[float]] = [[] for _ in works]
+    for _ in range(5):
+        for work, taken in zip(works, times, strict=True):
+            if sum(taken) < 2000:
+                started = time.perf_counter()
+                work()
+                taken.append(1000 * (time.perf_counter() - started))
+    return [min(taken) for taken in times]
+
+
+def ms(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+
+
+def ratio(numerator: float, denominator: float) -> str:
+    value = numerator / denominator
+    return f"{value:.0f}" if value >= 10 else f"{value:.1f}"
+
+
+class Measurements:
+    def __init__(self, binary: Path, folder: Path) -> None:
+        self.binary = binary.resolve()
+        self.folder = folder.resolve()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        source = ROOT / "benches/baselines.c"
+        self.run("cc", f"-O3 -march=native -fopenmp {shlex.quote(str(source))} -o baselines")
+
+    def run(self, program: str | Path, arguments: str) -> None:
+        command = [program, *shlex.split(arguments)]
+        subprocess.run(command, cwd=self.folder, stdout=subprocess.DEVNULL, check=True)
+
+    def gridmill(self, arguments: str) -> Work:
+        return partial(self.run, self.binary, f"{arguments} --quiet")
+
+    def baseline(self, arguments: str) -> Work:
+        return partial(self.run, self.folder / "baselines", arguments)
+
+    def made(self, name: str, command: str) -> str:
+        """The name of an input, which the command writes unless it is there."""
+        if not (self.folder / name).exists():
+            self.gridmill(f"{command} -o {name}")()
+        return name
+
+    def grid(self, pattern: str) -> str:
+        name = "".join(filter(str.isalnum, pattern))
+        return self.made(f"{name}.pbm", f"gen grid --size {GRID_SIDE} {PATTERNS[pattern]}")
+
+    def games(self, extension: str) -> str:
+        return self.made(f"games.{extension}", "gen omok --count 1000000")
+
+    def coasts(self) -> list[str]:
+        names = ["coast.8-bit.png", "coast.1-bit.png", *(f"coast.{n}.tif" for n in TIFF_OPTIONS)]
+        if not (self.folder / names[-1]).exists():
+            cells = coast(COAST_SIDE)
+            Image.fromarray(cells * 255).save(self.folder / names[0])
+            Image.fromarray(cells.view(bool)).save(self.folder / names[1])
+            place = {"crs": "EPSG:32633", "transform": rasterio.Affine(5, 0, 3e5, 0, -5, 6e6)}
+            shape = {"width": COAST_SIDE, "height": COAST_SIDE, "count": 1, "dtype": "uint8"}
+            for name, options in zip(names[2:], TIFF_OPTIONS.values(), strict=True):
+                with rasterio.open(self.folder / name, "w", **shape, **place, **options) as file:
+                    file.write(cells, 1)
+        return names
+
+    def compressed(self) -> Iterator[Row]:
+        def gdal(path: Path) -> None:
+            with rasterio.open(path) as file:
+                file.read(1)
+
+        yield ["File", "KiB", "`square`", "`rect`", "OpenCV", "GDAL", "tifffile"]
+        for name in self.coasts():
+            path = self.folder / name
+            decoders: list[Work] = [partial(cv2.imread, str(path), cv2.IMREAD_UNCHANGED)]
+            decoders.append(partial(gdal, path))
+            if path.suffix == ".tif":
+                decoders.append(partial(tifffile.imread, path))
+            jobs = [self.gridmill(f"{job} {name}") for job in ("square", "rect")]
+            yield [name, ms(path.stat().st_size / 1024), *map(ms, best_ms(*jobs, *decoders))]
+
+    def patterns(self) -> Iterator[Row]:
+        yield ["Pattern", "Read, ms", "`square`, ms", "To read", "`rect`, ms", "To read"]
+        for pattern in PATTERNS:
+            name = self.grid(pattern)
+            jobs = [self.gridmill(f"{job} {name}") for job in ("square", "rect")]
+            read, square, rect = best_ms(self.baseline(f"read {name}"), *jobs)
+            yield [pattern, ms(read), ms(square), ratio(square, read), ms(rect), ratio(rect, read)]
+
+    def questions(self) -> Iterator[Row]:
+        name = self.made("coast.pbm", f"convert {self.coasts()[0]}")
+        cells = cv2.imread(str(self.folder / "coast.8-bit.png"), cv2.IMREAD_UNCHANGED) // 255
+        window = np.ones((64, 64), np.uint8)
+        peers: dict[str, tuple[str, Work]] = {
+            "info --each region": (
+                "connectedComponents",
+                lambda: cv2.connectedComponents(cells, connectivity=4),
+            ),
+            "fit --size 64x64 --count": ("erode", lambda: cv2.erode(cells, window)),
+            "fit --size 64x64 --count --share 0.95": (
+                "boxFilter",
+                lambda: cv2.boxFilter(cells, cv2.CV_16U, (64, 64), normalize=False),
+            ),
+            "circle": (
+                "distanceTransform",
+                lambda: cv2.distanceTransform(cells, cv2.DIST_L2, cv2.DIST_MASK_PRECISE),
+            ),
+        }
+        yield ["Job", "ms", "OpenCV's", "ms", "Times as fast"]
+        for job, (peer, work) in peers.items():
+            ours, theirs = best_ms(self.gridmill(f"{job} {name}"), work)
+            yield [f"`{job}`", ms(ours), f"`{peer}`", ms(theirs), ratio(theirs, ours)]
+
+    def textbook(self) -> Iterator[Row]:
+        dense, text = self.grid("density 0.99"), self.games("txt")
+        cases = [
+            ("square", dense, f"square {dense}"),
+            ("square --count", dense, f"square {dense}"),
+            ("rect", dense, f"rect {dense}"),
+            ("omok --rule standard", text, f"omok {text}"),
+            ("omok --rule standard", self.games("omk"), f"omok {text}"),
+            ("omok --rule renju", self.games("omk"), f"omok {text}"),
+        ]
+        yield ["Job", "Input", "ms", "One thread, ms", "Textbook, ms", "Times as fast"]
+        for job, name, baseline in cases:
+            runs = [self.gridmill(f"{job} {name} {threads}") for threads in ("", "-j 1")]
+            ours, alone, theirs = best_ms(*runs, self.baseline(baseline))
+            yield [f"`{job}`", name, ms(ours), ms(alone), ms(theirs), ratio(theirs, ours)]
+
+    def reading(self) -> Iterator[Row]:
+        board = self.made("board.pbm", f"gen chess --size {GRID_SIDE}")
+        small = {
+            "square": self.made("pbm-files", "gen grid --size 64 --files 20000"),
+            "chess": self.made("text-files", "gen grid --size 16 --files 20000 --to txt"),
+            "omok --rule standard": self.made("psq-files", "gen omok --files 20000 --to psq"),
+        }
+        cases = [("chess", board, "read"), *((job, name, "files") for job, name in small.items())]
+        yield ["Job", "Input", "ms", "Read, ms", "To read"]
+        for job, name, baseline in cases:
+            ours, read = best_ms(
+                self.gridmill(f"{job} {name}"), self.baseline(f"{baseline} {name}")
+            )
+            yield [f"`{job}`", name, ms(ours), ms(read), ratio(ours, read)]
+
+    def memory(self) -> Iterator[Row]:
+        def resident_mib(arguments: str) -> str:
+            binary = shlex.quote(str(self.binary))
+            self.run("time", f"-f %M -o resident {binary} {arguments} --quiet")
+            return ms(int((self.folder / "resident").read_text()) / 1024)
+
+        dense, coast_png = self.grid("density 0.99"), self.coasts()[0]
+        jobs = [f"square {dense}", f"rect {dense}", f"rect {coast_png}"]
+        jobs.append(f"omok --rule standard {self.games('txt')}")
+        yield ["Resident MiB", "Mapped", "`--io read`", "Mapped, 64 threads"]
+        for job in jobs:
+            flags = ("", "--io read", "-j 64")
+            yield [f"`{job}`", *(resident_mib(f"{job} {more}") for more in flags)]
+
+
+SECTIONS = {
+    "compressed": Measurements.compressed,
+    "patterns": Measurements.patterns,
+    "questions": Measurements.questions,
+    "textbook": Measurements.textbook,
+    "reading": Measurements.reading,
+    "memory": Measurements.memory,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+    parser.add_argument("--gridmill", type=Path, default=ROOT / "target/release/gridmill")
+    parser.add_argument("--inputs", type=Path, default=ROOT / "target/measure")
+    arguments = parser.parse_args()
+    for unknown in set(arguments.sections) - set(SECTIONS):
+        parser.error(f"there is no section {unknown}")
+
+    measurements = Measurements(arguments.gridmill, arguments.inputs)
+    for section in arguments.sections or SECTIONS:
+        header, *rows = SECTIONS[section](measurements)
+        print(f"\n## {section}\n\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
+        for row in rows:
+            print(f"| {' | '.join(row + [''] * (len(header) - len(row)))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
