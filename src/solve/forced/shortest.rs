@@ -7,7 +7,7 @@ use super::spot::Spot;
 use super::workspace::Workspace;
 use crate::game::{Colour, Move};
 
-/// The nodes that a search may take before its chains are first listed. Like the two below, it is
+/// The nodes that a search may take before its chains are first listed. Like the next two, it is
 /// a first estimate that was not tuned; none of them can change a length that is found.
 pub(super) const FIRST_TRIAL: u64 = 64;
 /// Listing chains takes about this many steps in the time of one node.
@@ -15,6 +15,10 @@ const STEPS_PER_NODE: u64 = 8;
 
 /// Listing chains is given up for good after this many steps.
 const MOST_STEPS: u64 = 1 << 23;
+
+/// The nodes that a search without a limit may take before short wins are sought. The slowest of
+/// 156,000 real positions took half as many.
+const PATIENCE: u64 = 1 << 16;
 
 impl Attack<'_> {
     /// The shortest win. The board is as it was afterwards, unless the search halts.
@@ -29,19 +33,35 @@ impl Attack<'_> {
         Ok(Prospect::Win { length: length.into(), line: self.line(length)? })
     }
 
-    /// Most positions have no win, which one pass without a limit shows. Only then is it worth
-    /// raising a limit step by step.
+    /// Most positions have no win, which one search without a limit shows. Only then is it worth
+    /// raising a limit step by step, unless that search is lost in long lines and may have passed
+    /// a short win by.
     fn least_length(&mut self) -> Result<u16, Halted> {
+        if let Some(some_length) = self.trial(PATIENCE, |attack| attack.search(ANY_LENGTH))? {
+            return self.shorten(some_length);
+        }
+        if let Some(length) = self.trial(8 * PATIENCE, |attack| attack.deepen(NEVER))? {
+            return Ok(length);
+        }
         let some_length = self.search(ANY_LENGTH)?;
+        self.shorten(some_length)
+    }
+
+    fn shorten(&mut self, some_length: u16) -> Result<u16, Halted> {
+        if some_length == NEVER { Ok(NEVER) } else { self.deepen(some_length) }
+    }
+
+    /// The length of the shortest win, or `most` if that is less.
+    fn deepen(&mut self, most: u16) -> Result<u16, Halted> {
         let mut least = 2;
-        while least < some_length && some_length != NEVER {
+        while least < most {
             let length = self.search(least)?;
             if length <= least {
                 return Ok(length);
             }
             least = length;
         }
-        Ok(some_length)
+        Ok(most)
     }
 
     /// A line of the shortest win, which has this length, against the most stubborn defence.
@@ -114,7 +134,7 @@ impl Attack<'_> {
     fn search(&mut self, limit: u16) -> Result<u16, Halted> {
         let mut allowance = self.space.first_trial;
         while self.breadth == Breadth::Unsettled {
-            if let Some(length) = self.trial(limit, allowance)? {
+            if let Some(length) = self.trial(allowance, |attack| attack.pass(limit))? {
                 return Ok(length);
             }
             let Workspace { finder, focus, .. } = &mut *self.space;
@@ -143,14 +163,18 @@ impl Attack<'_> {
         }
     }
 
-    /// A pass that is given up after so many nodes. What it has refuted by then stays known.
-    fn trial(&mut self, limit: u16, nodes: u64) -> Result<Option<u16>, Halted> {
+    /// A search that is given up after so many nodes. What it has refuted by then stays known.
+    fn trial(
+        &mut self,
+        nodes: u64,
+        search: impl FnOnce(&mut Self) -> Result<u16, Halted>,
+    ) -> Result<Option<u16>, Halted> {
         let board = self.board.clone();
         let key = self.key;
         let most_nodes = self.most_nodes;
         let end = self.nodes + nodes;
         self.most_nodes = most_nodes.min(end);
-        let length = self.pass(limit);
+        let length = search(self);
         self.most_nodes = most_nodes;
         if length.is_ok() || self.nodes <= end || self.nodes > most_nodes {
             return length.map(Some);

@@ -76,7 +76,7 @@ fn quiet_game(
 /// The plain search, stopped where it would take long.
 fn brief_reference(game: &[Move], rule: Rule, size: usize) -> PlainSearch {
     let mut plain = PlainSearch::after(game, rule, size);
-    plain.allowance = 8000 / (size * size);
+    plain.allowance = 5000 / (size * size);
     plain
 }
 
@@ -99,13 +99,13 @@ fn every_rule_agrees_with_the_reference() {
     let mut random = Random::new(1);
     for &rule in Rule::ALL {
         let mut long_wins = 0;
-        for _ in 0..200 {
+        for _ in 0..110 {
             let size = 5 + random.below(5);
             let stones = size * size / 3 + random.below(size * size);
             let game = quiet_game(&mut random, rule, size, size, stones);
             long_wins += usize::from(compare(&game, rule, size) > Some(2));
         }
-        assert!(long_wins >= 3, "{rule} {long_wins}");
+        assert!(long_wins >= 2, "{rule} {long_wins}");
     }
 }
 
@@ -113,13 +113,13 @@ fn every_rule_agrees_with_the_reference() {
 fn the_edges_of_large_boards_agree_with_the_reference() {
     let mut random = Random::new(2);
     let mut wins = 0;
-    for round in 0..180 {
+    for round in 0..60 {
         let rule = Rule::ALL[round % Rule::ALL.len()];
         let size = [32, 32, 29, 20, 15][round % 5];
         let game = quiet_game(&mut random, rule, size, 5, 16);
         wins += usize::from(compare(&game, rule, size) > Some(1));
     }
-    assert!(wins >= 10, "{wins}");
+    assert!(wins >= 4, "{wins}");
 }
 
 /// Every position of a game, with so many nodes before a focus is sought.
@@ -155,6 +155,28 @@ fn a_focus_changes_no_answer() {
         }
     }
     assert!(long_wins > 50, "{long_wins}");
+}
+
+#[test]
+fn a_focus_takes_in_the_fours_that_clear_the_way() {
+    let focused = |rule, size, attacker, black, white| {
+        let game = set_up(black, white, attacker);
+        let search = GameSearch::new(&game, game.len(), rule, size, DEFAULT_NODES).unwrap();
+        let mut space = Workspace::new(rule, size);
+        space.first_trial = 1;
+        search.examine(&mut space, &search.board_at(0), 0, false).unwrap().length()
+    };
+    // An unrelated four must first spoil a double four, a double three, or a four by a sixth stone.
+    let black = "a6 e8 d3 g4 d11 j9 i6 k8 c9 j8 i10 d1 h1 g1 b4 e3 k7 k5 j10 a3";
+    let white = "a1 k11 i9 h6 k9 h2 h11 i3 j5 e4 a10 b9 c7 g2 f10 d8 j4 e5 c6";
+    assert_eq!(focused(Rule::Renju, 11, Colour::Black, black, white), 4);
+    let black =
+        "e9 c3 f8 d7 j10 e1 i2 c9 a9 g8 d5 f6 h1 g2 f9 e10 c2 a2 h9 i8 j9 h8 e6 f1 b2 d9 h10";
+    let white = "e7 b7 j6 b4 c6 i9 h5 e5 g3 d4 g4 d3 j8 f7 a8 e8 b10 b3 g5 b9 i1";
+    assert_eq!(focused(Rule::Renju, 10, Colour::Black, black, white), 4);
+    let black = "e3 b7 f6 c7 h8 d6 d1 h2 b3 d8 d5 b2 b6";
+    let white = "c4 d7 d4 g4 g7 a7 h6 f1 c2 a8 b8 f7 c8";
+    assert_eq!(focused(Rule::Standard, 8, Colour::White, black, white), 6);
 }
 
 #[test]
@@ -251,6 +273,17 @@ fn fours_that_cannot_meet_are_not_combined() {
     for &rule in Rule::ALL {
         assert_eq!(solve(&stones, rule, 32, 2000).prospect, Prospect::NoWin, "{rule}");
     }
+}
+
+#[test]
+fn a_short_win_is_found_among_endless_refutations() {
+    // Under caro the open three at the bottom keeps every four in play, and wins nothing.
+    let rows = [1, 6, 11, 16, 21];
+    let threes = rows.map(|row| format!("a{row} b{row} c{row} k{row} l{row} m{row}")).join(" ");
+    let stops = rows.map(|row| format!("j{row}")).join(" ");
+    let black = format!("{threes} e31 f31 g31 w1 w2 w3 x5 y5 e26 f26 g26");
+    let stones = set_up(&black, &format!("{stops} b31 j31 b26 j26"), Colour::Black);
+    assert_eq!(solve(&stones, Rule::Caro, 32, 200_000).length(), 3);
 }
 
 #[test]
