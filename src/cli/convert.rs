@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::Status;
 use super::cells::CellArgs;
 use super::console::{Console, counted};
-use super::omok::TermsArgs;
+use super::omok::PickArgs;
 use super::table::InputArgs;
 use crate::batch::Control;
 use crate::read::bytes::{extension, uncompressed_name};
@@ -79,6 +79,7 @@ pub(super) fn target_parser(of_games: bool) -> impl TypedValueParser<Value = Tar
 Examples:
   gridmill convert dem.tif --threshold 100 -o high.pbm
   gridmill convert tournament.zip archive/ --unique -o games.omk
+  gridmill convert games.zip --select won.parquet -o won.sgf
   gridmill convert games.sgf --to psq -o games          a directory of .psq files")]
 pub(super) struct Args {
     /// The file to write, or - for standard output; .gz and .zst compress
@@ -94,7 +95,7 @@ pub(super) struct Args {
     #[arg(long)]
     keep_going: bool,
     #[command(flatten)]
-    terms: TermsArgs,
+    games: PickArgs,
     #[command(flatten)]
     cells: CellArgs,
     #[command(flatten)]
@@ -111,7 +112,7 @@ impl Args {
             grid_encoding: target.for_grids().ok(),
             game_format: target.for_games().ok(),
             grids: self.cells.options(),
-            games: self.terms.options(),
+            games: self.games.options(),
             unique: self.unique,
             keep_going: self.keep_going,
         };

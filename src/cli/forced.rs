@@ -1,24 +1,38 @@
 //! `gridmill forced`.
 
 use super::Status;
-use super::omok::TermsArgs;
+use super::omok::PickArgs;
 use super::table::{ANSWERS, TableArgs};
 use crate::Result;
 use crate::batch::{Control, ForcedOptions, Job};
+use crate::solve::forced::DEFAULT_NODES;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  gridmill forced games/ -o forced.csv")]
+  echo 'h8 a1 i8 a15 j8 o1' | gridmill forced -
+  gridmill forced games/ -o forced.csv           each game's last undecided position
+  gridmill forced games.zip --every-ply          every forced win, and whether it was kept")]
 pub(super) struct Args {
     #[command(flatten)]
-    terms: TermsArgs,
+    games: PickArgs,
+    /// List every position that has a forced win, and whether the next move kept it
+    #[arg(long)]
+    every_ply: bool,
+    /// Give up on a position after searching this many others, with a length of -1
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_NODES)]
+    nodes: u64,
     #[command(flatten)]
     table: TableArgs<ANSWERS>,
 }
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        self.table.run(Job::Forced(ForcedOptions { games: self.terms.options() }), control)
+        let options = ForcedOptions {
+            games: self.games.options(),
+            every_ply: self.every_ply,
+            nodes: Some(self.nodes),
+        };
+        self.table.run(Job::Forced(options), control)
     }
 }

@@ -1,10 +1,12 @@
 //! `gridmill omok`.
 
+use std::path::PathBuf;
+
 use super::Status;
 use super::table::{ANSWERS, TableArgs};
 use crate::Result;
 use crate::batch::{Control, Job, OmokOptions};
-use crate::game::Rule;
+use crate::game::{Move, Rule, parse_moves};
 use crate::read::{GameOptions, TextEncoding};
 
 #[derive(clap::Args)]
@@ -13,22 +15,33 @@ Examples:
   echo 'h8 a1 i8 a2 j8 a3 k8 a4 l8' | gridmill omok -
   gridmill omok tournament.zip --check           records that disagree with the replay
   gridmill omok games/ --rule renju --details    with players, winning lines and fouls
-  gridmill omok games.omk --summary --unique     totals, and how many games are repeats")]
+  gridmill omok games.omk --summary --unique     totals, and how many games are repeats
+  gridmill omok games/ --position 'h8 h9 j10'    the games with this opening, and the next move
+  gridmill omok tournament.zip --standings       scores and Elo ratings")]
 pub(super) struct Args {
     #[command(flatten)]
-    terms: TermsArgs,
+    games: PickArgs,
     /// List only games whose record disagrees with the replay, and exit 3 if there are any
     #[arg(long)]
     check: bool,
-    /// Add players, date, the winning line or foul, and the points that would make five
+    /// Add players, date, result, event, opening, the winning line or foul, and open fives
     #[arg(long, conflicts_with = "summary")]
     details: bool,
+    /// Add the game as a move string
+    #[arg(long)]
+    moves: bool,
     /// Mark games that repeat an earlier one, turned or mirrored or not
     #[arg(long)]
     unique: bool,
     /// Print wins, reasons and lengths for each rule instead of a row for each game
     #[arg(long)]
     summary: bool,
+    /// Print each player's results, score and Elo rating instead of a row for each game
+    #[arg(long)]
+    standings: bool,
+    /// Print each player's results against each opponent instead of a row for each game
+    #[arg(long)]
+    crosstable: bool,
     #[command(flatten)]
     table: TableArgs<ANSWERS>,
 }
@@ -48,15 +61,48 @@ pub(super) struct TermsArgs {
 
 impl TermsArgs {
     pub(super) fn options(&self) -> GameOptions {
-        GameOptions { rule: self.rule, size: self.size, encoding: self.encoding }
+        let Self { rule, size, encoding } = *self;
+        GameOptions { rule, size, encoding, ..GameOptions::default() }
+    }
+}
+
+/// Under another name than `Vec`, which clap would take for a flag that may be repeated.
+type MoveString = Vec<Move>;
+
+/// How games are read, and which of them.
+#[derive(clap::Args)]
+pub(super) struct PickArgs {
+    #[command(flatten)]
+    terms: TermsArgs,
+    /// Only games that reach this position in as many moves, in any order, turned or mirrored
+    #[arg(long, value_name = "MOVES", value_parser = parse_moves)]
+    position: Option<MoveString>,
+    /// Only games whose path and item are in this table: CSV, TSV, JSON or Parquet
+    #[arg(long, value_name = "TABLE")]
+    select: Option<PathBuf>,
+}
+
+impl PickArgs {
+    pub(super) fn options(&self) -> GameOptions {
+        let (position, select) = (self.position.clone(), self.select.clone());
+        GameOptions { position, select, ..self.terms.options() }
     }
 }
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        let Self { check, details, unique, summary, .. } = *self;
-        let TermsArgs { rule, size, encoding } = self.terms;
-        let options = OmokOptions { rule, size, check, details, unique, summary, encoding };
+        let Self { check, details, moves, unique, summary, standings, crosstable, .. } = *self;
+        let reading = OmokOptions::of_reading(self.games.options());
+        let options = OmokOptions {
+            check,
+            details,
+            moves,
+            unique,
+            summary,
+            standings,
+            crosstable,
+            ..reading
+        };
         self.table.run(Job::Omok(options), control)
     }
 }

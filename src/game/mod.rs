@@ -5,7 +5,7 @@ pub(crate) mod notation;
 mod record;
 mod rule;
 #[cfg(feature = "batch")]
-mod symmetry;
+pub(crate) mod symmetry;
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -188,6 +188,25 @@ impl fmt::Debug for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// The moves as they are displayed, parted by spaces. Tables hold millions, so this is built
+/// without `fmt`.
+#[cfg(feature = "batch")]
+pub(crate) fn move_string(moves: &[Move]) -> String {
+    let mut text = String::with_capacity(4 * moves.len());
+    for played in moves {
+        match played.point() {
+            Some((row, col)) => {
+                text.push_str(column_letters(col));
+                text.push_str(itoa::Buffer::new().format(row + 1));
+            }
+            None => text.push_str(&played.to_string()),
+        }
+        text.push(' ');
+    }
+    text.pop();
+    text
 }
 
 pub(crate) fn column_letters(col: usize) -> &'static str {

@@ -1,116 +1,201 @@
 //! What the jobs on games share: rounds of parts, each parsed once and judged in parallel.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use super::RowRounds;
-use crate::Result;
-use crate::game::Games;
+use crate::game::{Game, Games, move_string};
 use crate::read::bytes::Input;
+use crate::read::games::GameRounds;
+use crate::read::select::{FileFilter, GameFilter, numbered};
 use crate::read::{GameFile, GameOptions};
+use crate::support::escape::path_label;
 use crate::write::table::Rows;
+use crate::{Error, Result};
 
-/// A question about each game.
+/// A question about each game. A quick job has an `answer`, and a slow one a `backlog`.
 pub(crate) trait GameJob: Send + Sync {
-    /// Writes the rows of every game of a part, and an error row for each that was not read.
-    fn answer(&self, part: &GamePart<'_>, out: &mut Rows);
+    fn filter(&self) -> &GameFilter;
+
+    /// Writes the rows of every chosen game of a part, and an error row for each that was not read.
+    fn answer(&self, _part: &GamePart<'_>, _out: &mut Rows) {}
+
+    /// An empty backlog for one file.
+    fn backlog(&self) -> Option<Box<dyn Backlog>> {
+        None
+    }
+}
+
+/// Games that are read ahead of their answers, so that a slow one leaves no thread without work.
+pub(crate) trait Backlog: Send {
+    fn add(&mut self, part: &GamePart<'_>);
+
+    fn is_full(&self) -> bool;
+
+    /// Whether every game that was added has been counted in a tally.
+    fn is_done(&self) -> bool;
+
+    /// Answers and counts a bounded number of the first games, in parallel.
+    fn work(&mut self, input: &Input, out: &mut Rows);
 }
 
 /// Consecutive games of a file.
 pub(crate) struct GamePart<'a> {
     pub(crate) games: &'a Games,
     pub(crate) first_item: u64,
-    round: &'a Round<'a>,
+    filter: &'a FileFilter,
 }
 
-struct Round<'a> {
-    input: &'a Input,
-    progress_before: u64,
-    /// Games times jobs, in all and so far.
-    answers: u64,
-    answered: AtomicU64,
-}
-
-impl GamePart<'_> {
-    /// The file, which tells a job with long items when to stop.
-    pub(crate) fn input(&self) -> &Input {
-        self.round.input
-    }
-
-    /// Moves the progress bar of a job with long items by so many games.
-    pub(crate) fn answered(&self, games: u64) {
-        let Round { input, progress_before, answers, answered } = self.round;
-        let done = answered.fetch_add(games, Relaxed) + games;
-        input.progress().worked(*progress_before, done as f64 / *answers as f64);
+impl<'a> GamePart<'a> {
+    /// The games that the job's filter lets through, with their items.
+    pub(crate) fn chosen(&self) -> impl Iterator<Item = (u64, Result<Game<'a>, &'a Error>)> {
+        self.filter.chosen(self.games, self.first_item)
     }
 }
 
 /// The flags of `options` that are on.
 pub(super) fn flags(options: &GameOptions) -> Vec<Option<String>> {
-    let GameOptions { rule, size, encoding } = options;
+    let GameOptions { rule, size, encoding, position, select } = options;
     vec![
         rule.map(|rule| format!("--rule {rule}")),
         size.map(|size| format!("--size {size}")),
         encoding.map(|encoding| format!("--encoding {encoding}")),
+        position.as_ref().map(|moves| format!("--position '{}'", move_string(moves))),
+        select.as_ref().map(|table| format!("--select {}", path_label(table))),
     ]
 }
 
+/// The jobs pick the same games, as they share the options.
 pub(super) fn rounds(
     file: GameFile,
     options: &GameOptions,
     jobs: Vec<(Arc<dyn GameJob>, Rows)>,
 ) -> Result<RowRounds> {
-    let mut next_item = 0;
-    Ok(Box::new(file.rounds(options)?.map(move |parts| match parts {
-        Ok(parts) => {
-            let first_item = next_item;
-            next_item += parts.iter().map(|games| games.len() as u64).sum::<u64>();
-            answer_round(&file.input, parts, first_item, &jobs)
+    let (first_job, empty) = &jobs[0];
+    let mut filter = FileFilter::default();
+    if first_job.filter().is_active() {
+        let label = label_of(empty);
+        if !first_job.filter().names(&label) {
+            return Ok(passed_over(&jobs, first_job.filter().near_miss(&label)));
         }
-        Err(error) => {
-            let failed = |(_, empty): &(_, Rows)| {
-                let mut rows = empty.fresh();
-                rows.tally.items = 1;
-                rows.fail(next_item, &error);
-                rows
-            };
-            jobs.iter().map(failed).enumerate().collect()
-        }
-    })))
+        filter = first_job.filter().for_file(&label);
+    }
+    let backlogs = jobs.iter().enumerate();
+    let backlogs = backlogs.filter_map(|(index, (job, _))| Some((index, job.backlog()?))).collect();
+    Ok(Box::new(FileRounds {
+        unread: Some(file.rounds(options)?),
+        input: file.input,
+        next_item: 0,
+        failure: None,
+        filter,
+        jobs,
+        backlogs,
+    }))
 }
 
-fn answer_round(
-    input: &Input,
-    parts: Vec<Games>,
-    first_item: u64,
-    jobs: &[(Arc<dyn GameJob>, Rows)],
-) -> Vec<(usize, Rows)> {
-    let mut numbered = Vec::with_capacity(parts.len());
-    let mut next_item = first_item;
-    for games in parts {
-        let count = games.len() as u64;
-        numbered.push((next_item, games));
-        next_item += count;
-    }
-    let round = &Round {
-        input,
-        progress_before: input.progress().shown(),
-        answers: (next_item - first_item) * jobs.len() as u64,
-        answered: AtomicU64::new(0),
+/// The `path` column of a block, as its notices have it.
+fn label_of(empty: &Rows) -> String {
+    let mut rows = empty.fresh();
+    rows.warn("");
+    rows.tally.notices[0].path().unwrap_or_default().to_owned()
+}
+
+/// No rows for a file that is not parsed. It counts as one item, or it would be reported as empty.
+fn passed_over(jobs: &[(Arc<dyn GameJob>, Rows)], warning: Option<String>) -> RowRounds {
+    let blocks = for_each_job(jobs, |rows| {
+        rows.tally.items = 1;
+        warning.iter().for_each(|warning| rows.warn(warning));
+    });
+    Box::new(std::iter::once(blocks))
+}
+
+fn for_each_job(jobs: &[(Arc<dyn GameJob>, Rows)], fill: impl Fn(&mut Rows)) -> Vec<(usize, Rows)> {
+    let block = |(_, empty): &(_, Rows)| {
+        let mut rows = empty.fresh();
+        fill(&mut rows);
+        rows
     };
-    let answer = |(first_item, games): (u64, Games)| {
-        jobs.iter().enumerate().map(move |(index, (job, empty))| {
-            let mut out = empty.fresh();
-            games.warnings.iter().for_each(|warning| out.warn(warning));
-            job.answer(&GamePart { games: &games, first_item, round }, &mut out);
-            out.tally.items = games.len() as u64;
-            (index, out)
-        })
-    };
-    if numbered.len() == 1 {
-        return numbered.into_iter().flat_map(answer).collect();
+    jobs.iter().map(block).enumerate().collect()
+}
+
+struct FileRounds {
+    input: Input,
+    /// `None` once the file has ended or failed.
+    unread: Option<GameRounds>,
+    next_item: u64,
+    /// What ended the file. Its row waits for those of the backlogs.
+    failure: Option<Error>,
+    filter: FileFilter,
+    jobs: Vec<(Arc<dyn GameJob>, Rows)>,
+    /// Each with the index of its job.
+    backlogs: Vec<(usize, Box<dyn Backlog>)>,
+}
+
+impl Iterator for FileRounds {
+    type Item = Vec<(usize, Rows)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if !self.backlogs.iter().any(|(_, backlog)| backlog.is_full())
+            && let Some(blocks) = self.read_round()
+        {
+            return Some(blocks);
+        }
+        if let Some((index, backlog)) = self.backlogs.iter_mut().find(|(_, it)| !it.is_done()) {
+            let mut out = self.jobs[*index].1.fresh();
+            backlog.work(&self.input, &mut out);
+            return Some(vec![(*index, out)]);
+        }
+        let error = self.failure.take()?;
+        Some(for_each_job(&self.jobs, |rows| {
+            rows.tally.items = 1;
+            if self.filter.wants_from(self.next_item) {
+                rows.fail(self.next_item, &error);
+            }
+        }))
     }
-    numbered.into_par_iter().with_max_len(1).flat_map_iter(answer).collect()
+}
+
+impl FileRounds {
+    fn read_round(&mut self) -> Option<Vec<(usize, Rows)>> {
+        match self.unread.as_mut()?.next() {
+            Some(Ok(parts)) => Some(self.answer_round(parts)),
+            Some(Err(error)) => {
+                self.unread = None;
+                self.failure = Some(error);
+                None
+            }
+            None => {
+                self.unread = None;
+                let warning = self.filter.past_the_end(self.next_item)?;
+                Some(for_each_job(&self.jobs, |rows| rows.warn(&warning)))
+            }
+        }
+    }
+
+    fn answer_round(&mut self, parts: Vec<Games>) -> Vec<(usize, Rows)> {
+        let parts = numbered(parts, &mut self.next_item);
+        let (jobs, filter) = (&self.jobs, &self.filter);
+        for (_, backlog) in &mut self.backlogs {
+            for (first_item, games) in &parts {
+                backlog.add(&GamePart { games, first_item: *first_item, filter });
+            }
+        }
+        let slow: &Vec<usize> = &self.backlogs.iter().map(|(index, _)| *index).collect();
+        let answer = |(first_item, games): (u64, Games)| {
+            jobs.iter().enumerate().map(move |(index, (job, empty))| {
+                let mut out = empty.fresh();
+                games.warnings.iter().for_each(|warning| out.warn(warning));
+                if !slow.contains(&index) {
+                    job.answer(&GamePart { games: &games, first_item, filter }, &mut out);
+                    out.tally.items = games.len() as u64;
+                }
+                (index, out)
+            })
+        };
+        if parts.len() == 1 {
+            return parts.into_iter().flat_map(answer).collect();
+        }
+        parts.into_par_iter().with_max_len(1).flat_map_iter(answer).collect()
+    }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::find::{Entry, Listing, Wanted};
+use super::select::{FileFilter, GameFilter};
 use super::{
     FileFormat, GameFile, GameOptions, GameRecord, GridFile, GridOptions, GridRecord, Io, OpenFile,
     no_item,
@@ -52,23 +53,28 @@ impl Inputs {
     ) -> Result<impl Iterator<Item = Result<GridRecord>> + Send + use<>> {
         let wanted = Wanted::new(Some(options), false, self.from)?;
         let options = options.clone();
-        self.items(wanted, move |path, file| match file {
-            OpenFile::Grids(file) => file.records(path, &options),
+        Ok(self.items(self.list(wanted)?, wanted, move |entry, file| match file {
+            OpenFile::Grids(file) => file.records(entry.path.into(), &options),
             OpenFile::Games(_) => unreachable!("only grids are wanted"),
-        })
+        }))
     }
 
-    /// Every game. Fails if the options make no sense.
+    /// Every game that the options pick. Fails if they make no sense, or name a table that cannot
+    /// be read.
     pub fn games(
         &self,
         options: &GameOptions,
     ) -> Result<impl Iterator<Item = Result<GameRecord>> + Send + use<>> {
-        options.validate()?;
+        let filter = GameFilter::new(options)?;
         let options = options.clone();
-        self.items(Wanted::new(None, true, self.from)?, move |path, file| match file {
-            OpenFile::Games(file) => file.records(path, &options),
-            OpenFile::Grids(_) => unreachable!("only games are wanted"),
-        })
+        let wanted = Wanted::new(None, true, self.from)?;
+        let mut listing = self.list(wanted)?;
+        listing.entries.retain(|entry| filter.names(entry.label()));
+        Ok(self.items(listing, wanted, move |entry, file| {
+            let OpenFile::Games(file) = file else { unreachable!("only games are wanted") };
+            let filter = filter.for_file(entry.label());
+            file.chosen_records(entry.path.into(), &options, filter)
+        }))
     }
 
     /// One grid, counted from 0, of the only file that the paths lead to.
@@ -90,16 +96,16 @@ impl Inputs {
         }
     }
 
-    fn items<T: Send + 'static, F: Fn(Arc<Path>, OpenFile) -> Items<T> + Send>(
+    fn items<T: Send + 'static, F: Fn(Entry, OpenFile) -> Items<T> + Send>(
         &self,
+        listing: Listing,
         wanted: Wanted,
         items_of: F,
-    ) -> Result<impl Iterator<Item = Result<T>> + Send + use<T, F>> {
-        let files = self.open_each(self.list(wanted)?, wanted);
-        Ok(files.flat_map(move |(entry, file)| match file {
-            Ok(file) => items_of(entry.path.into(), file),
+    ) -> impl Iterator<Item = Result<T>> + Send + use<T, F> {
+        self.open_each(listing, wanted).flat_map(move |(entry, file)| match file {
+            Ok(file) => items_of(entry, file),
             Err(error) => only(error.in_file(&entry.path)),
-        }))
+        })
     }
 
     /// Opens the files one after another, and leaves out those that a walk passes over.
@@ -186,27 +192,40 @@ impl GridFile {
 
 impl GameFile {
     pub(crate) fn records(self, path: Arc<Path>, options: &GameOptions) -> Items<GameRecord> {
-        let rounds = match self.rounds(options) {
+        self.chosen_records(path, options, FileFilter::default())
+    }
+
+    fn chosen_records(
+        self,
+        path: Arc<Path>,
+        options: &GameOptions,
+        filter: FileFilter,
+    ) -> Items<GameRecord> {
+        let mut rounds = match self.rounds(options) {
             Ok(rounds) => rounds,
             Err(error) => return only(error.in_file(&path)),
         };
-        let (own_path, options) = (Arc::clone(&path), options.clone());
+        let options = options.clone();
         // `None` once the file has failed, after which nothing in it can be trusted.
-        let records = rounds.scan(Some(0), move |next_item, round| {
-            let mut item = next_item.take()?;
+        let mut next_item = Some(0);
+        let next_round = move || {
+            let mut item = next_item.take().filter(|&item| filter.wants_from(item))?;
+            let Some(round) = rounds.next() else {
+                return (item == 0).then(|| vec![Err(no_item().in_file(&path))]);
+            };
             let parts = match self.input.verify().and(round) {
                 Ok(parts) => parts,
-                Err(error) => return Some(vec![Err(error.in_item(&own_path, item))]),
+                Err(error) => return Some(vec![Err(error.in_item(&path, item))]),
             };
             let mut records = Vec::new();
             for games in &parts {
-                records.extend(GameRecord::all_of(games, &own_path, item, &options));
+                records.extend(GameRecord::all_of(games, &path, item, &options, &filter));
                 item += games.len() as u64;
             }
-            *next_item = Some(item);
+            next_item = Some(item);
             Some(records)
-        });
-        at_least_one(records.flatten(), &path)
+        };
+        Box::new(std::iter::from_fn(next_round).flatten())
     }
 
     pub(crate) fn record(

@@ -33,6 +33,7 @@ pub(crate) mod grids;
 mod inputs;
 mod open_file;
 mod record;
+pub(crate) mod select;
 pub(crate) mod text;
 
 pub use bytes::Io;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::bytes::Input;
 use super::grids::{GridItem, PendingGrid};
+use super::select::FileFilter;
 use super::{GameOptions, Georef};
 use crate::Result;
 use crate::game::{Game, GameHeader, GameResult, Games, Move, Notes, Rule};
@@ -101,14 +102,15 @@ pub struct GameRecord {
 }
 
 impl GameRecord {
-    pub(super) fn all_of(
-        games: &Games,
+    pub(super) fn all_of<'a>(
+        games: &'a Games,
         path: &Arc<Path>,
         first_item: u64,
         options: &GameOptions,
+        filter: &'a FileFilter,
     ) -> impl Iterator<Item = Result<Self>> {
         let mut warnings = games.warnings.clone();
-        (first_item..).zip(games.iter()).map(move |(item, game)| {
+        filter.chosen(games, first_item).map(move |(item, game)| {
             let game = game.map_err(|error| error.clone().in_item(path, item))?;
             let (rule, size) = options.terms(game);
             Ok(Self {

@@ -88,7 +88,9 @@ impl Stage for InOrder {
                 duplicate_path: Label(path),
                 duplicate_item: item,
             });
-            out.values(&values[..at.fingerprint.expect("--unique")]).put(duplicate).end();
+            let (before, rest) = values.split_at(at.fingerprint.expect("--unique"));
+            let after = &rest[Fingerprint::COLUMNS.len()..];
+            out.values(before).put(duplicate).values(after).end_row();
         }
         Ok(())
     }

@@ -1,21 +1,25 @@
 //! The `omok` table.
 
+mod elo;
 mod in_order;
+mod judging;
+mod opening;
 mod summary;
+mod tournament;
 mod unique;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::plan::MakeStage;
-use super::{
-    Counter, Describe, GameJob, GamePart, JobPlan, Report, Work, flag, item_schema, only_if,
-};
-use crate::Result;
-use crate::game::{Colour, Game, GameResult, Move, Notes, Rule, fingerprint};
+use super::{Counter, Describe, JobPlan, Report, Stage, Work, item_schema, only_if};
+use crate::game::{Move, Rule};
 use crate::read::{GameOptions, GridOptions, TextEncoding};
-use crate::solve::referee::{self, Details, Reason, Verdict};
-use crate::write::table::{Column, Fields, Label, Rows, Schema, Word, columns};
+use crate::write::table::{Column, Fields, Label, Schema, Word, columns};
+use crate::{Error, Result};
 use in_order::InOrder;
+use judging::Judging;
+use tournament::{Pairing, Tournament};
 
 /// The options of [`Job::Omok`](super::Job::Omok).
 #[derive(Clone, Debug, Default)]
@@ -27,7 +31,8 @@ pub struct OmokOptions {
     pub size: Option<usize>,
     /// List only the games whose record disagrees with the replay, with the `cause`.
     pub check: bool,
-    /// Add players, date, the winning line or foul, and the points that would make five.
+    /// Add players, date, result, event, opening, the winning line or foul, and the points that
+    /// would make five.
     pub details: bool,
     /// Add `duplicate_path` and `duplicate_item` for games that repeat an earlier one.
     pub unique: bool,
@@ -35,6 +40,16 @@ pub struct OmokOptions {
     pub summary: bool,
     /// The encoding of records that declare none. Without it they are UTF-8.
     pub encoding: Option<TextEncoding>,
+    /// Add `sequence`, the game as a move string.
+    pub moves: bool,
+    /// As [`GameOptions::position`], and add `next`: the move that followed, as seen from these.
+    pub position: Option<Vec<Move>>,
+    /// As [`GameOptions::select`].
+    pub select: Option<PathBuf>,
+    /// Write one row for each rule and player, with a score and an Elo rating.
+    pub standings: bool,
+    /// Write one row for each rule, player and opponent.
+    pub crosstable: bool,
 }
 
 columns! {
@@ -72,6 +87,20 @@ columns! {
         duplicate_path: Label<'a>,
         duplicate_item: u64,
     }
+
+    struct Catalogued<'a> {
+        result: Option<Word>,
+        event: &'a str,
+        opening: Option<String>,
+    }
+
+    struct Sequence {
+        sequence: String,
+    }
+
+    struct Continuation {
+        next: Option<String>,
+    }
 }
 
 /// Indices in `COUNTED`.
@@ -93,180 +122,102 @@ fn overline_warning(games: u64) -> String {
 impl OmokOptions {
     /// How files become games.
     pub(crate) fn reading(&self) -> GameOptions {
-        GameOptions { rule: self.rule, size: self.size, encoding: self.encoding }
+        let Self { rule, size, encoding, position, select, .. } = self.clone();
+        GameOptions { rule, size, encoding, position, select }
+    }
+
+    /// The plain table of the games that are read so.
+    pub(crate) fn of_reading(games: GameOptions) -> Self {
+        let GameOptions { rule, size, encoding, position, select } = games;
+        Self { rule, size, encoding, position, select, ..Self::default() }
+    }
+
+    fn is_by_player(&self) -> bool {
+        self.standings || self.crosstable
     }
 
     fn schema(&self, for_unique: &'static [Column]) -> Schema {
+        if self.is_by_player() {
+            return item_schema(&[Pairing::COLUMNS], None);
+        }
         let own = [
             Ending::COLUMNS,
             only_if(self.check, Disagreement::COLUMNS),
             only_if(self.details, Particulars::COLUMNS),
             only_if(self.unique, for_unique),
+            only_if(self.details, Catalogued::COLUMNS),
+            only_if(self.moves, Sequence::COLUMNS),
+            only_if(self.position.is_some(), Continuation::COLUMNS),
         ];
         item_schema(&own, Some("ply"))
     }
 
+    /// The flags that are on, in the order that saved journals have.
+    fn flags(&self) -> Vec<&'static str> {
+        let flags = [
+            (self.check, "--check"),
+            (self.details, "--details"),
+            (self.unique, "--unique"),
+            (self.summary, "--summary"),
+            (self.moves, "--moves"),
+            (self.standings, "--standings"),
+            (self.crosstable, "--crosstable"),
+        ];
+        flags.into_iter().filter_map(|(on, flag)| on.then_some(flag)).collect()
+    }
+
     /// The flag, if any, whose table needs every game in one place.
     fn staged_by(&self) -> Option<&'static str> {
-        let flags = [(self.unique, "--unique"), (self.summary, "--summary")];
-        flags.into_iter().find(|&(on, _)| on).map(|(_, flag)| flag)
+        let staged = ["--unique", "--summary", "--standings", "--crosstable"];
+        self.flags().into_iter().find(|flag| staged.contains(flag))
+    }
+
+    fn refuse_contradictions(&self) -> Result<()> {
+        let (one, other) = match self.flags()[..] {
+            [.., other, by_player] if self.is_by_player() => (by_player, other),
+            _ if self.summary && self.moves => ("--summary", "--moves"),
+            _ => return Ok(()),
+        };
+        Err(Error::usage(format!("{one} makes a table of its own, and cannot go with {other}")))
+    }
+
+    fn stage(&self) -> Box<dyn Stage> {
+        if self.is_by_player() {
+            Box::new(Tournament::new(self.crosstable))
+        } else {
+            Box::new(InOrder::new(self))
+        }
     }
 }
 
 impl Describe for OmokOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let reading = self.reading();
-        reading.validate()?;
-        let flags = [
-            flag(self.check, "--check"),
-            flag(self.details, "--details"),
-            flag(self.unique, "--unique"),
-            flag(self.summary, "--summary"),
-        ];
+        self.refuse_contradictions()?;
+        let flags = self.flags().into_iter().map(|flag| Some(flag.to_owned()));
         let options = self.clone();
-        let make_stage: MakeStage = Box::new(move || Box::new(InOrder::new(&options)));
-        let judging = Judging {
-            lists_all: !self.check || self.staged_by().is_some(),
-            reading: reading.clone(),
-            options: self.clone(),
-        };
-        let work = Work::Games(reading, Arc::new(judging));
+        let make_stage: MakeStage = Box::new(move || options.stage());
+        let work = Work::Games(self.reading(), Arc::new(Judging::new(self)?));
         Ok(JobPlan {
             counters: &COUNTED,
+            also_reads: self.select.iter().cloned().collect(),
             stage: self.staged_by().map(|flag| (flag, make_stage)),
             ..JobPlan::new("omok", flags, self.schema(Fingerprint::COLUMNS), work)
         })
     }
 
     fn plain(_: &GridOptions, games: &GameOptions) -> Option<Self> {
-        let GameOptions { rule, size, encoding } = *games;
-        Some(Self { rule, size, encoding, ..Self::default() })
+        Some(Self::of_reading(games.clone()))
     }
 
     fn widest_schema() -> Schema {
-        let every_flag = Self { check: true, details: true, unique: true, ..Self::default() };
+        let every_flag = Self {
+            check: true,
+            details: true,
+            unique: true,
+            moves: true,
+            position: Some(Vec::new()),
+            ..Self::default()
+        };
         every_flag.schema(Duplicate::COLUMNS)
     }
-}
-
-struct Judging {
-    options: OmokOptions,
-    reading: GameOptions,
-    /// Whether games that agree with their record get a row from the workers.
-    lists_all: bool,
-}
-
-impl GameJob for Judging {
-    fn answer(&self, part: &GamePart<'_>, out: &mut Rows) {
-        if !self.options.check {
-            out.reserve(part.games.len());
-        }
-        let mut scratch = Vec::new();
-        for (item, game) in (part.first_item..).zip(part.games.iter()) {
-            match game {
-                Ok(game) => match self.judge(game, out) {
-                    Ok(verdict) => self.row(item, game, verdict, &mut scratch, out),
-                    Err(error) => out.fail(item, &error),
-                },
-                Err(error) => out.fail(item, error),
-            }
-            if item == part.first_item {
-                // The first row shows roughly what the rest will take.
-                out.bytes.reserve((out.bytes.len().min(200) + 8) * (part.games.len() - 1));
-            }
-        }
-    }
-}
-
-impl Judging {
-    #[inline(always)]
-    fn judge(&self, game: Game, out: &mut Rows) -> Result<Verdict> {
-        let (rule, size) = self.reading.terms(game);
-        let is_stated = game.header.rule.is_some() && !game.header.rule_is_assumed;
-        if self.reading.rule.is_some() || is_stated {
-            return referee::replay_after(game.moves, game.set_up, rule, size);
-        }
-        let (verdict, rests_on_overline) = if game.set_up == 0 {
-            referee::replay_noting_overline(game.moves, rule, size)?
-        } else {
-            let under = |rule| referee::replay_after(game.moves, game.set_up, rule, size);
-            (under(rule)?, under(Rule::Standard)? != under(Rule::Freestyle)?)
-        };
-        out.tally.counts[OVERLINES] += u64::from(rests_on_overline);
-        Ok(verdict)
-    }
-
-    #[inline(always)]
-    fn row(
-        &self,
-        item: u64,
-        game: Game,
-        verdict: Verdict,
-        scratch: &mut Vec<Move>,
-        out: &mut Rows,
-    ) {
-        let cause = if self.options.check { disagreement(game, verdict) } else { None };
-        out.tally.counts[DISAGREEMENTS] += u64::from(cause.is_some());
-        if cause.is_none() && !self.lists_all {
-            return;
-        }
-        let (rule, size) = self.reading.terms(game);
-        out.begin(item).put(Ending {
-            rule: Word(rule.name()),
-            size,
-            moves: game.moves.len() - game.set_up,
-            ply: verdict.ply.map_or(-1, |ply| ply as i64),
-            winner: Word(verdict.winner.map_or("none", Colour::name)),
-            reason: Word(verdict.reason.name()),
-            recorded: game.header.recorded.map(|recorded| Word(recorded.name())),
-        });
-        if self.options.check {
-            out.put(cause.map(|cause| Disagreement { cause }));
-        }
-        if self.options.details {
-            put_particulars(
-                game,
-                &Details::after(game.moves, game.set_up, rule, size, verdict),
-                out,
-            );
-        }
-        if self.options.unique {
-            let whole = fingerprint(game.moves, size, scratch);
-            out.put(Fingerprint {
-                fingerprint_high: (whole >> 64) as i64,
-                fingerprint_low: whole as i64,
-            });
-        }
-        out.end();
-    }
-}
-
-/// Every way in which the record is at odds with the replay. A game that the moves leave
-/// undecided may have ended by resignation, time or agreement, so any result fits it.
-fn disagreement(game: Game, verdict: Verdict) -> Option<String> {
-    let ply = verdict.ply?;
-    let replayed = verdict.winner.map_or(GameResult::Draw, GameResult::Win);
-    let causes = [
-        (game.header.recorded.is_some_and(|recorded| recorded != replayed), "other-winner"),
-        (game.set_up + ply < game.moves.len(), "moves-after-end"),
-        (matches!(verdict.reason, Reason::Occupied | Reason::OffBoard), "impossible-move"),
-    ];
-    let found: Vec<_> =
-        causes.into_iter().filter_map(|(holds, cause)| holds.then_some(cause)).collect();
-    (!found.is_empty()).then(|| found.join(" "))
-}
-
-fn put_particulars(game: Game, details: &Details, out: &mut Rows) {
-    let unstated = Notes::default();
-    let notes = game.notes.unwrap_or(&unstated);
-    let listed = |points: &[Move]| points.iter().map(Move::to_string).collect::<Vec<_>>().join(" ");
-    out.put(Particulars {
-        black: &notes.black,
-        white: &notes.white,
-        date: &notes.date,
-        line: listed(&details.line),
-        foul: listed(details.foul.as_slice()),
-        black_fives: listed(&details.threats[0]),
-        white_fives: listed(&details.threats[1]),
-    });
 }

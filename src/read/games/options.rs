@@ -1,9 +1,10 @@
-//! The choices that say what game records leave out, or overrule what they state.
+//! The choices that pick games, say what their records leave out, or overrule what they state.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::game::{Game, Rule, check_size};
+use crate::game::{Game, Move, Rule, check_size};
 use crate::{Error, Result};
 
 /// How files become games.
@@ -16,6 +17,11 @@ pub struct GameOptions {
     pub size: Option<usize>,
     /// The encoding of records that declare none. Without it they are UTF-8.
     pub encoding: Option<TextEncoding>,
+    /// Only games whose position after as many moves is this one, reached in any order, turned or
+    /// mirrored.
+    pub position: Option<Vec<Move>>,
+    /// Only games whose `path` and `item` are in this table: CSV, TSV, JSON or Parquet.
+    pub select: Option<PathBuf>,
 }
 
 impl GameOptions {

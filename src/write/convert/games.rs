@@ -10,8 +10,9 @@ use tempfile::TempDir;
 
 use super::losses::Loss;
 use super::{Conversion, Converted};
-use crate::game::{Game, GameHeader, GameResult, Games, fingerprint};
+use crate::game::{Game, GameHeader, GameResult, Games, Rule, fingerprint};
 use crate::read::games::{self, Encoder, GameFormat, Writer};
+use crate::read::select::{FileFilter, numbered};
 use crate::read::{GameFile, no_item};
 use crate::support::escape::printable;
 use crate::support::seen::Seen;
@@ -79,7 +80,8 @@ fn unwritable(error: io::Error, path: &Path) -> Error {
 struct EncodedPart {
     /// Those of the games that are sound and fit the format.
     bytes: Vec<u8>,
-    games: Vec<Result<EncodedGame>>,
+    /// Each with its item.
+    games: Vec<(u64, Result<EncodedGame>)>,
     /// The first loss of each kind.
     losses: Vec<Loss>,
     warnings: Vec<String>,
@@ -105,24 +107,32 @@ impl<'a> GameConverter<'a> {
         Ok(Self { conversion, encoder, sink, seen: Seen::new(), warned_of, done })
     }
 
-    /// Adds every game of a file. After an error the output holds the games before it.
-    pub(super) fn add(&mut self, file: &GameFile, warn: &mut dyn FnMut(&str)) -> Result<()> {
+    /// Adds the chosen games of a file. After an error the output holds the games before it.
+    pub(super) fn add(
+        &mut self,
+        file: &GameFile,
+        filter: &FileFilter,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<()> {
         let (conversion, encoder) = (self.conversion, self.encoder);
+        let mut rounds = file.rounds(&conversion.games)?;
         let mut items = 0;
-        for round in file.rounds(&conversion.games)? {
-            let parts: Vec<_> = round
-                .map_err(|error| file.input.explain(error))?
+        while filter.wants_from(items)
+            && let Some(round) = rounds.next()
+        {
+            let round = round.map_err(|error| file.input.explain(error))?;
+            let parts: Vec<_> = numbered(round, &mut items)
                 .into_par_iter()
-                .map(|games| encode(games, conversion, encoder))
+                .map(|(first_item, games)| encode(&games, first_item, filter, conversion, encoder))
                 .collect();
             file.input.verify()?;
-            for part in parts {
-                let count = part.games.len() as u64;
-                self.write_part(part, items, warn)?;
-                items += count;
-            }
+            parts.into_iter().try_for_each(|part| self.write_part(part, warn))?;
         }
-        if items == 0 { Err(no_item()) } else { Ok(()) }
+        if items == 0 {
+            return Err(no_item());
+        }
+        filter.past_the_end(items).iter().for_each(|warning| warn(warning));
+        Ok(())
     }
 
     pub(super) fn finish(self) -> Result<Converted> {
@@ -132,12 +142,7 @@ impl<'a> GameConverter<'a> {
         Ok(self.done)
     }
 
-    fn write_part(
-        &mut self,
-        part: EncodedPart,
-        first_item: u64,
-        warn: &mut dyn FnMut(&str),
-    ) -> Result<()> {
+    fn write_part(&mut self, part: EncodedPart, warn: &mut dyn FnMut(&str)) -> Result<()> {
         part.warnings.iter().for_each(|warning| warn(warning));
         for loss in part.losses {
             if note_once(&mut self.warned_of, loss) {
@@ -145,7 +150,7 @@ impl<'a> GameConverter<'a> {
             }
         }
         let mut rest = &part.bytes[..];
-        for (item, game) in (first_item..).zip(part.games) {
+        for (item, game) in part.games {
             match game.map_err(|error| error.at(format_args!("item {item}"))) {
                 Ok(game) => {
                     let (bytes, after) = rest.split_at(game.length);
@@ -227,20 +232,29 @@ fn note_once(losses: &mut Vec<Loss>, loss: Loss) -> bool {
     is_new
 }
 
-fn encode(mut games: Games, conversion: &Conversion<'_>, encoder: &Encoder) -> EncodedPart {
-    let mut part =
-        EncodedPart { warnings: std::mem::take(&mut games.warnings), ..Default::default() };
+fn encode(
+    games: &Games,
+    first_item: u64,
+    filter: &FileFilter,
+    conversion: &Conversion<'_>,
+    encoder: &Encoder,
+) -> EncodedPart {
+    let mut part = EncodedPart { warnings: games.warnings.clone(), ..Default::default() };
     let mut scratch = Vec::new();
     let options = &conversion.games;
-    for game in games.iter() {
+    for (item, game) in filter.chosen(games, first_item) {
         let encoded = game.map_err(Error::clone).and_then(|read| {
             let (_, size) = options.terms(read);
-            let header = GameHeader {
+            let mut header = GameHeader {
                 rule: options.rule.or(read.header.rule),
                 rule_is_assumed: options.rule.is_none() && read.header.rule_is_assumed,
                 size: size as u8,
                 ..read.header
             };
+            if header.rule.is_none() && (encoder.stored_rule)(header).is_some() {
+                // The format would read its silence as a rule, so it must state the one assumed.
+                header.rule = Some(Rule::default());
+            }
             let game = Game { header, ..read };
             let start = part.bytes.len();
             (encoder.encode)(game, &mut part.bytes)
@@ -252,10 +266,10 @@ fn encode(mut games: Games, conversion: &Conversion<'_>, encoder: &Encoder) -> E
             Ok(EncodedGame {
                 length: part.bytes.len() - start,
                 recorded: header.recorded,
-                fingerprint: conversion.unique.then(|| fingerprint(game.moves, size, &mut scratch)),
+                fingerprint: conversion.unique.then(|| fingerprint(game, size, &mut scratch)),
             })
         });
-        part.games.push(encoded);
+        part.games.push((item, encoded));
     }
     part
 }

@@ -9,6 +9,7 @@ use std::path::Path;
 use crate::read::bytes::{extension, uncompressed_name};
 use crate::read::find::{Entry, Wanted};
 use crate::read::games::GameFormat;
+use crate::read::select::GameFilter;
 use crate::read::{GameOptions, GridOptions, Inputs, OpenFile};
 use crate::write::grids::GridEncoding;
 use crate::write::guard::origin_mark;
@@ -49,18 +50,23 @@ enum Converter<'a> {
 impl Conversion<'_> {
     /// `say` hears warnings, and the errors that `keep_going` passes over.
     pub(crate) fn run(&self, say: &dyn Fn(String)) -> Result<Converted> {
-        self.games.validate()?;
+        let filter = &GameFilter::new(&self.games)?;
+        if filter.is_active() && self.game_format.is_none() {
+            return Err(Error::usage("--position and --select pick games, not grids"));
+        }
         let folder = self.is_folder().then(|| NewFolder::create(self.output)).transpose()?;
         let mut output = folder.is_none().then(|| Output::create(self.output)).transpose()?;
-        let grids = self.grid_encoding.map(|_| &self.grids);
+        output.iter().try_for_each(|output| output.spare(self.games.select.as_slice()))?;
+        let grids = self.grid_encoding.filter(|_| !filter.is_active()).map(|_| &self.grids);
         let wanted = Wanted::new(grids, self.game_format.is_some(), self.inputs.from)?;
-        let listing = self.inputs.list_apart_from(wanted, &output)?;
+        let mut listing = self.inputs.list_apart_from(wanted, &output)?;
+        filter.drop_unnamed(&mut listing, say)?;
         let skipped = listing.skipped.clone();
         // A named file of the other kind is then refused as such, and not as a damaged one.
         let mut files = self.inputs.open_each(listing, wanted.naming_any_kind()).peekable();
         let as_games = match files.peek() {
             None => return Err(self.nothing_to_convert(skipped.iter().map(|(ending, _)| ending))),
-            Some((_, Ok(OpenFile::Grids(_)))) => self.grid_encoding.is_none(),
+            Some((_, Ok(OpenFile::Grids(_)))) => grids.is_none(),
             Some(_) => self.game_format.is_some(),
         };
         if let Some(output) = &output {
@@ -81,7 +87,7 @@ impl Conversion<'_> {
         };
         let mut failed_files = 0;
         for (entry, file) in files {
-            match self.add(&mut converter, &entry, file, say) {
+            match self.add(&mut converter, &entry, file, filter, say) {
                 Err(error) if self.keep_going && as_games && is_fault_of_file(&error) => {
                     say(error.to_string());
                     failed_files += 1;
@@ -94,7 +100,9 @@ impl Conversion<'_> {
             Converter::Games(converter) => converter.finish()?,
         };
         if converted.items == 0 {
-            return Err(Error::malformed("nothing could be converted"));
+            let is_unmatched = filter.is_active() && converted.failed + failed_files == 0;
+            let why = if is_unmatched { "no game matches" } else { "nothing could be converted" };
+            return Err(Error::malformed(why));
         }
         if let Some(mut output) = output {
             output.mark(origin_mark(&self.inputs.paths), Keep::IfPossible);
@@ -134,8 +142,10 @@ impl Conversion<'_> {
         converter: &mut Converter<'_>,
         entry: &Entry,
         file: Result<OpenFile>,
+        filter: &GameFilter,
         say: &dyn Fn(String),
     ) -> Result<()> {
+        let filter = &filter.for_file(entry.label());
         let warn =
             &mut |warning: &str| say(Notice::warning(Some(entry.label()), warning).to_string());
         let mismatch = |has: &str, holds: &str| {
@@ -145,11 +155,13 @@ impl Conversion<'_> {
             (Converter::Grids(converter), OpenFile::Grids(file)) => {
                 converter.add(file.records(entry.path.as_path().into(), &self.grids), warn)
             }
-            (Converter::Games(converter), OpenFile::Games(file)) => converter.add(&file, warn),
+            (Converter::Games(converter), OpenFile::Games(file)) => {
+                converter.add(&file, filter, warn)
+            }
             (Converter::Grids(_), OpenFile::Games(_)) => mismatch("games", "grids"),
             (Converter::Games(converter), OpenFile::Grids(file)) => match file.unless_plain_grids()
             {
-                Some(file) => converter.add(&file, warn),
+                Some(file) => converter.add(&file, filter, warn),
                 None => mismatch("grids", "games"),
             },
         });

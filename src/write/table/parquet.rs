@@ -1,4 +1,4 @@
-//! Parquet tables, written a row group at a time and read back for merging.
+//! Parquet tables, written a row group at a time and read back a row at a time.
 
 use std::fs::File;
 use std::sync::Arc;
@@ -135,21 +135,34 @@ impl RowSink for ParquetSink<'_> {
     }
 }
 
-/// The column names and rows of a Parquet file.
-pub(super) fn read(file: File) -> Result<(Vec<String>, Records)> {
+/// The names of the `wanted` columns of a Parquet file, and their rows.
+pub(super) fn read(file: File, wanted: fn(&str) -> bool) -> Result<(Vec<String>, Records)> {
     let reader = SerializedFileReader::new(file)?;
-    let fields = reader.metadata().file_metadata().schema().get_fields();
+    let schema = reader.metadata().file_metadata().schema();
+    let fields = schema.get_fields().iter().filter(|field| wanted(field.name()));
+    let fields: Vec<_> = fields.cloned().collect();
     let names = fields.iter().map(|field| field.name().to_owned()).collect();
-    let cell = |(name, field): (String, Field)| match field {
-        Field::Null => Ok(OwnedValue::Null),
-        Field::Long(number) => Ok(OwnedValue::Int(number)),
-        Field::Double(number) => Ok(OwnedValue::Float(number)),
-        Field::Str(text) => Ok(OwnedValue::Text(text)),
-        _ => Err(Error::malformed(format!(
-            "column `{name}` has a type that gridmill does not write"
-        ))),
-    };
-    let records =
-        reader.into_iter().map(move |row| row?.into_columns().into_iter().map(cell).collect());
+    let projection = Type::group_type_builder(schema.name()).with_fields(fields).build()?;
+    let rows = reader.into_iter().project(Some(projection))?;
+    let records = rows.map(|row| row?.into_columns().into_iter().map(cell).collect());
     Ok((names, Box::new(records)))
+}
+
+fn cell((name, field): (String, Field)) -> Result<OwnedValue> {
+    Ok(match field {
+        Field::Null => OwnedValue::Null,
+        Field::Str(text) => OwnedValue::Text(text),
+        Field::Long(number) => OwnedValue::Int(number),
+        Field::Int(number) => OwnedValue::Int(number.into()),
+        Field::Short(number) => OwnedValue::Int(number.into()),
+        Field::Byte(number) => OwnedValue::Int(number.into()),
+        Field::UInt(number) => OwnedValue::Int(number.into()),
+        Field::UShort(number) => OwnedValue::Int(number.into()),
+        Field::UByte(number) => OwnedValue::Int(number.into()),
+        Field::Double(number) => OwnedValue::Float(number),
+        Field::Float(number) => OwnedValue::Float(number.into()),
+        Field::ULong(_) | Field::Decimal(_) => OwnedValue::Text(field.to_string()),
+        Field::Bytes(bytes) => OwnedValue::Text(bytes.as_utf8()?.to_owned()),
+        _ => return Err(Error::malformed(format!("column `{name}` holds no number or text"))),
+    })
 }

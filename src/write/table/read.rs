@@ -1,11 +1,11 @@
-//! Reading gridmill's own tables back.
+//! Reading gridmill's own tables back, and Parquet tables that other programs made of them.
 
 use std::io::BufRead;
 use std::path::Path;
 
 use super::{Column, ColumnType, Value};
 use crate::read::Io;
-use crate::read::bytes::Reader;
+use crate::read::bytes::{Input, Reader};
 use crate::read::find::Entry;
 use crate::support::control::FileProgress;
 use crate::support::escape;
@@ -52,24 +52,43 @@ impl OwnedValue {
 
 pub(crate) type Records = Box<dyn Iterator<Item = Result<Vec<OwnedValue>>>>;
 
+/// A table's file, with any compression undone.
+pub(crate) struct TableFile {
+    pub(crate) input: Input,
+    #[cfg(feature = "parquet")]
+    entry: Entry,
+}
+
+impl TableFile {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let entry =
+            Entry::stat(path.to_owned(), true).ok_or_else(|| Error::usage("it is a directory"))?;
+        let stored = entry.open_stored(Io::Read, FileProgress::default(), &|_| Ok(()))?;
+        Ok(Self {
+            input: stored.unwrapped(&|_| Ok(()))?,
+            #[cfg(feature = "parquet")]
+            entry,
+        })
+    }
+
+    /// The rows of a Parquet file, with only those columns whose names are `wanted`.
+    #[cfg(feature = "parquet")]
+    pub(crate) fn parquet(&self, wanted: fn(&str) -> bool) -> Result<(Vec<String>, Records)> {
+        let path = &self.entry.path;
+        let is_as_stored = self.input.len() as u64 == self.entry.size() && path.is_file();
+        let file = if is_as_stored { std::fs::File::open(path)? } else { self.input.to_file()? };
+        super::parquet::read(file, wanted)
+    }
+}
+
 /// A table's columns, out of those `known`, and its rows. An empty JSONL file has no columns.
 pub(crate) fn open(path: &Path, known: &[Column]) -> Result<(Vec<Column>, Records)> {
-    let entry =
-        Entry::stat(path.to_owned(), true).ok_or_else(|| Error::usage("it is a directory"))?;
-    let input = entry.open_stored(Io::Read, FileProgress::default(), &|_| Ok(()))?;
-    let input = input.unwrapped(&|_| Ok(()))?;
-    let mut reader = input.reader();
+    let file = TableFile::open(path)?;
+    let mut reader = file.input.reader();
     let head = reader.fill_buf()?;
     let (names, records) = match head {
         #[cfg(feature = "parquet")]
-        [b'P', b'A', b'R', b'1', ..] => {
-            let is_as_stored = input.len() as u64 == entry.size() && path.is_file();
-            super::parquet::read(if is_as_stored {
-                std::fs::File::open(path)?
-            } else {
-                input.to_file()?
-            })?
-        }
+        [b'P', b'A', b'R', b'1', ..] => file.parquet(|_| true)?,
         [] | [b'{', ..] => json_lines(reader)?,
         _ => {
             let delimiter = head.iter().find(|byte| b",\t;".contains(byte)).copied();

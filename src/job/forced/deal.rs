@@ -1,0 +1,82 @@
+//! Dealing out tasks of which a few take a million times as long as the rest.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Condvar, Mutex};
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+/// Tasks for each thread before the threads try to stop together.
+const STRIDE: usize = 1 << 14;
+/// How long a thread waits for the others to stop, before it takes on more instead.
+const PATIENCE: Duration = Duration::from_millis(1);
+
+struct Deal {
+    next: AtomicUsize,
+    /// No task from here on is claimed. It only grows, and never past `end`.
+    goal: AtomicUsize,
+    end: usize,
+    is_closed: AtomicBool,
+    working: Mutex<usize>,
+    all_stopped: Condvar,
+}
+
+/// Runs the first of some `tasks`, one to a thread at a time, and gives the first that was not run
+/// and the state of each thread. All before it have been run.
+///
+/// The threads stop at a moment when none is on a slow task, so none waits for long unless the
+/// tasks run out, or one returns false, which ends the deal.
+pub(super) fn some_of<S: Default + Send>(
+    tasks: Range<usize>,
+    task: impl Fn(&mut S, usize) -> bool + Sync,
+) -> (usize, Vec<S>) {
+    let threads = rayon::current_num_threads().min(tasks.len());
+    let deal = Deal {
+        next: AtomicUsize::new(tasks.start),
+        goal: AtomicUsize::new(tasks.end.min(tasks.start + threads * STRIDE)),
+        end: tasks.end,
+        is_closed: AtomicBool::new(false),
+        working: Mutex::new(0),
+        all_stopped: Condvar::new(),
+    };
+    let work = |_| {
+        let mut state = S::default();
+        loop {
+            deal.work_to_goal(|index| task(&mut state, index));
+            if !deal.is_held_up() {
+                return state;
+            }
+            let further = deal.next.load(Relaxed) + threads * STRIDE;
+            deal.goal.fetch_max(further.min(deal.end), Relaxed);
+        }
+    };
+    let states = (0..threads).into_par_iter().with_max_len(1).map(work).collect();
+    (deal.next.into_inner(), states)
+}
+
+impl Deal {
+    fn work_to_goal(&self, mut task: impl FnMut(usize) -> bool) {
+        *self.working.lock().expect("no task runs under the lock") += 1;
+        let claim = |next| (next < self.goal.load(Relaxed)).then_some(next + 1);
+        while !self.is_closed.load(Relaxed)
+            && let Ok(index) = self.next.fetch_update(Relaxed, Relaxed, claim)
+        {
+            if !task(index) {
+                self.is_closed.store(true, Relaxed);
+            }
+        }
+        *self.working.lock().expect("no task runs under the lock") -= 1;
+        self.all_stopped.notify_all();
+    }
+
+    /// Whether another thread is on a slow task, and there are more to take on meanwhile.
+    fn is_held_up(&self) -> bool {
+        if self.is_closed.load(Relaxed) || self.next.load(Relaxed) == self.end {
+            return false;
+        }
+        let working = self.working.lock().expect("no task runs under the lock");
+        let waited = self.all_stopped.wait_timeout_while(working, PATIENCE, |count| *count > 0);
+        waited.is_ok_and(|(_, wait)| wait.timed_out())
+    }
+}

@@ -1,0 +1,217 @@
+//! What the workers of `omok` do with each game.
+
+use super::opening::opening;
+use super::{
+    Catalogued, Continuation, DISAGREEMENTS, Disagreement, Ending, Fingerprint, OVERLINES,
+    OmokOptions, Pairing, Particulars, Sequence,
+};
+use crate::game::{Colour, Game, GameResult, Move, Notes, Rule, fingerprint, move_string};
+use crate::job::{GameJob, GamePart};
+use crate::read::GameOptions;
+use crate::read::select::GameFilter;
+use crate::solve::referee::{self, Details, Reason, Verdict};
+use crate::write::table::{Rows, Word};
+use crate::{Error, Result};
+
+pub(super) struct Judging {
+    options: OmokOptions,
+    reading: GameOptions,
+    /// Whether games that agree with their record get a row from the workers.
+    lists_all: bool,
+    /// Whether rows have more columns than those of `Ending` and `Disagreement`.
+    has_extras: bool,
+    filter: GameFilter,
+}
+
+impl GameJob for Judging {
+    fn filter(&self) -> &GameFilter {
+        &self.filter
+    }
+
+    fn answer(&self, part: &GamePart<'_>, out: &mut Rows) {
+        if self.filter.is_active() || self.options.is_by_player() {
+            return self.answer_chosen(part, out);
+        }
+        if !self.options.check {
+            out.reserve(part.games.len());
+        }
+        let mut scratch = Vec::new();
+        for (item, game) in (part.first_item..).zip(part.games.iter()) {
+            self.answer_one(item, game, &mut scratch, out);
+            if item == part.first_item {
+                // The first row shows roughly what the rest will take.
+                out.bytes.reserve((out.bytes.len().min(200) + 8) * (part.games.len() - 1));
+            }
+        }
+    }
+}
+
+impl Judging {
+    pub(super) fn new(options: &OmokOptions) -> Result<Self> {
+        let reading = options.reading();
+        Ok(Self {
+            lists_all: !options.check || options.staged_by().is_some(),
+            has_extras: options.details
+                || options.unique
+                || options.moves
+                || options.position.is_some(),
+            filter: GameFilter::new(&reading)?,
+            reading,
+            options: options.clone(),
+        })
+    }
+
+    /// Kept apart, so that the loop of a plain run tests for none of this.
+    #[inline(never)]
+    fn answer_chosen(&self, part: &GamePart<'_>, out: &mut Rows) {
+        let mut scratch = Vec::new();
+        for (item, game) in part.chosen() {
+            match game {
+                Ok(game) if self.options.is_by_player() => match self.pairing(game, out) {
+                    Ok(pairing) => out.begin(item).put(pairing).end(),
+                    Err(error) => out.fail(item, &error),
+                },
+                _ => self.answer_one(item, game, &mut scratch, out),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn answer_one(
+        &self,
+        item: u64,
+        game: Result<Game, &Error>,
+        scratch: &mut Vec<Move>,
+        out: &mut Rows,
+    ) {
+        match game {
+            Ok(game) => match self.judge(game, out) {
+                Ok(verdict) => self.row(item, game, verdict, scratch, out),
+                Err(error) => out.fail(item, &error),
+            },
+            Err(error) => out.fail(item, error),
+        }
+    }
+
+    fn pairing<'a>(&self, game: Game<'a>, out: &mut Rows) -> Result<Pairing<'a>> {
+        Ok(Pairing {
+            rule: Word(self.reading.terms(game).0.name()),
+            black: game.notes.map_or("", |notes| &notes.black),
+            white: game.notes.map_or("", |notes| &notes.white),
+            result: result(game, self.judge(game, out)?),
+        })
+    }
+
+    #[inline(always)]
+    fn judge(&self, game: Game, out: &mut Rows) -> Result<Verdict> {
+        let (rule, size) = self.reading.terms(game);
+        let is_stated = game.header.rule.is_some() && !game.header.rule_is_assumed;
+        if self.reading.rule.is_some() || is_stated {
+            return referee::replay_after(game.moves, game.set_up, rule, size);
+        }
+        let (verdict, rests_on_overline) = if game.set_up == 0 {
+            referee::replay_noting_overline(game.moves, rule, size)?
+        } else {
+            let under = |rule| referee::replay_after(game.moves, game.set_up, rule, size);
+            (under(rule)?, under(Rule::Standard)? != under(Rule::Freestyle)?)
+        };
+        out.tally.counts[OVERLINES] += u64::from(rests_on_overline);
+        Ok(verdict)
+    }
+
+    #[inline(always)]
+    fn row(
+        &self,
+        item: u64,
+        game: Game,
+        verdict: Verdict,
+        scratch: &mut Vec<Move>,
+        out: &mut Rows,
+    ) {
+        let cause = if self.options.check { disagreement(game, verdict) } else { None };
+        out.tally.counts[DISAGREEMENTS] += u64::from(cause.is_some());
+        if cause.is_none() && !self.lists_all {
+            return;
+        }
+        let (rule, size) = self.reading.terms(game);
+        out.begin(item).put(Ending {
+            rule: Word(rule.name()),
+            size,
+            moves: game.moves.len() - game.set_up,
+            ply: verdict.ply.map_or(-1, |ply| ply as i64),
+            winner: Word(verdict.winner.map_or("none", Colour::name)),
+            reason: Word(verdict.reason.name()),
+            recorded: game.header.recorded.map(|recorded| Word(recorded.name())),
+        });
+        if self.options.check {
+            out.put(cause.map(|cause| Disagreement { cause }));
+        }
+        if self.has_extras {
+            self.put_extras(game, verdict, scratch, out);
+        }
+        out.end();
+    }
+
+    fn put_extras(&self, game: Game, verdict: Verdict, scratch: &mut Vec<Move>, out: &mut Rows) {
+        let (rule, size) = self.reading.terms(game);
+        if self.options.details {
+            let details = Details::after(game.moves, game.set_up, rule, size, verdict);
+            put_particulars(game, &details, out);
+        }
+        if self.options.unique {
+            let whole = fingerprint(game, size, scratch);
+            out.put(Fingerprint {
+                fingerprint_high: (whole >> 64) as i64,
+                fingerprint_low: whole as i64,
+            });
+        }
+        if self.options.details {
+            out.put(Catalogued {
+                result: result(game, verdict),
+                event: game.notes.map_or("", |notes| &notes.event),
+                opening: opening(game, size),
+            });
+        }
+        if self.options.moves {
+            out.put(Sequence { sequence: move_string(game.moves) });
+        }
+        if let Some(position) = self.filter.position() {
+            out.put(Continuation { next: position.next(game).map(|next| move_string(&[next])) });
+        }
+    }
+}
+
+/// By the moves if they decide the game, and else as recorded.
+fn result(game: Game, verdict: Verdict) -> Option<Word> {
+    let replayed = verdict.ply.map(|_| verdict.winner.map_or(GameResult::Draw, GameResult::Win));
+    replayed.or(game.header.recorded).map(|result| Word(result.name()))
+}
+
+/// Every way in which the record is at odds with the replay. A game that the moves leave
+/// undecided may have ended by resignation, time or agreement, so any result fits it.
+fn disagreement(game: Game, verdict: Verdict) -> Option<String> {
+    let ply = verdict.ply?;
+    let replayed = verdict.winner.map_or(GameResult::Draw, GameResult::Win);
+    let causes = [
+        (game.header.recorded.is_some_and(|recorded| recorded != replayed), "other-winner"),
+        (game.set_up + ply < game.moves.len(), "moves-after-end"),
+        (matches!(verdict.reason, Reason::Occupied | Reason::OffBoard), "impossible-move"),
+    ];
+    let found: Vec<_> =
+        causes.into_iter().filter_map(|(holds, cause)| holds.then_some(cause)).collect();
+    (!found.is_empty()).then(|| found.join(" "))
+}
+
+fn put_particulars(game: Game, details: &Details, out: &mut Rows) {
+    let unstated = Notes::default();
+    let notes = game.notes.unwrap_or(&unstated);
+    out.put(Particulars {
+        black: &notes.black,
+        white: &notes.white,
+        date: &notes.date,
+        line: move_string(&details.line),
+        foul: move_string(details.foul.as_slice()),
+        black_fives: move_string(&details.threats[0]),
+        white_fives: move_string(&details.threats[1]),
+    });
+}
