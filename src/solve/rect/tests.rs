@@ -106,7 +106,7 @@ fn branching_matches_the_reference() {
     announce_levels("rect, branch and bound");
     for_each_pool(|| {
         for case in 0..150 {
-            let (rows, cols) = [(20, 20), (300, 70), (40, 1500), (280, 500)][random.below(4)];
+            let (rows, cols) = [(20, 20), (300, 70), (70, 4000), (280, 500)][random.below(4)];
             let (rows, cols) =
                 (edgy_length(&mut random, 16, rows), edgy_length(&mut random, 64, cols));
             let bitmap = pattern(&mut random, rows, cols);

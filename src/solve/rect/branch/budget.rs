@@ -19,7 +19,7 @@ const SAMPLES: usize = 16;
 const PASS_STAKE: f64 = 0.04;
 const TALL_STAKE: f64 = 0.1;
 /// Added to each, since climbing to a first good rectangle takes about this on any grid.
-const START_WORK: f64 = 20_000.0;
+const START_WORK: f64 = 40_000.0;
 /// The share that branching may take in all, and that the rest of a pass may be expected to take.
 const MOST: f64 = 0.8;
 

@@ -15,12 +15,14 @@ use crate::solve::square::bitwise::exact_runs::{next_run, run_end};
 use crate::solve::square::bitwise::row_cache::{RowCache, full_row};
 use crate::solve::square::bitwise::runs::{RunTest, SLACK};
 
-/// What the budget is charged for a branch, for each row that it reads, and for each row that must
-/// be fetched from the source again. Words are charged at `WORDS_A_WORK` to the unit.
+/// What the budget is charged for a branch, and for each row that it reads.
 const BRANCH_WORK: u64 = 40;
 const ROW_WORK: u64 = 3;
-const FETCHED_ROW_WORK: u64 = 200;
+/// Words that are ANDed, and bytes that the source fills, for one unit of work.
 const WORDS_A_WORK: u64 = 4;
+const FILLED_BYTES_A_WORK: u64 = 4;
+/// Fewer words than this are read rather than skipped: they share cache lines with those round them.
+const LEAST_SKIPPED_WORDS: usize = 16;
 /// Work is reported in lots of this much, since the budget is shared between threads.
 const REPORT_WORK: u64 = 2000;
 
@@ -241,20 +243,49 @@ impl<'a> Grower<'a> {
         self.branches[first_new..].sort_unstable_by_key(Branch::bound);
     }
 
+    /// Leaves the AND of `block` in `span` of `patch`.
     #[inline(always)]
     fn load_patch(&mut self, block: Range<usize>, span: Range<usize>) {
-        let Branching { pyramid, level, .. } = *self.search;
-        let words_work = span.len() as u64 / WORDS_A_WORK;
+        let Branching { grid, pyramid, level, .. } = *self.search;
         self.patch[span.clone()].fill(u64::MAX);
+        self.unreported += span.len() as u64 / WORDS_A_WORK;
         if block.len() >= pyramid.block_rows {
             pyramid.get(block, &mut self.cache, level).and_into(span, &mut self.patch);
-            self.unreported += 2 * words_work;
-        } else {
-            let rows = block.len() as u64;
-            let was_at_hand = self.cache.and_patch(block, span, &mut self.patch);
-            let row_work = if was_at_hand { ROW_WORK } else { FETCHED_ROW_WORK + words_work };
-            self.unreported += rows * (row_work + words_work) + words_work;
+            return;
         }
+        // The branches of one wide rectangle come back to the same rows many times.
+        let keep = 4 * span.len() >= pyramid.words();
+        let top = block.start - block.start % pyramid.block_rows;
+        let holder = top..top + pyramid.block_rows;
+        if span.len() <= LEAST_SKIPPED_WORDS || holder.end > grid.rows() {
+            self.read_patch(block, span, keep);
+            return;
+        }
+        // Words that are full in the pyramid's block are full in any part of it. In a solid shape
+        // that leaves only the outline to read.
+        pyramid.get(holder, &mut self.cache, level).and_into(span.clone(), &mut self.patch);
+        let has_gap = |word: &u64| *word != u64::MAX;
+        let mut end = span.start;
+        loop {
+            let start = run_end(&self.patch, 64 * end..64 * span.end) / 64;
+            if start == span.end {
+                return;
+            }
+            end = start + 1;
+            let near = |end: usize| &self.patch[end..span.end.min(end + LEAST_SKIPPED_WORDS)];
+            while let Some(last) = near(end).iter().rposition(has_gap) {
+                end += last + 1;
+            }
+            self.patch[start..end].fill(u64::MAX);
+            self.read_patch(block.clone(), start..end, keep);
+        }
+    }
+
+    #[inline(always)]
+    fn read_patch(&mut self, rows: Range<usize>, span: Range<usize>, keep: bool) {
+        self.unreported += rows.len() as u64 * (ROW_WORK + span.len() as u64 / WORDS_A_WORK);
+        let filled = self.cache.and_patch(rows, span, keep, &mut self.patch);
+        self.unreported += filled as u64 / FILLED_BYTES_A_WORK;
     }
 
     /// Reports the work done. If this says no, the caller must leave something unexplored.

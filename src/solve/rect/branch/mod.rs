@@ -146,7 +146,7 @@ impl<'a> Branching<'a> {
             grower.search_block(tall[index].clone());
             !self.gave_up()
         };
-        in_order(tall.len(), || Grower::new(self, 0), search_block);
+        in_order(tall.len(), || Grower::new(self, 2 * stripe_rows), search_block);
     }
 
     /// Searches the anchors that start in `tops`, on this thread.

@@ -1,6 +1,15 @@
-//! The exact ends of runs in a row of words, one word at a time. Positions are cells.
+//! The exact ends of runs in a row of words. Positions are cells.
 
 use std::ops::Range;
+
+/// Words that are passed over together within a long run: one vector, or a few.
+const STRIDE_WORDS: usize = 8;
+const STRIDE_CELLS: usize = 64 * STRIDE_WORDS;
+
+#[inline(always)]
+fn is_full(words: &[u64], first: usize) -> bool {
+    words[first..first + STRIDE_WORDS].iter().fold(u64::MAX, |all, word| all & word) == u64::MAX
+}
 
 /// Where the set cells from `cells.start` on end, within `cells`.
 #[inline(always)]
@@ -12,6 +21,9 @@ pub(crate) fn run_end(words: &[u64], cells: Range<usize>) -> usize {
         at += ones;
         if ones < rest_of_word {
             break;
+        }
+        while at + STRIDE_CELLS <= cells.end && is_full(words, at / 64) {
+            at += STRIDE_CELLS;
         }
     }
     at.min(cells.end)
@@ -27,6 +39,9 @@ pub(crate) fn run_start(words: &[u64], cells: Range<usize>) -> usize {
         at -= ones;
         if ones < start_of_word {
             break;
+        }
+        while at >= cells.start + STRIDE_CELLS && is_full(words, at / 64 - STRIDE_WORDS) {
+            at -= STRIDE_CELLS;
         }
     }
     at.max(cells.start)

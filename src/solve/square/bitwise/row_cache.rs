@@ -13,6 +13,8 @@ const LENT_PAGE_BYTES: usize = 256 << 10;
 const FILLED_PAGE_BYTES: usize = 8 << 10;
 /// For all workers together: rows are read again while candidates near them are checked.
 const CACHE_BYTES: usize = 16 << 20;
+/// What filling part of a row costs besides its bytes, such as a system call, in bytes.
+const PART_ROW_BYTES: usize = 1024;
 /// For one worker. It is all that rows of runs get: painting them again costs less than touching
 /// more fresh memory would.
 const LEAST_CACHE_BYTES: usize = 1 << 20;
@@ -99,29 +101,36 @@ impl<'a> RowCache<'a> {
         page.lent.map_or(&[], |slab| &slab.row(index)[8 * first..])
     }
 
-    /// ANDs `rows` into one `span` of `words`, for a look at rows that may be far off: it takes no
-    /// page for them, but asks for only these bytes. Says whether they came without being filled.
+    /// ANDs `rows` into one `span` of `words`, for a look at rows that may be far off. Unless they
+    /// are to be kept, it takes no page for them, but asks for only these bytes.
+    ///
+    /// Gives the cost of what had to be filled, in bytes.
     #[inline(always)]
     pub(crate) fn and_patch(
         &mut self,
         rows: Range<usize>,
         span: Range<usize>,
+        keep: bool,
         words: &mut [u64],
-    ) -> bool {
-        let mut numbers = rows.start >> self.page_shift..=(rows.end - 1) >> self.page_shift;
-        if numbers.all(|number| self.pages[number & (self.pages.len() - 1)].number == Some(number))
-        {
+    ) -> usize {
+        let numbers = rows.start >> self.page_shift..=(rows.end - 1) >> self.page_shift;
+        let slot_mask = self.pages.len() - 1;
+        let missing =
+            numbers.filter(|&number| self.pages[number & slot_mask].number != Some(number));
+        let missing_bytes = (missing.count() << self.page_shift) * self.bytes.len();
+        if missing_bytes == 0 || (keep && !self.lends) {
             self.and_rows(rows, std::slice::from_ref(&span), words);
-            return true;
+            return missing_bytes;
         }
         let start = self.bytes.start + 8 * span.start;
         let bytes = start..self.bytes.end.min(start + 8 * span.len());
         let lent = self.grid.source().lend(rows.clone(), bytes.clone());
+        let cost = if lent.is_some() { 0 } else { rows.len() * (bytes.len() + PART_ROW_BYTES) };
         let slab = lent.unwrap_or_else(|| self.grid.slab(rows, bytes, &mut self.patch));
         for index in (0..slab.rows()).step_by(4) {
             and_four(&mut words[span.clone()], &slab, index..slab.rows().min(index + 4), 0);
         }
-        lent.is_some()
+        cost
     }
 
     /// ANDs `rows` into the `spans` of `words`.

@@ -216,8 +216,8 @@ impl<'a> Scanner<'a> {
         }
         let is_one_block = tops.len() <= align;
         let width = question.test.length();
-        let has_long_runs = question.unit == 1 && width >= ends::LEAST_WIDTH;
-        if is_one_block && !exact && has_long_runs && self.pace.slides() {
+        let has_long_runs = align > 1 && width >= ends::LEAST_WIDTH;
+        if is_one_block && !exact && has_long_runs {
             let Self { ends, cache, .. } = self;
             let size = (question.height, width);
             if dispatch!(self.level, _ => ends.rules_out(cache, layer, size, tops.clone())) {
