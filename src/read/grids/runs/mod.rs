@@ -20,7 +20,7 @@ mod tests;
 mod unfilter;
 
 pub(super) use builder::{GridBuilder, SlabWriter};
-pub(super) use cut::{Attempts, PixelRun, WIDEST_UNIT, cut, extend_runs};
+pub(super) use cut::{Attempts, PixelRun, WIDEST_UNIT, cut, expand, extend_runs};
 pub(super) use draft::Draft;
 pub(super) use drafter::Drafter;
 pub(super) use inflate::Inflater;

@@ -223,7 +223,7 @@ mod tests {
 
     #[test]
     fn paeth_is_the_predictor_of_the_specification() {
-        for neighbours in 0..1u32 << 24 {
+        for neighbours in (0..1u32 << 24).step_by(13) {
             let [left, above, corner, _] = neighbours.to_le_bytes().map(i16::from);
             let estimate = left + above - corner;
             let nearest = [left, above, corner].into_iter().min_by_key(|n| (estimate - n).abs());

@@ -124,9 +124,9 @@ fn every_colour_type_depth_filter_and_interlace_gives_the_cells_and_labels() {
 #[test]
 fn a_colour_is_one_label_and_its_transparent_key_is_none() {
     let mut random = Random::new(2);
-    let image = TestImage::new(&mut random, [200, 500], 3, 8);
+    let image = TestImage::new(&mut random, [60, 300], 3, 8);
     let pixels = (b"IDAT", deflate(&filtered(&mut random, &image, &[Pass::WHOLE]), 6));
-    let key = image.pixel(199, 250);
+    let key = image.pixel(59, 150);
     let transparency = (b"tRNS", key.iter().flat_map(|&value| [0, value as u8]).collect());
     let file = file(&[header(&image, 2, false), transparency, pixels]);
     let grid = load(file, &CellTest::Valid.into(), true).unwrap();

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use super::predictor::{accumulate_runs, gather_float_runs, unpredict};
+use super::predictor::{Part, accumulate_runs, gather_float_runs, merge_parts, unpredict};
 use crate::Result;
 use crate::grid::samples::SampleType;
 use crate::read::grids::formats::tiff::codec::{ChunkStream, Compression};
 use crate::read::grids::formats::tiff::page::{Predictor, TiffPage};
-use crate::read::grids::runs::{Attempts, PixelRun, StoredRow, Stretch, cut};
+use crate::read::grids::runs::{
+    Attempts, Decompressor, PixelRun, StoredRow, Stretch, WIDEST_UNIT, cut, expand,
+};
 use crate::read::grids::scanline::Scanline;
 use crate::support::fuzzable;
 use crate::support::simd::{self, Level};
@@ -18,6 +20,8 @@ const READ_BYTES: usize = fuzzable::piece(32 << 10);
 /// A run costs about as much as packing this many bytes, or as also undoing their predictor.
 const BYTES_PER_RUN: usize = 128;
 const PREDICTED_BYTES_PER_RUN: usize = 24;
+/// Rows of padding that are read to reach a checksum, for each row that is wanted.
+const MOST_PADDING: usize = 1024;
 const SHORT_ROW_BYTES: usize = 1024;
 /// Runs that rows may have beyond their share, if earlier rows had fewer. An outline may run
 /// along a few rows of a tile.
@@ -31,15 +35,19 @@ pub(super) type Visit<'a> = &'a mut dyn FnMut(StoredRow) -> Result<()>;
 /// Reads chunks of one page with the same buffers. It belongs to one thread.
 pub(super) struct ChunkReader<'a> {
     page: &'a TiffPage,
-    /// One for each plane.
+    /// One of each for each plane.
     streams: Vec<ChunkStream>,
-    rows: RowReader<'a>,
+    rows: Vec<RowReader<'a>>,
+    /// The planes of a row together.
+    joined_bytes: Vec<u8>,
+    joined_runs: Vec<PixelRun>,
 }
 
 impl<'a> ChunkReader<'a> {
     pub(super) fn new(page: &'a TiffPage, scanline: &Scanline) -> Self {
         let streams = (0..page.planes).map(|_| ChunkStream::default()).collect();
-        Self { page, streams, rows: RowReader::new(page, scanline) }
+        let rows = (0..page.planes).map(|_| RowReader::new(page, scanline)).collect();
+        Self { page, streams, rows, joined_bytes: Vec::new(), joined_runs: Vec::new() }
     }
 
     /// Calls `visit` with the first `rows` rows of a chunk.
@@ -63,37 +71,65 @@ impl<'a> ChunkReader<'a> {
                 input.check()?;
                 let mut block =
                     stream.take(height.min(rows - top) * row_bytes).map_err(in_codec)?;
-                if self.rows.packs_blocks {
+                if self.rows[0].packs_blocks {
                     visit(StoredRow::Block(block.bytes, row_bytes))?;
                     continue;
                 }
                 while !block.bytes.is_empty() {
-                    visit(self.rows.restore(block.advance(row_bytes)))?;
+                    visit(self.rows[0].restore(block.advance(row_bytes)))?;
                 }
             }
         } else {
-            let RowReader { row, scratch, .. } = &mut self.rows;
-            let row = sized(row, page.planes * row_bytes);
-            row.chunks_mut(row_bytes).for_each(|part| fill_absent(page, part));
+            let joined = sized(&mut self.joined_bytes, page.planes * row_bytes);
+            joined.chunks_mut(row_bytes).for_each(|part| fill_absent(page, part));
             for _ in 0..rows {
                 input.check()?;
-                for (stream, part) in planes.iter_mut().zip(row.chunks_mut(row_bytes)) {
-                    let Some(stream) = stream else { continue };
-                    part.copy_from_slice(stream.take(row_bytes).map_err(in_codec)?.bytes);
-                    unpredict(page, part, scratch);
-                }
-                visit(StoredRow::Bytes(row))?;
+                let row = next_planes(&mut planes, &mut self.rows, joined, &mut self.joined_runs);
+                visit(row.map_err(in_codec)?)?;
             }
         }
         if matches!(page.compression, Compression::Deflate | Compression::Zstd) {
             // The last chunks may be stored at full height, with the checksum after that.
-            let padding = (page.chunk_rows - rows) * row_bytes;
+            let padding = (page.chunk_rows - rows).min(MOST_PADDING * rows) * row_bytes;
             for stream in planes.iter_mut().flatten() {
                 stream.finish(padding).map_err(in_codec)?;
             }
         }
         Ok(())
     }
+}
+
+/// Takes a row from each plane that is present, and joins them: as runs if all of them are.
+/// `bytes` has a part for each plane, and those of absent planes are filled already.
+fn next_planes<'a>(
+    planes: &mut [Option<&mut dyn Decompressor>],
+    readers: &mut [RowReader],
+    bytes: &'a mut [u8],
+    runs: &'a mut Vec<PixelRun>,
+) -> Result<StoredRow<'a>> {
+    let page = readers[0].page;
+    let sample_bytes = page.pixel.sample.bytes;
+    let row_bytes = page.chunk_row_bytes;
+    let mut parts = Vec::new();
+    for (index, (plane, reader)) in planes.iter_mut().zip(readers).enumerate() {
+        let Some(plane) = plane else { continue };
+        match reader.restore(plane.take(row_bytes)?) {
+            StoredRow::Bytes(row) => bytes[index * row_bytes..][..row_bytes].copy_from_slice(row),
+            StoredRow::Runs(runs) => {
+                parts.push(Part { runs, first: 0, byte: index * sample_bytes })
+            }
+            StoredRow::Block(..) | StoredRow::Pixels(_) => unreachable!("a row is bytes or runs"),
+        }
+    }
+    if parts.len() == page.planes {
+        merge_parts(&mut parts, page.chunk_cols as u32, runs);
+        return Ok(StoredRow::Pixels(runs));
+    }
+    for part in parts {
+        let plane = part.byte / sample_bytes;
+        expand(part.runs, sample_bytes, &mut bytes[plane * row_bytes..][..row_bytes]);
+    }
+    Ok(StoredRow::Bytes(bytes))
 }
 
 /// Undoes the predictor of single rows, and cuts them into runs where that pays.
@@ -121,10 +157,7 @@ impl<'a> RowReader<'a> {
         Self {
             page,
             level: simd::level(),
-            unit: match page.predictor {
-                Predictor::Float => (page.pixel.bands == 1).then_some(1),
-                _ => scanline.unit(),
-            },
+            unit: unit_of(page, scanline),
             packs_blocks: is_cheap
                 && page.pixel.bands == 1
                 && page.chunk_row_bytes <= SHORT_ROW_BYTES,
@@ -172,6 +205,18 @@ impl<'a> RowReader<'a> {
         unpredict(page, row, &mut self.scratch);
         StoredRow::Bytes(row)
     }
+}
+
+fn unit_of(page: &TiffPage, scanline: &Scanline) -> Option<usize> {
+    let sample_bytes = page.pixel.sample.bytes;
+    if page.planes == 1 && page.predictor != Predictor::Float {
+        return scanline.unit();
+    }
+    // The runs of planes are merged into those of pixels, which must fit a run's value.
+    let can_merge = page.planes == page.pixel.bands
+        && page.depth == 8 * sample_bytes
+        && page.planes * sample_bytes <= WIDEST_UNIT;
+    can_merge.then_some(if page.predictor == Predictor::Float { 1 } else { sample_bytes })
 }
 
 /// A chunk that the file leaves out holds nodata, or else zeros.

@@ -1,4 +1,4 @@
-//! Undoing TIFF's predictors, byte by byte or by runs.
+//! Undoing TIFF's predictors, byte by byte or by runs, and merging planes of runs.
 
 use crate::grid::samples::SampleType;
 use crate::read::grids::formats::tiff::page::{Predictor, TiffPage};
@@ -79,22 +79,36 @@ pub(super) fn gather_float_runs(
     samples: &mut Vec<PixelRun>,
 ) {
     let cols = bytes[bytes.len() - 1].end / sample.bytes as u32;
-    // For each rank of byte, the run that holds the next sample's.
-    let mut current = [0; 8];
-    samples.clear();
+    let mut parts: [Part; 8] = std::array::from_fn(|rank| {
+        let byte = if sample.big_endian { rank } else { sample.bytes.saturating_sub(rank + 1) };
+        Part { runs: bytes, first: rank as u32 * cols, byte }
+    });
+    merge_parts(&mut parts[..sample.bytes], cols, samples);
+}
+
+/// Runs that hold some bytes of each pixel of a row.
+pub(super) struct Part<'a> {
+    pub(super) runs: &'a [PixelRun],
+    /// Where in the runs the row starts.
+    pub(super) first: u32,
+    /// The byte of a pixel that their values start at.
+    pub(super) byte: usize,
+}
+
+/// Replaces `pixels` with the runs of a row of `cols`, each of which ends where any part's does.
+pub(super) fn merge_parts(parts: &mut [Part], cols: u32, pixels: &mut Vec<PixelRun>) {
+    pixels.clear();
     let mut start = 0;
     while start < cols {
-        let mut gathered = PixelRun { end: cols, value: 0 };
-        for (rank, index) in current[..sample.bytes].iter_mut().enumerate() {
-            let offset = rank as u32 * cols;
-            while bytes[*index].end <= offset + start {
-                *index += 1;
+        let mut merged = PixelRun { end: cols, value: 0 };
+        for part in parts.iter_mut() {
+            while part.runs[0].end <= part.first + start {
+                part.runs = &part.runs[1..];
             }
-            let place = if sample.big_endian { rank } else { sample.bytes - 1 - rank };
-            gathered.value |= bytes[*index].value << (8 * place);
-            gathered.end = gathered.end.min(bytes[*index].end - offset);
+            merged.value |= part.runs[0].value << (8 * part.byte);
+            merged.end = merged.end.min(part.runs[0].end - part.first);
         }
-        samples.push(gathered);
-        start = gathered.end;
+        pixels.push(merged);
+        start = merged.end;
     }
 }

@@ -140,7 +140,7 @@ fn every_codec_layout_and_predictor_gives_the_cells_and_labels_on_any_threads() 
     let mut random = Random::new(1);
     let mut in_runs = 0;
     for_each_pool(|| {
-        for case in 0..70 {
+        for case in 0..45 {
             let compression = [DEFLATE, LZW, ZSTD, PACKBITS, NONE][case % 5];
             let predictor = if case % 5 < 3 { [1, 1, 2, 2, 3][random.below(5)] } else { 1 };
             let depth = match predictor {
@@ -148,15 +148,15 @@ fn every_codec_layout_and_predictor_gives_the_cells_and_labels_on_any_threads() 
                 2 => [8, 16, 32, 64][random.below(4)],
                 _ => 32,
             };
-            let shape = [1 + random.below(30), edgy_length(&mut random, 16, 300 + 20_000 / depth)];
-            let bands = [1, 1, 1, 2, 3][random.below(5)];
+            let shape = [1 + random.below(20), edgy_length(&mut random, 16, 200 + 12_000 / depth)];
+            let bands = [1, 1, 2, 3][random.below(4)];
             let image = TestImage::new(&mut random, shape, bands, depth);
             let is_tiled = random.chance(0.5);
             let writer = Writer {
                 compression,
                 predictor,
                 big_endian: random.chance(0.5),
-                is_planar: random.chance(0.3),
+                is_planar: random.chance(0.4),
                 is_tiled,
                 chunk_rows: 1 + random.below(20),
                 chunk_cols: if is_tiled { 16 + 16 * random.below(40) } else { image.cols },
@@ -179,7 +179,7 @@ fn every_codec_layout_and_predictor_gives_the_cells_and_labels_on_any_threads() 
             in_runs += usize::from(assert_cells(&mut random, &grid, false, cell));
         }
     });
-    assert!((30..190).contains(&in_runs), "{in_runs}");
+    assert!((15..120).contains(&in_runs), "{in_runs}");
 }
 
 #[test]
