@@ -7,6 +7,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
+use super::Rgb;
 use crate::{Error, Result};
 
 /// A number to compare samples with. Integers stay exact beyond the 53 bits of a float.
@@ -86,6 +87,25 @@ pub enum CellTest {
     OneOf(Vec<Number>),
     /// Any value, zero too.
     Valid,
+    /// Less than this value.
+    Below(Number),
+    /// The first value or more, and less than the second.
+    Between(Number, Number),
+    /// One of these colours, in an image that is RGB, grey or has a palette.
+    Colours(Vec<Rgb>),
+}
+
+impl CellTest {
+    /// The numbers that values are compared with, each with its flag.
+    pub(crate) fn numbers(&self) -> Vec<(&'static str, Number)> {
+        match *self {
+            Self::AtLeast(least) => vec![("--threshold", least)],
+            Self::OneOf(ref values) => values.iter().map(|&value| ("--value", value)).collect(),
+            Self::Below(limit) => vec![("--below", limit)],
+            Self::Between(least, limit) => vec![("--threshold", least), ("--below", limit)],
+            Self::NonZero | Self::Valid | Self::Colours(_) => Vec::new(),
+        }
+    }
 }
 
 /// How stored values become set and clear cells.
@@ -110,14 +130,32 @@ impl From<CellTest> for CellRule {
 }
 
 impl CellRule {
-    /// Whether a cell of one band with this value is set.
+    /// Fails if no cell could pass the test, or the parts of the rule contradict each other.
+    pub(crate) fn validate(&self) -> Result<()> {
+        match &self.test {
+            CellTest::Between(least, limit) if least.compare(*limit) != Some(Ordering::Less) => {
+                Err(Error::usage(format!("--threshold {least} must be less than --below {limit}")))
+            }
+            CellTest::Colours(_) if self.band.is_some() => {
+                Err(Error::usage("--colour cannot go with --band"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a cell of one band with this value is set. A number has no colour.
     pub(crate) fn sets(&self, value: Number) -> bool {
         let equals = |other: Number| value.compare(other) == Some(Ordering::Equal);
+        let reaches = |least: Number| value.compare(least).is_some_and(Ordering::is_ge);
+        let is_below = |limit: Number| value.compare(limit) == Some(Ordering::Less);
         let passes = match &self.test {
             CellTest::NonZero => !matches!(value, Number::Integer(0) | Number::Float(0.0)),
-            CellTest::AtLeast(least) => value.compare(*least).is_some_and(Ordering::is_ge),
+            CellTest::AtLeast(least) => reaches(*least),
             CellTest::OneOf(values) => values.iter().any(|&other| equals(other)),
             CellTest::Valid => true,
+            CellTest::Below(limit) => is_below(*limit),
+            CellTest::Between(least, limit) => reaches(*least) && is_below(*limit),
+            CellTest::Colours(_) => false,
         };
         passes != self.invert && !matches!(value, Number::Float(value) if value.is_nan())
     }
@@ -148,6 +186,12 @@ impl CellRule {
                 format!("{subject} = {}", values.join(" or "))
             }
             CellTest::Valid => format!("{subject} is valid"),
+            CellTest::Below(limit) => format!("{subject} < {limit}"),
+            CellTest::Between(least, limit) => format!("{least} <= {subject} < {limit}"),
+            CellTest::Colours(colours) => {
+                let colours: Vec<_> = colours.iter().map(Rgb::to_string).collect();
+                format!("colour = {}", colours.join(" or "))
+            }
         };
         if self.invert { format!("not ({test})") } else { test }.into()
     }

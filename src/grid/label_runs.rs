@@ -1,5 +1,7 @@
 //! Rows as the stretches of set cells that have one stored value.
 
+use std::ops::Range;
+
 /// Columns `start..end` of one row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct LabelRun {
@@ -39,6 +41,35 @@ impl LabelRuns {
     pub(crate) fn row(&self, index: usize) -> &[LabelRun] {
         let start = index.checked_sub(1).map_or(0, |above| self.row_ends[above]);
         &self.runs[start..self.row_ends[index]]
+    }
+
+    /// The runs of a row, cut to `cols`.
+    pub(super) fn row_within(
+        &self,
+        index: usize,
+        cols: Range<u32>,
+    ) -> impl Iterator<Item = LabelRun> {
+        let row = self.row(index);
+        let cut = move |run: &LabelRun| LabelRun {
+            start: run.start.max(cols.start),
+            end: run.end.min(cols.end),
+            ..*run
+        };
+        row[row.partition_point(|run| run.end <= cols.start)..]
+            .iter()
+            .map(cut)
+            .take_while(|run| run.start < run.end)
+    }
+
+    /// The number of finished rows.
+    pub(super) fn rows(&self) -> usize {
+        self.row_ends.len()
+    }
+
+    /// Drops all but so many finished rows.
+    pub(super) fn truncate(&mut self, rows: usize) {
+        self.row_ends.truncate(rows);
+        self.runs.truncate(self.row_ends.last().copied().unwrap_or(0));
     }
 
     pub(crate) fn clear(&mut self) {

@@ -2,10 +2,14 @@
 
 mod bitmap;
 mod cell_rule;
+mod clipped;
 mod flipped;
 mod label_runs;
+mod masked;
 mod packed;
 mod pieces;
+mod relabelled;
+mod rgb;
 pub(crate) mod run_length;
 pub(crate) mod samples;
 mod set_runs;
@@ -27,6 +31,7 @@ pub use cell_rule::{CellRule, CellTest, Number};
 pub(crate) use label_runs::LabelRuns;
 pub(crate) use packed::Packed;
 use pieces::Pieces;
+pub use rgb::Rgb;
 pub use samples::{Layout, Sample};
 pub(crate) use set_runs::SetRuns;
 pub(crate) use slab::Slab;
@@ -61,6 +66,11 @@ pub(crate) trait Source: Send + Sync {
     /// leaves `out` alone.
     fn label_runs(&self, _rows: Range<usize>, _out: &mut LabelRuns) -> bool {
         false
+    }
+
+    /// Says why `label_runs` would refuse these rows, if it is for one of their values.
+    fn check_labels(&self, _rows: Range<usize>) -> Result<()> {
+        Ok(())
     }
 
     /// The fewest rows that are worth one call of `fill`, when each is `row_bytes` long.
@@ -169,6 +179,10 @@ impl<'a> Grid<'a> {
             slab.iter().map(ones).sum::<u64>()
         };
         self.pieces(256 << 10).par_iter().map_init(Vec::new, count).sum()
+    }
+
+    pub(crate) fn has_labels(&self) -> bool {
+        self.source.label_runs(0..0, &mut LabelRuns::default())
     }
 
     /// The top-left part of at most this shape.

@@ -44,9 +44,25 @@ impl SetRuns {
         self.row_ends.clear();
     }
 
+    /// The runs of clear cells in the same rows, which are `cols` long.
+    pub(super) fn gaps(&self, cols: usize) -> Self {
+        let mut gaps = Self::default();
+        for index in 0..self.row_ends.len() {
+            let mut from = 0;
+            for &[start, end] in self.row(index).iter().chain(&[[cols as u32; 2]]) {
+                if from < start {
+                    gaps.push(from, start);
+                }
+                from = end;
+            }
+            gaps.end_row();
+        }
+        gaps
+    }
+
     /// Adds a finished row from its first `cols` packed cells.
     #[inline(always)]
-    fn push_packed(&mut self, row: &[u8], cols: usize) {
+    pub(super) fn push_packed(&mut self, row: &[u8], cols: usize) {
         let (whole, rest) = row.split_at(cols / 64 * 8);
         // The cell before the next word, repeated in every bit.
         let mut before = 0;
@@ -84,6 +100,15 @@ impl SetRuns {
             edge
         }));
     }
+}
+
+/// The runs of one row, cut to `cols`.
+pub(super) fn runs_within(row: &[[u32; 2]], cols: Range<u32>) -> impl Iterator<Item = [u32; 2]> {
+    let cut = move |&[start, end]: &[u32; 2]| [start.max(cols.start), end.min(cols.end)];
+    row[row.partition_point(|&[_, end]| end <= cols.start)..]
+        .iter()
+        .map(cut)
+        .take_while(|[start, end]| start < end)
 }
 
 impl Grid<'_> {

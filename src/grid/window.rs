@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Grid, Slab, Source};
+use super::set_runs::runs_within;
+use super::{Grid, LabelRuns, SetRuns, Slab, Source};
 
 struct Window<'a> {
     whole: Grid<'a>,
     top: usize,
     left: usize,
+    right: usize,
 }
 
 impl<'a> Grid<'a> {
@@ -31,14 +33,14 @@ impl<'a> Grid<'a> {
         };
         let rows = cut(rows, self.rows);
         let cols = cut(cols, self.cols);
-        let from = |whole: Self, top: usize, left: usize| -> Arc<dyn Source + 'a> {
-            Arc::new(Window { whole, top, left })
+        let from = |whole: Self, top: usize, cols: &Range<usize>| -> Arc<dyn Source + 'a> {
+            Arc::new(Window { whole, top, left: cols.start, right: cols.end })
         };
         Self {
             rows: rows.len(),
             cols: cols.len(),
-            source: from(self.clone(), rows.start, cols.start),
-            columns: self.stored_columns().map(|columns| from(columns, cols.start, rows.start)),
+            source: from(self.clone(), rows.start, &cols),
+            columns: self.stored_columns().map(|columns| from(columns, cols.start, &rows)),
             stop: self.stop.clone(),
         }
     }
@@ -78,6 +80,36 @@ impl Source for Window<'_> {
                 out[row.len() - 1] = join(row[row.len() - 1], 0);
             }
         }
+    }
+
+    fn set_runs(&self, rows: Range<usize>, out: &mut SetRuns) -> bool {
+        let mut all = SetRuns::default();
+        if !self.whole.source.set_runs(self.rows_of_whole(rows.clone()), &mut all) {
+            return false;
+        }
+        let left = self.left as u32;
+        for index in 0..rows.len() {
+            for [start, end] in runs_within(all.row(index), left..self.right as u32) {
+                out.push(start - left, end - left);
+            }
+            out.end_row();
+        }
+        true
+    }
+
+    fn label_runs(&self, rows: Range<usize>, out: &mut LabelRuns) -> bool {
+        let mut all = LabelRuns::default();
+        if !self.whole.source.label_runs(self.rows_of_whole(rows.clone()), &mut all) {
+            return false;
+        }
+        let left = self.left as u32;
+        for index in 0..rows.len() {
+            for run in all.row_within(index, left..self.right as u32) {
+                out.push(run.start - left, run.end - left, run.label);
+            }
+            out.end_row();
+        }
+        true
     }
 
     fn rows_per_fill(&self, row_bytes: usize) -> usize {

@@ -1,10 +1,10 @@
 //! The cell rule applied to runs of pixels.
 
 use super::mark::mark;
-use super::{SampleKind, SampleType, Values};
-use crate::Result;
-use crate::grid::{CellRule, Number};
+use super::{Labeller, SampleKind, SampleType, Values};
+use crate::grid::{CellRule, CellTest, Number};
 use crate::support::simd::{self, Level};
+use crate::{Error, Result};
 
 /// Pixels of several bands are classified this many at a time, so that they stay in cache.
 const BATCH: usize = 1024;
@@ -97,13 +97,24 @@ pub(crate) struct Classifier {
     sample: SampleType,
     bands: usize,
     test: Clause,
+    /// Further ways to pass the test: a clause for each band of a colour, which must all hold.
+    colours: Vec<[Clause; 3]>,
     invert: bool,
     /// What every set cell must also meet.
     conditions: Vec<Clause>,
+    /// Present if labels are wanted.
+    labeller: Option<Labeller>,
+}
+
+pub(crate) fn no_colours() -> Error {
+    Error::usage("--colour needs an image that is RGB, grey or has a palette")
 }
 
 impl Classifier {
     pub(crate) fn new(pixel: &Pixel, rule: &CellRule) -> Result<Self> {
+        if matches!(rule.test, CellTest::Colours(_)) {
+            return Err(no_colours());
+        }
         let bands = match rule.band_index(pixel.bands)? {
             Some(band) => vec![band],
             None => pixel.colour_bands().collect(),
@@ -140,6 +151,21 @@ impl Classifier {
         classifier
     }
 
+    /// Sets the cells whose `bands` hold one of the `colours`, or with `invert` the others.
+    pub(crate) fn by_colour(
+        pixel: &Pixel,
+        bands: [usize; 3],
+        colours: impl Iterator<Item = [Number; 3]>,
+        invert: bool,
+    ) -> Self {
+        let equals = |band, level| Clause::any(&[band], |_| pixel.sample.equal_to(&[level]));
+        let colours =
+            colours.map(|levels| [0, 1, 2].map(|at| equals(bands[at], levels[at]))).collect();
+        let mut classifier = Self { colours, invert, ..Self::with_test(pixel, Clause(Vec::new())) };
+        classifier.conditions.push(Clause::any(&bands, |band| pixel.valid(band)));
+        classifier
+    }
+
     fn with_test(pixel: &Pixel, test: Clause) -> Self {
         let sample = pixel.sample;
         let other_than = |value| sample.numbers().without(&sample.equal_to(&[value]));
@@ -149,7 +175,28 @@ impl Classifier {
             let bands: Vec<_> = (0..pixel.key.len()).collect();
             conditions.push(Clause::any(&bands, |band| other_than(pixel.key[band])));
         }
-        Self { level: simd::level(), sample, bands: pixel.bands, test, invert: false, conditions }
+        Self {
+            level: simd::level(),
+            sample,
+            bands: pixel.bands,
+            test,
+            colours: Vec::new(),
+            invert: false,
+            conditions,
+            labeller: None,
+        }
+    }
+
+    pub(crate) fn labelled(self, labeller: Labeller) -> Self {
+        Self { labeller: Some(labeller), ..self }
+    }
+
+    pub(crate) fn labeller(&self) -> Option<Labeller> {
+        self.labeller
+    }
+
+    pub(super) fn sample_bytes(&self) -> usize {
+        self.sample.bytes
     }
 
     pub(crate) fn pixel_bytes(&self) -> usize {
@@ -191,6 +238,11 @@ impl Classifier {
                 Lane { bytes: &bytes[start * stride..], stride }
             };
             let mut set = self.holds(&self.test, count, &lane, &mut scratch);
+            for colour in &self.colours {
+                let [red, green, blue] =
+                    colour.each_ref().map(|level| self.holds(level, count, &lane, &mut scratch));
+                set = std::array::from_fn(|at| set[at] | (red[at] & green[at] & blue[at]));
+            }
             if self.invert {
                 set = set.map(|byte| !byte);
             }

@@ -3,6 +3,8 @@
 #![cfg_attr(not(feature = "images"), allow(dead_code, unused_imports))]
 
 mod classifier;
+mod labelled;
+mod labels;
 mod mark;
 mod nodata;
 mod source;
@@ -13,7 +15,8 @@ mod values;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use classifier::{Classifier, Lane, Pixel};
+pub(crate) use classifier::{Classifier, Lane, Pixel, no_colours};
+pub(crate) use labels::{Labeller, no_label};
 pub(crate) use source::Samples;
 pub(crate) use values::{SampleKind, SampleType, Values};
 
@@ -70,7 +73,8 @@ impl Layout {
 }
 
 impl<'a> Grid<'a> {
-    /// Views numbers, row after row, without copying them.
+    /// Views numbers, row after row, without copying them. The values of the set cells are the
+    /// grid's labels, provided that all are whole.
     ///
     /// ```
     /// use gridmill::grid::{CellRule, CellTest, Grid};
@@ -112,7 +116,8 @@ impl<'a> Grid<'a> {
                 "the {rows}x{cols} array takes {needed} bytes, not {found}"
             )));
         }
-        let classifier = Arc::new(Classifier::new(&Pixel::new(sample, 1), rule)?);
+        let classifier = Classifier::new(&Pixel::new(sample, 1), rule)?;
+        let classifier = Arc::new(classifier.labelled(Labeller::Band(0, sample)));
         let offset = span.start.unsigned_abs();
         Ok(Samples { storage: Arc::new(bytes), classifier, offset, shape, strides }.grid())
     }

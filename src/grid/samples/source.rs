@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Classifier;
-use crate::grid::{Grid, Source};
+use crate::Result;
+use crate::grid::{Grid, LabelRuns, Source};
 use crate::support::storage::{Storage, sized};
 
 /// The most bytes taken from the storage at once.
-const WINDOW: usize = 256 << 10;
+pub(super) const WINDOW: usize = 256 << 10;
 /// The size below which a read costs more in system calls than in copying.
 const WORTHWHILE_READ: usize = 64 << 10;
 /// Rows shorter than this are packed many at a time, and then cut apart.
@@ -31,10 +32,10 @@ pub(crate) struct Samples<'a> {
 
 /// Pixels at a fixed step, which may be negative or zero.
 #[derive(Clone, Copy)]
-struct SampleRun {
-    start: usize,
-    step: isize,
-    count: usize,
+pub(super) struct SampleRun {
+    pub(super) start: usize,
+    pub(super) step: isize,
+    pub(super) count: usize,
 }
 
 impl SampleRun {
@@ -63,12 +64,12 @@ impl<'a> Samples<'a> {
         Grid { columns, ..Grid::new(rows, cols, self) }
     }
 
-    fn position(&self, row: usize, col: usize) -> usize {
+    pub(super) fn position(&self, row: usize, col: usize) -> usize {
         let [down, across] = self.strides;
         self.offset.wrapping_add_signed(row as isize * down + col as isize * across)
     }
 
-    fn is_column_major(&self) -> bool {
+    pub(super) fn is_column_major(&self) -> bool {
         let [down, across] = self.strides.map(isize::unsigned_abs);
         down != 0 && down < across && self.shape[0].min(self.shape[1]) > 1
     }
@@ -117,25 +118,37 @@ impl<'a> Samples<'a> {
         let batch = (WINDOW / pixel).next_multiple_of(64);
         let mut gathered = Vec::new();
         for (first, out) in (0..line.count).step_by(batch).zip(out.chunks_mut(batch / 8)) {
-            let count = batch.min(line.count - first);
-            let ends = [line.at(first), line.at(first + count - 1)];
-            let low = ends[0].min(ends[1]);
-            let span = self.storage.get(low..ends[0].max(ends[1]) + pixel, buffer);
-            if line.step == pixel as isize {
-                self.classifier.pack(span, out);
-                continue;
-            }
-            let (line, pixels) =
-                (SampleRun { start: ends[0] - low, ..line }, sized(&mut gathered, count * pixel));
-            match pixel {
-                1 => gather(span, line, 1, pixels),
-                2 => gather(span, line, 2, pixels),
-                4 => gather(span, line, 4, pixels),
-                8 => gather(span, line, 8, pixels),
-                _ => gather(span, line, pixel, pixels),
-            }
-            self.classifier.pack(pixels, out);
+            let part =
+                SampleRun { start: line.at(first), count: batch.min(line.count - first), ..line };
+            self.classifier.pack(self.pixels(part, buffer, &mut gathered), out);
         }
+    }
+
+    /// The pixels of a line side by side: in place, read to `buffer`, or else `gathered`.
+    #[inline]
+    pub(super) fn pixels<'b>(
+        &'b self,
+        line: SampleRun,
+        buffer: &'b mut Vec<u8>,
+        gathered: &'b mut Vec<u8>,
+    ) -> &'b [u8] {
+        let pixel = self.classifier.pixel_bytes();
+        let ends = [line.start, line.at(line.count - 1)];
+        let low = ends[0].min(ends[1]);
+        let span = self.storage.get(low..ends[0].max(ends[1]) + pixel, buffer);
+        if line.step == pixel as isize {
+            return span;
+        }
+        let line = SampleRun { start: line.start - low, ..line };
+        let pixels = sized(gathered, line.count * pixel);
+        match pixel {
+            1 => gather(span, line, 1, pixels),
+            2 => gather(span, line, 2, pixels),
+            4 => gather(span, line, 4, pixels),
+            8 => gather(span, line, 8, pixels),
+            _ => gather(span, line, pixel, pixels),
+        }
+        pixels
     }
 
     /// Packs 64 columns at a time from top to bottom, and transposes them block by block.
@@ -179,6 +192,21 @@ impl Source for Samples<'_> {
             if cols.len() == 1 { self.classifier.pixel_bytes() as isize } else { self.strides[1] };
         let first = SampleRun { start, step, count: cols.len() };
         self.pack_lines(first, rows.len(), self.strides[0], out, bytes.len());
+    }
+
+    fn label_runs(&self, rows: Range<usize>, out: &mut LabelRuns) -> bool {
+        let Some(labeller) = self.classifier.labeller() else { return false };
+        let before = out.rows();
+        self.label_rows(labeller, rows, out).inspect_err(|_| out.truncate(before)).is_ok()
+    }
+
+    fn check_labels(&self, rows: Range<usize>) -> Result<()> {
+        match self.classifier.labeller() {
+            Some(labeller) if labeller.may_refuse() => {
+                self.label_rows(labeller, rows, &mut LabelRuns::default())
+            }
+            _ => Ok(()),
+        }
     }
 
     fn rows_per_fill(&self, row_bytes: usize) -> usize {

@@ -148,6 +148,13 @@ impl SampleType {
         })
     }
 
+    fn below(self, limit: Number) -> Values {
+        if limit.to_f64().is_nan() {
+            return Values::default();
+        }
+        self.numbers().without(&self.at_least(limit))
+    }
+
     /// The values among `valid` that pass a test.
     pub(crate) fn passing(self, test: &CellTest, valid: &Values) -> Values {
         match test {
@@ -155,6 +162,11 @@ impl SampleType {
             CellTest::AtLeast(least) => valid.within(&self.at_least(*least)),
             CellTest::OneOf(numbers) => valid.within(&self.equal_to(numbers)),
             CellTest::Valid => valid.clone(),
+            CellTest::Below(limit) => valid.within(&self.below(*limit)),
+            CellTest::Between(least, limit) => {
+                valid.within(&self.at_least(*least)).within(&self.below(*limit))
+            }
+            CellTest::Colours(_) => Values::default(),
         }
     }
 }

@@ -22,12 +22,14 @@ impl Wanted {
     pub(crate) const ANYTHING: Self =
         Self { grids: true, games: true, stated: None, names_any_kind: false };
 
-    /// Grids if there are options for them, and games if `games`.
+    /// Grids if there are options for them, and games if `games`. Every run starts here, so this
+    /// is where options that contradict each other are refused.
     pub(crate) fn new(
         grid_options: Option<&GridOptions>,
         games: bool,
         stated: Option<FileFormat>,
     ) -> Result<Self> {
+        grid_options.map(GridOptions::begin_run).transpose()?;
         let grids = grid_options.is_some();
         let stated = match (grid_options.and_then(|options| options.raw), stated) {
             (Some(_), Some(_)) => return Err(Error::usage("--raw cannot go with --from")),

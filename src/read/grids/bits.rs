@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::Result;
-use crate::grid::{CellRule, Grid, Number, Source};
+use crate::grid::samples::no_colours;
+use crate::grid::{CellRule, CellTest, Grid, LabelRuns, Number, SetRuns, Source};
 
 /// What the cell rule makes of a stored 0 and a stored 1.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +17,9 @@ impl BitRule {
     const AS_STORED: Self = Self { zero: false, one: true };
 
     pub(super) fn new(rule: &CellRule) -> Result<Self> {
+        if matches!(rule.test, CellTest::Colours(_)) {
+            return Err(no_colours());
+        }
         rule.band_index(1)?;
         Ok(Self { zero: rule.sets(Number::Integer(0)), one: rule.sets(Number::Integer(1)) })
     }
@@ -27,40 +31,52 @@ impl BitRule {
         }
     }
 
-    /// The grid under this rule, still solved where it lies.
-    pub(super) fn view(self, stored: Grid<'static>) -> Grid<'static> {
-        if self == Self::AS_STORED {
+    /// The grid under this rule, still solved where it lies. A set cell's label is its stored bit.
+    pub(super) fn view(self, stored: Grid<'static>, keeps_labels: bool) -> Grid<'static> {
+        if self == Self::AS_STORED && !keeps_labels {
             return stored;
         }
-        edited(stored, move |_, _, bits| self.apply(bits))
+        Grid::new(stored.rows(), stored.cols(), RuledBits { stored, rule: self })
     }
 }
 
-/// A view of `grid` in which `edit` changes each block of rows and packed bytes as it is read.
-pub(super) fn edited(
-    grid: Grid<'static>,
-    edit: impl Fn(Range<usize>, Range<usize>, &mut [u8]) + Send + Sync + 'static,
-) -> Grid<'static> {
-    Grid::new(grid.rows(), grid.cols(), Edited { grid, edit })
+struct RuledBits {
+    stored: Grid<'static>,
+    rule: BitRule,
 }
 
-struct Edited<F> {
-    grid: Grid<'static>,
-    edit: F,
-}
-
-impl<F: Fn(Range<usize>, Range<usize>, &mut [u8]) + Send + Sync> Source for Edited<F> {
+impl Source for RuledBits {
     fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]) {
-        self.grid.source().fill(rows.clone(), bytes.clone(), out);
-        (self.edit)(rows, bytes, out);
+        self.stored.source().fill(rows, bytes, out);
+        self.rule.apply(out);
+    }
+
+    fn label_runs(&self, rows: Range<usize>, out: &mut LabelRuns) -> bool {
+        let mut ones = SetRuns::default();
+        self.stored.read_runs(rows.clone(), &mut ones);
+        let row_end = [self.stored.cols() as u32; 2];
+        for index in 0..rows.len() {
+            let mut from = 0;
+            for &[start, end] in ones.row(index).iter().chain([&row_end]) {
+                if self.rule.zero && from < start {
+                    out.push(from, start, 0);
+                }
+                if self.rule.one && start < end {
+                    out.push(start, end, 1);
+                }
+                from = end;
+            }
+            out.end_row();
+        }
+        true
     }
 
     fn rows_per_fill(&self, row_bytes: usize) -> usize {
-        self.grid.source().rows_per_fill(row_bytes)
+        self.stored.source().rows_per_fill(row_bytes)
     }
 
     fn stopped(&self) -> bool {
-        self.grid.stopped()
+        self.stored.stopped()
     }
 }
 

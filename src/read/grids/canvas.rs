@@ -9,8 +9,8 @@ use crate::grid::{Grid, Packed};
 use crate::read::bytes::{Input, temporary_file};
 use crate::support::limits::check_shape;
 use crate::support::parallel::in_order;
-use crate::support::storage::Storage;
-use crate::{Error, Result};
+use crate::support::storage::{Storage, sized};
+use crate::{Error, ErrorKind, Result};
 
 /// Packed bytes of one grid that stay in memory.
 const IN_MEMORY_BYTES: usize = 8 << 20;
@@ -77,6 +77,24 @@ pub(super) fn try_in_order_with<S: Send>(
     );
     let errors = workers.into_iter().filter_map(|(_, error)| error);
     errors.min_by_key(|(index, _)| *index).map_or(Ok(()), |(_, error)| Err(error))
+}
+
+/// The cells of a grid, without labels, in storage of their own.
+pub(super) fn copy(input: &Input, grid: &Grid<'_>) -> Result<Grid<'static>> {
+    check_decoded(grid.rows() as u64, grid.cols() as u64)?;
+    let canvas = Canvas::default();
+    let pieces = grid.pieces(FLUSH_BYTES);
+    try_in_order(input, pieces.len(), |index, buffer| {
+        let (rows, bytes) = pieces.get(index);
+        let offset = rows.start * grid.row_bytes() + bytes.start;
+        let cells = sized(buffer, rows.len() * bytes.len());
+        grid.source().fill(rows, bytes, cells);
+        canvas.write(offset, cells)
+    })?;
+    if grid.stopped() {
+        return Err(input.explain(Error::new(ErrorKind::Io, "the cells could not be read")));
+    }
+    canvas.into_grid(input, grid.rows(), grid.cols())
 }
 
 /// Bytes that any thread may write anywhere. It grows as they do, so a header that lies about

@@ -7,14 +7,18 @@ use crate::grid::{CellRule, CellTest, Number};
 /// than the sample type's.
 pub(super) fn about_rule(rule: &CellRule, pixel: &Pixel, most: Option<u64>) -> Vec<String> {
     let mut warnings = Vec::new();
-    let (flag, numbers) = match &rule.test {
-        CellTest::AtLeast(least) => ("--threshold", std::slice::from_ref(least)),
-        CellTest::OneOf(values) => ("--value", &values[..]),
-        _ => return warnings,
-    };
+    let numbers = rule.test.numbers();
     let is_exact = matches!(rule.test, CellTest::OneOf(_));
     let range = Held::new(pixel.sample, most);
-    if let Some(number) = numbers.iter().find(|&&number| !range.admits(number, is_exact)) {
+    // A limit may lie just past the last value.
+    let is_doubtful = |&&(flag, number): &&(&str, Number)| {
+        let last = number
+            .whole()
+            .filter(|_| flag == "--below")
+            .map(|limit| Number::Integer(limit.saturating_sub(1)));
+        !range.admits(number, is_exact) && !last.is_some_and(|last| range.admits(last, true))
+    };
+    if let Some((flag, number)) = numbers.iter().find(is_doubtful) {
         warnings.push(format!("{flag} {number} is not a value that the cells can hold: {range}"));
     }
     if is_exact && numbers.len() == 3 && rule.band.is_none() && pixel.colour_bands().count() == 3 {
@@ -42,12 +46,13 @@ pub(super) fn most_of_depth(depth: usize) -> Option<u64> {
 #[cfg(feature = "images")]
 pub(super) fn about_lossy(rule: &CellRule, pixel: &Pixel) -> Option<String> {
     let is_alpha = rule.band.is_some_and(|band| pixel.alpha.contains(&(band.get() - 1)));
+    let parts_zero_from_one = |edge: f64| edge > 0.0 && edge <= 1.0;
     let tested = match &rule.test {
         _ if is_alpha => return None,
-        CellTest::AtLeast(least) if least.to_f64() > 1.0 || least.to_f64() <= 0.0 => return None,
-        CellTest::Valid => return None,
-        CellTest::NonZero | CellTest::AtLeast(_) => "zero",
-        _ => "exact values",
+        CellTest::OneOf(_) | CellTest::Colours(_) => "exact values",
+        CellTest::NonZero => "zero",
+        test if test.numbers().iter().any(|(_, edge)| parts_zero_from_one(edge.to_f64())) => "zero",
+        _ => return None,
     };
     Some(format!(
         "a lossy image is tested against {tested}, but compression blurs every edge; give a \

@@ -1,5 +1,10 @@
 //! Where a grid lies on a map.
 
+use crate::{Error, Result};
+
+/// Two grids lie in one place if their corners are this close, in cells.
+const SAME_PLACE: f64 = 0.01;
+
 /// GeoJSON without a system is taken for longitude and latitude, so say that it is not.
 const UNNAMED: &str = r#"LOCAL_CS["as in the raster"]"#;
 
@@ -34,6 +39,45 @@ impl Georef {
         [0, 1].map(|axis| {
             self.origin[axis] + col as f64 * self.per_col[axis] + row as f64 * self.per_row[axis]
         })
+    }
+
+    /// The row and column of a place on the map, with their fractions.
+    pub(super) fn in_cells(&self, place: [f64; 2]) -> Result<[f64; 2]> {
+        let cross = |first: [f64; 2], second: [f64; 2]| first[0] * second[1] - first[1] * second[0];
+        let cell_area = cross(self.per_col, self.per_row);
+        if cell_area == 0.0 {
+            return Err(Error::malformed("the grid's cells have no area on its map"));
+        }
+        let offset = [0, 1].map(|axis| place[axis] - self.origin[axis]);
+        Ok([cross(self.per_col, offset) / cell_area, cross(offset, self.per_row) / cell_area])
+    }
+
+    /// Whether rows run along x, and columns along y.
+    pub(super) fn is_upright(&self) -> bool {
+        self.per_col[1] == 0.0 && self.per_row[0] == 0.0
+    }
+
+    /// How a grid of this shape would lie elsewhere under `other`, in words. One system can be
+    /// written in many ways, so only those that both have a registered code are compared.
+    pub(super) fn difference(&self, other: &Self, rows: usize, cols: usize) -> Option<String> {
+        if let Some((own, theirs)) = self.code().zip(other.code())
+            && own != theirs
+        {
+            return Some(format!("it is in EPSG:{theirs}, and the grid in EPSG:{own}"));
+        }
+        let cell =
+            self.per_col[0].hypot(self.per_col[1]).min(self.per_row[0].hypot(self.per_row[1]));
+        [(0, 0), (0, cols), (rows, 0), (rows, cols)].into_iter().find_map(|(row, col)| {
+            let [x, y] = self.corner(row, col);
+            let [other_x, other_y] = other.corner(row, col);
+            ((x - other_x).hypot(y - other_y) > SAME_PLACE * cell).then(|| {
+                format!("it has a corner at ({other_x}, {other_y}), and the grid at ({x}, {y})")
+            })
+        })
+    }
+
+    fn code(&self) -> Option<&str> {
+        self.crs()?.strip_prefix("urn:ogc:def:crs:EPSG::")
     }
 
     /// The affine map `t` in the order of GDAL's geotransform, so that a corner lies at

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::tones::LabelColours;
 use super::{Georef, transpose};
 use crate::grid::Grid;
 use crate::read::bytes::Input;
@@ -86,6 +87,7 @@ pub(crate) struct GridItem {
     pub(crate) rule: Cow<'static, str>,
     /// Whether a mask of valid cells has been applied.
     pub(super) is_masked: bool,
+    pub(super) colours: LabelColours,
 }
 
 impl GridItem {
@@ -105,14 +107,21 @@ impl GridItem {
             bands: 1,
             rule,
             is_masked: false,
+            colours: LabelColours::None,
         }
+    }
+
+    /// The colour that a label stands for, in an RGB or palette image that has kept its labels.
+    pub(crate) fn colour_of(&self, label: i64) -> Option<[u8; 3]> {
+        self.colours.get(label)
     }
 
     /// The same item, cheap to read row by row: a grid stored by columns is copied.
     pub(crate) fn by_rows(mut self, input: &Input) -> Result<Self> {
         if self.grid.stored_columns().is_some() {
             let (rows, cols) = (self.grid.rows(), self.grid.cols());
-            self.grid = transpose::pack(input, &self.grid, 1)?.into_grid(input, rows, cols)?;
+            let copy = transpose::pack(input, &self.grid, 1)?.into_grid(input, rows, cols)?;
+            self.grid = if self.grid.has_labels() { copy.with_labels_of(self.grid) } else { copy };
         }
         Ok(self)
     }

@@ -3,6 +3,7 @@
 mod bits;
 mod canvas;
 mod cautions;
+mod choose;
 #[cfg(feature = "images")]
 mod codecs;
 mod formats;
@@ -18,10 +19,14 @@ mod scanline;
 #[cfg_attr(not(feature = "images"), allow(dead_code, unused_imports))]
 mod sides;
 mod spelling;
+mod stored;
 #[cfg(test)]
 mod tests;
+mod tones;
 mod transpose;
 
+pub(crate) use choose::chosen;
+pub use choose::{CellBox, MapBox, Point};
 pub use formats::Raw;
 pub(crate) use formats::{FORMATS, GridFormat, RAW, best_guess, detect};
 pub use georef::Georef;

@@ -4,15 +4,19 @@ use std::borrow::Cow;
 #[cfg(feature = "images")]
 use std::sync::Arc;
 
-use super::{GridItem, cautions};
+use super::tones::LabelColours;
+pub(super) use super::tones::Tones;
+use super::{GridItem, GridOptions, cautions};
 use crate::Result;
-use crate::grid::samples::{Classifier, Pixel};
-use crate::grid::{CellRule, Grid};
+use crate::grid::samples::{Classifier, Labeller, Pixel};
+use crate::grid::{CellRule, CellTest, Grid};
 
 #[derive(Clone)]
 pub(super) enum Reading {
     /// Test the stored values.
     Stored(CellRule),
+    /// Another reading, whose set cells keep their labels.
+    Labelled(Box<Reading>),
     /// Test the brightness as shown, from 0 for black to 255 for white.
     #[cfg(feature = "images")]
     Shade(Arc<dyn Fn(f64) -> bool + Send + Sync>),
@@ -21,37 +25,55 @@ pub(super) enum Reading {
     Amended(Box<Reading>, Arc<dyn Fn(&mut Pixel) + Send + Sync>),
 }
 
-/// How stored values look.
-#[cfg_attr(not(feature = "images"), allow(dead_code))]
-pub(super) enum Tones {
-    /// Zero is black, and this value is white.
-    UpToWhite(u64),
-    /// Zero is white, and this value is black.
-    UpToBlack(u64),
-    /// The brightness of each index, from 0 to 255.
-    Palette(Vec<f64>),
-    /// Floats, signed numbers, inks and the like.
-    Unknown,
-}
-
-#[cfg(feature = "images")]
-impl Tones {
-    pub(super) fn of_palette(colours: &[[u8; 3]]) -> Self {
-        let shade = |rgb: &[u8; 3]| rgb.iter().map(|&level| f64::from(level)).sum::<f64>() / 3.0;
-        Self::Palette(colours.iter().map(shade).collect())
-    }
-}
-
 impl Reading {
-    #[cfg_attr(not(feature = "images"), allow(unused_variables))]
-    pub(super) fn classifier(&self, pixel: &Pixel, tones: &Tones) -> Result<Classifier> {
+    pub(super) fn of(options: &GridOptions) -> Self {
+        Self::Stored(options.cells.clone()).keeping_labels(options.keeps_labels)
+    }
+
+    pub(super) fn keeping_labels(self, keeps_labels: bool) -> Self {
+        if keeps_labels { Self::Labelled(Box::new(self)) } else { self }
+    }
+
+    /// If labels are wanted, the rule that chooses their band.
+    pub(super) fn labels_by(&self) -> Option<&CellRule> {
+        static NO_BAND: CellRule = CellRule { test: CellTest::Valid, invert: false, band: None };
         match self {
+            Self::Labelled(reading) => reading.cell_rule().or(Some(&NO_BAND)),
+            #[cfg(feature = "images")]
+            Self::Amended(reading, _) => reading.labels_by(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn keeps_labels(&self) -> bool {
+        self.labels_by().is_some()
+    }
+
+    /// Fails if the pixels lack what the rule tests, or labels are wanted and they have none.
+    pub(super) fn classifier(&self, pixel: &Pixel, tones: &Tones) -> Result<Classifier> {
+        let classifier = self.test(pixel, tones)?;
+        let Some(rule) = self.labels_by() else { return Ok(classifier) };
+        Ok(classifier.labelled(Labeller::new(pixel, rule)?))
+    }
+
+    fn test(&self, pixel: &Pixel, tones: &Tones) -> Result<Classifier> {
+        match self {
+            Self::Stored(CellRule { test: CellTest::Colours(colours), invert, .. }) => {
+                tones.by_colour(pixel, colours, *invert)
+            }
             Self::Stored(rule) => Classifier::new(pixel, rule),
+            Self::Labelled(reading) => reading.test(pixel, tones),
             #[cfg(feature = "images")]
             Self::Shade(is_set) => by_shade(pixel, tones, &**is_set),
             #[cfg(feature = "images")]
-            Self::Amended(reading, amend) => reading.classifier(&amended(pixel, &**amend), tones),
+            Self::Amended(reading, amend) => reading.test(&amended(pixel, &**amend), tones),
         }
+    }
+
+    /// What the labels of such pixels look like, if they are wanted.
+    pub(super) fn colours(&self, pixel: &Pixel, tones: &Tones) -> LabelColours {
+        let labeller = self.labels_by().and_then(|rule| Labeller::new(pixel, rule).ok());
+        labeller.map_or(LabelColours::None, |labeller| tones.colours_of(labeller))
     }
 
     /// The rule in words.
@@ -59,6 +81,7 @@ impl Reading {
         let mut words = match self {
             Self::Stored(rule) if rule.band.is_some() => rule.describe(pixel.bands),
             Self::Stored(rule) => rule.describe(pixel.colour_bands().count()),
+            Self::Labelled(reading) => return reading.describe(pixel),
             #[cfg(feature = "images")]
             Self::Shade(_) => "by brightness".into(),
             #[cfg(feature = "images")]
@@ -77,6 +100,7 @@ impl Reading {
     pub(super) fn cell_rule(&self) -> Option<&CellRule> {
         match self {
             Self::Stored(rule) => Some(rule),
+            Self::Labelled(reading) => reading.cell_rule(),
             #[cfg(feature = "images")]
             Self::Shade(_) => None,
             #[cfg(feature = "images")]
@@ -128,9 +152,11 @@ fn by_shade(pixel: &Pixel, tones: &Tones, is_set: &dyn Fn(f64) -> bool) -> Resul
         Tones::UpToBlack(full @ ..=0xffff) => {
             (0..=full * count).filter(|&sum| is_set(shade(full * count - sum, full))).collect()
         }
-        Tones::Palette(ref shades) => {
-            (0..).zip(shades).filter(|&(_, &shade)| is_set(shade)).map(|(at, _)| at).collect()
-        }
+        Tones::Palette(ref entries) => (0..)
+            .zip(entries)
+            .filter(|(_, entry)| is_set(Tones::shade(entry)))
+            .map(|(at, _)| at)
+            .collect(),
         _ => {
             return Err(crate::Error::unsupported(
                 "only grey, RGB and palette images of up to 16 bits are supported as maps",

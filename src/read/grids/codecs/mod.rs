@@ -5,8 +5,8 @@ pub(super) mod jpeg;
 pub(super) mod webp;
 
 use super::canvas::Canvas;
+use super::stored::RowStore;
 use crate::grid::Grid;
-use crate::grid::samples::Classifier;
 use crate::read::bytes::Input;
 use crate::{Error, Result};
 
@@ -45,17 +45,17 @@ pub(super) fn pack_whole(
     input: &Input,
     samples: &[u8],
     cols: usize,
-    classifier: &Classifier,
+    store: &RowStore,
 ) -> Result<Grid<'static>> {
-    let stored_rows = samples.chunks_exact(cols * classifier.pixel_bytes());
+    let stored_rows = samples.chunks_exact(cols * store.pixel_bytes());
     let rows = stored_rows.len();
     let canvas = Canvas::default();
     let mut writer = canvas.rows_from(0);
     for row in stored_rows {
-        classifier.pack(row, writer.next(cols.div_ceil(8))?);
+        store.put(row, writer.next(store.bytes(cols))?);
     }
     writer.flush()?;
-    canvas.into_grid(input, rows, cols)
+    store.finish(canvas, input, [rows, cols])
 }
 
 pub(super) fn cut_short() -> Error {

@@ -14,6 +14,7 @@ use crate::read::grids::cautions::most_of_depth;
 use crate::read::grids::codecs::{check_whole, cut_short, pack_whole};
 use crate::read::grids::reading::{Reading, Tones};
 use crate::read::grids::scanline::Scanline;
+use crate::read::grids::stored::RowStore;
 use crate::read::grids::{GridItem, GridItems, PendingGrid};
 use crate::support::fuzzable;
 use crate::{Error, Result};
@@ -148,14 +149,20 @@ impl BmpHeader {
             let samples = self.decode_whole(input).map_err(|error| error.at("BMP pixels"))?;
             pixel.bands = samples.len() / (self.rows * self.cols);
             pixel.alpha.extend(3..pixel.bands);
-            pack_whole(input, &samples, self.cols, &reading.classifier(&pixel, &tones)?)?
+            pack_whole(
+                input,
+                &samples,
+                self.cols,
+                &RowStore::new(reading.classifier(&pixel, &tones)?),
+            )?
         };
         let sample = match pixel.bands {
             1 => format!("{}-bit palette", self.depth),
             3 => "8-bit RGB".to_owned(),
             _ => "8-bit RGBA".to_owned(),
         };
-        Ok(reading.item(grid, "bmp", sample, &pixel, most_of_depth(self.depth.min(8))))
+        let item = reading.item(grid, "bmp", sample, &pixel, most_of_depth(self.depth.min(8)));
+        Ok(GridItem { colours: reading.colours(&pixel, &tones), ..item })
     }
 
     fn pack_rows(
@@ -165,8 +172,9 @@ impl BmpHeader {
         classifier: Classifier,
     ) -> Result<Grid<'static>> {
         let Self { rows, cols, .. } = *self;
+        let store = RowStore::new(classifier.clone());
         let scanline = Scanline::new(classifier, pixel, self.depth.min(8));
-        let (stride, packed_bytes) = (self.stride(), cols.div_ceil(8));
+        let (stride, out_bytes) = (self.stride(), store.bytes(cols));
         let task_rows = (TASK_BYTES / stride).max(1);
         let canvas = Canvas::default();
         try_in_order(input, rows.div_ceil(task_rows), |task, scratch| {
@@ -181,14 +189,20 @@ impl BmpHeader {
                 pixels.for_each(<[u8]>::reverse);
             }
             let top = if self.is_top_down { first } else { rows - first - count };
-            let mut writer = canvas.rows_from(top * packed_bytes);
+            let mut writer = canvas.rows_from(top * out_bytes);
             for index in 0..count {
                 let place = if self.is_top_down { index } else { count - 1 - index };
-                scanline.pack(&stored[place * stride..], cols, writer.next(packed_bytes)?, scratch);
+                let row = &stored[place * stride..];
+                let out = writer.next(out_bytes)?;
+                if store.keeps_labels() {
+                    store.put(&scanline.samples(row, cols, scratch).at(0, 0)[..out_bytes], out);
+                } else {
+                    scanline.pack(row, cols, out, scratch);
+                }
             }
             writer.flush()
         })?;
-        canvas.into_grid(input, rows, cols)
+        store.finish(canvas, input, [rows, cols])
     }
 
     /// The samples from the top row down: indices, RGB or RGBA.

@@ -31,10 +31,10 @@ impl Driver {
         Self { format, decode, precedence, takes_nodata: true }
     }
 
-    fn read(&self, input: &Input, rule: &CellRule) -> Result<GridItems> {
+    fn read(&self, input: &Input, options: &GridOptions) -> Result<GridItems> {
         self.format.expect(input)?;
         let sides = Sides::open(input, self.precedence)?;
-        let mut reading = Reading::Stored(rule.clone());
+        let mut reading = Reading::of(options);
         if self.takes_nodata && sides.declared.has_nodata() {
             let declared = sides.declared.clone();
             let amend = move |pixel: &mut Pixel| {
@@ -44,7 +44,7 @@ impl Driver {
             };
             reading = Reading::Amended(Box::new(reading), Arc::new(amend));
         }
-        let rule = rule.clone();
+        let rule = options.cells.clone();
         let picture = only((self.decode)(input, reading)?)?;
         Ok(picture.then(move |item| sides.finish(item, Placement::default(), &rule)).alone())
     }
@@ -55,8 +55,7 @@ fn only(mut items: GridItems) -> Result<PendingGrid> {
 }
 
 pub(super) fn read_png(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    let items =
-        Driver::new(&PNG, png::images, Precedence::WorldFirst).read(input, &options.cells)?;
+    let items = Driver::new(&PNG, png::images, Precedence::WorldFirst).read(input, options)?;
     let warnings = png_cautions(input, &options.cells);
     Ok(warnings.into_iter().fold(only(items)?, PendingGrid::warning).alone())
 }
@@ -74,24 +73,24 @@ fn png_cautions(input: &Input, rule: &CellRule) -> Vec<String> {
 pub(super) fn read_tiff(input: &Input, options: &GridOptions) -> Result<GridItems> {
     TIFF.expect(input)?;
     let sides = Sides::open(input, Precedence::AuxFirst)?;
-    tiff::images(input, Reading::Stored(options.cells.clone()), sides)
+    tiff::images(input, Reading::of(options), sides, options.bounds())
 }
 
 pub(super) fn read_jpeg(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    Driver::new(&JPEG, jpeg::images, Precedence::AuxFirst).read(input, &options.cells)
+    Driver::new(&JPEG, jpeg::images, Precedence::AuxFirst).read(input, options)
 }
 
 pub(super) fn read_bmp(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    Driver::new(&BMP, bmp::images, Precedence::WorldFirst).read(input, &options.cells)
+    Driver::new(&BMP, bmp::images, Precedence::WorldFirst).read(input, options)
 }
 
 pub(super) fn read_gif(input: &Input, options: &GridOptions) -> Result<GridItems> {
     let driver = Driver::new(&GIF, gif::images, Precedence::WorldFirst);
-    Driver { takes_nodata: false, ..driver }.read(input, &options.cells)
+    Driver { takes_nodata: false, ..driver }.read(input, options)
 }
 
 pub(super) fn read_webp(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    Driver::new(&WEBP, webp::images, Precedence::AuxFirst).read(input, &options.cells)
+    Driver::new(&WEBP, webp::images, Precedence::AuxFirst).read(input, options)
 }
 
 /// The first picture of an image of any format, without side files, as ROS reads it.
@@ -101,7 +100,7 @@ pub(super) fn first_of(image: &Input, reading: Reading) -> Result<PendingGrid> {
     only(match () {
         _ if is(&netpbm::FORMAT) => netpbm::images(image, reading),
         _ if is(&PNG) => png::images(image, hiding_translucent_entries(image, reading))?,
-        _ if is(&TIFF) => tiff::images(image, reading, Sides::default())?,
+        _ if is(&TIFF) => tiff::images(image, reading, Sides::default(), None)?,
         _ if is(&JPEG) => jpeg::images(image, reading)?,
         _ if is(&BMP) => bmp::images(image, reading)?,
         _ if is(&GIF) => gif::images(image, reading)?,
@@ -116,7 +115,9 @@ pub(super) fn first_of(image: &Input, reading: Reading) -> Result<PendingGrid> {
 
 /// A palette entry that is not wholly opaque has no shade.
 fn hiding_translucent_entries(image: &Input, reading: Reading) -> Reading {
-    let Reading::Shade(_) = reading else { return reading };
+    if reading.cell_rule().is_some() {
+        return reading;
+    }
     // The decoder proper reports a damaged header.
     let Ok(png) = ::png::Decoder::new(image.reader()).read_info() else { return reading };
     let info = png.info();

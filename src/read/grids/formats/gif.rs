@@ -8,6 +8,7 @@ use crate::read::bytes::{Input, Reader};
 use crate::read::grids::canvas::Canvas;
 use crate::read::grids::codecs::{check_expansion, cut_short};
 use crate::read::grids::reading::{Reading, Tones};
+use crate::read::grids::stored::RowStore;
 use crate::read::grids::{GridItem, GridItems, PendingGrid};
 use crate::{Error, Result};
 
@@ -56,23 +57,25 @@ impl FirstFrame {
         pixel.hidden.extend(self.transparent.map(|index| Number::Integer(index.into())));
         let palette = self.decoder.palette().map_err(explain)?.as_chunks().0;
         let last_index = palette.len().saturating_sub(1) as u64;
-        let classifier = reading.classifier(&pixel, &Tones::of_palette(palette))?;
+        let tones = Tones::of_palette(palette);
+        let store = RowStore::new(reading.classifier(&pixel, &tones)?);
 
         let canvas = Canvas::default();
         let mut indices = vec![0; cols];
-        let mut packed = vec![0; cols.div_ceil(8)];
+        let mut stored = vec![0; store.bytes(cols)];
         let passes = if self.interlaced { PASSES } else { &[(0, 1)] };
         for row in passes.iter().flat_map(|&(first, step)| (first..rows).step_by(step)) {
             let in_row = |error: Error| error.at(format_args!("GIF row {row}"));
             if !self.decoder.fill_buffer(&mut indices).map_err(|error| in_row(explain(error)))? {
                 return Err(in_row(cut_short()));
             }
-            classifier.pack(&indices, &mut packed);
-            canvas.write(row * packed.len(), &packed)?;
+            store.put(&indices, &mut stored);
+            canvas.write(row * stored.len(), &stored)?;
         }
 
-        let grid = canvas.into_grid(input, rows, cols)?;
+        let grid = store.finish(canvas, input, [rows, cols])?;
         let mut item = reading.item(grid, "gif", "palette", &pixel, Some(last_index));
+        item.colours = reading.colours(&pixel, &tones);
         if self.transparent.is_some() {
             item.rule += ", unless transparent";
         }

@@ -10,6 +10,7 @@ use crate::read::grids::codecs::check_expansion;
 use crate::read::grids::codecs::jpeg::{Components, Jpeg, MAX_PIXELS_PER_BYTE};
 use crate::read::grids::reading::{Reading, Tones};
 use crate::read::grids::sides::keep_valid;
+use crate::read::grids::stored::RowStore;
 use crate::read::grids::{GridItems, PendingGrid};
 use crate::{Error, Result};
 
@@ -19,18 +20,20 @@ pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
     let input = input.clone();
     let load = move || {
         let pixel = Pixel::new(SampleType::BYTE, bands);
-        let classifier = reading.classifier(&pixel, &Tones::UpToWhite(255))?;
+        let tones = Tones::UpToWhite(255);
+        let store = RowStore::new(reading.classifier(&pixel, &tones)?);
         let canvas = Canvas::default();
         let mut writer = canvas.rows_from(0);
         // Opened again, because a decoder cannot move to another thread.
         Jpeg::open(input.reader(), Components::GreyOrRgb)?.read_rows(rows, |row| {
-            classifier.pack(row, writer.next(cols.div_ceil(8))?);
+            store.put(row, writer.next(store.bytes(cols))?);
             Ok(())
         })?;
         writer.flush()?;
         let sample = if bands == 1 { "8-bit grey" } else { "8-bit RGB" };
-        let mut item =
-            reading.item(canvas.into_grid(&input, rows, cols)?, "jpeg", sample, &pixel, None);
+        let grid = store.finish(canvas, &input, [rows, cols])?;
+        let mut item = reading.item(grid, "jpeg", sample, &pixel, None);
+        item.colours = reading.colours(&pixel, &tones);
         item.warnings.extend(reading.lossy_warning(&pixel));
         if let Some(start) = mask_start(&input) {
             let valid = appended_mask(&input, start, rows, cols);

@@ -68,6 +68,7 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
     let (rows, cols, start) = header(input)?;
     let input = input.clone();
     let bit_rule = BitRule::new(&options.cells)?;
+    let keeps_labels = options.keeps_labels;
     let warnings = about_bit_rule(&options.cells);
     let rule = match &options.cells {
         rule if *rule == CellRule::default() => "passable (. G S)".into(),
@@ -93,7 +94,7 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
             let wrong = Error::malformed(format!("{found} rows, but the height is {rows}"));
             return Err(at_line(wrong, &input, input.len() - 1));
         }
-        let grid = bit_rule.view(canvas.into_grid(&input, rows, cols)?);
+        let grid = bit_rule.view(canvas.into_grid(&input, rows, cols)?, keeps_labels);
         Ok(GridItem { warnings, ..GridItem::new(grid, "movingai", "character", rule) })
     };
     Ok(PendingGrid::new((rows * cols) as u64, load).alone())

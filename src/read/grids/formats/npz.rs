@@ -56,7 +56,7 @@ fn member(
     header.check_fits(file.size())?;
     let in_place = file.data_start().filter(|_| file.compression() == CompressionMethod::Stored);
     drop(file);
-    let array = Array::new(header, &options.cells, format!("npz ({name})").into())?;
+    let array = Array::new(header, options, format!("npz ({name})").into())?;
     let input = input.clone();
     if let Some(start) = in_place {
         header.check_fits((input.len() as u64).saturating_sub(start))?;

@@ -4,11 +4,12 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::grid::Packed;
-use crate::grid::samples::{Classifier, Pixel, SampleType, Samples};
+use crate::grid::samples::{Pixel, SampleType, Samples};
 use crate::read::bytes::Input;
 use crate::read::format::About;
 use crate::read::grids::bits::BitRule;
 use crate::read::grids::cautions::about_rule;
+use crate::read::grids::reading::{Reading, Tones};
 use crate::read::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
 use crate::support::limits::check_shape;
 use crate::{Error, Result};
@@ -70,13 +71,15 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
     let packed = packed.unwrap_or(size == as_bits);
     let (storage, rule) = (input.storage(), options.cells.describe(1));
     let bit_rule = BitRule::new(&options.cells)?;
-    let classifier = Arc::new(Classifier::new(&Pixel::new(SampleType::BYTE, 1), &options.cells)?);
+    let pixel = Pixel::new(SampleType::BYTE, 1);
+    let classifier = Arc::new(Reading::of(options).classifier(&pixel, &Tones::Unknown)?);
+    let keeps_labels = options.keeps_labels;
     let most = packed.then_some(1);
-    let mut warnings = about_rule(&options.cells, &Pixel::new(SampleType::BYTE, 1), most);
+    let mut warnings = about_rule(&options.cells, &pixel, most);
     Ok(Box::new((0..len).step_by(size).map(move |offset| {
         let (storage, classifier) = (Arc::clone(&storage), Arc::clone(&classifier));
         let (grid, sample) = match packed {
-            true => (bit_rule.view(Packed::grid(storage, offset, rows, cols)), "bit"),
+            true => (bit_rule.view(Packed::grid(storage, offset, rows, cols), keeps_labels), "bit"),
             false => {
                 (Samples::row_major(storage, classifier, offset, [rows, cols]).grid(), "uint8")
             }

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use serde::Deserialize;
 
 use super::drivers;
-use crate::grid::{CellRule, CellTest, Grid};
+use crate::grid::{CellRule, CellTest};
 use crate::read::bytes::{HEAD_BYTES, Input};
-use crate::read::grids::canvas::{Canvas, check_decoded};
+use crate::read::grids::canvas::copy;
 use crate::read::grids::reading::Reading;
 use crate::read::grids::{Georef, GridItem, GridItems, GridOptions, PendingGrid};
 use crate::support::escape::path_label;
@@ -138,19 +138,36 @@ pub(super) fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
     let in_image = move |error: Error| error.at(format_args!("image {}", path.display()));
     let image = input.open_related(&description.image_beside(input.name())).map_err(&in_image)?;
     let rule = options.cells.clone();
+    let keeps_labels = options.keeps_labels;
     let cells = 8 * image.len() as u64;
-    Ok(PendingGrid::new(cells, move || load(&description, &image, rule).map_err(in_image)).alone())
+    // The runner watches only the YAML file for changes, so the grid must not lie in the image.
+    let detached = move || {
+        let item = if keeps_labels {
+            load(&description, &image.with_stream(image.reader())?, rule, true)?
+        } else {
+            let item = load(&description, &image, rule, false)?;
+            GridItem { grid: copy(&image, &item.grid)?, ..item }
+        };
+        image.verify().map(|()| item)
+    };
+    Ok(PendingGrid::new(cells, move || detached().map_err(in_image)).alone())
 }
 
-fn load(description: &Description, image: &Input, rule: CellRule) -> Result<GridItem> {
+fn load(
+    description: &Description,
+    image: &Input,
+    rule: CellRule,
+    keeps_labels: bool,
+) -> Result<GridItem> {
     let is_free = description.freedom()?;
     let threshold = description.free_thresh.0;
     let invert = rule.invert;
     let mut item;
     if rule.test != CellTest::NonZero || rule.band.is_some() {
-        item = decode(image, Reading::Stored(rule))?;
+        item = decode(image, Reading::Stored(rule).keeping_labels(keeps_labels))?;
     } else {
-        item = decode(image, Reading::Shade(Arc::new(move |shade| is_free(shade) != invert)))?;
+        let reading = Reading::Shade(Arc::new(move |shade| is_free(shade) != invert));
+        item = decode(image, reading.keeping_labels(keeps_labels))?;
         item.rule = format!("occupancy {} {threshold}", if invert { ">" } else { "<=" }).into();
         if is_free(UNEXPLORED) {
             let unexplored = Reading::Shade(Arc::new(|shade| shade.round() == UNEXPLORED));
@@ -163,7 +180,6 @@ fn load(description: &Description, image: &Input, rule: CellRule) -> Result<Grid
             }));
         }
     }
-    item.grid = detach(image, &item.grid)?;
     item.format = format!("ros, {}", item.format).into();
     item.georef = description.georef(item.grid.rows());
     Ok(item)
@@ -171,17 +187,4 @@ fn load(description: &Description, image: &Input, rule: CellRule) -> Result<Grid
 
 fn decode(image: &Input, reading: Reading) -> Result<GridItem> {
     (drivers::first_of(image, reading)?.load)()
-}
-
-/// Copies the cells out of the image, as the runner watches only the YAML file for changes.
-fn detach(image: &Input, grid: &Grid) -> Result<Grid<'static>> {
-    use rayon::prelude::*;
-    check_decoded(grid.rows() as u64, grid.cols() as u64)?;
-    let canvas = Canvas::default();
-    grid.pieces(256 << 10).par_iter().try_for_each_init(Vec::new, |buffer, (rows, bytes)| {
-        let offset = rows.start * grid.row_bytes() + bytes.start;
-        canvas.write(offset, grid.slab(rows, bytes, buffer).data())
-    })?;
-    image.verify()?;
-    canvas.into_grid(image, grid.rows(), grid.cols())
 }

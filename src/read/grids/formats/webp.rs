@@ -6,6 +6,7 @@ use crate::read::bytes::Input;
 use crate::read::grids::codecs::pack_whole;
 use crate::read::grids::codecs::webp::Webp;
 use crate::read::grids::reading::{Reading, Tones};
+use crate::read::grids::stored::RowStore;
 use crate::read::grids::{GridItems, PendingGrid};
 
 pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
@@ -15,11 +16,13 @@ pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
     let load = move || {
         let mut pixel = Pixel::new(SampleType::BYTE, bands);
         pixel.alpha.extend(3..bands);
-        let classifier = reading.classifier(&pixel, &Tones::UpToWhite(255))?;
-        let grid = pack_whole(&input, &webp.pixels()?, cols, &classifier)?;
+        let tones = Tones::UpToWhite(255);
+        let store = RowStore::new(reading.classifier(&pixel, &tones)?);
+        let grid = pack_whole(&input, &webp.pixels()?, cols, &store)?;
         let format = if is_lossy { "webp (lossy)" } else { "webp (lossless)" };
         let sample = if bands == 4 { "8-bit RGBA" } else { "8-bit RGB" };
         let mut item = reading.item(grid, format, sample, &pixel, None);
+        item.colours = reading.colours(&pixel, &tones);
         if is_lossy {
             item.warnings.extend(reading.lossy_warning(&pixel));
         }

@@ -7,7 +7,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::system_of;
 use crate::grid::samples::Pixel;
-use crate::grid::{CellRule, CellTest, Number};
+use crate::grid::{CellRule, Number};
 use crate::read::grids::spelling::header_number;
 use crate::read::text::excerpt;
 use crate::{Error, Result};
@@ -190,11 +190,7 @@ impl Declared {
 
     /// A warning if a flag's numbers meet a band whose stored values stand for others.
     pub(super) fn scale_warning(&self, rule: &CellRule) -> Option<String> {
-        let (flag, given) = match &rule.test {
-            CellTest::AtLeast(least) => ("--threshold", *least),
-            CellTest::OneOf(values) => ("--value", *values.first()?),
-            _ => return None,
-        };
+        let (flag, given) = *rule.test.numbers().first()?;
         let is_tested = |band: &&usize| rule.band.is_none_or(|chosen| chosen.get() - 1 == **band);
         self.scales.keys().chain(self.offsets.keys()).filter(is_tested).find_map(|band| {
             let scale = self.scales.get(band).copied().unwrap_or(1.0);

@@ -3,7 +3,6 @@
 use crate::grid::{CellRule, CellTest, Grid};
 use crate::read::bytes::Input;
 use crate::read::grids::GridItem;
-use crate::read::grids::bits::edited;
 use crate::{Error, Result};
 
 /// Clears the cells of the item that are clear in `valid`.
@@ -11,13 +10,7 @@ pub(in crate::read::grids) fn keep_valid(item: &mut GridItem, valid: Grid<'stati
     if (valid.rows(), valid.cols()) != (item.grid.rows(), item.grid.cols()) {
         return Err(Error::unsupported("a mask of another size than its image is not supported"));
     }
-    item.grid = edited(item.grid.clone(), move |rows, bytes, out| {
-        let width = bytes.len().max(1);
-        let mut buffer = Vec::new();
-        for (out, valid) in out.chunks_mut(width).zip(valid.slab(rows, bytes, &mut buffer).iter()) {
-            out.iter_mut().zip(valid).for_each(|(out, valid)| *out &= valid);
-        }
-    });
+    item.grid = item.grid.within(&valid)?;
     item.rule += ", unless masked";
     item.is_masked = true;
     Ok(())

@@ -120,6 +120,14 @@ impl Sides {
         rule: &CellRule,
     ) -> Result<()> {
         self.apply_mask(item, rule)?;
+        item.georef = self.place(own)?;
+        item.warnings.extend(self.declared.scale_warning(rule));
+        item.warnings.append(&mut self.warnings);
+        Ok(())
+    }
+
+    /// Where the raster lies.
+    pub(super) fn place(&mut self, own: Placement) -> Result<Option<Georef>> {
         let name = self.raster.as_ref().map_or(Path::new(""), Input::name).to_owned();
         let declared = self.declared.transform;
         let transform = match self.precedence {
@@ -134,10 +142,7 @@ impl Sides {
             Precedence::HeaderAndPrj => self.first_parsed(&prj_names(&name), prj::parse)?,
             _ => self.declared.crs.take().or(own.crs),
         };
-        item.georef = transform.and_then(|transform| Georef::of_raster(transform, crs));
-        item.warnings.extend(self.declared.scale_warning(rule));
-        item.warnings.append(&mut self.warnings);
-        Ok(())
+        Ok(transform.and_then(|transform| Georef::of_raster(transform, crs)))
     }
 
     fn world(&mut self, name: &Path) -> Result<Option<[f64; 6]>> {

@@ -14,6 +14,7 @@ use crate::read::grids::canvas::{Canvas, check_row};
 use crate::read::grids::lines::{at_line, quoted};
 use crate::read::grids::reading::Reading;
 use crate::read::grids::sides::{self, Placement, Precedence, Sides};
+use crate::read::grids::stored::{RowStore, text_label};
 use crate::read::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
 use crate::support::fuzzable;
 use crate::{Error, Result};
@@ -45,11 +46,12 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
         let wrong = format!("the file is cut short: {len} bytes cannot hold {rows}x{cols} values");
         return Err(at_line(Error::malformed(wrong), input, len - 1));
     }
-    let (input, rule) = (input.clone(), options.cells.clone());
-    Ok(PendingGrid::new((rows * cols) as u64, move || load(&input, &header, &rule)).alone())
+    let (input, options) = (input.clone(), options.clone());
+    Ok(PendingGrid::new((rows * cols) as u64, move || load(&input, &header, &options)).alone())
 }
 
-fn load(input: &Input, header: &EsriHeader, rule: &CellRule) -> Result<GridItem> {
+fn load(input: &Input, header: &EsriHeader, options: &GridOptions) -> Result<GridItem> {
+    let rule = &options.cells;
     let pixel = |kind, bytes| Pixel {
         nodata: vec![header.nodata],
         ..Pixel::new(SampleType::native(kind, bytes), 1)
@@ -61,6 +63,7 @@ fn load(input: &Input, header: &EsriHeader, rule: &CellRule) -> Result<GridItem>
             .then(|| Classifier::new(&pixel(SampleKind::Signed, 8), rule))
             .transpose()?,
         float: Classifier::new(&floats, rule)?,
+        keeps_labels: options.keeps_labels,
     };
     let grid = parser.pack(input, header)?;
     let words = Reading::Stored(rule.clone()).describe(&floats);
@@ -102,30 +105,37 @@ struct ValueParser {
     /// `None` when nodata has a fraction, which makes every value a float.
     whole: Option<Classifier>,
     float: Classifier,
+    keeps_labels: bool,
 }
 
 impl ValueParser {
-    fn is_set(&self, word: &[u8]) -> Option<bool> {
-        let number = short_decimal(word).or_else(|| header::number(word))?;
-        Some(match (number, &self.whole) {
+    /// Appends a byte that is 1 for a set cell, or else the cell's label.
+    #[inline]
+    fn add(&self, word: &[u8], cells: &mut Vec<u8>) -> Result<()> {
+        let number = short_decimal(word).or_else(|| header::number(word));
+        let number =
+            number.ok_or_else(|| Error::malformed(format!("{} is not a number", quoted(word))))?;
+        let is_set = match (number, &self.whole) {
             (Number::Integer(value), Some(whole)) if i64::try_from(value).is_ok() => {
                 whole.sets(value as u64)
             }
             _ => self.float.sets((number.to_f64() as f32).to_bits().into()),
-        })
+        };
+        if self.keeps_labels {
+            cells.extend(text_label(number, is_set)?);
+        } else {
+            cells.push(is_set.into());
+        }
+        Ok(())
     }
 
-    /// A byte for each value of the block, 1 if it is set, and the offset of a word that is none.
+    /// The cells of the block, and the offset of a word that makes none.
     fn parse(&self, input: &Input, block: Range<usize>) -> (Vec<u8>, Option<(Error, usize)>) {
         let mut cells = Vec::with_capacity(block.len() / 2 + 1);
         let mut fault = None;
         for_each_word(input, block, |offset, word| {
-            match self.is_set(word) {
-                Some(is_set) => cells.push(is_set.into()),
-                None => {
-                    let error = Error::malformed(format!("{} is not a number", quoted(word)));
-                    fault = Some((error, offset));
-                }
+            if let Err(error) = self.add(word, &mut cells) {
+                fault = Some((error, offset));
             }
             fault.is_none()
         });
@@ -134,7 +144,12 @@ impl ValueParser {
 
     fn pack(&self, input: &Input, header: &EsriHeader) -> Result<Grid<'static>> {
         let EsriHeader { rows, cols, body, .. } = *header;
-        let packer = Classifier::new(&Pixel::new(SampleType::BYTE, 1), &CellRule::default())?;
+        let store = if self.keeps_labels {
+            RowStore::of_text_labels()?
+        } else {
+            RowStore::new(Classifier::new(&Pixel::new(SampleType::BYTE, 1), &CellRule::default())?)
+        };
+        let row_bytes = cols * store.pixel_bytes();
         let canvas = Canvas::default();
         let mut writer = canvas.rows_from(0);
         let mut pending = Vec::new();
@@ -150,12 +165,12 @@ impl ValueParser {
                 if let Some((error, offset)) = fault {
                     return Err(at_line(error, input, offset));
                 }
-                found += cells.len();
+                found += cells.len() / store.pixel_bytes();
                 pending.append(&mut cells);
-                for row in pending.chunks_exact(cols) {
-                    packer.pack(row, writer.next(cols.div_ceil(8))?);
+                for row in pending.chunks_exact(row_bytes) {
+                    store.put(row, writer.next(store.bytes(cols))?);
                 }
-                pending.drain(..pending.len() / cols * cols);
+                pending.drain(..pending.len() / row_bytes * row_bytes);
             }
         }
         if found != rows * cols {
@@ -163,7 +178,7 @@ impl ValueParser {
             return Err(at_line(Error::malformed(wrong), input, input.len() - 1));
         }
         writer.flush()?;
-        canvas.into_grid(input, rows, cols)
+        store.finish(canvas, input, [rows, cols])
     }
 }
 
@@ -212,8 +227,9 @@ mod tests {
         }
         assert!(text.len() > 2 * BLOCK_BYTES);
         let input = Input::from_bytes("a.asc", text.into_bytes());
-        let rule = CellTest::AtLeast(2.3.into()).into();
-        let item = load(&input, &EsriHeader::read(&input).unwrap(), &rule).unwrap();
+        let options =
+            GridOptions { cells: CellTest::AtLeast(2.3.into()).into(), ..Default::default() };
+        let item = load(&input, &EsriHeader::read(&input).unwrap(), &options).unwrap();
         let expected = Bitmap::from_fn(rows, cols, |row, col| expected[row * cols + col]);
         assert!(Bitmap::from(&item.grid) == expected);
     }

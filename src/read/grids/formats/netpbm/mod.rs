@@ -6,13 +6,14 @@ mod plain;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use crate::grid::Packed;
 use crate::grid::samples::{Pixel, SampleKind, SampleType, Samples};
+use crate::grid::{CellTest, Packed};
 use crate::read::bytes::{Input, Reader};
 use crate::read::format::About;
 use crate::read::grids::bits::BitRule;
 use crate::read::grids::item::until_error;
 use crate::read::grids::reading::{Reading, Tones};
+use crate::read::grids::stored::RowStore;
 use crate::read::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
 use crate::{Error, Result};
 use header::{Header, is_blank, skip_blanks};
@@ -34,7 +35,7 @@ fn recognises(head: &[u8]) -> bool {
 }
 
 fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    let items = images(input, Reading::Stored(options.cells.clone()));
+    let items = images(input, Reading::of(options));
     #[cfg(feature = "images")]
     if let Some(hint) = super::ros::hint_for_image(input, &options.cells) {
         let mut items = items;
@@ -102,23 +103,28 @@ fn image(
     let mut pixel = Pixel::new(sample, bands);
     pixel.alpha.extend(header.alpha.then_some(bands - 1));
     let is_bits = matches!(kind, b'1' | b'4');
+    let tones = match kind {
+        _ if is_bits => Tones::UpToBlack(1),
+        _ if is_float => Tones::Unknown,
+        _ => Tones::UpToWhite(header.maxval.into()),
+    };
     let grid = if is_bits {
         let rule = match reading.cell_rule() {
-            Some(rule) => BitRule::new(rule)?,
-            None => {
-                let classifier = reading.classifier(&pixel, &Tones::UpToBlack(1))?;
+            Some(rule) if !matches!(rule.test, CellTest::Colours(_)) => BitRule::new(rule)?,
+            _ => {
+                let classifier = reading.classifier(&pixel, &tones)?;
                 BitRule { zero: classifier.sets(0), one: classifier.sets(1) }
             }
         };
-        rule.view(match kind {
+        let stored = match kind {
             b'1' => plain::bits(input, reader, &header)?,
             _ => Packed::grid(input.storage(), body, rows, cols),
-        })
+        };
+        rule.view(stored, reading.keeps_labels())
     } else {
-        let tones = if is_float { Tones::Unknown } else { Tones::UpToWhite(header.maxval.into()) };
         let classifier = reading.classifier(&pixel, &tones)?;
         if header.is_plain() {
-            plain::numbers(input, reader, &header, sample, &classifier)?
+            plain::numbers(input, reader, &header, sample, &RowStore::new(classifier))?
         } else {
             let mut samples =
                 Samples::row_major(input.storage(), Arc::new(classifier), body, [rows, cols]);
@@ -144,5 +150,6 @@ fn image(
         _ => "pfm",
     };
     let sample = if is_bits { "bit" } else { sample.name() };
-    Ok(reading.item(grid, format, sample, &pixel, Some(header.maxval.into())))
+    let item = reading.item(grid, format, sample, &pixel, Some(header.maxval.into()));
+    Ok(GridItem { colours: reading.colours(&pixel, &tones), ..item })
 }

@@ -4,10 +4,11 @@ use std::io::BufRead;
 
 use super::header::{Header, is_blank};
 use crate::grid::Grid;
-use crate::grid::samples::{Classifier, SampleType};
+use crate::grid::samples::SampleType;
 use crate::read::bytes::{Input, Reader};
 use crate::read::grids::bits::{separated_digits, touching_digits};
 use crate::read::grids::canvas::{Canvas, check_row};
+use crate::read::grids::stored::RowStore;
 use crate::{Error, Result};
 
 /// Pixels that are parsed before they are packed.
@@ -66,22 +67,22 @@ pub(super) fn numbers(
     reader: &mut Reader,
     header: &Header,
     sample: SampleType,
-    classifier: &Classifier,
+    store: &RowStore,
 ) -> Result<Grid<'static>> {
     let Header { rows, cols, maxval, .. } = *header;
     let canvas = Canvas::default();
     let mut writer = canvas.rows_from(0);
-    let mut pixels = vec![0; BATCH.min(cols) * classifier.pixel_bytes()];
+    let mut pixels = vec![0; BATCH.min(cols) * store.pixel_bytes()];
     for row in 0..rows {
         for left in (0..cols).step_by(BATCH) {
             let count = BATCH.min(cols - left);
-            let pixels = &mut pixels[..count * classifier.pixel_bytes()];
+            let pixels = &mut pixels[..count * store.pixel_bytes()];
             parse_samples(reader, row, maxval, sample, pixels)?;
-            classifier.pack(pixels, writer.next(count.div_ceil(8))?);
+            store.put(pixels, writer.next(store.bytes(count))?);
         }
     }
     writer.flush()?;
-    canvas.into_grid(input, rows, cols)
+    store.finish(canvas, input, [rows, cols])
 }
 
 /// Fills `out`, and stops at the byte after the last number.

@@ -9,12 +9,14 @@ use std::sync::Arc;
 pub(super) use header::Header;
 
 use crate::Result;
+use crate::grid::Grid;
 use crate::grid::samples::{Classifier, Pixel, Samples};
-use crate::grid::{CellRule, Grid, Packed};
 use crate::read::bytes::Input;
 use crate::read::format::About;
 use crate::read::grids::canvas::{Canvas, check_decoded};
 use crate::read::grids::cautions::about_rule;
+use crate::read::grids::reading::{Reading, Tones};
+use crate::read::grids::stored::RowStore;
 use crate::read::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid, transpose};
 
 /// Samples that are taken from a stream at a time.
@@ -31,7 +33,7 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
     let header = Header::read(&mut input.reader(), options.stack)?;
     header.check_fits(input.len() as u64)?;
     let format = if header.fortran { "npy (Fortran order)" } else { "npy" };
-    let array = Array::new(header, &options.cells, format.into())?;
+    let array = Array::new(header, options, format.into())?;
     let input = input.clone();
     array.items(move |array| array.stored_at(&input, 0))
 }
@@ -66,9 +68,14 @@ pub(super) struct Array {
 pub(super) type Stack = Box<dyn Fn(usize) -> Grid<'static> + Send>;
 
 impl Array {
-    pub(super) fn new(header: Header, rule: &CellRule, format: Cow<'static, str>) -> Result<Self> {
+    pub(super) fn new(
+        header: Header,
+        options: &GridOptions,
+        format: Cow<'static, str>,
+    ) -> Result<Self> {
         let pixel = Pixel::new(header.sample, 1);
-        let classifier = Arc::new(Classifier::new(&pixel, rule)?);
+        let classifier = Arc::new(Reading::of(options).classifier(&pixel, &Tones::Unknown)?);
+        let rule = &options.cells;
         let mut warnings = about_rule(rule, &pixel, None);
         warnings.extend(doubt_about_shape(&header));
         Ok(Self { header, classifier, format, rule: rule.describe(1), warnings })
@@ -109,18 +116,26 @@ impl Array {
             }));
         }
         let strides = [sample.bytes, count * rows * sample.bytes].map(|stride| stride as isize);
-        let columns =
-            Samples { storage, classifier, offset, shape: [count * rows, cols], strides }.grid();
+        let all = Samples { storage, classifier, offset, shape: [count * rows, cols], strides };
         if count == 1 {
-            return Ok(Box::new(move |_| columns.clone()));
+            return Ok(Box::new(move |_| all.clone().grid()));
         }
-        self.packed(input, transpose::pack(input, &columns, count)?)
+        if self.classifier.labeller().is_some() {
+            // Bits would lose the labels, so each grid is picked out from among the others.
+            let strides = [strides[0] * count as isize, strides[1]];
+            return Ok(Box::new(move |index| {
+                let offset = offset + index * sample.bytes;
+                Samples { offset, shape: [rows, cols], strides, ..all.clone() }.grid()
+            }));
+        }
+        self.on_canvas(input, transpose::pack(input, &all.grid(), count)?)
     }
 
     /// Packs a C-order array from a stream that is just past the header.
     pub(super) fn streamed(&self, input: &Input, stream: &mut dyn Read) -> Result<Stack> {
         let Header { count, rows, cols, sample, .. } = self.header;
         check_decoded((count * rows) as u64, cols as u64)?;
+        let store = RowStore::new(Arc::clone(&self.classifier));
         let canvas = Canvas::default();
         let mut writer = canvas.rows_from(0);
         let mut samples = vec![0; STREAM_SAMPLES.min(cols) * sample.bytes];
@@ -129,17 +144,18 @@ impl Array {
                 let width = STREAM_SAMPLES.min(cols - left);
                 let samples = &mut samples[..width * sample.bytes];
                 stream.read_exact(samples)?;
-                self.classifier.pack(samples, writer.next(width.div_ceil(8))?);
+                store.put(samples, writer.next(store.bytes(width))?);
             }
         }
         writer.flush()?;
-        self.packed(input, canvas)
+        self.on_canvas(input, canvas)
     }
 
-    fn packed(&self, input: &Input, canvas: Canvas) -> Result<Stack> {
+    fn on_canvas(&self, input: &Input, canvas: Canvas) -> Result<Stack> {
         let Header { count, rows, cols, .. } = self.header;
-        let size = rows * cols.div_ceil(8);
+        let store = RowStore::new(Arc::clone(&self.classifier));
+        let size = rows * store.bytes(cols);
         let storage = canvas.finish(input, count * size)?;
-        Ok(Box::new(move |index| Packed::grid(storage.clone(), index * size, rows, cols)))
+        Ok(Box::new(move |index| store.view(storage.clone(), index * size, [rows, cols])))
     }
 }

@@ -35,7 +35,7 @@ pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
         return Err(Error::malformed(message).at_byte(16));
     }
     let input = input.clone();
-    let load = move || decode(&input, chunks, &header, &reading, None);
+    let load = move || decode(&input, chunks, &header, &reading, reading.labels_by());
     Ok(PendingGrid::new((rows * cols) as u64, load).alone())
 }
 
@@ -66,6 +66,7 @@ fn decode(
     let sample = format!("{}-bit {}", header.depth, header.colour.name());
     let mut item = GridItem::new(grid, "png", sample, rule);
     item.bands = pixel.bands;
+    item.colours = reading.colours(&pixel, &tones);
     if extras.is_animated {
         item.warnings.push("only the still image of an animated PNG is read".into());
     }
@@ -87,8 +88,7 @@ fn describe(header: &Header, extras: &Extras) -> (Pixel, Tones) {
         Colour::Palette => {
             let clear = (0..256).zip(&extras.transparency).filter(|&(_, &alpha)| alpha == 0);
             pixel.hidden = clear.map(|(index, _)| Number::Integer(index)).collect();
-            let shade = |rgb: &[u8; 3]| rgb.iter().map(|&c| f64::from(c)).sum::<f64>() / 3.0;
-            return (pixel, Tones::Palette(extras.palette.iter().map(shade).collect()));
+            return (pixel, Tones::of_palette(&extras.palette));
         }
     }
     (pixel, Tones::UpToWhite(full))

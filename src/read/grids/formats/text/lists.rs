@@ -7,13 +7,14 @@ use std::io::BufRead;
 use super::fields::{is_binary, number};
 use super::opening::looks_like_rows;
 use super::recent::Recent;
-use crate::grid::{CellRule, bit};
+use crate::grid::{CellRule, Number, bit};
 use crate::read::bytes::Input;
 use crate::read::grids::bits::{BitRule, separated_digits};
 use crate::read::grids::canvas::{Canvas, RowWriter, check_row};
 use crate::read::grids::item::until_error;
 use crate::read::grids::lines::{at_line, lines, quoted};
-use crate::read::grids::{GridItem, GridItems, PendingGrid};
+use crate::read::grids::stored::{RowStore, text_label};
+use crate::read::grids::{GridItem, GridItems, GridOptions, PendingGrid};
 use crate::{Error, Result};
 
 /// Lists inside lists: rows, grids and a stack of them.
@@ -60,13 +61,16 @@ pub(super) fn looks_like_grid(head: &[u8], start: usize) -> bool {
         && words.all(|word| number(word).is_some() || word.starts_with(b"dtype"))
 }
 
-pub(super) fn read(input: &Input, start: usize, rule: &CellRule) -> Result<GridItems> {
-    let (input, rule, bit_rule) = (input.clone(), rule.clone(), BitRule::new(rule)?);
+pub(super) fn read(input: &Input, start: usize, options: &GridOptions) -> Result<GridItems> {
+    let (input, rule) = (input.clone(), options.cells.clone());
+    let bit_rule = BitRule::new(&rule)?;
+    let labels = options.keeps_labels.then(RowStore::of_text_labels).transpose()?;
     let (mut reader, mut depth) = (input.reader(), 0);
     reader.consume(start);
     Ok(until_error(move || {
         let canvas = Canvas::default();
         let mut parser = Parser::new(canvas.rows_from(0), &rule, bit_rule, depth);
+        parser.keeps_labels = labels.is_some();
         loop {
             let window = reader.fill_buf()?;
             let mut used = 0;
@@ -84,7 +88,10 @@ pub(super) fn read(input: &Input, start: usize, rule: &CellRule) -> Result<GridI
         if rows == 0 {
             return Ok(None);
         }
-        let grid = canvas.into_grid(&input, rows, cols)?;
+        let grid = match &labels {
+            Some(store) => store.finish(canvas, &input, [rows, cols])?,
+            None => canvas.into_grid(&input, rows, cols)?,
+        };
         let item = GridItem::new(grid, "text (lists)", "number", rule.describe(1));
         Ok(Some(PendingGrid::ready(item)))
     }))
@@ -95,6 +102,8 @@ struct Parser<'a> {
     writer: RowWriter<'a>,
     rule: &'a CellRule,
     bit_rule: BitRule,
+    /// If so, `row` holds labels and not bits.
+    keeps_labels: bool,
     depth: usize,
     /// The depth of the cells, once one has been seen.
     cell_depth: Option<usize>,
@@ -113,6 +122,7 @@ impl<'a> Parser<'a> {
             writer,
             rule,
             bit_rule,
+            keeps_labels: false,
             depth,
             cell_depth,
             just_opened,
@@ -129,7 +139,7 @@ impl<'a> Parser<'a> {
         // Where the text of the next cell starts, while nothing but separators has come since.
         let (mut recent, mut cell_start) = (Recent::NONE, None);
         loop {
-            if self.col > 0 && self.word.is_empty() {
+            if self.col > 0 && self.word.is_empty() && !self.keeps_labels {
                 let skipped = self.familiar_cells(&text[*used..], &recent)?;
                 *used += skipped;
                 cell_start = if skipped > 0 { Some(*used) } else { cell_start };
@@ -230,18 +240,31 @@ impl<'a> Parser<'a> {
             }
             Some(_) if is_digits && in_quotes && self.depth == 1 && self.col == 0 => {
                 let BitRule { zero, one } = self.bit_rule;
-                word.iter()
-                    .try_for_each(|&digit| self.push(if digit == b'1' { one } else { zero }))?;
+                for &digit in &word {
+                    let set = if digit == b'1' { one } else { zero };
+                    self.push_value(Number::Integer((digit - b'0').into()), set)?;
+                }
                 self.end_row()?;
             }
             Some(_) if is_digits && word[0] == b'0' => {
                 let word = quoted(&word);
                 return Err(Error::malformed(format!("{word} needs separators between its cells")));
             }
-            Some(value) => self.push(self.rule.sets(value))?,
+            Some(value) => self.push_value(value, self.rule.sets(value))?,
         }
         (self.word, self.just_opened) = (word, false);
         self.word.clear();
+        Ok(())
+    }
+
+    #[inline]
+    fn push_value(&mut self, value: Number, set: bool) -> Result<()> {
+        if !self.keeps_labels {
+            return self.push(set);
+        }
+        check_row(self.row.len() as u64)?;
+        self.row.extend(text_label(value, set)?);
+        self.col += 1;
         Ok(())
     }
 

@@ -38,10 +38,12 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
         return Err(FORMAT.mismatch());
     }
     if let Some(start) = lists::find(&head) {
-        return lists::read(input, start, &options.cells);
+        return lists::read(input, start, options);
     }
+    let keeps_labels = options.keeps_labels;
     let (input, rule) = (input.clone(), options.cells.clone());
-    Ok(PendingGrid::new(input.len() as u64, move || rows::read(&input, &rule)).alone())
+    Ok(PendingGrid::new(input.len() as u64, move || rows::read(&input, &rule, keeps_labels))
+        .alone())
 }
 
 fn vet(start: &Input) -> Result<()> {

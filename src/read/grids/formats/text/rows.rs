@@ -3,18 +3,19 @@
 use super::fields::{Separator, as_thousands, number, trim};
 use super::opening::{Dialect, FirstRows, SAMPLE_ROWS, filled_lines};
 use super::recent::Recent;
-use crate::grid::{CellRule, Number, Packed};
+use crate::grid::{CellRule, Number, Packed, bit};
 use crate::read::bytes::{HEAD_BYTES, Input};
 use crate::read::grids::GridItem;
 use crate::read::grids::bits::{BitRule, separated_digits, touching_digits};
 use crate::read::grids::canvas::check_decoded;
 use crate::read::grids::lines::{at_line, line_end, new_row, pack_lines, quoted};
+use crate::read::grids::stored::{RowStore, text_label};
 use crate::{Error, Result};
 
 /// Bytes within which the first rows must start.
 const MAX_OPENING_BYTES: usize = 64 << 20;
 
-pub(super) fn read(input: &Input, rule: &CellRule) -> Result<GridItem> {
+pub(super) fn read(input: &Input, rule: &CellRule, keeps_labels: bool) -> Result<GridItem> {
     let FirstRows { start, dialect, size_line, doubt } = opening(input)?;
     let locate = |(error, offset)| at_line(error, input, offset);
     if let (Some(doubt), None) = (&doubt, size_line) {
@@ -22,8 +23,12 @@ pub(super) fn read(input: &Input, rule: &CellRule) -> Result<GridItem> {
     }
     let digits = std::array::from_fn(|digit| rule.sets(Number::Integer(digit as i128)));
     let parser = RowParser { dialect, rule, bit_rule: BitRule::new(rule)?, digits };
-    let (cols, row_bytes) = (dialect.cols, dialect.cols.div_ceil(8));
-    let (canvas, found) = pack_lines(input, start, row_bytes, |line, out| parser.parse(line, out))?;
+    let cols = dialect.cols;
+    let labels = keeps_labels.then(RowStore::of_text_labels).transpose()?;
+    let row_bytes = labels.as_ref().map_or(cols.div_ceil(8), |store| store.bytes(cols));
+    let (canvas, found) = pack_lines(input, start, row_bytes, |line, out| {
+        if keeps_labels { parser.parse_labels(line, out) } else { parser.parse(line, out) }
+    })?;
     let skipped = match size_line {
         Some(size) if size.fits_as_row => usize::from(size.rows == found - 1),
         Some(size) if size.rows != found => {
@@ -39,7 +44,10 @@ pub(super) fn read(input: &Input, rule: &CellRule) -> Result<GridItem> {
     }
     check_decoded(found as u64, cols as u64)?;
     let storage = canvas.finish(input, found * row_bytes)?;
-    let grid = Packed::grid(storage, skipped * row_bytes, found - skipped, cols);
+    let grid = match labels {
+        Some(store) => store.view(storage, skipped * row_bytes, [found - skipped, cols]),
+        None => Packed::grid(storage, skipped * row_bytes, found - skipped, cols),
+    };
     let format = match dialect.separator {
         None => "text (digits)",
         Some(Separator::Spaces) => "text (spaces)",
@@ -127,20 +135,46 @@ impl RowParser<'_> {
         Ok(())
     }
 
+    /// Appends the label of each cell, once `parse` has found the line to be a row.
+    fn parse_labels(&self, line: &[u8], labels: &mut Vec<u8>) -> Result<()> {
+        let mut cells = Vec::new();
+        self.parse(line, &mut cells)?;
+        if cells.is_empty() {
+            return Ok(());
+        }
+        let add = |(col, field): (usize, &[u8])| {
+            let value = number(field).ok_or_else(|| not_a_number(field, col))?;
+            let is_set = bit(&cells, col);
+            if is_set && self.other_reading(field).is_some() {
+                return Err(doubtful_comma(field, col));
+            }
+            let label = text_label(value, is_set);
+            labels.extend(label.map_err(|error| error.at(format_args!("cell {}", col + 1)))?);
+            Ok(())
+        };
+        match self.dialect.separator {
+            Some(separator) => {
+                separator.fields(trim(line)).skip(self.dialect.indent).enumerate().try_for_each(add)
+            }
+            None => trim(line).chunks(1).enumerate().try_for_each(add),
+        }
+    }
+
+    /// The value of a field if its comma separates thousands.
+    #[inline(always)]
+    fn other_reading(&self, field: &[u8]) -> Option<Number> {
+        // Semicolons are there because the comma is a decimal one.
+        as_thousands(field).filter(|_| self.dialect.separator != Some(Separator::Mark(b';')))
+    }
+
     #[inline(always)]
     fn sets(&self, field: &[u8], col: usize) -> Result<bool> {
         if let [digit @ b'0'..=b'9'] = *field {
             return Ok(self.digits[usize::from(digit - b'0')]);
         }
         let set = self.rule.sets(number(field).ok_or_else(|| not_a_number(field, col))?);
-        // Semicolons are there because the comma is a decimal one.
-        if as_thousands(field).is_some_and(|other| self.rule.sets(other) != set)
-            && self.dialect.separator != Some(Separator::Mark(b';'))
-        {
-            let (place, field) = (col + 1, quoted(field));
-            return Err(Error::malformed(format!(
-                "cell {place}: the comma in {field} may be a decimal comma or separate thousands"
-            )));
+        if self.other_reading(field).is_some_and(|other| self.rule.sets(other) != set) {
+            return Err(doubtful_comma(field, col));
         }
         Ok(set)
     }
@@ -156,6 +190,14 @@ fn leading_bytes<const STEP: usize>(
     let pairs = line.as_chunks::<STEP>().0.iter().zip(out);
     let done = pairs.map_while(|(text, out)| pack(text).map(|cells| *out = cells)).count();
     (done, done * STEP)
+}
+
+#[cold]
+fn doubtful_comma(cell: &[u8], col: usize) -> Error {
+    let (place, cell) = (col + 1, quoted(cell));
+    Error::malformed(format!(
+        "cell {place}: the comma in {cell} may be a decimal comma or separate thousands"
+    ))
 }
 
 #[cold]

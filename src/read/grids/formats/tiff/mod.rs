@@ -16,9 +16,10 @@ mod stack;
 
 use super::images::TIFF;
 use crate::Result;
-use crate::grid::{CellRule, Grid};
+use crate::grid::{Area, CellRule, Grid};
 use crate::read::bytes::Input;
 use crate::read::grids::cautions::most_of_depth;
+use crate::read::grids::choose::Bounds;
 use crate::read::grids::item::until_error;
 use crate::read::grids::reading::Reading;
 use crate::read::grids::sides::{Declared, Sides, keep_valid};
@@ -49,8 +50,14 @@ fn role(directory: &Directory) -> Result<Role> {
     })
 }
 
-/// As in GDAL, the side files belong to the first image.
-pub(super) fn images(input: &Input, reading: Reading, mut sides: Sides) -> Result<GridItems> {
+/// As in GDAL, the side files belong to the first image. Strips and tiles that lie outside
+/// `bounds` are not decoded, and read as clear.
+pub(super) fn images(
+    input: &Input,
+    reading: Reading,
+    mut sides: Sides,
+    bounds: Option<Bounds>,
+) -> Result<GridItems> {
     let chain = Chain::new(input)?;
     let container = if chain.is_big() { "bigtiff" } else { "tiff" };
     let mut pages = FullSize { chain, upcoming: None };
@@ -63,7 +70,7 @@ pub(super) fn images(input: &Input, reading: Reading, mut sides: Sides) -> Resul
         let Some((image, mask)) = pages.next()? else { return Ok(None) };
         let is_alone = std::mem::take(&mut is_first) && pages.upcoming.is_none();
         let sides = std::mem::take(&mut sides);
-        let loader = Loader { mask, reading: reading.clone(), sides, container };
+        let loader = Loader { mask, reading: reading.clone(), sides, bounds, container };
         slices = slices_of(image, is_alone, loader)
             .unwrap_or_else(|error| PendingGrid::failed(error).alone());
         Ok(slices.next())
@@ -130,38 +137,49 @@ struct Loader {
     mask: Option<Directory>,
     reading: Reading,
     sides: Sides,
+    bounds: Option<Bounds>,
     container: &'static str,
 }
 
 impl Loader {
     fn load(self, mut image: TiffPage) -> Result<GridItem> {
-        let Self { mask, reading, mut sides, container } = self;
+        let Self { mask, reading, mut sides, bounds, container } = self;
         // GDAL passes over metadata that it cannot parse.
         let own = metadata(&image.directory);
         let complaint = own.as_ref().err().map(|error| format!("a tag is ignored: {error}"));
         sides.declared.fall_back_on(own.unwrap_or_default());
         sides.declared.amend(&mut image.pixel);
 
-        let grid = decode::decode(&image, &reading)?;
+        let window = bounds.map(|bounds| window_of(bounds, &image, &sides)).transpose()?.flatten();
+        let grid = decode::decode_part(&image, &reading, window.as_ref(), reading.labels_by())?;
         let format = format!("{container} ({}, {}s)", image.compression.name(), image.chunk_name());
         let sample = match image.pixel.sample {
             sample if image.depth == 8 * sample.bytes => sample.name().to_owned(),
             _ => format!("{}-bit", image.depth),
         };
         let mut item = reading.item(grid, format, sample, &image.pixel, most_of_depth(image.depth));
+        if reading.keeps_labels() {
+            item.colours = reading.colours(&image.pixel, &image.tones()?);
+        }
         item.warnings.extend(complaint);
         if pictures::is_lossy(&image) {
             item.warnings.extend(reading.lossy_warning(&image.pixel));
         }
         if let Some(mask) = mask {
-            let valid = decode_mask(mask, CellRule::default()).map_err(|error| error.at("mask"))?;
-            keep_valid(&mut item, valid)?;
+            let valid = decode_mask(mask, CellRule::default(), window.as_ref());
+            keep_valid(&mut item, valid.map_err(|error| error.at("mask"))?)?;
         }
         if let Some(rule) = reading.cell_rule() {
             sides.finish(&mut item, geo::placement(&image.directory)?, rule)?;
         }
         Ok(item)
     }
+}
+
+/// `None` if the box cannot be placed, which is reported when it is applied.
+fn window_of(bounds: Bounds, image: &TiffPage, sides: &Sides) -> Result<Option<Area>> {
+    let georef = sides.clone().place(geo::placement(&image.directory)?)?;
+    Ok(bounds.area(georef.as_ref()).ok())
 }
 
 fn metadata(directory: &Directory) -> Result<Declared> {
@@ -171,11 +189,15 @@ fn metadata(directory: &Directory) -> Result<Declared> {
     Declared::parse(&xml).map_err(|error| error.at(GDAL_METADATA.1))
 }
 
-fn decode_mask(directory: Directory, rule: CellRule) -> Result<Grid<'static>> {
+fn decode_mask(
+    directory: Directory,
+    rule: CellRule,
+    window: Option<&Area>,
+) -> Result<Grid<'static>> {
     let mut mask = page(directory)?;
     mask.pixel.nodata.clear();
     mask.pixel.alpha.clear();
-    decode::decode(&mask, &Reading::Stored(rule))
+    decode::decode_part(&mask, &Reading::Stored(rule), window, None)
 }
 
 /// The TIFF in a `.msk` file.
@@ -195,6 +217,6 @@ impl MaskFile {
     }
 
     pub(in crate::read::grids) fn decode(self, rule: CellRule) -> Result<Grid<'static>> {
-        decode_mask(self.directory, rule)
+        decode_mask(self.directory, rule, None)
     }
 }

@@ -214,9 +214,16 @@ impl TiffPage {
                 // All the reds come first, then the greens and the blues.
                 let levels = self.directory.integers(COLOR_MAP, 3 << self.depth)?;
                 let entries = levels.len() / 3;
-                let sum =
-                    |index| levels[index..].iter().step_by(entries).map(|&l| l as f64).sum::<f64>();
-                Tones::Palette((0..entries).map(|index| sum(index) / 3.0 / 257.0).collect())
+                let entry = |index| [0, 1, 2].map(|band| levels[band * entries + index] as u16);
+                let palette = (0..entries).map(entry);
+                // Some writers leave the levels at 8 bits.
+                if levels.iter().all(|&level| level < 256) {
+                    Tones::of_palette(
+                        &palette.map(|rgb| rgb.map(|level| level as u8)).collect::<Vec<_>>(),
+                    )
+                } else {
+                    Tones::Palette(palette.collect())
+                }
             }
             _ => Tones::Unknown,
         })
