@@ -1,9 +1,11 @@
 //! The flags that say how files become grids.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use crate::batch::{GridOptions, Raw};
-use crate::grid::{CellRule, CellTest, Number};
+use crate::grid::{CellRule, CellTest, Number, Rgb};
+use crate::read::{CellBox, MapBox, Point};
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -12,6 +14,15 @@ pub(super) struct CellArgs {
     /// Set the cells whose value is T or more
     #[arg(long, value_name = "T", group = "test", value_parser = number, allow_hyphen_values = true)]
     threshold: Option<Number>,
+    /// Set the cells whose value is less than T; with --threshold, those from that up to T
+    #[arg(
+        long,
+        value_name = "T",
+        conflicts_with_all = ["value", "valid", "colour"],
+        value_parser = number,
+        allow_hyphen_values = true
+    )]
+    below: Option<Number>,
     /// Set the cells that have one of these values
     #[arg(
         long,
@@ -22,6 +33,9 @@ pub(super) struct CellArgs {
         allow_hyphen_values = true
     )]
     value: Vec<Number>,
+    /// Set the cells of exactly this colour, also through a palette; it may be repeated
+    #[arg(long, visible_alias = "color", value_name = "R,G,B|#rrggbb", group = "test")]
+    colour: Vec<Rgb>,
     /// Set every cell that has a value, zero too
     #[arg(long, group = "test")]
     valid: bool,
@@ -31,6 +45,24 @@ pub(super) struct CellArgs {
     /// Test only this band or colour channel, counted from 1
     #[arg(long, value_name = "N")]
     band: Option<NonZeroUsize>,
+    /// Keep the cells that are set in every item of a file, which then has one item
+    #[arg(long)]
+    common: bool,
+    /// Keep the cells that are set in this other grid; it may be repeated
+    #[arg(long, value_name = "PATH")]
+    within: Vec<PathBuf>,
+    /// Keep the cells that are not set in this other grid; it may be repeated
+    #[arg(long, value_name = "PATH")]
+    exclude: Vec<PathBuf>,
+    /// Keep the cells in this box; positions stay those of the whole grid
+    #[arg(long, value_name = "TOP,LEFT,HxW", allow_hyphen_values = true)]
+    window: Option<CellBox>,
+    /// Keep the cells wholly inside this box, in the map's coordinates
+    #[arg(long, value_name = "XMIN,YMIN,XMAX,YMAX", allow_hyphen_values = true)]
+    bbox: Option<MapBox>,
+    /// Keep the region that holds this cell, or this place on the map
+    #[arg(long, value_name = "ROW,COL|x=X,y=Y", allow_hyphen_values = true)]
+    at: Option<Point>,
     /// Read headerless binary of this shape, with bits packed as in a PBM or a byte a cell
     #[arg(long, value_name = "ROWSxCOLS[:bit|u8]")]
     raw: Option<Raw>,
@@ -49,16 +81,26 @@ fn number(text: &str) -> Result<Number> {
 
 impl CellArgs {
     pub(super) fn options(&self) -> GridOptions {
-        let test = match self.threshold {
-            Some(least) => CellTest::AtLeast(least),
-            None if self.valid => CellTest::Valid,
-            None if self.value.is_empty() => CellTest::NonZero,
-            None => CellTest::OneOf(self.value.clone()),
+        let test = match (self.threshold, self.below) {
+            (Some(least), Some(limit)) => CellTest::Between(least, limit),
+            (Some(least), None) => CellTest::AtLeast(least),
+            (None, Some(limit)) => CellTest::Below(limit),
+            _ if self.valid => CellTest::Valid,
+            _ if !self.colour.is_empty() => CellTest::Colours(self.colour.clone()),
+            _ if !self.value.is_empty() => CellTest::OneOf(self.value.clone()),
+            _ => CellTest::NonZero,
         };
         GridOptions {
             cells: CellRule { test, invert: self.invert, band: self.band },
             raw: self.raw,
             stack: self.stack,
+            common: self.common,
+            within: self.within.clone(),
+            exclude: self.exclude.clone(),
+            window: self.window,
+            bbox: self.bbox,
+            at: self.at,
+            ..GridOptions::default()
         }
     }
 }

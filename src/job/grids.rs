@@ -11,6 +11,7 @@ use crate::grid::{CellRule, Grid};
 use crate::read::bytes::Input;
 use crate::read::grids::{GridItem, GridItems, PendingGrid};
 use crate::read::{GridFile, GridOptions};
+use crate::support::escape::path_label;
 use crate::write::table::Rows;
 
 /// A round ends at either of these, for each thread.
@@ -46,13 +47,34 @@ pub(crate) enum Step {
 
 /// The flags of `options` that are on.
 pub(super) fn flags(options: &GridOptions) -> Vec<Option<String>> {
-    let GridOptions { cells, raw, stack } = options;
-    vec![
+    // The job's own flags tell whether labels are kept.
+    let GridOptions {
+        cells,
+        raw,
+        stack,
+        common,
+        within,
+        exclude,
+        window,
+        bbox,
+        at,
+        keeps_labels: _,
+        others: _,
+    } = options;
+    let mut flags = vec![
         (*cells != CellRule::default()).then(|| format!("cells: {}", cells.describe(1))),
         cells.band.map(|band| format!("--band {band}")),
         raw.map(|raw| format!("--raw {raw:?}")),
         flag(*stack, "--stack"),
-    ]
+        flag(*common, "--common"),
+        window.map(|window| format!("--window {window}")),
+        bbox.map(|bbox| format!("--bbox {bbox}")),
+        at.map(|at| format!("--at {at}")),
+    ];
+    for (name, paths) in [("--within", within), ("--exclude", exclude)] {
+        flags.extend(paths.iter().map(|path| Some(format!("{name} {}", path_label(path)))));
+    }
+    flags
 }
 
 pub(super) fn rounds(

@@ -88,6 +88,10 @@ impl JobPlan {
             Work::Grids(options, _) => ("grid", grids::flags(options)),
             Work::Games(options, _) => ("game", games::flags(options)),
         };
+        let also_reads = match &work {
+            Work::Grids(options, _) => options.other_grids(),
+            Work::Games(..) => Vec::new(),
+        };
         let own = flags.into_iter();
         // Saved journals hold the flags in this order.
         let flags = match work {
@@ -101,7 +105,7 @@ impl JobPlan {
             schema,
             work,
             counters: &[],
-            also_reads: Vec::new(),
+            also_reads,
             has_long_items: false,
             revised: 1,
             stage: None,

@@ -39,7 +39,7 @@ pub(crate) mod text;
 pub use bytes::Io;
 pub use format::FileFormat;
 pub use games::{GameOptions, TextEncoding};
-pub use grids::{Georef, GridOptions, Raw};
+pub use grids::{CellBox, Georef, GridOptions, MapBox, Point, Raw};
 pub use inputs::Inputs;
 pub(crate) use open_file::{GameFile, GridFile, OpenFile, no_item};
 pub use record::{GameRecord, GridRecord};

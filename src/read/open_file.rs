@@ -50,7 +50,8 @@ impl GridFile {
 
     /// The grids, each found but not yet decoded.
     pub(crate) fn grids(&self, options: &GridOptions) -> Result<GridItems> {
-        start(&self.input, || (self.format.clone()?.read)(&self.input, options))
+        let items = start(&self.input, || (self.format.clone()?.read)(&self.input, options))?;
+        Ok(grids::chosen(items, &self.input, options))
     }
 
     /// The same file as one of games, unless its opening fits a format of grids.
