@@ -1,6 +1,7 @@
 //! `gridmill info`.
 
 use super::Status;
+use super::areas::PartArgs;
 use super::cells::CellArgs;
 use super::table::{PLAIN, TableArgs};
 use crate::Result;
@@ -10,8 +11,11 @@ use crate::batch::{Control, InfoOptions, Job};
 #[command(after_help = "\
 Examples:
   gridmill info masks/
-  gridmill info elevation.tif --threshold 1200   how much of it lies that high")]
+  gridmill info elevation.tif --threshold 1200   how much of it lies that high
+  gridmill info cells.png --each label,region    the size and box of each part")]
 pub(super) struct Args {
+    #[command(flatten)]
+    parts: PartArgs,
     #[command(flatten)]
     cells: CellArgs,
     #[command(flatten)]
@@ -20,6 +24,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        self.table.run(Job::Info(InfoOptions { grids: self.cells.options() }), control)
+        let PartArgs { each, min_cells } = self.parts;
+        let options = InfoOptions { grids: self.cells.options(), each, min_cells };
+        self.table.run(Job::Info(options), control)
     }
 }

@@ -1,7 +1,7 @@
 //! `gridmill rect`.
 
 use super::Status;
-use super::areas::{AreaArgs, LimitArgs};
+use super::areas::{AreaArgs, LimitArgs, TopArg};
 use crate::Result;
 use crate::batch::{Control, Job, RectOptions};
 
@@ -10,10 +10,14 @@ use crate::batch::{Control, Job, RectOptions};
 Examples:
   gridmill rect map.yaml --world
   gridmill rect panorama.png --valid --aspect 9:16
-  gridmill rect floors/ --min-size 20x20 --top 5 -o rooms.parquet")]
+  gridmill rect floors/ --min-size 20x20 --top 5 -o rooms.parquet
+  gridmill rect labels/ --each label
+  gridmill rect slope.tif --below 5 --min-size 200x300m --either-way --crs wgs84 -o site.geojson")]
 pub(super) struct Args {
     #[command(flatten)]
     limits: LimitArgs,
+    #[command(flatten)]
+    ranks: TopArg,
     #[command(flatten)]
     area: AreaArgs,
 }
@@ -23,8 +27,12 @@ impl Args {
         let options = RectOptions {
             grids: self.area.cells.options(),
             limits: self.limits.limits(),
-            top: self.area.top,
+            min_size: self.limits.min_size,
+            top: self.ranks.top,
             world: self.area.world(),
+            crs: self.area.crs,
+            each: self.area.parts.each,
+            min_cells: self.area.parts.min_cells,
         };
         self.area.table.run(Job::Rect(options), control)
     }

@@ -1,7 +1,7 @@
 //! `gridmill square`.
 
 use super::Status;
-use super::areas::AreaArgs;
+use super::areas::{AreaArgs, TopArg};
 use crate::Result;
 use crate::batch::{Control, Job, SquareOptions};
 use crate::solve::square::Algorithm;
@@ -20,6 +20,8 @@ pub(super) struct Args {
     #[arg(long, value_enum, value_name = "NAME", default_value_t)]
     algorithm: Algorithm,
     #[command(flatten)]
+    ranks: TopArg,
+    #[command(flatten)]
     area: AreaArgs,
 }
 
@@ -29,8 +31,11 @@ impl Args {
             grids: self.area.cells.options(),
             count: self.count,
             algorithm: self.algorithm,
-            top: self.area.top,
+            top: self.ranks.top,
             world: self.area.world(),
+            crs: self.area.crs,
+            each: self.area.parts.each,
+            min_cells: self.area.parts.min_cells,
         };
         self.area.table.run(Job::Square(options), control)
     }

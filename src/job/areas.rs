@@ -1,9 +1,11 @@
-//! What the rows of `square` and `rect` share: the ranks of `--top`, and the corners of `--world`.
+//! What the rows of `square`, `rect` and `fit` share: the ranks of `--top`, and the columns of
+//! `--world`.
 
 use std::num::NonZeroUsize;
 
-use super::{MoreRows, Step, flag, only_if};
-use crate::read::Georef;
+use super::map::{Chart, Mapping};
+use super::only_if;
+use crate::Result;
 use crate::read::grids::GridItem;
 use crate::solve::rect::Rect;
 use crate::write::table::{Column, Corners, Fields, Rows, columns};
@@ -19,6 +21,12 @@ columns! {
     struct Rank {
         rank: usize,
     }
+
+    struct MapSize {
+        map_height: f64,
+        map_width: f64,
+        map_area: f64,
+    }
 }
 
 impl Shape {
@@ -27,77 +35,81 @@ impl Shape {
     }
 }
 
-/// How many areas of a grid get a row, and whether that places them on the map.
+/// How many areas of a grid or part get a row, if `--top` says.
 #[derive(Clone, Copy)]
-pub(super) struct Ranking {
-    pub(super) top: Option<NonZeroUsize>,
-    pub(super) world: bool,
+pub(super) struct Ranking(pub(super) Option<NonZeroUsize>);
+
+/// An area and its rank, from 1.
+#[derive(Clone, Copy)]
+pub(super) struct Ranked {
+    pub(super) area: Rect,
+    pub(super) rank: usize,
 }
 
 impl Ranking {
-    pub(super) const WIDEST: Self = Self { top: Some(NonZeroUsize::MIN), world: true };
+    pub(super) const WIDEST: Self = Self(Some(NonZeroUsize::MIN));
 
-    /// The columns that follow the job's own.
-    pub(super) fn columns(self) -> Vec<Column> {
-        [only_if(self.top.is_some(), Rank::COLUMNS), only_if(self.world, Corners::COLUMNS)].concat()
+    fn most(self) -> usize {
+        self.0.map_or(1, usize::from)
     }
 
-    pub(super) fn flags(self) -> [Option<String>; 2] {
-        [self.top.map(|top| format!("--top {top}")), flag(self.world, "--world")]
+    pub(super) fn columns(self) -> &'static [Column] {
+        only_if(self.0.is_some(), Rank::COLUMNS)
     }
 
-    /// A row for each of the areas wanted, or one with no answer if there is none. `put_own` adds
-    /// the job's columns.
-    pub(super) fn rows(
-        self,
-        mut areas: impl Iterator<Item = Rect> + Send + 'static,
-        put_own: impl Fn(&mut Rows, Option<Rect>) + Send + 'static,
-        stored: &GridItem,
-        item: u64,
-        out: &mut Rows,
-    ) -> Option<MoreRows> {
-        let georef = self.world.then(|| stored.georef.clone()).flatten();
-        if self.world && georef.is_none() {
-            out.warn("it has no map coordinates, so its corners are left empty");
+    pub(super) fn flag(self) -> Option<String> {
+        self.0.map(|top| format!("--top {top}"))
+    }
+
+    /// The areas that are wanted. None beyond them is searched for.
+    pub(super) fn rank(self, areas: impl Iterator<Item = Rect>) -> impl Iterator<Item = Ranked> {
+        areas.take(self.most()).zip(1..).map(|(area, rank)| Ranked { area, rank })
+    }
+
+    #[inline]
+    pub(super) fn put(self, ranked: Option<Ranked>, out: &mut Rows) {
+        if self.0.is_some() {
+            out.put(Rank { rank: ranked.map_or(1, |ranked| ranked.rank) });
         }
-        let shape = Shape::of(stored);
-        let write = move |out: &mut Rows, rank: usize, area: Option<Rect>| {
-            put_own(out.begin(item).put(shape), area);
-            if self.top.is_some() {
-                out.put(Rank { rank });
-            }
-            if self.world {
-                out.put(area.zip(georef.as_ref()).map(|(area, georef)| corners(area, georef)));
-            }
-            out.end();
-        };
-        let largest = areas.next();
-        write(out, 1, largest);
-        let top = self.top.map(usize::from).filter(|&top| top > 1 && largest.is_some())?;
-        let mut ranked = (2..=top).zip(areas);
-        Some(Box::new(move |out| {
-            let Some((rank, area)) = ranked.next() else { return Ok(Step::Done) };
-            write(out, rank, Some(area));
-            Ok(Step::More(rank as f64 / top as f64))
-        }))
+    }
+
+    pub(super) fn progress(self, ranked: Ranked) -> f64 {
+        ranked.rank as f64 / self.most() as f64
     }
 }
 
-fn corners(area: Rect, georef: &Georef) -> Corners {
-    let (bottom, right) = (area.top + area.height, area.left + area.width);
-    let [top_left_x, top_left_y] = georef.corner(area.top, area.left);
-    let [top_right_x, top_right_y] = georef.corner(area.top, right);
-    let [bottom_right_x, bottom_right_y] = georef.corner(bottom, right);
-    let [bottom_left_x, bottom_left_y] = georef.corner(bottom, area.left);
-    Corners {
-        top_left_x,
-        top_left_y,
-        top_right_x,
-        top_right_y,
-        bottom_right_x,
-        bottom_right_y,
-        bottom_left_x,
-        bottom_left_y,
-        crs: georef.crs().map(Into::into),
+/// The columns that `--world` adds to an area's row, worked out before the row is begun.
+pub(super) struct AreaOnMap {
+    corners: Option<Corners>,
+    size: Option<MapSize>,
+}
+
+impl AreaOnMap {
+    pub(super) fn columns(mapping: Mapping) -> Vec<Column> {
+        [Corners::COLUMNS, MapSize::COLUMNS].map(|some| only_if(mapping.is_on(), some)).concat()
+    }
+
+    /// `None` if the table has no such columns.
+    #[inline]
+    pub(super) fn of(area: Option<Rect>, chart: &Chart) -> Result<Option<Self>> {
+        Ok(match (chart, area) {
+            (Chart::Unwanted, _) => None,
+            (Chart::Placed(map), Some(area)) => Some(Self {
+                corners: Some(Corners::new(map.corners(area)?, map.crs())),
+                size: map.scale().map(|scale| MapSize {
+                    map_height: scale.height_of(area.height),
+                    map_width: scale.width_of(area.width),
+                    map_area: scale.area_of(area.area()),
+                }),
+            }),
+            _ => Some(Self { corners: None, size: None }),
+        })
+    }
+
+    #[inline]
+    pub(super) fn put(on_map: Option<Self>, out: &mut Rows) {
+        if let Some(Self { corners, size }) = on_map {
+            out.put(corners).put(size);
+        }
     }
 }

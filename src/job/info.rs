@@ -1,11 +1,20 @@
 //! The `info` table.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Describe, GridJob, JobPlan, MoreRows, Work, item_schema};
+use super::areas::Shape;
+use super::listing::Lister;
+use super::map::CellSides;
+use super::parts::{Division, PartNames};
+use super::question::{Figure, Finding, Findings};
+use super::{Describe, GridJob, JobPlan, MoreRows, Work, item_schema, only_if};
 use crate::Result;
+use crate::grid::Grid;
 use crate::read::grids::GridItem;
-use crate::read::{GameOptions, GridOptions};
+use crate::read::{GameOptions, Georef, GridOptions};
+use crate::solve::rect::Rect;
+use crate::solve::regions::{self, Each, Extent, Extents};
 use crate::write::table::{Fields, Rows, Schema, columns};
 
 /// The options of [`Job::Info`](super::Job::Info).
@@ -14,6 +23,10 @@ use crate::write::table::{Fields, Rows, Schema, columns};
 pub struct InfoOptions {
     /// How files become grids.
     pub grids: GridOptions,
+    /// Give a row for each part of a grid, with its size and bounding box.
+    pub each: Option<Each>,
+    /// Leave out the parts of fewer cells. It needs `each`.
+    pub min_cells: u64,
 }
 
 columns! {
@@ -26,41 +39,148 @@ columns! {
         rule: &'a str,
         set: u64,
         share: f64,
-        crs: Option<String>,
+        crs: Option<&'a str>,
+        cell_height: Option<f64>,
+        cell_width: Option<f64>,
+    }
+
+    struct Bounds {
+        height: usize,
+        width: usize,
+        top: Option<usize>,
+        left: Option<usize>,
+    }
+}
+
+fn schema(division: Division) -> Schema {
+    let bounds = only_if(division.each.is_some(), Bounds::COLUMNS);
+    item_schema(&[Understood::COLUMNS, &division.columns(), bounds], None)
+}
+
+impl InfoOptions {
+    fn division(&self) -> Division {
+        Division { each: self.each, min_cells: self.min_cells }
+    }
+
+    /// The index of each part that gets a row.
+    fn kept(&self, extents: Arc<Extents>) -> impl Iterator<Item = usize> + use<> {
+        let division = self.division();
+        (0..extents.len()).filter(move |&part| division.keeps(&extents.get(part)))
+    }
+
+    pub(super) fn findings(&self, stored: &GridItem) -> Result<Findings> {
+        let Some(each) = self.each else { return Ok(Box::new(std::iter::empty())) };
+        let extents = Arc::new(regions::extents(&stored.grid, each)?);
+        Ok(Box::new(self.kept(Arc::clone(&extents)).map(move |part| {
+            let extent @ Extent { height, width, top, left, .. } = extents.get(part);
+            Finding { figure: Figure::Box(Rect::new(height, width, top, left)), part: Some(extent) }
+        })))
     }
 }
 
 impl Describe for InfoOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let work = Work::Grids(self.grids.clone(), Arc::new(self.clone()));
-        Ok(JobPlan::new("info", [], Self::widest_schema(), work))
+        let division = self.division();
+        let work = Work::Grids(division.reading(&self.grids)?, Arc::new(self.clone()));
+        let plan = JobPlan::new("info", division.flags(), schema(division), work);
+        Ok(JobPlan { has_long_items: self.each.is_some(), ..plan })
     }
 
     fn plain(grids: &GridOptions, _: &GameOptions) -> Option<Self> {
-        Some(Self { grids: grids.clone() })
+        Some(Self { grids: grids.clone(), ..Self::default() })
     }
 
     fn widest_schema() -> Schema {
-        item_schema(&[Understood::COLUMNS], None)
+        schema(Division::WIDEST)
     }
 }
 
 impl GridJob for InfoOptions {
+    fn reads_columns(&self, _: &Grid<'_>) -> bool {
+        self.each.is_none()
+    }
+
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        let (rows, cols) = (stored.grid.rows(), stored.grid.cols());
-        let set = stored.grid.count_set();
-        let understood = Understood {
-            format: &stored.format,
+        let facts = Facts::of(stored);
+        let Some(each) = self.each else {
+            out.begin(item).put(facts.with_set(stored.grid.count_set())).end();
+            return Ok(None);
+        };
+        let extents = Arc::new(regions::extents(&stored.grid, each)?);
+        let names = PartNames::new(self.division(), &extents, stored);
+        let mut kept = self.kept(Arc::clone(&extents));
+        ExtentLister { facts, extents, names, item }.list(kept.next(), kept.map(Some), out)
+    }
+}
+
+/// What every row of a grid says of it.
+struct Facts {
+    format: Cow<'static, str>,
+    shape: Shape,
+    bands: usize,
+    sample: Cow<'static, str>,
+    rule: Cow<'static, str>,
+    crs: Option<String>,
+    cell: Option<CellSides>,
+}
+
+impl Facts {
+    fn of(stored: &GridItem) -> Self {
+        Self {
+            format: stored.format.clone(),
+            shape: Shape::of(stored),
+            bands: stored.bands,
+            sample: stored.sample.clone(),
+            rule: stored.rule.clone(),
+            crs: stored.georef.as_ref().and_then(Georef::crs).map(Into::into),
+            cell: stored.georef.as_ref().map(CellSides::of),
+        }
+    }
+
+    fn with_set(&self, set: u64) -> Understood<'_> {
+        let Shape { rows, cols } = self.shape;
+        Understood {
+            format: &self.format,
             rows,
             cols,
-            bands: stored.bands,
-            sample: &stored.sample,
-            rule: &stored.rule,
+            bands: self.bands,
+            sample: &self.sample,
+            rule: &self.rule,
             set,
             share: (set as f64 / (rows * cols) as f64 * 1e6).round() / 1e6,
-            crs: stored.georef.as_ref().and_then(|georef| georef.crs()).map(Into::into),
-        };
-        out.begin(item).put(understood).end();
-        Ok(None)
+            crs: self.crs.as_deref(),
+            cell_height: self.cell.map(|cell| cell.height),
+            cell_width: self.cell.map(|cell| cell.width),
+        }
+    }
+}
+
+struct ExtentLister {
+    facts: Facts,
+    extents: Arc<Extents>,
+    names: PartNames,
+    item: u64,
+}
+
+impl Lister for ExtentLister {
+    /// The index of a part, or `None` for a grid with no part.
+    type Entry = Option<usize>;
+
+    fn write(&self, part: &Option<usize>, out: &mut Rows) -> Result<()> {
+        let extent = part.map(|part| self.extents.get(part));
+        out.begin(self.item).put(self.facts.with_set(extent.map_or(0, |extent| extent.cells)));
+        self.names.put(part.zip(extent), out);
+        out.put(Bounds {
+            height: extent.map_or(0, |extent| extent.height),
+            width: extent.map_or(0, |extent| extent.width),
+            top: extent.map(|extent| extent.top),
+            left: extent.map(|extent| extent.left),
+        });
+        out.end();
+        Ok(())
+    }
+
+    fn progress(&self, part: &Option<usize>) -> f64 {
+        part.map_or(1.0, |part| part as f64 / self.extents.len() as f64)
     }
 }

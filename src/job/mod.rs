@@ -2,12 +2,19 @@
 
 mod areas;
 pub(crate) mod chess;
+pub(crate) mod circle;
+pub(crate) mod fit;
 pub(crate) mod forced;
 mod games;
 mod grids;
 pub(crate) mod info;
+mod listing;
+pub(crate) mod map;
 pub(crate) mod omok;
+mod part_answers;
+mod parts;
 mod plan;
+pub(crate) mod question;
 pub(crate) mod rect;
 pub(crate) mod square;
 
@@ -16,6 +23,7 @@ pub(crate) use grids::{GridJob, MoreRows, Step};
 pub(crate) use plan::{Counter, Describe, JobPlan, Report, RowRounds, Stage, Work, rounds};
 
 use crate::Result;
+use crate::read::grids::GridItem;
 use crate::read::{GameOptions, GridOptions};
 use crate::write::table::{Column, Schema};
 
@@ -28,6 +36,10 @@ macro_rules! with_jobs {
             Square: square::SquareOptions,
             /// Find the largest rectangle of set cells in each grid
             Rect: rect::RectOptions,
+            /// Find the largest circle of set cells in each grid
+            Circle: circle::CircleOptions,
+            /// Find the places where a window of a given size fits among the set cells
+            Fit: fit::FitOptions,
             /// Find the fewest row and column swaps that turn each board into a chessboard
             Chess: chess::ChessOptions,
             /// Replay five-in-a-row games and tell how each really ended
@@ -54,6 +66,7 @@ macro_rules! declare {
         /// What `batch` offers of this module.
         pub(crate) mod public {
             pub use super::Job;
+            pub use super::map::{Crs, Size};
             $(pub use super::$module::$options;)*
         }
 
@@ -90,6 +103,24 @@ macro_rules! declare {
 }
 
 with_jobs!(declare);
+
+impl Job {
+    /// What the job's rows place on a grid, which was read under the options in the job's plan.
+    pub(crate) fn findings(
+        &self,
+        stored: &GridItem,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<question::Findings> {
+        match self {
+            Self::Square(options) => options.findings(stored, warn),
+            Self::Rect(options) => options.findings(stored, warn),
+            Self::Circle(options) => options.findings(stored, warn),
+            Self::Fit(options) => options.findings(stored, warn),
+            Self::Info(options) => options.findings(stored),
+            _ => Ok(Box::new(std::iter::empty())),
+        }
+    }
+}
 
 /// A job's own columns between `path`, `item` and `error`.
 fn item_schema(own: &[&[Column]], answer: Option<&'static str>) -> Schema {

@@ -3,13 +3,17 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::areas::{Ranking, Shape};
+use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
+use super::map::{Chart, Crs, Mapping, Size};
+use super::parts::Division;
+use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, item_schema};
 use crate::Result;
 use crate::grid::Grid;
 use crate::read::grids::GridItem;
 use crate::read::{GameOptions, GridOptions};
 use crate::solve::rect::{self, Limits, Rect};
+use crate::solve::regions::{Each, Part};
 use crate::write::table::{Fields, Rows, Schema, columns};
 
 /// The options of [`Job::Rect`](super::Job::Rect).
@@ -20,10 +24,18 @@ pub struct RectOptions {
     pub grids: GridOptions,
     /// Which rectangles count.
     pub limits: Limits,
+    /// The least size, which may be in metres. It takes the place of that in `limits`.
+    pub min_size: Option<Size>,
     /// Give up to this many rectangles that do not overlap, and a `rank` column.
     pub top: Option<NonZeroUsize>,
-    /// Add the corners in map units.
+    /// Add the corners in map units, and the size in metres.
     pub world: bool,
+    /// Give map coordinates in this system. It implies `world`.
+    pub crs: Option<Crs>,
+    /// Answer for each part of a grid, as if only that part were set.
+    pub each: Option<Each>,
+    /// Leave out the parts of fewer cells. It needs `each`.
+    pub min_cells: u64,
 }
 
 columns! {
@@ -36,25 +48,72 @@ columns! {
     }
 }
 
-fn schema(ranking: Ranking) -> Schema {
-    item_schema(&[Shape::COLUMNS, Found::COLUMNS, &ranking.columns()], Some("area"))
+fn schema(ranking: Ranking, mapping: Mapping, division: Division) -> Schema {
+    let own = [
+        Shape::COLUMNS,
+        Found::COLUMNS,
+        ranking.columns(),
+        &AreaOnMap::columns(mapping),
+        &division.columns(),
+    ];
+    item_schema(&own, Some("area"))
 }
 
 impl RectOptions {
-    fn ranking(&self) -> Ranking {
-        Ranking { top: self.top, world: self.world }
+    fn division(&self) -> Division {
+        Division { each: self.each, min_cells: self.min_cells }
+    }
+
+    fn mapping(&self) -> Mapping {
+        Mapping { world: self.world, crs: self.crs }
+    }
+
+    fn least_size(&self) -> Size {
+        self.min_size.unwrap_or(Size::Cells(self.limits.min_size.0, self.limits.min_size.1))
+    }
+
+    fn limit_flags(&self) -> [Option<String>; 2] {
+        let least = self.least_size();
+        [
+            (!matches!(least, Size::Cells(0 | 1, 0 | 1))).then(|| format!("--min-size {least}")),
+            self.limits.aspect.map(|(height, width)| format!("--aspect {height}:{width}")),
+        ]
+    }
+
+    fn limits_in_cells(&self, stored: &GridItem) -> Result<Limits> {
+        let Some(least) = self.min_size else { return Ok(self.limits) };
+        let (height, width) = least.in_cells(stored)?;
+        Ok(self.limits.min_size(height, width))
+    }
+
+    fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Rects> {
+        Ok(Rects {
+            limits: self.limits_in_cells(stored)?,
+            ranking: Ranking(self.top),
+            shape: Shape::of(stored),
+            chart: self.mapping().chart(stored, self.least_size().is_in_metres(), warn)?,
+        })
+    }
+
+    pub(super) fn findings(
+        &self,
+        stored: &GridItem,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        self.question(stored, warn)?.findings(self.division(), stored)
     }
 }
 
 impl Describe for RectOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let (height, width) = self.limits.min_size;
-        let min_size = (height > 1 || width > 1).then(|| format!("--min-size {height}x{width}"));
-        let aspect = self.limits.aspect.map(|(height, width)| format!("--aspect {height}:{width}"));
-        let flags = [min_size, aspect].into_iter().chain(self.ranking().flags());
-        let work = Work::Grids(self.grids.clone(), Arc::new(self.clone()));
-        let plan = JobPlan::new("rect", flags, schema(self.ranking()), work);
-        Ok(JobPlan { has_long_items: self.top.is_some(), ..plan })
+        self.least_size().check()?;
+        let ranking = Ranking(self.top);
+        let flags = self.limit_flags().into_iter().chain([ranking.flag()]);
+        let flags = flags.chain(self.mapping().flags()).chain(self.division().flags());
+        let schema = schema(ranking, self.mapping(), self.division());
+        let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
+        let has_long_items = self.top.is_some() || self.each.is_some();
+        Ok(JobPlan { has_long_items, ..JobPlan::new("rect", flags, schema, work) })
     }
 
     fn plain(grids: &GridOptions, _: &GameOptions) -> Option<Self> {
@@ -62,26 +121,61 @@ impl Describe for RectOptions {
     }
 
     fn widest_schema() -> Schema {
-        schema(Ranking::WIDEST)
+        schema(Ranking::WIDEST, Mapping::WIDEST, Division::WIDEST)
     }
 }
 
 impl GridJob for RectOptions {
     fn reads_columns(&self, grid: &Grid<'_>) -> bool {
-        self.top.is_none() && rect::sweeps_columns(grid, self.limits)
+        self.top.is_none() && self.each.is_none() && rect::sweeps_columns(grid, self.limits)
     }
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        let put_own = |out: &mut Rows, found: Option<Rect>| {
-            out.put(Found {
-                height: found.map_or(0, |rect| rect.height),
-                width: found.map_or(0, |rect| rect.width),
-                area: found.map_or(0, Rect::area),
-                top: found.map(|rect| rect.top),
-                left: found.map(|rect| rect.left),
-            });
-        };
-        let rects = rect::greedy(&stored.grid, self.limits);
-        Ok(self.ranking().rows(rects, put_own, stored, item, out))
+        self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+    }
+}
+
+struct Rects {
+    limits: Limits,
+    ranking: Ranking,
+    shape: Shape,
+    chart: Chart,
+}
+
+impl Question for Rects {
+    type Answer = Ranked;
+
+    const IS_SLOW: bool = true;
+
+    fn of_grid(&self, grid: &Grid<'static>) -> impl Iterator<Item = Ranked> + Send + use<> {
+        self.ranking.rank(rect::greedy(grid, self.limits))
+    }
+
+    fn of_part(&self, part: &Part<'static>) -> impl Iterator<Item = Ranked> + Send + use<> {
+        self.ranking.rank(part.rects(self.limits))
+    }
+
+    #[inline]
+    fn begin_row(&self, answer: Option<Ranked>, item: u64, out: &mut Rows) -> Result<()> {
+        let found = answer.map(|answer| answer.area);
+        let on_map = AreaOnMap::of(found, &self.chart)?;
+        out.begin(item).put(self.shape).put(Found {
+            height: found.map_or(0, |rect| rect.height),
+            width: found.map_or(0, |rect| rect.width),
+            area: found.map_or(0, Rect::area),
+            top: found.map(|rect| rect.top),
+            left: found.map(|rect| rect.left),
+        });
+        self.ranking.put(answer, out);
+        AreaOnMap::put(on_map, out);
+        Ok(())
+    }
+
+    fn figure(answer: Ranked) -> Option<Figure> {
+        Some(Figure::Ranked(answer.area, answer.rank))
+    }
+
+    fn progress(&self, answer: Ranked) -> f64 {
+        self.ranking.progress(answer)
     }
 }

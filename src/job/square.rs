@@ -3,14 +3,20 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::areas::{Ranking, Shape};
+use rayon::iter::Either;
+
+use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
+use super::map::{self, Chart, Crs, Mapping};
+use super::parts::Division;
+use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
 use crate::Result;
 use crate::grid::Grid;
 use crate::read::grids::GridItem;
 use crate::read::{GameOptions, GridOptions};
 use crate::solve::rect::Rect;
-use crate::solve::square::{self, Algorithm};
+use crate::solve::regions::{Each, Part};
+use crate::solve::square::{self, Algorithm, Census, Square};
 use crate::write::table::{Fields, Rows, Schema, columns};
 
 /// The options of [`Job::Square`](super::Job::Square).
@@ -21,12 +27,18 @@ pub struct SquareOptions {
     pub grids: GridOptions,
     /// Add the `squares` column.
     pub count: bool,
-    /// How the largest square is found. Counting always takes the wavefront.
+    /// How the largest square of a whole grid is found. Counting always takes the wavefront.
     pub algorithm: Algorithm,
     /// Give up to this many squares that do not overlap, and a `rank` column.
     pub top: Option<NonZeroUsize>,
-    /// Add the corners in map units.
+    /// Add the corners in map units, and the size in metres.
     pub world: bool,
+    /// Give map coordinates in this system. It implies `world`.
+    pub crs: Option<Crs>,
+    /// Answer for each part of a grid, as if only that part were set.
+    pub each: Option<Each>,
+    /// Leave out the parts of fewer cells. It needs `each`.
+    pub min_cells: u64,
 }
 
 columns! {
@@ -42,23 +54,55 @@ columns! {
     }
 }
 
-fn schema(count: bool, ranking: Ranking) -> Schema {
-    let own = [Shape::COLUMNS, Found::COLUMNS, only_if(count, Count::COLUMNS), &ranking.columns()];
+fn schema(count: bool, ranking: Ranking, mapping: Mapping, division: Division) -> Schema {
+    let own = [
+        Shape::COLUMNS,
+        Found::COLUMNS,
+        only_if(count, Count::COLUMNS),
+        ranking.columns(),
+        &AreaOnMap::columns(mapping),
+        &division.columns(),
+    ];
     item_schema(&own, Some("area"))
 }
 
 impl SquareOptions {
-    fn ranking(&self) -> Ranking {
-        Ranking { top: self.top, world: self.world }
+    fn division(&self) -> Division {
+        Division { each: self.each, min_cells: self.min_cells }
+    }
+
+    fn mapping(&self) -> Mapping {
+        Mapping { world: self.world, crs: self.crs }
+    }
+
+    fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Squares> {
+        map::warn_unless_square(stored, "a square", warn);
+        Ok(Squares {
+            count: self.count,
+            algorithm: self.algorithm,
+            ranking: Ranking(self.top),
+            shape: Shape::of(stored),
+            chart: self.mapping().chart(stored, false, warn)?,
+        })
+    }
+
+    pub(super) fn findings(
+        &self,
+        stored: &GridItem,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        self.question(stored, warn)?.findings(self.division(), stored)
     }
 }
 
 impl Describe for SquareOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let flags = [flag(self.count, "--count")].into_iter().chain(self.ranking().flags());
-        let work = Work::Grids(self.grids.clone(), Arc::new(self.clone()));
-        let plan = JobPlan::new("square", flags, schema(self.count, self.ranking()), work);
-        Ok(JobPlan { has_long_items: self.top.is_some(), ..plan })
+        let flags = [flag(self.count, "--count"), Ranking(self.top).flag()];
+        let flags = [flags, self.mapping().flags(), self.division().flags()].concat();
+        let schema = schema(self.count, Ranking(self.top), self.mapping(), self.division());
+        let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
+        let has_long_items = self.top.is_some() || self.each.is_some();
+        Ok(JobPlan { has_long_items, ..JobPlan::new("square", flags, schema, work) })
     }
 
     fn plain(grids: &GridOptions, _: &GameOptions) -> Option<Self> {
@@ -66,37 +110,94 @@ impl Describe for SquareOptions {
     }
 
     fn widest_schema() -> Schema {
-        schema(true, Ranking::WIDEST)
+        schema(true, Ranking::WIDEST, Mapping::WIDEST, Division::WIDEST)
     }
 }
 
 impl GridJob for SquareOptions {
     fn reads_columns(&self, _: &Grid<'_>) -> bool {
-        self.top.is_none() && (self.count || self.algorithm != Algorithm::Bitwise)
+        let is_plain = self.top.is_none() && self.each.is_none();
+        is_plain && (self.count || self.algorithm != Algorithm::Bitwise)
     }
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        let grid = &stored.grid;
+        self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+    }
+}
+
+struct Squares {
+    count: bool,
+    algorithm: Algorithm,
+    ranking: Ranking,
+    shape: Shape,
+    chart: Chart,
+}
+
+#[derive(Clone, Copy)]
+struct Counted {
+    square: Ranked,
+    /// The squares of every size, if they were counted.
+    squares: u64,
+}
+
+impl Squares {
+    fn ranked<I: Iterator<Item = Square>>(
+        &self,
+        found: I,
+        census: Option<Census>,
+    ) -> impl Iterator<Item = Counted> + use<I> {
+        let squares = census.map_or(0, |census| census.squares);
+        self.ranking.rank(found.map(Rect::from)).map(move |square| Counted { square, squares })
+    }
+}
+
+impl Question for Squares {
+    type Answer = Counted;
+
+    const IS_SLOW: bool = true;
+
+    fn of_grid(&self, grid: &Grid<'static>) -> impl Iterator<Item = Counted> + Send + use<> {
         let census = self.count.then(|| square::count(grid));
-        let put_own = move |out: &mut Rows, found: Option<Rect>| {
-            out.put(Found {
-                side: found.map_or(0, |square| square.width),
-                area: found.map_or(0, Rect::area),
-                top: found.map(|square| square.top),
-                left: found.map(|square| square.left),
-            });
-            if let Some(census) = census {
-                out.put(Count { squares: census.squares });
-            }
+        let found = match (self.ranking.0, census) {
+            (Some(_), _) => Either::Left(Box::new(square::greedy(grid))),
+            (None, Some(census)) => Either::Right(census.largest.into_iter()),
+            (None, None) => Either::Right(square::largest_by(grid, self.algorithm).into_iter()),
         };
-        if self.top.is_some() {
-            let squares = square::greedy(grid).map(Rect::from);
-            return Ok(self.ranking().rows(squares, put_own, stored, item, out));
+        self.ranked(found, census)
+    }
+
+    fn of_part(&self, part: &Part<'static>) -> impl Iterator<Item = Counted> + Send + use<> {
+        let census = self.count.then(|| part.census());
+        let found = match (self.ranking.0, census) {
+            (None, Some(census)) => Either::Left(census.largest.into_iter()),
+            _ => Either::Right(part.squares()),
+        };
+        self.ranked(found, census)
+    }
+
+    #[inline]
+    fn begin_row(&self, answer: Option<Counted>, item: u64, out: &mut Rows) -> Result<()> {
+        let found = answer.map(|answer| answer.square.area);
+        let on_map = AreaOnMap::of(found, &self.chart)?;
+        out.begin(item).put(self.shape).put(Found {
+            side: found.map_or(0, |square| square.width),
+            area: found.map_or(0, Rect::area),
+            top: found.map(|square| square.top),
+            left: found.map(|square| square.left),
+        });
+        if self.count {
+            out.put(Count { squares: answer.map_or(0, |answer| answer.squares) });
         }
-        let largest = match census {
-            Some(census) => census.largest,
-            None => square::largest_by(grid, self.algorithm),
-        };
-        Ok(self.ranking().rows(largest.map(Rect::from).into_iter(), put_own, stored, item, out))
+        self.ranking.put(answer.map(|answer| answer.square), out);
+        AreaOnMap::put(on_map, out);
+        Ok(())
+    }
+
+    fn figure(Counted { square, .. }: Counted) -> Option<Figure> {
+        Some(Figure::Ranked(square.area, square.rank))
+    }
+
+    fn progress(&self, answer: Counted) -> f64 {
+        self.ranking.progress(answer.square)
     }
 }

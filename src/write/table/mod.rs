@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub(crate) use cells::for_each_row;
 pub(crate) use fields::{Field, Fields, Label, Word, columns};
-pub(crate) use geojson::Corners;
+pub(crate) use geojson::{CRS84, Centre, Corners};
 pub(crate) use rows::{RowFormat, Rows};
 pub(crate) use schema::Schema;
 pub use schema::{Column, ColumnType, Row, Value};
@@ -103,7 +103,7 @@ impl Format {
             Self::Answer if schema.answer.and_then(|name| schema.index_of(name)).is_none() => {
                 Err(Error::usage("this table has no `answer` format"))
             }
-            Self::Geojson => geojson::first_corner(&schema.columns).map(drop),
+            Self::Geojson => geojson::coordinates(&schema.columns).map(drop),
             Self::Parquet if !cfg!(feature = "parquet") => {
                 Err(Error::usage("built without the `parquet` feature"))
             }

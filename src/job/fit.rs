@@ -1,0 +1,321 @@
+//! The `fit` table.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use rayon::iter::Either;
+
+use super::areas::{AreaOnMap, Shape};
+use super::map::{Chart, Crs, Mapping, Size};
+use super::parts::Division;
+use super::question::{Figure, Findings, Question};
+use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
+use crate::grid::Grid;
+use crate::read::grids::GridItem;
+use crate::read::{GridOptions, Point};
+use crate::solve::fit::{Finder, Placement, Query, Share};
+use crate::solve::rect::Rect;
+use crate::solve::regions::{Each, Part};
+use crate::write::table::{Column, Fields, Rows, Schema, columns};
+use crate::{Error, Result};
+
+const EVERY_CELL: Size = Size::Cells(1, 1);
+
+/// The options of [`Job::Fit`](super::Job::Fit). It lists every place, unless one of `count`,
+/// `sample` and `nearest` is given.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// How files become grids.
+    pub grids: GridOptions,
+    /// The window.
+    pub size: Size,
+    /// Take only tops and lefts that are multiples of this.
+    pub stride: Size,
+    /// Take places where at least this much of the window is set, and add the `set` column.
+    pub share: Option<Share>,
+    /// Take the window turned by a right angle too.
+    pub either_way: bool,
+    /// Give one row, with the number of `places`.
+    pub count: bool,
+    /// Give this many different places, each as likely as any other.
+    pub sample: Option<NonZeroU64>,
+    /// What decides the sample, and 0 if not given. It needs `sample`.
+    pub seed: Option<u64>,
+    /// Give the one place whose centre is nearest to that of this cell.
+    pub nearest: Option<Point>,
+    /// Add the corners in map units, and the size in metres.
+    pub world: bool,
+    /// Give map coordinates in this system. It implies `world`.
+    pub crs: Option<Crs>,
+    /// Answer for each part of a grid, as if only that part were set.
+    pub each: Option<Each>,
+    /// Leave out the parts of fewer cells. It needs `each`.
+    pub min_cells: u64,
+}
+
+columns! {
+    #[derive(Clone, Copy)]
+    struct WindowSize {
+        height: usize,
+        width: usize,
+    }
+
+    struct Position {
+        top: usize,
+        left: usize,
+    }
+
+    struct SetCells {
+        set: u64,
+    }
+
+    struct Count {
+        places: u64,
+    }
+}
+
+fn schema(found: &[&[Column]], mapping: Mapping, division: Division) -> Schema {
+    let own = [
+        Shape::COLUMNS,
+        WindowSize::COLUMNS,
+        &found.concat(),
+        &AreaOnMap::columns(mapping),
+        &division.columns(),
+    ];
+    item_schema(&own, Some("places"))
+}
+
+impl FitOptions {
+    /// Every place where a window of this size is wholly set.
+    pub fn new(size: Size) -> Self {
+        Self {
+            grids: GridOptions::default(),
+            size,
+            stride: EVERY_CELL,
+            share: None,
+            either_way: false,
+            count: false,
+            sample: None,
+            seed: None,
+            nearest: None,
+            world: false,
+            crs: None,
+            each: None,
+            min_cells: 0,
+        }
+    }
+
+    fn division(&self) -> Division {
+        Division { each: self.each, min_cells: self.min_cells }
+    }
+
+    fn mapping(&self) -> Mapping {
+        Mapping { world: self.world, crs: self.crs }
+    }
+
+    /// The flags that say which places are wanted.
+    fn choice_flags(&self) -> [Option<String>; 3] {
+        [
+            flag(self.count, "--count"),
+            self.sample.map(|count| format!("--sample {count} --seed {}", self.seed.unwrap_or(0))),
+            self.nearest.map(|point| format!("--nearest {point}")),
+        ]
+    }
+
+    fn check(&self) -> Result<()> {
+        self.size.check_positive("--size")?;
+        self.stride.check_positive("--stride")?;
+        let contradiction = if self.choice_flags().iter().flatten().count() > 1 {
+            "only one of --count (which --format answer implies), --sample and --nearest can be given"
+        } else if self.seed.is_some() && self.sample.is_none() {
+            "--seed decides a sample, so it needs --sample"
+        } else if self.count && self.mapping().is_on() {
+            "--count gives no position, so it does not go with --world, --crs or GeoJSON"
+        } else {
+            return Ok(());
+        };
+        Err(Error::usage(contradiction))
+    }
+
+    fn choice(&self, stored: &GridItem) -> Result<Choice> {
+        if let Some(point) = self.nearest {
+            let (row, col) = point.cell(stored.georef.as_ref())?;
+            return Ok(Choice::Nearest { row, col });
+        }
+        Ok(match self.sample {
+            Some(count) => Choice::Sample { count: count.get(), seed: self.seed.unwrap_or(0) },
+            None if self.count => Choice::Count,
+            None => Choice::All,
+        })
+    }
+
+    fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Fits> {
+        let (height, width) = self.size.in_cells(stored)?;
+        let (down, across) = self.stride.in_cells(stored)?;
+        let share = self.share.unwrap_or(Share::WHOLE);
+        let mut query = Query::new(height, width)?.stride(down, across)?.share(share);
+        if self.either_way {
+            let (height, width) = self.size.turned().in_cells(stored)?;
+            query = query.turned(height, width)?;
+        }
+        let takes_metres = self.size.is_in_metres() || self.stride.is_in_metres();
+        Ok(Fits {
+            query,
+            choice: self.choice(stored)?,
+            window: WindowSize { height, width },
+            tells_set: self.share.is_some(),
+            shape: Shape::of(stored),
+            chart: self.mapping().chart(stored, takes_metres, warn)?,
+        })
+    }
+
+    pub(super) fn findings(
+        &self,
+        stored: &GridItem,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        self.question(stored, warn)?.findings(self.division(), stored)
+    }
+}
+
+impl Describe for FitOptions {
+    fn plan(&self) -> Result<JobPlan> {
+        self.check()?;
+        let window = [
+            Some(format!("--size {}", self.size)),
+            (self.stride != EVERY_CELL).then(|| format!("--stride {}", self.stride)),
+            self.share.map(|share| format!("--share {share}")),
+            flag(self.either_way, "--either-way"),
+        ];
+        let flags = window.into_iter().chain(self.choice_flags());
+        let flags = flags.chain(self.mapping().flags()).chain(self.division().flags());
+        let found: &[_] = if self.count {
+            &[Count::COLUMNS]
+        } else {
+            &[Position::COLUMNS, only_if(self.share.is_some(), SetCells::COLUMNS)]
+        };
+        let schema = schema(found, self.mapping(), self.division());
+        let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
+        let has_long_items = self.each.is_some() || !(self.count || self.nearest.is_some());
+        Ok(JobPlan { has_long_items, ..JobPlan::new("fit", flags, schema, work) })
+    }
+
+    fn widest_schema() -> Schema {
+        let found = [Position::COLUMNS, SetCells::COLUMNS, Count::COLUMNS];
+        schema(&found, Mapping::WIDEST, Division::WIDEST)
+    }
+}
+
+impl GridJob for FitOptions {
+    fn reads_columns(&self, _: &Grid<'_>) -> bool {
+        false
+    }
+
+    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
+        self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Choice {
+    All,
+    Count,
+    Sample { count: u64, seed: u64 },
+    Nearest { row: i64, col: i64 },
+}
+
+struct Fits {
+    query: Query,
+    choice: Choice,
+    /// As it was asked for, for the rows that have no place.
+    window: WindowSize,
+    tells_set: bool,
+    shape: Shape,
+    chart: Chart,
+}
+
+#[derive(Clone, Copy)]
+enum Fit {
+    Place(Placement),
+    Count(u64),
+}
+
+impl Fit {
+    fn area(self) -> Option<Rect> {
+        match self {
+            Self::Place(place) => Some(Rect::new(place.height, place.width, place.top, place.left)),
+            Self::Count(_) => None,
+        }
+    }
+}
+
+impl Choice {
+    fn among(self, finder: Finder<'static>) -> impl Iterator<Item = Fit> + Send {
+        let one = |answer: Option<Fit>| Either::Left(answer.into_iter());
+        let blocks = match self {
+            Self::Count => return one(Some(Fit::Count(finder.count()))),
+            Self::Nearest { row, col } => return one(nearest(&finder, row, col).map(Fit::Place)),
+            Self::Sample { count, seed } => finder.sample(count, seed),
+            Self::All => finder.places(),
+        };
+        Either::Right(blocks.flatten().map(Fit::Place))
+    }
+}
+
+/// The finder prunes its search from a cell that has a row and a column. From above the grid or
+/// to the left of it, every place is compared.
+fn nearest(finder: &Finder<'_>, row: i64, col: i64) -> Option<Placement> {
+    if let (Ok(row), Ok(col)) = (row.try_into(), col.try_into()) {
+        return finder.nearest(row, col);
+    }
+    let squared = |start: usize, length: usize, cell: i64| {
+        (2 * start as i128 + length as i128).abs_diff(2 * i128::from(cell) + 1).saturating_pow(2)
+    };
+    finder.places().flatten().min_by_key(|place| {
+        squared(place.top, place.height, row).saturating_add(squared(place.left, place.width, col))
+    })
+}
+
+impl Question for Fits {
+    type Answer = Fit;
+
+    const IS_SLOW: bool = false;
+
+    fn of_grid(&self, grid: &Grid<'static>) -> impl Iterator<Item = Fit> + Send + use<> {
+        self.choice.among(Finder::new(grid, self.query))
+    }
+
+    fn of_part(&self, part: &Part<'static>) -> impl Iterator<Item = Fit> + Send + use<> {
+        self.choice.among(Finder::in_part(part, self.query))
+    }
+
+    #[inline]
+    fn begin_row(&self, answer: Option<Fit>, item: u64, out: &mut Rows) -> Result<()> {
+        let on_map = AreaOnMap::of(answer.and_then(Fit::area), &self.chart)?;
+        out.begin(item).put(self.shape);
+        let mut set_cells = None;
+        match answer {
+            Some(Fit::Place(Placement { height, width, top, left, set })) => {
+                set_cells = Some(SetCells { set });
+                out.put(WindowSize { height, width }).put(Position { top, left })
+            }
+            Some(Fit::Count(places)) => out.put(self.window).put(Count { places }),
+            None if self.choice == Choice::Count => out.put(self.window).put(Count { places: 0 }),
+            None => out.put(self.window).put(None::<Position>),
+        };
+        if self.tells_set && self.choice != Choice::Count {
+            out.put(set_cells);
+        }
+        AreaOnMap::put(on_map, out);
+        Ok(())
+    }
+
+    fn figure(answer: Fit) -> Option<Figure> {
+        answer.area().map(Figure::Box)
+    }
+
+    fn progress(&self, answer: Fit) -> f64 {
+        answer.area().map_or(1.0, |area| area.top as f64 / self.shape.rows as f64)
+    }
+}

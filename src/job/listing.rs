@@ -1,0 +1,77 @@
+//! Rows for any number of answers, written in bounded steps.
+
+use rayon::prelude::*;
+
+use super::{MoreRows, Step};
+use crate::Result;
+use crate::write::table::Rows;
+
+/// Steps grow from one size to the other, so an item that waits for its turn holds little.
+const FIRST_STEP_BYTES: usize = 32 << 10;
+const LAST_STEP_BYTES: usize = 1 << 20;
+/// The rows that one task encodes.
+const TASK_ROWS: usize = 512;
+
+/// What turns entries into rows.
+pub(super) trait Lister: Send + Sync + 'static {
+    type Entry: Send + Sync;
+
+    /// Writes a whole row, or nothing if it fails.
+    fn write(&self, entry: &Self::Entry, out: &mut Rows) -> Result<()>;
+
+    /// The share of the item that is done after this entry.
+    fn progress(&self, entry: &Self::Entry) -> f64;
+
+    /// Whether an entry takes so long to find that its row should not wait for the next.
+    fn is_slow(&self) -> bool {
+        false
+    }
+
+    /// Writes the row of `first`, and returns what writes the later ones, if there may be any.
+    fn list(
+        self,
+        first: Self::Entry,
+        mut later: impl Iterator<Item = Self::Entry> + Send + 'static,
+        out: &mut Rows,
+    ) -> Result<Option<MoreRows>>
+    where
+        Self: Sized,
+    {
+        let start = out.bytes.len();
+        self.write(&first, out)?;
+        if later.size_hint().1 == Some(0) {
+            return Ok(None);
+        }
+        let row_bytes = (out.bytes.len() - start).max(16);
+        let mut step_bytes = FIRST_STEP_BYTES;
+        Ok(Some(Box::new(move |out| {
+            let wanted = if self.is_slow() { 1 } else { step_bytes.div_ceil(row_bytes) };
+            step_bytes = LAST_STEP_BYTES.min(2 * step_bytes);
+            let entries: Vec<_> = later.by_ref().take(wanted).collect();
+            write_all(&self, &entries, out)?;
+            let last = entries.get(wanted - 1);
+            Ok(last.map_or(Step::Done, |last| Step::More(self.progress(last))))
+        })))
+    }
+}
+
+/// Writes the rows up to the first that fails.
+fn write_all<L: Lister>(lister: &L, entries: &[L::Entry], out: &mut Rows) -> Result<()> {
+    let write = |entries: &[L::Entry], out: &mut Rows| {
+        entries.iter().try_for_each(|entry| lister.write(entry, out))
+    };
+    if entries.len() <= 2 * TASK_ROWS {
+        return write(entries, out);
+    }
+    let task = |entries: &[L::Entry]| {
+        let mut rows = out.fresh();
+        rows.reserve(entries.len());
+        let written = write(entries, &mut rows);
+        (rows, written)
+    };
+    let blocks: Vec<_> = entries.par_chunks(TASK_ROWS).map(task).collect();
+    blocks.into_iter().try_for_each(|(rows, written)| {
+        out.append(rows);
+        written
+    })
+}

@@ -1,0 +1,144 @@
+//! The step from a grid to its answers, whole or part by part, which tables and pictures share.
+
+use std::sync::Arc;
+
+use super::MoreRows;
+use super::listing::Lister;
+use super::part_answers::{PartAnswer, PartAnswers};
+use super::parts::{Division, PartNames};
+use crate::Result;
+use crate::grid::Grid;
+use crate::read::grids::GridItem;
+use crate::solve::circle::Circle;
+use crate::solve::rect::Rect;
+use crate::solve::regions::{self, Extent, Part, Parts};
+use crate::write::table::Rows;
+
+/// What a row of a table places on the grid.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Figure {
+    /// A square or rectangle, with its rank from 1 within its part.
+    Ranked(Rect, usize),
+    /// A place of `fit`, or the bounding box of a part.
+    Box(Rect),
+    Circle(Circle),
+}
+
+/// A row that has a position.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Finding {
+    pub(crate) figure: Figure,
+    /// Its label and region, under `--each`.
+    pub(crate) part: Option<Extent>,
+}
+
+/// In the order of the table's rows. Pulling one may run on the current rayon pool.
+pub(crate) type Findings = Box<dyn Iterator<Item = Finding> + Send>;
+
+/// A job's question, with its sizes and points turned into the cells of one grid.
+pub(super) trait Question: Sized + Send + Sync + 'static {
+    type Answer: Copy + Send + Sync;
+
+    /// Whether each answer takes a search of its own.
+    const IS_SLOW: bool;
+
+    fn of_grid(
+        &self,
+        grid: &Grid<'static>,
+    ) -> impl Iterator<Item = Self::Answer> + Send + use<Self>;
+
+    fn of_part(
+        &self,
+        part: &Part<'static>,
+    ) -> impl Iterator<Item = Self::Answer> + Send + use<Self>;
+
+    /// Starts a row and puts the job's own columns, or writes nothing if it fails.
+    fn begin_row(&self, answer: Option<Self::Answer>, item: u64, out: &mut Rows) -> Result<()>;
+
+    fn figure(answer: Self::Answer) -> Option<Figure>;
+
+    /// The share of a whole grid's answers that have come with this one.
+    fn progress(&self, answer: Self::Answer) -> f64;
+
+    /// A row for each answer, or one without if the grid or a part has none.
+    fn rows(
+        self,
+        division: Division,
+        stored: &GridItem,
+        item: u64,
+        out: &mut Rows,
+    ) -> Result<Option<MoreRows>> {
+        let Some(each) = division.each else {
+            let mut answers = self.of_grid(&stored.grid);
+            let first = answers.next();
+            let later = answers.take(if first.is_some() { usize::MAX } else { 0 });
+            return GridLister { question: self, item }.list(first, later.map(Some), out);
+        };
+        let parts = regions::parts(&stored.grid, each)?;
+        let names = PartNames::new(division, parts.extents(), stored);
+        let question = Arc::new(self);
+        let mut answers = PartAnswers::new(Arc::clone(&question), parts.clone(), division);
+        PartLister { question, parts, names, item }.list(answers.next(), answers.map(Some), out)
+    }
+
+    fn findings(self, division: Division, stored: &GridItem) -> Result<Findings> {
+        let finding = |answer, part| Some(Finding { figure: Self::figure(answer)?, part });
+        let Some(each) = division.each else {
+            let answers = self.of_grid(&stored.grid);
+            return Ok(Box::new(answers.filter_map(move |answer| finding(answer, None))));
+        };
+        let parts = regions::parts(&stored.grid, each)?;
+        let grid = stored.grid.clone();
+        let answers = PartAnswers::new(Arc::new(self), parts.clone(), division);
+        Ok(Box::new(answers.take_while(move |_| !grid.stopped()).filter_map(move |found| {
+            finding(found.answer?, Some(parts.extents().get(found.part)))
+        })))
+    }
+}
+
+struct GridLister<Q> {
+    question: Q,
+    item: u64,
+}
+
+impl<Q: Question> Lister for GridLister<Q> {
+    type Entry = Option<Q::Answer>;
+
+    #[inline]
+    fn write(&self, answer: &Self::Entry, out: &mut Rows) -> Result<()> {
+        self.question.begin_row(*answer, self.item, out)?;
+        out.end();
+        Ok(())
+    }
+
+    fn progress(&self, answer: &Self::Entry) -> f64 {
+        answer.map_or(1.0, |answer| self.question.progress(answer))
+    }
+
+    fn is_slow(&self) -> bool {
+        Q::IS_SLOW
+    }
+}
+
+struct PartLister<Q> {
+    question: Arc<Q>,
+    parts: Parts<'static>,
+    names: PartNames,
+    item: u64,
+}
+
+impl<Q: Question> Lister for PartLister<Q> {
+    /// `None` for a grid with no part.
+    type Entry = Option<PartAnswer<Q::Answer>>;
+
+    fn write(&self, found: &Self::Entry, out: &mut Rows) -> Result<()> {
+        self.question.begin_row(found.and_then(|found| found.answer), self.item, out)?;
+        self.names.put(found.map(|found| (found.part, self.parts.extents().get(found.part))), out);
+        out.end();
+        Ok(())
+    }
+
+    fn progress(&self, found: &Self::Entry) -> f64 {
+        found.map_or(1.0, |found| found.part as f64 / self.parts.len() as f64)
+    }
+}
