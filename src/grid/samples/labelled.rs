@@ -20,10 +20,10 @@ impl Samples<'_> {
         rows: Range<usize>,
         out: &mut LabelRuns,
     ) -> Result<()> {
-        let height = TURNED_BYTES / (self.shape[1] * self.classifier.pixel_bytes()).max(1);
-        if !self.is_column_major() || height.min(rows.len()) <= 1 {
+        if !self.is_column_major() {
             return self.label_lines(labeller, rows, out);
         }
+        let height = TURNED_BYTES.div_ceil(self.shape[1] * self.classifier.pixel_bytes());
         for top in rows.clone().step_by(height) {
             let block = self.turned(top..rows.end.min(top + height));
             block.label_lines(labeller, 0..block.shape[0], out)?;

@@ -36,10 +36,12 @@ fn patterns(sample: SampleType, random: &mut Random) -> [u64; 8] {
 }
 
 fn any_rule(random: &mut Random, mut number: impl FnMut(&mut Random) -> Number) -> CellRule {
-    let test = match random.below(4) {
+    let test = match random.below(6) {
         0 => CellTest::NonZero,
         1 => CellTest::AtLeast(number(random)),
         2 => CellTest::OneOf(vec![number(random), number(random), number(random)]),
+        3 => CellTest::Below(number(random)),
+        4 => CellTest::Between(number(random), number(random)),
         _ => CellTest::Valid,
     };
     CellRule { test, invert: random.chance(0.3), band: None }

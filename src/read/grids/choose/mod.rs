@@ -4,6 +4,8 @@
 mod common;
 mod others;
 mod places;
+#[cfg(all(test, feature = "images"))]
+mod tests;
 
 use std::sync::Arc;
 

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use serde::Deserialize;
 
@@ -108,23 +107,18 @@ pub(super) fn side_files(input: &Input) -> Vec<PathBuf> {
 
 /// Advice for a PGM that is read by itself, though it is the image of the map beside it.
 pub(super) fn hint_for_image(image: &Input, rule: &CellRule) -> Option<String> {
-    // Looking is a real share of the work on a small file, so a long run of them gives it up.
-    const MAX_MISSES: usize = 256;
-    static MISSES: AtomicUsize = AtomicUsize::new(0);
-    let is_worth_a_look = image.len() >= HEAD_BYTES || MISSES.load(Relaxed) < MAX_MISSES;
-    if !is_worth_a_look || *rule != CellRule::default() || image.extension() != "pgm" {
+    // A walk reads the map in place of its image.
+    if !image.is_named() || *rule != CellRule::default() || image.extension() != "pgm" {
         return None;
     }
     let names_image = |path: &PathBuf| {
         let named = image.open_related(path).map(|yaml| side_files(&yaml)).unwrap_or_default();
         named.iter().any(|named| named.file_name() == image.name().file_name())
     };
-    let Some(yaml) =
-        ["yaml", "yml"].map(|end| image.name().with_extension(end)).into_iter().find(names_image)
-    else {
-        MISSES.fetch_add(1, Relaxed);
-        return None;
-    };
+    let yaml = ["yaml", "yml"]
+        .map(|end| image.name().with_extension(end))
+        .into_iter()
+        .find(names_image)?;
     Some(format!(
         "this is the image of a ROS map, and by itself it sets unexplored cells too; name {} to \
          get the free space",

@@ -83,6 +83,7 @@ fn world_names(path: &Path) -> Vec<PathBuf> {
 /// The side files of one raster. The default stands for none.
 #[derive(Clone, Default)]
 pub(super) struct Sides {
+    /// `None` if no side file was found with it, so that no name need be made.
     raster: Option<Input>,
     precedence: Precedence,
     /// What the `.aux.xml` says.
@@ -93,8 +94,9 @@ pub(super) struct Sides {
 impl Sides {
     /// Reads the `.aux.xml`, which decoding depends on. The others wait until they are needed.
     pub(super) fn open(raster: &Input, precedence: Precedence) -> Result<Self> {
-        let mut sides = Self { raster: Some(raster.clone()), precedence, ..Self::default() };
-        let declared = sides.first_parsed(&aux_names(raster.name()), Declared::parse)?;
+        let raster = raster.has_sides().then(|| raster.clone());
+        let mut sides = Self { raster, precedence, ..Self::default() };
+        let declared = sides.first_parsed(aux_names, Declared::parse)?;
         sides.declared = declared.unwrap_or_default();
         Ok(sides)
     }
@@ -128,25 +130,24 @@ impl Sides {
 
     /// Where the raster lies.
     pub(super) fn place(&mut self, own: Placement) -> Result<Option<Georef>> {
-        let name = self.raster.as_ref().map_or(Path::new(""), Input::name).to_owned();
         let declared = self.declared.transform;
         let transform = match self.precedence {
             Precedence::HeaderAndPrj => own.transform,
-            Precedence::WorldFirst => self.world(&name)?.or(declared),
+            Precedence::WorldFirst => self.world()?.or(declared),
             Precedence::AuxFirst => match declared.or(own.transform) {
-                None => self.world(&name)?,
+                None => self.world()?,
                 found => found,
             },
         };
         let crs = match self.precedence {
-            Precedence::HeaderAndPrj => self.first_parsed(&prj_names(&name), prj::parse)?,
+            Precedence::HeaderAndPrj => self.first_parsed(prj_names, prj::parse)?,
             _ => self.declared.crs.take().or(own.crs),
         };
         Ok(transform.and_then(|transform| Georef::of_raster(transform, crs)))
     }
 
-    fn world(&mut self, name: &Path) -> Result<Option<[f64; 6]>> {
-        self.first_parsed(&world_names(name), world::parse)
+    fn world(&mut self) -> Result<Option<[f64; 6]>> {
+        self.first_parsed(world_names, world::parse)
     }
 
     fn first_found(&self, names: &[PathBuf]) -> Option<(PathBuf, Result<Input>)> {
@@ -155,12 +156,13 @@ impl Sides {
     }
 
     /// The meaning of the first of these text files that exists and has one.
-    fn first_parsed<T>(
+    fn first_parsed<T, Names: AsRef<[PathBuf]>>(
         &mut self,
-        names: &[PathBuf],
+        names_of: fn(&Path) -> Names,
         parse: fn(&str) -> Result<T>,
     ) -> Result<Option<T>> {
-        for name in names.chunks(1) {
+        let Some(raster) = &self.raster else { return Ok(None) };
+        for name in names_of(raster.name()).as_ref().chunks(1) {
             let Some((path, file)) = self.first_found(name) else { continue };
             let text = file.and_then(|file| text_of(&file));
             match parse(&text.map_err(|error| error.at(label(&path)))?) {
