@@ -149,7 +149,7 @@ fn a_window_leaves_other_tiles_undecoded() {
     sandbox.write("whole.tif", &file);
     // The last tile ends the file.
     let end = file.len();
-    file[end - 12..].fill(0xff);
+    file[end - 100..].fill(0xff);
     sandbox.write("damaged.tif", file);
     assert!(error_row(&sandbox, "info damaged.tif").contains("tile"));
     let expected = cells(&sandbox, "whole.tif --window 1,2,9x11");
