@@ -2,7 +2,8 @@
 
     check_systems.py BINARY [EVERY]
 
-With EVERY it takes only every such system. It fails if a position is more than 2 m out.
+With EVERY it takes only every such system. It fails if a position is more than 2 m from
+pyproj's, unless pyproj took a shift that is rated worse than the difference.
 """
 
 import csv
@@ -20,7 +21,7 @@ import pyproj
 from pyproj.database import query_crs_info
 from pyproj.enums import PJType
 from pyproj.exceptions import CRSError, ProjError
-from systems import ESRI_CODES, WORST_METRES, sample_points
+from systems import ESRI_CODES, WORST_METRES, own_angles, sample_points
 
 DIALECTS = ("WKT1_GDAL", "WKT1_ESRI", "WKT2_2019")
 EARTH = pyproj.Geod(ellps="WGS84")
@@ -33,10 +34,18 @@ def to_wgs84(geographic: str) -> pyproj.Transformer:
     return pyproj.Transformer.from_crs(geographic, 4326, always_xy=True)
 
 
+def rated_metres(transformer: pyproj.Transformer) -> float:
+    """The accuracy of the shift that was used last. pyproj does not always take the best."""
+    try:
+        return transformer.get_last_used_operation().accuracy
+    except ProjError:
+        return transformer.accuracy
+
+
 def write_maps(folder: Path, name: str) -> dict[str, tuple[pyproj.CRS, Point]]:
     """Maps of one cell, each with its top-left corner in the system's geographic one."""
     crs = pyproj.CRS(name)
-    assert crs.geodetic_crs and crs.prime_meridian
+    assert crs.geodetic_crs
     try:
         forward = pyproj.Transformer.from_crs(crs.geodetic_crs, crs, always_xy=True)
     except ProjError:
@@ -47,16 +56,11 @@ def write_maps(folder: Path, name: str) -> dict[str, tuple[pyproj.CRS, Point]]:
             texts[dialect] = crs.to_wkt(dialect)
         except CRSError:
             continue
-    meridian = math.degrees(
-        crs.prime_meridian.longitude * crs.prime_meridian.unit_conversion_factor
-    )
-    degrees = math.degrees(crs.geodetic_crs.axis_info[0].unit_conversion_factor)
     side = 1e-5 if crs.is_geographic else 1
     points = sample_points(crs)
     maps = {}
     for index, (form, text) in enumerate(texts.items()):
-        lon, lat = points[(index + 1) % len(points)]
-        corner = ((lon - meridian) / degrees, lat / degrees)
+        corner = own_angles(crs, *points[(index + 1) % len(points)])
         x, y = forward.transform(*corner)
         if math.isfinite(x):
             path = folder / f"{name.replace(':', '-')}-{form}.asc"
@@ -77,7 +81,7 @@ def main(binary: str, every: str = "1") -> int:
         or (info.auth_name == "ESRI" and any(int(info.code) in codes for codes in ESRI_CODES))
     ]
     with tempfile.TemporaryDirectory() as folder:
-        maps = {}
+        maps: dict[str, tuple[pyproj.CRS, Point]] = {}
         for name in names[:: int(every)]:
             maps |= write_maps(Path(folder), name)
         command = [binary, "rect", folder, "--crs", "wgs84"]
@@ -88,11 +92,15 @@ def main(binary: str, every: str = "1") -> int:
         outcome = "refused"
         if not row["error"]:
             geographic, corner = maps[row["path"]]
-            expected = to_wgs84(geographic.srs).transform(*corner)
+            transformer = to_wgs84(geographic.srs)
+            expected = transformer.transform(*corner)
             _, _, metres = EARTH.inv(float(row["top_left_x"]), float(row["top_left_y"]), *expected)
             outcome = "right" if metres <= WORST_METRES else "wrong"
             if outcome == "wrong":
-                print(f"{name} is {metres:.1f} m out")
+                rated = rated_metres(transformer)
+                print(f"{name} is {metres:.1f} m from pyproj, whose shift is rated {rated:g} m")
+                if metres <= rated:
+                    outcome = "unsure"
         outcomes[name.rsplit("-", 1)[1], outcome] += 1
     for (form, outcome), count in sorted(outcomes.items()):
         print(f"{form:10} {outcome:8} {count}")

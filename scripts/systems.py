@@ -25,7 +25,9 @@ from epsg import CODES_PER_LINE, ranges
 from pyproj.exceptions import CRSError, ProjError
 
 TABLE = Path(__file__).parent.parent / "src/job/map/systems.txt"
-HEADER = "# Written by scripts/systems.py, from the EPSG dataset (IOGP) and ESRI's, as PROJ holds them."
+HEADER = (
+    "# Written by scripts/systems.py, from the EPSG dataset (IOGP) and ESRI's, as PROJ holds them."
+)
 WORST_METRES = 2
 # EPSG counts the spread of WGS 84's own versions into the accuracy of NAD83 and GDA, which every
 # GIS takes for WGS 84.
@@ -92,12 +94,12 @@ def shifts(database: sqlite3.Connection) -> dict[int, list[str]]:
             words = [f"{bound:g}" for bound in bounds] + [",".join(f"{t:.9g}" for t in terms)]
             found[row["datum"]].append(" ".join(words))
     found |= {code: [WHOLE_EARTH] for code in modern}
-    # A datum on another prime meridian has the shifts of its twin on Greenwich.
+    # A datum on another prime meridian has the shifts of its first twin on Greenwich.
     twins = database.execute(f"""
         SELECT source.datum_code, target.datum_code FROM other_transformation t
         JOIN geodetic_crs source ON (source.auth_name, source.code) = ('EPSG', source_crs_code)
         JOIN geodetic_crs target ON (target.auth_name, target.code) = ('EPSG', target_crs_code)
-        WHERE method_code = {LONGITUDE_ROTATION} AND NOT t.deprecated""")
+        WHERE method_code = {LONGITUDE_ROTATION} AND NOT t.deprecated ORDER BY t.code DESC""")
     return {source: found[target] for source, target in twins if target in found} | found
 
 
@@ -109,6 +111,16 @@ def sample_points(crs: pyproj.CRS) -> list[tuple[float, float]]:
     return [((west + x * span + 180) % 360 - 180, south + y * (north - south)) for x, y in shares]
 
 
+def own_angles(crs: pyproj.CRS, lon: float, lat: float) -> tuple[float, float]:
+    """Degrees from Greenwich as the system counts them: in its unit, from its prime meridian."""
+    assert crs.prime_meridian and crs.geodetic_crs
+    meridian = float(crs.prime_meridian.longitude) * float(
+        crs.prime_meridian.unit_conversion_factor
+    )
+    radians = crs.geodetic_crs.axis_info[0].unit_conversion_factor
+    return (math.radians(lon) - meridian) / radians, math.radians(lat) / radians
+
+
 def is_same_map(crs: pyproj.CRS, terms: str) -> bool:
     """Whether a PROJ string puts points where the system does, with x and y as in a raster."""
     try:
@@ -116,19 +128,11 @@ def is_same_map(crs: pyproj.CRS, terms: str) -> bool:
         stated = pyproj.Proj(re.sub(r"\+(towgs84|nadgrids|geoidgrids)=\S+", "", terms))
     except (CRSError, ProjError):
         return False
-    assert crs.prime_meridian and crs.geodetic_crs
-    meridian = math.degrees(
-        crs.prime_meridian.longitude * crs.prime_meridian.unit_conversion_factor
-    )
-    degrees = math.degrees(crs.geodetic_crs.axis_info[0].unit_conversion_factor)
     if crs.is_geographic:
-        its = stated.crs.prime_meridian
-        assert its
-        apart = abs(math.degrees(its.longitude * its.unit_conversion_factor) - meridian)
-        return abs(degrees - 1) + apart < 1e-7 and stated.crs.is_geographic
+        is_same_angle = math.dist(own_angles(crs, 1, 1), own_angles(stated.crs, 1, 1)) < 1e-7
+        return is_same_angle and stated.crs.is_geographic
     return all(
-        math.dist(forward.transform((lon - meridian) / degrees, lat / degrees), stated(lon, lat))
-        < 0.05
+        math.dist(forward.transform(*own_angles(crs, lon, lat)), stated(lon, lat)) < 0.05
         for lon, lat in sample_points(crs)
     )
 
@@ -176,7 +180,7 @@ def name_lines(database: sqlite3.Connection, datums: set[int]) -> list[str]:
     ]:
         for code, name in database.execute(f"SELECT {query} AND auth_name = 'EPSG'"):
             plain = name.removeprefix("D_").removesuffix(" ensemble")
-            owners[re.sub("[^a-z0-9]", "", plain.lower())].add(code)
+            owners[re.sub("[^a-z0-9+]", "", plain.lower())].add(code)
     owners = aliases | official | {name: {code} for code, name in PROJ_NAMES.items()}
     names = {code: sorted(name for name in owners if owners[name] == {code}) for code in datums}
     return [f"name {code}: {' '.join(names[code])}" for code in sorted(datums) if names[code]]

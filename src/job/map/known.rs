@@ -59,7 +59,7 @@ pub(super) fn terms_of(system: u32) -> Option<&'static str> {
     own
 }
 
-/// The datum with this name, in lower case and of letters and digits alone.
+/// The datum with this simplified name.
 pub(super) fn datum_named(name: &str) -> Option<u32> {
     values("name", |known| known == name).next()?.parse().ok()
 }

@@ -94,7 +94,7 @@ impl Mapping {
             if let Some(crs) = self.crs {
                 return Err(Error::usage(format!("it has no map coordinates to convert to {crs}")));
             }
-            warn("it has no map coordinates, so its corners are left empty");
+            warn("it has no map coordinates, so its place on a map is left empty");
             return Ok(Chart::Missing);
         };
         let system = System::of(georef);

@@ -31,11 +31,16 @@ const SET_ASIDE: [&str; 9] = [
 const WHOLE_EARTH: [f64; 4] = [-180.0, -90.0, 180.0, 90.0];
 /// The radius of the sphere of MODIS, whose latitudes are by definition those of WGS 84.
 const MODIS_RADIUS: f64 = 6_371_007.181;
+/// The metres by which a position may be out.
+const MOST_ERROR: f64 = 2.0;
 /// The metres by which a point may miss itself when it is projected back.
 const MOST_ROUND_TRIP: f64 = 0.5;
 /// The metres of a step along an edge, which is too short to pass half the meridians unnoticed.
 const EDGE_STEP: f64 = 2e6;
 const METRES_IN_A_DEGREE: f64 = 111e3;
+
+/// Longitude and latitude in radians, and a height.
+type Angles = (f64, f64, f64);
 
 pub(super) struct Converter {
     projected: Proj,
@@ -130,27 +135,47 @@ impl Converter {
 
     /// To a tenth of a millimetre, with the longitude within half a turn of `near`.
     fn point(&self, [x, y]: [f64; 2], near: f64) -> Result<[f64; 2]> {
-        let outside = |what| refusal(format!("x={x},y={y} lies outside {what}"));
-        let mut point = self.unprojected(x, y).ok_or_else(|| outside("its projection"))?;
-        let (longitude, latitude) = (point.0.to_degrees(), point.1.to_degrees());
-        let holds = |[west, south, east, north]: [f64; 4]| {
-            let span = if west <= east { east - west } else { east - west + 360.0 };
-            (longitude - west).rem_euclid(360.0) <= span && (south..=north).contains(&latitude)
-        };
-        let shift = self.shifts.iter().find(|(bounds, _)| holds(*bounds));
-        let (_, datum) =
-            shift.ok_or_else(|| outside("the area where its datum is known so well"))?;
-        if let Some(datum) = datum {
-            transform(datum, &self.wgs84, &mut point).map_err(refusal)?;
-        }
+        let unprojected = self.unprojected(x, y).ok_or("lies outside its projection");
+        let point = unprojected
+            .and_then(|point| self.shifted(point))
+            .map_err(|why| refusal(format!("x={x},y={y} {why}")))?;
         let rounded = |degrees: f64| (degrees * 1e9).round() / 1e9;
         let longitude = rounded(point.0.to_degrees());
         let turns = ((longitude - near) / 360.0 + 0.5).floor();
         Ok([longitude - 360.0 * turns, point.1.to_degrees()].map(rounded))
     }
 
-    /// In radians, on the map's own datum.
-    fn unprojected(&self, x: f64, y: f64) -> Option<(f64, f64, f64)> {
+    /// By the best shift whose bounds hold the point. Bounds overlap where areas do not, so the
+    /// shifts for other areas must agree with it.
+    fn shifted(&self, point: Angles) -> Result<Angles, &'static str> {
+        let (longitude, latitude) = (point.0.to_degrees(), point.1.to_degrees());
+        let holds = |[west, south, east, north]: [f64; 4]| {
+            let span = if west <= east { east - west } else { east - west + 360.0 };
+            (longitude - west).rem_euclid(360.0) <= span && (south..=north).contains(&latitude)
+        };
+        let shift = |datum: &Option<Proj>| {
+            let mut moved = point;
+            if let Some(datum) = datum {
+                transform(datum, &self.wgs84, &mut moved).ok()?;
+            }
+            Some(moved)
+        };
+        let shifts = self.shifts.iter().filter(|(bounds, _)| holds(*bounds));
+        let mut places = shifts.filter_map(|(bounds, datum)| Some((bounds, shift(datum)?)));
+        let (area, best) =
+            places.next().ok_or("lies outside the area where its datum is known so well")?;
+        let metres_from_best = |other: Angles| {
+            let radians = ((other.0 - best.0) * best.1.cos()).hypot(other.1 - best.1);
+            radians.to_degrees() * METRES_IN_A_DEGREE
+        };
+        if places.any(|(bounds, other)| bounds != area && metres_from_best(other) > MOST_ERROR) {
+            return Err("lies where the shifts of its datum disagree");
+        }
+        Ok(best)
+    }
+
+    /// On the map's own datum.
+    fn unprojected(&self, x: f64, y: f64) -> Option<Angles> {
         if self.projected.is_latlong() {
             // A grid with cells centred on a pole reaches a little past it.
             let latitude =

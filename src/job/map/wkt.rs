@@ -18,8 +18,11 @@ struct Node<'t> {
 impl<'t> Node<'t> {
     /// Reads on from after the opening bracket.
     fn parse(keyword: &'t str, rest: &mut &'t str, depth: usize) -> Option<Self> {
+        if depth > MOST_DEPTH {
+            return None;
+        }
         let mut node = Self { keyword, values: Vec::new(), children: Vec::new() };
-        while depth < MOST_DEPTH {
+        loop {
             *rest = rest.trim_start_matches([' ', ',']);
             if let Some(after) = rest.strip_prefix(']') {
                 *rest = after;
@@ -39,7 +42,6 @@ impl<'t> Node<'t> {
                 node.values.push(word.trim());
             }
         }
-        None
     }
 
     fn is(&self, keywords: &[&str]) -> bool {
@@ -65,9 +67,9 @@ impl<'t> Node<'t> {
     }
 }
 
-/// A name in lower case, of its letters and digits alone.
+/// A name in lower case, of its letters and digits alone, and the sign that ends `CH1903+`.
 pub(super) fn simplified(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '+', "").to_ascii_lowercase()
 }
 
 pub(super) fn system(text: &str) -> Option<System> {
@@ -193,6 +195,9 @@ fn adapt(method: &str, parameters: &mut Vec<(&'static str, f64)>) -> Option<&'st
         "cassini" | "cassinisoldner" => "cass",
         "sinusoidal" => "sinu",
         "mollweide" => "moll",
+        "polyconic" => "poly",
+        "robinson" => "robin",
+        "equalearth" => "eqearth",
         "hotineobliquemercatorazimuthcenter" if azimuth.is_some() => {
             parameters.retain(|&(name, _)| name != "alpha");
             "somerc"
