@@ -32,12 +32,3 @@ pub(crate) use formats::{FORMATS, GridFormat, RAW, best_guess, detect};
 pub use georef::Georef;
 pub(crate) use item::{GridItem, GridItems, PendingGrid};
 pub use options::GridOptions;
-
-use crate::Result;
-use crate::read::bytes::Input;
-
-/// The grids of a file, in the format that it seems to have.
-pub(crate) fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    let format = if options.raw.is_some() { &RAW } else { best_guess(input)? };
-    (format.read)(input, options)
-}

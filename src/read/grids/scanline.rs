@@ -1,8 +1,8 @@
 //! Rows of PNG and TIFF images, whose samples may be narrower than a byte, to packed cells.
 
 use super::bits::BitRule;
-use super::runs::{Labeller, WIDEST_UNIT};
-use crate::grid::samples::{Classifier, Lane, Pixel, SampleType};
+use super::runs::WIDEST_UNIT;
+use crate::grid::samples::{Classifier, Labeller, Lane, Pixel, SampleType};
 use crate::support::storage::sized;
 
 /// How the rows of one image are stored, and what is asked of their pixels.

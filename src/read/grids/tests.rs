@@ -1,8 +1,15 @@
 use super::*;
-use crate::ErrorKind;
 use crate::grid::{Bitmap, CellRule, CellTest};
+use crate::read::bytes::Input;
 use crate::support::random::Random;
 use crate::write::grids::GridEncoding;
+use crate::{ErrorKind, Result};
+
+/// The grids of a file, in the format that it seems to have.
+fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
+    let format = if options.raw.is_some() { &RAW } else { best_guess(input)? };
+    (format.read)(input, options)
+}
 
 /// Each grid of a file as rows of digits, such as `01/10`.
 fn grids(bytes: &[u8], options: &GridOptions) -> Result<Vec<String>> {

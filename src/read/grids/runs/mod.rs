@@ -9,7 +9,6 @@ mod cut;
 mod draft;
 mod drafter;
 mod inflate;
-mod labels;
 mod lzw;
 mod packbits;
 mod stretch;
@@ -26,7 +25,6 @@ pub(super) use drafter::Drafter;
 pub(super) use inflate::Inflater;
 #[cfg(any(test, fuzzing))]
 pub(crate) use inflate::reference::fuzz;
-pub(super) use labels::Labeller;
 pub(super) use lzw::Lzw;
 pub(super) use packbits::PackBits;
 pub(super) use stretch::Stretch;

@@ -7,11 +7,11 @@ mod tests;
 
 use std::io::BufReader;
 
-use crate::grid::samples::{Pixel, SampleKind, SampleType};
+use crate::grid::samples::{Labeller, Pixel, SampleKind, SampleType};
 use crate::grid::{CellRule, Grid, Number};
 use crate::read::bytes::Input;
 use crate::read::grids::reading::{Reading, Tones};
-use crate::read::grids::runs::{Decompressor, Drafter, GridBuilder, Inflater, Labeller, Unfilter};
+use crate::read::grids::runs::{Decompressor, Drafter, GridBuilder, Inflater, Unfilter};
 use crate::read::grids::scanline::Scanline;
 use crate::read::grids::{GridItem, GridItems, PendingGrid};
 use crate::{Error, Result};

@@ -10,10 +10,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::page::TiffPage;
+use crate::grid::samples::Labeller;
 use crate::grid::{Area, CellRule, Grid};
 use crate::read::grids::canvas::try_in_order_with;
 use crate::read::grids::reading::Reading;
-use crate::read::grids::runs::{Draft, Drafter, GridBuilder, Labeller, SlabWriter};
+use crate::read::grids::runs::{Draft, Drafter, GridBuilder, SlabWriter};
 use crate::read::grids::scanline::Scanline;
 use crate::support::fuzzable;
 use crate::support::storage::sized;
@@ -31,10 +32,6 @@ const MAX_TIER_RUNS: usize = 1 << 25;
 /// How many tiles a worker remembers, and the compressed bytes of the largest.
 const KNOWN_TILES: usize = 32;
 const KNOWN_TILE_BYTES: usize = 16 << 10;
-
-pub(super) fn decode(page: &TiffPage, reading: &Reading) -> Result<Grid<'static>> {
-    decode_part(page, reading, None, None)
-}
 
 /// With a `window`, only the chunks that touch it are decoded, and the others read as clear.
 /// With `labels_by`, the grid keeps its labels, from the band that this rule chooses.

@@ -135,6 +135,10 @@ impl Writer {
     }
 }
 
+fn decode(page: &TiffPage, reading: &Reading) -> Result<Grid<'static>> {
+    decode_part(page, reading, None, None)
+}
+
 #[test]
 fn every_codec_layout_and_predictor_gives_the_cells_and_labels_on_any_threads() {
     let mut random = Random::new(1);
