@@ -1,0 +1,93 @@
+#!/usr/bin/env python3
+"""Makes the grids in datasets/grids that docs/recipes.md works on. All of them are invented.
+
+pip install numpy pillow rasterio
+scripts/make_examples.py
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from numpy.typing import NDArray
+from PIL import Image  # type: ignore[import-not-found, unused-ignore]
+
+GRIDS = Path(__file__).resolve().parent.parent / "datasets" / "grids"
+# Unlabelled, field, forest, water and town.
+PALETTE = [0, 0, 0, 224, 184, 48, 40, 150, 70, 50, 110, 220, 205, 70, 120]
+NODATA = -9999
+
+
+def hills(shape: tuple[int, int], wavelength: float, seed: int) -> NDArray[Any]:
+    """A smooth surface with a variance of about 1."""
+    random = np.random.RandomState(seed)
+    rows, cols = np.indices(shape)
+    surface = np.zeros(shape)
+    for _ in range(18):
+        down, across = random.normal(scale=2 * np.pi / wavelength, size=2)
+        surface += np.cos(down * rows + across * cols + random.uniform(0, 2 * np.pi)) / 3
+    return surface
+
+
+def write_labels() -> None:
+    (GRIDS / "labels").mkdir(exist_ok=True)
+    for tile in range(3):
+        scores = np.array([hills((320, 480), 520, 10 * tile + label) for label in range(5)])
+        scores[0] -= 1
+        image = Image.fromarray(scores.argmax(axis=0).astype(np.uint8))
+        image.putpalette(PALETTE)
+        image.save(GRIDS / "labels" / f"tile-{tile}.png", optimize=True)
+
+
+def write_raster(name: str, values: NDArray[Any], nodata: int | None) -> None:
+    """With cells of 20 m, in UTM zone 33 north."""
+    with rasterio.open(
+        GRIDS / name,
+        "w",
+        driver="GTiff",
+        height=values.shape[0],
+        width=values.shape[1],
+        count=1,
+        dtype=values.dtype,
+        nodata=nodata,
+        crs="EPSG:32633",
+        transform=rasterio.Affine(20, 0, 520_000, 0, -20, 5_210_000),
+        compress="deflate",
+        blockysize=values.shape[0],
+    ) as raster:
+        raster.write(values, 1)
+
+
+def write_terrain() -> None:
+    shape = (160, 240)
+    rows, cols = np.indices(shape)
+    height = 14 * hills(shape, 100, 3)
+    degrees = np.degrees(np.arctan(np.hypot(*np.gradient(height, 20))))
+    slope = np.round(2 * degrees) / 2
+    slope[rows + 2 * (shape[1] - cols) < 90] = NODATA
+    write_raster("slope.tif", slope.astype(np.float32), NODATA)
+
+    reserve = np.hypot(rows - 110, (cols - 60) / 1.4) < 28
+    river = np.abs(cols - 150 - 14 * np.sin(rows / 22)) < 4
+    write_raster("protected.tif", (reserve | river).astype(np.uint8), None)
+
+
+def write_frames() -> None:
+    """One scene in each frame, with zeros where its shifted and turned view saw nothing."""
+    shape = (48, 64)
+    scene = np.clip(128 + 40 * hills(shape, 30, 7), 1, 255).astype(np.uint8)
+    rows, cols = np.indices(shape)
+    frames = []
+    for down, across, turn in [(0, 0, 0), (3, -4, 0.05), (-2, 5, -0.04), (1, 2, 0.09)]:
+        y, x = rows - 23.5 - down, cols - 31.5 - across
+        in_rows = np.abs(y * np.cos(turn) - x * np.sin(turn)) < 24
+        in_cols = np.abs(y * np.sin(turn) + x * np.cos(turn)) < 32
+        frames.append(scene * (in_rows & in_cols))
+    np.save(GRIDS / "frames.npy", np.array(frames))
+
+
+if __name__ == "__main__":
+    write_labels()
+    write_terrain()
+    write_frames()
