@@ -1,42 +1,69 @@
 //! `gridmill show`.
 
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
 use super::Status;
-use super::areas::LimitArgs;
 use super::cells::CellArgs;
 use super::console::{Console, ConsoleArgs};
 use super::omok::TermsArgs;
+use super::show_grid::{GridArgs, GridJobName};
 use super::table::FromArg;
-use crate::batch::{Control, Notice};
-use crate::grid::Grid;
+use crate::batch::{Control, Notice, Size};
 use crate::read::bytes::extension;
 use crate::read::find::Wanted;
-use crate::read::{GameRecord, Inputs, OpenFile};
-use crate::solve::rect::{self, Limits, Rect};
-use crate::solve::square;
+use crate::read::{GameOptions, GameRecord, Inputs, OpenFile};
 use crate::support::escape::path_label;
 use crate::write::output::Output;
 use crate::write::picture::game::GamePicture;
-use crate::write::picture::{board, grid};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Drawn {
     Square,
     Rect,
+    Circle,
+    Fit,
+    Info,
     Chess,
     Omok,
 }
 
+impl Drawn {
+    fn on_grid(self) -> Option<GridJobName> {
+        match self {
+            Self::Square => Some(GridJobName::Square),
+            Self::Rect => Some(GridJobName::Rect),
+            Self::Circle => Some(GridJobName::Circle),
+            Self::Fit => Some(GridJobName::Fit),
+            Self::Info => Some(GridJobName::Info),
+            Self::Chess => Some(GridJobName::Chess),
+            Self::Omok => None,
+        }
+    }
+}
+
+/// `--size`, which is one thing to a game and another to `fit`.
+#[derive(Clone, Copy)]
+enum GivenSize {
+    Side(usize),
+    Window(Size),
+}
+
+fn given_size(text: &str) -> Result<GivenSize> {
+    text.parse().map(GivenSize::Side).or_else(|_| text.parse().map(GivenSize::Window))
+}
+
 #[derive(clap::Args)]
+// The flag of `TermsArgs` gives up its name to `given_size`.
+#[command(mut_arg("size", |size| size.long("board-size").hide(true)))]
 #[command(after_help = "\
 Examples:
   gridmill show map.yaml --job rect --top 3 -o rooms.png
+  gridmill show labels.png --job circle --each label -o circles.png
+  gridmill show slope.tif --below 5 --job fit --size 200x300m --zoom -o sites.png
   gridmill show board.txt --job chess -o swaps.png
   gridmill show games.sgf --item 12                 in the terminal
   gridmill show games.sgf --item 12 -o game.svg")]
@@ -52,11 +79,11 @@ pub(super) struct Args {
     /// Whose answer to draw [default: square for a grid, omok for a game]
     #[arg(long, value_enum)]
     job: Option<Drawn>,
-    /// Outline the K largest that do not overlap
-    #[arg(long, value_name = "K", default_value = "1")]
-    top: NonZeroUsize,
+    /// The window of fit, as HxW or in metres as in 0.6x0.9m; for a game, the board size
+    #[arg(long = "size", value_name = "SIZE", value_parser = given_size)]
+    given_size: Option<GivenSize>,
     #[command(flatten)]
-    limits: LimitArgs,
+    grid: GridArgs,
     #[command(flatten)]
     terms: TermsArgs,
     #[command(flatten)]
@@ -71,39 +98,52 @@ impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
         let mut console = Console::new(self.console, control, true);
         let drawn = console.follow(self.console.threads, |say| {
-            let options = self.cells.options();
-            let grids = (self.job != Some(Drawn::Omok)).then_some(&options);
-            let games = matches!(self.job, None | Some(Drawn::Omok));
-            let wanted = Wanted::new(grids, games, self.format.from)?;
+            let grid_job = self.job.and_then(Drawn::on_grid);
+            let drawing = self.grid.drawing(grid_job, self.window(), self.cells.options())?;
+            let grids = (self.job.is_none() || grid_job.is_some()).then_some(&drawing.grids);
+            let wanted = Wanted::new(grids, grid_job.is_none(), self.format.from)?;
             let mut output = Output::create(&self.output)?;
+            output.spare(&drawing.grids.other_grids())?;
             let inputs = Inputs { control: control.clone(), ..Inputs::new([&self.path]) };
-            let warn = |warnings: &[String]| {
-                let label = path_label(&self.path);
-                warnings
-                    .iter()
-                    .for_each(|text| say(Notice::warning(Some(&label), text).to_string()));
-            };
+            let label = path_label(&self.path);
+            let warn = |text: &str| say(Notice::warning(Some(&label), text).to_string());
             let picture =
                 match inputs.open_only(inputs.list_apart_from(wanted, [&output])?, wanted)? {
                     (path, OpenFile::Games(file)) => {
-                        let terms = self.terms.options();
-                        terms.validate()?;
-                        let record = file.record(path, self.item, &terms)?;
-                        warn(record.warnings());
+                        let record = file.record(path, self.item, &self.game_options()?)?;
+                        record.warnings().iter().for_each(|text| warn(text));
                         self.draw_game(&record, &output)?
                     }
                     (path, OpenFile::Grids(file)) => {
                         self.check_png(&output)?;
-                        let record = file.record(path, self.item, &options)?.by_rows()?;
-                        warn(record.warnings());
-                        let picture = self.draw_grid(record.grid());
-                        record.verify().and(picture)?
+                        drawing.png(file, path, self.item, &warn)?
                     }
                 };
             output.write_all(&picture)?;
             output.commit()
         });
         drawn.map_or_else(super::failed_input, |()| Ok(Status::Success))
+    }
+
+    fn window(&self) -> Option<Size> {
+        match self.given_size? {
+            GivenSize::Window(size) => Some(size),
+            GivenSize::Side(side) if self.job == Some(Drawn::Fit) => Some(Size::Cells(side, side)),
+            GivenSize::Side(_) => None,
+        }
+    }
+
+    fn game_options(&self) -> Result<GameOptions> {
+        let mut options = self.terms.options();
+        match self.given_size {
+            Some(GivenSize::Side(side)) => options.size = Some(side),
+            Some(GivenSize::Window(_)) => {
+                return Err(Error::usage("--size of a board is one number, such as 15"));
+            }
+            None => {}
+        }
+        options.validate()?;
+        Ok(options)
     }
 
     fn draw_game(&self, record: &GameRecord, output: &Output) -> Result<Vec<u8>> {
@@ -124,24 +164,5 @@ impl Args {
             return Err(Error::usage("a grid is drawn as a PNG: give -o NAME.png"));
         }
         Ok(())
-    }
-
-    fn draw_grid(&self, cells: &Grid<'_>) -> Result<Vec<u8>> {
-        let (limits, top) = (self.limits.limits(), self.top.get());
-        let areas: Vec<_> = match self.job {
-            Some(Drawn::Chess) => return board::answer(cells),
-            job if job == Some(Drawn::Rect) || limits != Limits::default() => {
-                rect::greedy(cells, limits).take(top).collect()
-            }
-            _ => square::greedy(cells).take(top).map(Rect::from).collect(),
-        };
-        grid::outlined(
-            cells,
-            &areas
-                .into_iter()
-                .map(Rect::cells)
-                .map(|area| [area.rows, area.cols])
-                .collect::<Vec<_>>(),
-        )
     }
 }

@@ -1,174 +1,218 @@
-//! A picture of a grid with rectangles outlined. Set cells are light, and clear ones dark.
+//! A picture of a grid with the answers of a job on it.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::collections::HashSet;
 
-use rayon::prelude::*;
-
-use super::grid_image::{ANSWER, CLEAR, Colour, Image, RUNNER_UP, SET, mix};
+use super::grid_captions::{Caption, Captions};
+pub(crate) use super::grid_image::label_colour;
+use super::grid_image::{ANSWER, Colour, RUNNER_UP, mix};
+use super::grid_legend::{Legend, Listed};
+pub(crate) use super::grid_shape::{CellMetres, Outline, Shape};
+use super::grid_survey::Survey;
+pub(crate) use super::grid_view::Ground;
+use super::grid_view::{Axis, Cells, View};
 use crate::Result;
-use crate::grid::Grid;
 
-/// The longer side in pixels that large grids are scaled down to.
-const LARGEST: usize = 1600;
 /// The longer side in pixels that small grids are scaled up towards.
-const COMFORTABLE: usize = 960;
-const LARGEST_CELL: usize = 48;
-/// The shorter side in pixels that thin grids are stretched to.
-const THINNEST: usize = 32;
-/// The side in pixels that an outline is widened to, so that it can be found.
-const SMALLEST_OUTLINE: usize = 9;
+const COMFORTABLE: usize = 1200;
+/// No more shapes than these are looked at, which bounds the time that a picture takes.
+const MOST_SHAPES: u64 = 10_000_000;
+/// The size of the sample that stands for more, where one can be had.
+const SAMPLE: u64 = 1_000_000;
+const MOST_CAPTIONS: usize = 100;
+const MOST_LISTED: usize = 12;
+/// Outlines are thin when there are more than these.
+const MOST_BOLD: usize = 40;
+/// In pixels.
+const SMALLEST_RADIUS: f64 = 4.5;
 
-/// The rows and the columns of a rectangle of cells.
-pub(crate) type Cells = [Range<usize>; 2];
+pub(crate) type Shapes = Box<dyn Iterator<Item = Shape>>;
 
-/// A PNG of the grid with each rectangle outlined: the first in red, the others in blue.
-pub(crate) fn outlined(grid: &Grid, rectangles: &[Cells]) -> Result<Vec<u8>> {
-    let mut view = View::new(grid, COMFORTABLE);
-    for (index, cells) in rectangles.iter().enumerate().rev() {
-        view.outline(cells, if index == 0 { ANSWER } else { RUNNER_UP });
-    }
-    view.image.png()
+/// Where the shapes come from. They may be asked for more than once.
+pub(crate) trait Answers {
+    /// What one of them is called.
+    fn noun(&self) -> &'static str;
+
+    fn all(&self) -> Result<Shapes>;
+
+    /// About `count` of them, each as likely as any other, if that costs less than all do.
+    fn sample(&self, count: u64) -> Option<Result<Shapes>>;
 }
 
-/// How the cells along one side of a grid map to pixels.
-#[derive(Clone, Copy)]
-struct Axis {
-    cells: usize,
-    pixels: usize,
+/// Which of the answers are drawn.
+#[derive(Clone, Copy, PartialEq)]
+enum Drawn {
+    All,
+    First,
+    Sample,
 }
 
-impl Axis {
-    /// Groups of cells that are averaged: a pixel each, or a cell each when those are larger.
-    fn bins(self) -> usize {
-        self.cells.min(self.pixels)
-    }
-
-    fn bin_of(self, cell: usize) -> usize {
-        cell * self.bins() / self.cells
-    }
-
-    fn first_cell(self, bin: usize) -> usize {
-        (bin * self.cells).div_ceil(self.bins())
-    }
-
-    fn pixels_of(self, cells: &Range<usize>) -> Range<usize> {
-        let start = cells.start * self.pixels / self.cells;
-        let end = (cells.end * self.pixels).div_ceil(self.cells);
-        let growth = SMALLEST_OUTLINE.saturating_sub(end - start).div_ceil(2);
-        start.saturating_sub(growth)..(end + growth).min(self.pixels)
-    }
+pub(crate) struct GridPicture<'a> {
+    pub(crate) ground: Ground<'a>,
+    pub(crate) cell: Option<CellMetres>,
+    pub(crate) answers: &'a dyn Answers,
+    /// Show only the cells around the answers.
+    pub(crate) zoom: bool,
 }
 
-/// A grid drawn to scale.
-pub(super) struct View {
-    pub(super) image: Image,
-    axes: [Axis; 2],
-}
-
-impl View {
-    /// Small grids grow by a whole factor until their longer side is about `comfortable` pixels.
-    pub(super) fn new(grid: &Grid, comfortable: usize) -> Self {
-        let shape = [grid.rows().max(1), grid.cols().max(1)];
-        let longer = shape[0].max(shape[1]);
-        let zoom = (comfortable / longer).clamp(1, LARGEST_CELL);
-        let axes @ [down, across] = shape.map(|cells| {
-            let pixels = if longer > LARGEST { cells * LARGEST / longer } else { cells * zoom };
-            Axis { cells, pixels: pixels.max(THINNEST) }
-        });
-        let counts = count_bins(grid, axes);
-        let image = Image::from_fn(down.pixels, across.pixels, |y, x| {
-            let (row, col) = (y * down.bins() / down.pixels, x * across.bins() / across.pixels);
-            let size = |axis: Axis, bin| (axis.first_cell(bin + 1) - axis.first_cell(bin)) as f32;
-            let set = counts[row * across.bins() + col].load(Relaxed) as f32;
-            let colour = mix(CLEAR, SET, set / (size(down, row) * size(across, col)));
-            let is_cell_edge = zoom >= 12 && (y % zoom == 0 || x % zoom == 0);
-            if is_cell_edge { mix(colour, [128; 3], 0.3) } else { colour }
-        });
-        Self { image, axes }
+impl GridPicture<'_> {
+    pub(crate) fn png(&self) -> Result<Vec<u8>> {
+        let whole = [0..self.ground.grid.rows(), 0..self.ground.grid.cols()];
+        let mut axes = Axis::pair(&whole, COMFORTABLE);
+        let (mut survey, drawn) = self.survey(axes)?;
+        let shown = match &survey.bounds {
+            Some(bounds) if self.zoom => with_margin(bounds, &whole),
+            _ => whole.clone(),
+        };
+        if shown != whole {
+            axes = Axis::pair(&shown, COMFORTABLE);
+            survey = match drawn {
+                Drawn::All if !survey.is_crowded() => Survey::of(survey.largest.into_iter(), axes),
+                _ => self.survey(axes)?.0,
+            };
+        }
+        let mut view = View::new(self.ground, axes);
+        self.draw(&survey, &mut view);
+        let list = self.write_captions(&survey, &mut view);
+        let notes = vec![extent_note(&shown, &whole), self.count_note(&survey, drawn)];
+        Legend { cell: self.cell, notes, list }.under(&view).png()
     }
 
-    pub(super) fn outline(&mut self, cells: &Cells, colour: Colour) {
-        if cells.iter().all(|span| !span.is_empty()) {
-            self.image.frame([0, 1].map(|axis| self.axes[axis].pixels_of(&cells[axis])), colour, 3);
+    fn survey(&self, axes: [Axis; 2]) -> Result<(Survey, Drawn)> {
+        let mut shapes = self.answers.all()?.fuse();
+        let survey = Survey::of(shapes.by_ref().take(MOST_SHAPES as usize), axes);
+        if shapes.next().is_none() {
+            return Ok((survey, Drawn::All));
+        }
+        drop(shapes);
+        Ok(match self.answers.sample(SAMPLE) {
+            Some(sample) => (Survey::of(sample?.take(MOST_SHAPES as usize), axes), Drawn::Sample),
+            None => (survey, Drawn::First),
+        })
+    }
+
+    fn colour(&self, shape: &Shape) -> Colour {
+        match self.ground.label_colour.zip(shape.label) {
+            Some((colour_of, label)) => mix(colour_of(label), [0; 3], 0.4),
+            None if shape.is_runner_up() => RUNNER_UP,
+            None => ANSWER,
         }
     }
-}
 
-/// The set cells of each bin, from one parallel pass over the grid.
-fn count_bins(grid: &Grid, [down, across]: [Axis; 2]) -> Vec<AtomicU64> {
-    let counts: Vec<_> = (0..down.bins() * across.bins()).map(|_| AtomicU64::new(0)).collect();
-    grid.pieces(256 << 10).par_iter().for_each_init(Vec::new, |buffer, (rows, bytes)| {
-        if grid.stopped() {
-            return;
-        }
-        let cols = bytes.start * 8..grid.cols().min(bytes.end * 8);
-        let bins = across.bin_of(cols.start)..across.bin_of(cols.end - 1) + 1;
-        let edge = |bin| across.first_cell(bin).clamp(cols.start, cols.end) - cols.start;
-        let edges: Vec<_> = (bins.start..=bins.end).map(edge).collect();
-        let mut sums = vec![0; bins.len()];
-        for (row, bits) in rows.clone().zip(grid.slab(rows.clone(), bytes, buffer).iter()) {
-            for (sum, edges) in sums.iter_mut().zip(edges.windows(2)) {
-                *sum += count_ones(bits, edges[0]..edges[1]);
+    fn draw(&self, survey: &Survey, view: &mut View) {
+        let is_box = |shape: &Shape| matches!(shape.outline, Outline::Box(_));
+        let are_boxes = survey.largest.iter().all(is_box);
+        if self.ground.label_colour.is_some() {
+            // A grey keeps the hues of the labels.
+            if survey.is_crowded() || are_boxes {
+                survey.cover.shade(&mut view.image, [0; 3], 0.2);
             }
-            if row + 1 == rows.end || down.bin_of(row + 1) != down.bin_of(row) {
-                let totals = &counts[down.bin_of(row) * across.bins()..][bins.clone()];
-                for (total, sum) in totals.iter().zip(&mut sums) {
-                    total.fetch_add(std::mem::take(sum), Relaxed);
+        } else if survey.is_crowded() {
+            survey.cover.shade(&mut view.image, RUNNER_UP, 0.45);
+        } else if are_boxes {
+            survey.cover.shade(&mut view.image, ANSWER, 0.2);
+        }
+        let outlined = outlined(survey);
+        let thickness = if outlined.len() > MOST_BOLD { 1 } else { 3 };
+        for shape in outlined.iter().rev() {
+            let colour = self.colour(shape);
+            let area = view.area_of(&shape.cells());
+            match shape.outline {
+                Outline::Ranked(..) => {
+                    view.image.tint(area.clone(), colour, 0.2);
+                    view.image.frame(area, colour, thickness);
+                }
+                Outline::Box(_) => view.image.frame(area, colour, thickness),
+                Outline::Circle(circle) => {
+                    let span = |axis: Axis, cell: usize| {
+                        let centre = ((cell - axis.first) as f64 + 0.5) * axis.pixels_per_cell();
+                        let radius =
+                            (circle.radius() * axis.pixels_per_cell()).max(SMALLEST_RADIUS);
+                        centre - radius..centre + radius
+                    };
+                    let spans = [span(view.axes[0], circle.row), span(view.axes[1], circle.col)];
+                    view.image.ellipse(spans, colour, thickness);
                 }
             }
         }
-    });
-    counts
-}
-
-fn count_ones(bits: &[u8], cols: Range<usize>) -> u64 {
-    // A word loaded at any bit holds at least this many cells.
-    const STEP: usize = 56;
-    let count = |col: usize| {
-        let rest = &bits[col / 8..];
-        let word = rest
-            .first_chunk()
-            .copied()
-            .unwrap_or_else(|| std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0)));
-        let cells = u64::from_be_bytes(word) << (col % 8) >> (64 - STEP.min(cols.end - col));
-        u64::from(cells.count_ones())
-    };
-    cols.clone().step_by(STEP).map(count).sum()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::grid::Bitmap;
-    use crate::support::random::Random;
-
-    #[test]
-    fn bins_count_each_cell_once() {
-        let mut random = Random::new(1);
-        for (rows, cols, pixels) in [(50, 333, 7), (5, 9, 64), (2, 2_200_000, 3)] {
-            let bitmap = Bitmap::from_fn(rows, cols, |_, _| random.chance(0.5));
-            let axes @ [down, across] = [rows, cols].map(|cells| Axis { cells, pixels });
-            let mut expected = vec![0; down.bins() * across.bins()];
-            for (row, col) in (0..rows).flat_map(|row| (0..cols).map(move |col| (row, col))) {
-                expected[down.bin_of(row) * across.bins() + across.bin_of(col)] +=
-                    u64::from(bitmap.get(row, col));
-            }
-            let counts = count_bins(&bitmap.grid(), axes).into_iter().map(AtomicU64::into_inner);
-            assert_eq!(counts.collect::<Vec<_>>(), expected);
-        }
     }
 
-    #[test]
-    fn the_outline_lies_on_the_rectangle() {
-        let bitmap = Bitmap::from_fn(2, 3, |_, col| col > 0);
-        let png = outlined(&bitmap.grid(), &[[0..2, 1..3]]).unwrap();
-        let mut reader = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap();
-        assert_eq!(reader.info().size(), (3 * 48, 2 * 48));
-        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-        reader.next_frame(&mut pixels).unwrap();
-        let row = &pixels.as_chunks::<3>().0[20 * 3 * 48..];
-        assert_eq!([row[47], row[48], row[3 * 48 - 1]], [CLEAR, ANSWER, ANSWER]);
-        assert_eq!(row[60], mix(SET, ANSWER, 0.2));
+    /// Returns the list for the legend. Of places that would read alike, the first speaks for all.
+    fn write_captions(&self, survey: &Survey, view: &mut View) -> Vec<Listed> {
+        let mut captions = Captions::default();
+        let mut written = HashSet::new();
+        let mut list = Vec::new();
+        for shape in outlined(survey) {
+            let name = shape.name(survey.has_runners_up);
+            let sizes = shape.sizes(self.cell);
+            let colour = self.colour(shape);
+            let is_new = written.insert((name.clone(), sizes.clone()));
+            if list.len() < MOST_LISTED && (is_new || survey.count <= MOST_LISTED as u64) {
+                let description = shape.description(self.cell);
+                list.push(Listed { name: name.clone(), colour, description });
+            }
+            if is_new && written.len() <= MOST_CAPTIONS {
+                let area = view.area_of(&shape.cells());
+                captions.write(&mut view.image, &Caption { name, sizes, colour }, &area);
+            }
+        }
+        list
+    }
+
+    fn count_note(&self, survey: &Survey, drawn: Drawn) -> String {
+        let noun = self.answers.noun();
+        let Some(first) = survey.largest.first() else { return format!("no {noun}") };
+        let count = grouped(survey.count);
+        let most = grouped(MOST_SHAPES);
+        let mut note = match drawn {
+            Drawn::All if survey.count == 1 => format!("1 {noun}"),
+            Drawn::All if survey.is_crowded() => format!("{count} {noun}s, all shaded"),
+            Drawn::All => format!("{count} {noun}s"),
+            Drawn::First => format!("over {most} {noun}s, the first {count} shaded"),
+            Drawn::Sample => format!("over {most} {noun}s, a random {count} shaded"),
+        };
+        match outlined(survey).len() {
+            _ if !survey.is_crowded() => {}
+            1 => note += ", the first outlined",
+            outlines => note += &format!(", the {outlines} largest outlined"),
+        }
+        match first.name_key(survey.has_runners_up) {
+            "" => note,
+            key => format!("{note}; numbered by {key}"),
+        }
+    }
+}
+
+/// In a crowd of places, those that come first lie on top of each other, so one is enough.
+fn outlined(survey: &Survey) -> &[Shape] {
+    let name_of = |shape: &Shape| shape.name(survey.has_runners_up);
+    match &survey.largest[..] {
+        [first, second, ..] if survey.is_crowded() && name_of(first) == name_of(second) => {
+            &survey.largest[..1]
+        }
+        all => all,
+    }
+}
+
+fn with_margin(bounds: &Cells, whole: &Cells) -> Cells {
+    let margin = (bounds[0].len().max(bounds[1].len()) / 4).max(3);
+    [0, 1].map(|axis| {
+        bounds[axis].start.saturating_sub(margin)..whole[axis].end.min(bounds[axis].end + margin)
+    })
+}
+
+fn extent_note(shown: &Cells, whole: &Cells) -> String {
+    let shape = format!("{} x {} cells", whole[0].end, whole[1].end);
+    if shown == whole {
+        return shape;
+    }
+    let [rows, cols] = shown.each_ref().map(|span| format!("{} to {}", span.start, span.end - 1));
+    format!("rows {rows} and columns {cols} of {shape}")
+}
+
+/// With commas between the thousands.
+fn grouped(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
     }
 }

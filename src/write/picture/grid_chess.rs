@@ -1,7 +1,7 @@
 //! Pictures of a chessboard's answer: the swaps, or the reason why none will do.
 
-use super::grid::{Cells, View};
 use super::grid_image::{ANSWER, CLEAR, Image, PAPER};
+use super::grid_view::{Cells, View};
 use crate::Result;
 use crate::grid::{Bitmap, Grid, bit};
 
@@ -23,7 +23,7 @@ pub(crate) fn before_and_after(
     let orders = [row_order, col_order].map(|order| &order[..order.len().min(CORNER_CELLS)]);
     let unmoved = orders.map(|order| (0..order.len()).collect::<Vec<_>>());
     let boards = [pick(grid, &unmoved[0], &unmoved[1]), pick(grid, orders[0], orders[1])];
-    let [before, after] = boards.map(|board| View::new(&board.grid(), BOARD_PIXELS).image);
+    let [before, after] = boards.map(|board| View::whole(&board.grid(), BOARD_PIXELS).image);
     let (height, width) = (before.height, before.width);
     let mut image = Image::from_fn(height + 2 * MARGIN, 2 * (width + MARGIN) + GAP, |_, _| PAPER);
     for (board, left) in [(&before, MARGIN), (&after, MARGIN + width + GAP)] {
@@ -59,7 +59,7 @@ pub(crate) fn unbalanced(grid: &Grid, first_row: bool, first_col: bool) -> Resul
 }
 
 fn marked(grid: &Grid, marks: &[Cells]) -> Result<Vec<u8>> {
-    let mut view = View::new(grid, BOARD_PIXELS);
+    let mut view = View::whole(grid, BOARD_PIXELS);
     marks.iter().for_each(|cells| view.outline(cells, ANSWER));
     view.image.png()
 }

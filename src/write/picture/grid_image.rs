@@ -1,10 +1,11 @@
 //! An RGB image to draw on.
 
+use std::f64::consts::TAU;
 use std::ops::Range;
 
 use crate::{Error, ErrorKind, Result};
 
-pub(super) type Colour = [u8; 3];
+pub(crate) type Colour = [u8; 3];
 
 pub(super) const PAPER: Colour = [255, 255, 255];
 pub(super) const SET: Colour = [236, 232, 222];
@@ -26,6 +27,18 @@ pub(super) fn mix(from: Colour, to: Colour, share: f32) -> Colour {
         .map(|at| (f32::from(from[at]) * (1.0 - share) + f32::from(to[at]) * share + 0.5) as u8)
 }
 
+/// Diagonal stripes, which no mix of set and clear cells can look like.
+pub(super) fn nodata_at(y: usize, x: usize) -> Colour {
+    if (y + x) % 8 < 2 { [116, 122, 134] } else { [150, 155, 165] }
+}
+
+/// A strong colour, far in hue from those of the neighbouring labels.
+pub(crate) fn label_colour(label: i64) -> Colour {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let hue = (label as u64).wrapping_mul(GOLDEN_RATIO) as f64 / u64::MAX as f64;
+    [0.0, 1.0, 2.0].map(|third| (128.0 + 110.0 * ((hue - third / 3.0) * TAU).cos()) as u8)
+}
+
 impl Image {
     pub(super) fn from_fn(
         height: usize,
@@ -44,15 +57,36 @@ impl Image {
         }
     }
 
-    /// Draws a border just inside an area, and tints what it encloses.
+    /// Draws a border just inside an area.
     pub(super) fn frame(&mut self, [rows, cols]: Area, colour: Colour, thickness: usize) {
         let edges = |span: &Range<usize>| {
             let thickness = thickness.min(span.len());
             [span.start..span.start + thickness, span.end - thickness..span.end]
         };
-        self.tint([rows.clone(), cols.clone()], colour, 0.2);
         edges(&rows).into_iter().for_each(|edge| self.tint([edge, cols.clone()], colour, 1.0));
         edges(&cols).into_iter().for_each(|edge| self.tint([rows.clone(), edge], colour, 1.0));
+    }
+
+    /// Tints the ellipse that fills these spans of pixels, and draws a border just inside it.
+    pub(super) fn ellipse(&mut self, spans: [Range<f64>; 2], colour: Colour, thickness: usize) {
+        let centre = spans.each_ref().map(|span| span.start.midpoint(span.end));
+        let radii = spans.each_ref().map(|span| (span.end - span.start) / 2.0);
+        let [rows, cols] = spans.map(|span| span.start as usize..span.end.ceil() as usize);
+        for y in rows.start..rows.end.min(self.height) {
+            for x in cols.start..cols.end.min(self.width) {
+                let down = (y as f64 + 0.5 - centre[0]) / radii[0];
+                let across = (x as f64 + 0.5 - centre[1]) / radii[1];
+                let depth = (1.0 - down.hypot(across)) * radii[0].min(radii[1]);
+                let inside = (depth + 0.5).clamp(0.0, 1.0);
+                let on_border = (thickness as f64 - depth + 0.5).clamp(0.2, 1.0);
+                self.tint_pixel(y, x, colour, (inside * on_border) as f32);
+            }
+        }
+    }
+
+    pub(super) fn tint_pixel(&mut self, y: usize, x: usize, colour: Colour, share: f32) {
+        let pixel = &mut self.pixels[y * self.width + x];
+        *pixel = mix(*pixel, colour, share);
     }
 
     pub(super) fn paste(&mut self, other: &Self, top: usize, left: usize) {

@@ -1,9 +1,15 @@
 //! Pictures of answers.
 
 pub(crate) mod board;
+mod font;
 pub(crate) mod game;
 mod game_svg;
 mod game_text;
 pub(crate) mod grid;
+mod grid_captions;
 mod grid_chess;
 mod grid_image;
+mod grid_legend;
+mod grid_shape;
+mod grid_survey;
+mod grid_view;
