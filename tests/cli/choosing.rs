@@ -152,9 +152,9 @@ fn a_window_leaves_other_tiles_undecoded() {
     file[end - 100..].fill(0xff);
     sandbox.write("damaged.tif", file);
     assert!(error_row(&sandbox, "info damaged.tif").contains("tile"));
-    let expected = cells(&sandbox, "whole.tif --window 1,2,9x11");
+    let expected = cells(&sandbox, "whole.tif --window 1,20,9x20");
     assert!(expected.contains('1'));
-    assert_eq!(cells(&sandbox, "damaged.tif --window 1,2,9x11"), expected);
+    assert_eq!(cells(&sandbox, "damaged.tif --window 1,20,9x20"), expected);
 }
 
 #[test]
