@@ -190,8 +190,8 @@ impl fmt::Debug for Move {
     }
 }
 
-/// The moves as they are displayed, parted by spaces. Tables hold millions, so this is built
-/// without `fmt`.
+/// A move string that [`parse_moves`] reads back, with `a0` for a stone outside every board.
+/// Tables hold millions, so it is built without `fmt`.
 #[cfg(feature = "batch")]
 pub(crate) fn move_string(moves: &[Move]) -> String {
     let mut text = String::with_capacity(4 * moves.len());
@@ -201,7 +201,8 @@ pub(crate) fn move_string(moves: &[Move]) -> String {
                 text.push_str(column_letters(col));
                 text.push_str(itoa::Buffer::new().format(row + 1));
             }
-            None => text.push_str(&played.to_string()),
+            None if *played == Move::PASS => text.push_str("pass"),
+            None => text.push_str("a0"),
         }
         text.push(' ');
     }

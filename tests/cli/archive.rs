@@ -253,3 +253,32 @@ fn set_up_stones_have_no_order_and_are_no_moves() {
     assert_eq!(forced, ["0,black,2", "0,black,2", "0,white,0", "6,black,2"]);
     assert_eq!(sandbox.run("omok a.sgf --position h8").columns("item"), ["3"]);
 }
+
+#[test]
+fn a_ply_is_drawn_with_its_forced_line_and_forbidden_points() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.moves", format!("{MISSED}\nwhite h8 a1 i8 a15 g9 o1 g10\n"));
+    let shown = |flags: &str| sandbox.run(&format!("show a.moves {flags}")).exits(0).stdout;
+    let text = shown("--ply 6");
+    assert!(text.contains("(X1)") && text.contains(" O6") && !text.contains("X7"), "{text}");
+    assert!(text.contains("black to play after move 6\nforced win in 2: "), "{text}");
+    assert_eq!(shown("--job forced"), shown("--ply 10"));
+    assert_eq!(shown("--ply 11"), shown(""));
+    assert!(sandbox.run("show a.moves --ply 12").exits(2).stderr.contains("ends at ply 11"));
+
+    let text = shown("--item 1 --ply 7 --rule renju");
+    assert_eq!(text.matches('#').count(), 1, "{text}");
+    assert!(text.contains("no forced win") && text.contains("forbidden to black: g8"), "{text}");
+    assert!(!shown("--item 1 --ply 7").contains('#'));
+    assert!(shown("--item 1").contains("recorded result: white wins"));
+}
+
+#[test]
+fn set_up_stones_are_drawn_without_a_number() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sgf", "(;SZ[5]AB[aa]AW[ba];B[ca])");
+    assert!(sandbox.run("show a.sgf").stdout.contains(" 5   X   O  X1   .   .\n"));
+    sandbox.run("show a.sgf --ply 0 -o a.svg").exits(0);
+    let svg = sandbox.text("a.svg");
+    assert!(svg.matches("<circle").count() == 2 && !svg.contains(">0<"), "{svg}");
+}

@@ -176,7 +176,7 @@ impl Judging {
             out.put(Sequence { sequence: move_string(game.moves) });
         }
         if let Some(position) = self.filter.position() {
-            out.put(Continuation { next: position.next(game).map(|next| move_string(&[next])) });
+            out.put(Continuation { next: position.next(game).map(|next| next.to_string()) });
         }
     }
 }
@@ -210,7 +210,7 @@ fn put_particulars(game: Game, details: &Details, out: &mut Rows) {
         white: &notes.white,
         date: &notes.date,
         line: move_string(&details.line),
-        foul: move_string(details.foul.as_slice()),
+        foul: details.foul.map(|foul| foul.to_string()).unwrap_or_default(),
         black_fives: move_string(&details.threats[0]),
         white_fives: move_string(&details.threats[1]),
     });

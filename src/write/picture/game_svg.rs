@@ -12,6 +12,7 @@ const NARROWEST: usize = 480;
 const WOOD: &str = "#e9c98b";
 const INK: &str = "#3b2f1c";
 const MARK: &str = "#d81e1e";
+const FORCED: &str = "#1474d4";
 
 fn label(x: usize, y: usize, fill: &str, text: impl std::fmt::Display) -> String {
     format!(r#"<text x="{x}" y="{}" fill="{fill}">{text}</text>"#, y + 5)
@@ -23,13 +24,32 @@ impl GamePicture {
         (MARGIN + STEP * col, MARGIN + STEP * (self.size - 1 - row))
     }
 
-    fn stone(&self, &Stone { point, colour, ply }: &Stone) -> String {
-        let (x, y) = self.centre(point);
+    fn stone(&self, stone: &Stone) -> String {
+        let (x, y) = self.centre(stone.point);
         let (fill, ink) =
-            if colour == Colour::Black { ("#1b1b1b", "#fff") } else { ("#fff", "#000") };
+            if stone.colour == Colour::Black { ("#1b1b1b", "#fff") } else { ("#fff", "#000") };
+        let number = if stone.ply == 0 { String::new() } else { label(x, y, ink, stone.ply) };
+        format!(r#"<circle cx="{x}" cy="{y}" r="15" fill="{fill}" stroke="{INK}"/>{number}"#)
+    }
+
+    /// A move of the forced line, ringed and in bold so that it is not taken for one played.
+    fn imagined_stone(&self, stone: &Stone) -> String {
+        let (x, y) = self.centre(stone.point);
+        let (fill, ink) =
+            if stone.colour == Colour::Black { ("#1b1b1b", "#8fd0ff") } else { ("#fff", FORCED) };
+        let ring = format!(r#"stroke="{FORCED}" stroke-width="4""#);
         format!(
-            r#"<circle cx="{x}" cy="{y}" r="15" fill="{fill}" stroke="{INK}"/>{}"#,
-            label(x, y, ink, ply)
+            r#"<g font-weight="bold"><circle cx="{x}" cy="{y}" r="15" fill="{fill}" {ring}/>{}</g>"#,
+            label(x, y, ink, stone.ply)
+        )
+    }
+
+    fn cross(&self, point: (usize, usize)) -> String {
+        let (x, y) = self.centre(point);
+        format!(
+            r#"<path d="M{} {}l16 16m0 -16l-16 16" stroke="{MARK}" stroke-width="4"/>"#,
+            x - 8,
+            y - 8
         )
     }
 
@@ -67,6 +87,8 @@ impl GamePicture {
             ));
         }
         elements.extend(self.stones.iter().map(|stone| self.stone(stone)));
+        elements.extend(self.forced.iter().map(|stone| self.imagined_stone(stone)));
+        elements.extend(self.forbidden.iter().map(|&point| self.cross(point)));
         for (index, line) in self.caption.iter().enumerate() {
             // XML has no way to write these two.
             let line = line.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
