@@ -80,3 +80,43 @@ impl Deal {
         waited.is_ok_and(|(_, wait)| wait.timed_out())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::channel;
+
+    use super::*;
+    use crate::support::parallel::for_each_pool;
+
+    #[test]
+    fn every_task_before_the_stop_is_run_once() {
+        for_each_pool(|| {
+            for last in [10, usize::MAX] {
+                let (next, lists) = some_of(3..12 * STRIDE, |run: &mut Vec<usize>, index| {
+                    run.push(index);
+                    index != last
+                });
+                let mut run = lists.concat();
+                run.sort_unstable();
+                assert!(next > 10 && run.into_iter().eq(3..next));
+            }
+        });
+    }
+
+    #[test]
+    fn the_other_thread_goes_on_past_its_goal_while_one_is_held() {
+        let (release, released) = channel();
+        let released = Mutex::new(released);
+        let far = 7 * STRIDE;
+        let task = |_: &mut (), index| {
+            if index == 0 {
+                released.lock().unwrap().recv_timeout(Duration::from_secs(60)).unwrap();
+            } else if index == far {
+                release.send(()).unwrap();
+            }
+            true
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+        assert!(pool.install(|| some_of(0..10 * STRIDE, task)).0 > far);
+    }
+}

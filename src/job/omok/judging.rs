@@ -1,11 +1,13 @@
 //! What the workers of `omok` do with each game.
 
+use std::sync::LazyLock;
+
 use super::opening::opening;
 use super::{
     Catalogued, Continuation, DISAGREEMENTS, Disagreement, Ending, Fingerprint, OVERLINES,
     OmokOptions, Pairing, Particulars, Sequence,
 };
-use crate::game::{Colour, Game, GameResult, Move, Notes, Rule, fingerprint, move_string};
+use crate::game::{Colour, Game, GameResult, Move, Notes, Rule, SIZES, fingerprint, move_string};
 use crate::job::{GameJob, GamePart};
 use crate::read::GameOptions;
 use crate::read::select::GameFilter;
@@ -176,9 +178,22 @@ impl Judging {
             out.put(Sequence { sequence: move_string(game.moves) });
         }
         if let Some(position) = self.filter.position() {
-            out.put(Continuation { next: position.next(game).map(|next| next.to_string()) });
+            out.put(Continuation { next: position.next(game).map(name_of) });
         }
     }
+}
+
+/// A move as it is displayed. Formatting it would take longer than the game's replay.
+fn name_of(played: Move) -> Word {
+    const SIDE: usize = *SIZES.end();
+    static POINTS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        (0..SIDE * SIDE).map(|index| Move::new(index / SIDE, index % SIDE).to_string()).collect()
+    });
+    Word(match played.point() {
+        Some((row, col)) => &POINTS[row * SIDE + col],
+        None if played == Move::PASS => "pass",
+        None => "off-board",
+    })
 }
 
 /// By the moves if they decide the game, and else as recorded.

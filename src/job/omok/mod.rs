@@ -99,7 +99,7 @@ columns! {
     }
 
     struct Continuation {
-        next: Option<String>,
+        next: Option<Word>,
     }
 }
 
