@@ -116,7 +116,7 @@ fn select_takes_tables_as_other_programs_write_them() {
     let tables = [
         "path,item\n\"./=a, b.moves\",2\nc.moves,0\nc.moves,0\n",
         "\u{feff}Won games\r\n\r\n;\"Item\";\"Path\"\r\n7;0.0;c.moves\r\n;;\r\n8;2.0;'=a, b.moves\r\n",
-        "item\tpath\n2\t=a, b.moves\n0\t./c.moves\n",
+        "item\tpath\n2e+00\t=a, b.moves\n0\t./c.moves\n",
         "{\"item\":2.0,\"path\":\".\\/=a, b.moves\"}\n{\"path\":\"c.moves\",\"item\":\"0\",\"more\":[]}\n",
         "[{\"path\":\"=a, b.moves\",\"item\":2},{\"path\":\"c.moves\",\"item\":0}]",
         "{\"path\":{\"4\":\"=a, b.moves\",\"9\":\"c.moves\"},\"item\":{\"9\":0,\"4\":2}}",
@@ -144,6 +144,7 @@ fn select_says_why_games_are_missing() {
     assert!(stderr("path,item\na.moves,0\na.moves,3\n", 0).contains("names item 3"));
     assert!(stderr("path,item\na.moves,1\n", 1).contains("item 1"));
     assert!(stderr("path,item\na.moves,0\na.moves,1.5\n", 2).contains("t.csv: line 3"));
+    assert!(stderr("path;item\na.moves;1,000\n", 2).contains("found `1,000`"));
     assert!(stderr("file,number\na.moves,0\n", 2).contains("`path` and `item`"));
     let absolute = sandbox.path("a.moves").canonicalize().unwrap();
     assert!(stderr(&format!("path,item\n{},0\n", absolute.display()), 0).contains("has it as"));

@@ -55,13 +55,12 @@ fn no_keys() -> Error {
     Error::usage("expected a CSV, TSV, JSON or Parquet table with the columns `path` and `item`")
 }
 
-/// A column that once held a missing value has become floats, as in `3.0`.
+/// A column that once held a missing value has become floats, as in `3.0`, `3,0` or `1e+05`.
 fn item_number(text: &str) -> Result<u64> {
-    let digits = match text.trim().split_once(['.', ',']) {
-        Some((whole, zeros)) if zeros.bytes().all(|digit| digit == b'0') => whole,
-        _ => text.trim(),
-    };
-    digits.parse().map_err(|_| {
+    let digits = text.trim();
+    let number = digits.strip_suffix(",0").unwrap_or(digits).parse::<f64>().ok();
+    let whole = number.filter(|&number| number >= 0.0 && number.fract() == 0.0);
+    whole.map(|number| number as u64).ok_or_else(|| {
         let found = excerpt(text.as_bytes());
         Error::malformed(format!("expected a whole number from 0 as `item`, found `{found}`"))
     })
