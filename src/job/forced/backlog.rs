@@ -172,7 +172,7 @@ impl Backlog for Positions {
             let finding = found.as_ref().and_then(|found| found.finding.as_ref().ok());
             let was_slow = finding.is_some_and(|finding| finding.nodes >= NODES_A_STEP);
             if was_slow || position.is_multiple_of(POSITIONS_A_STEP) {
-                let share = (position - self.waiting.start) as f64 / self.waiting.len() as f64;
+                let share = (position + 1 - self.waiting.start) as f64 / self.waiting.len() as f64;
                 input.progress().worked(shown, share);
             }
             searcher.found.extend(found);
