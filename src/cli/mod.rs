@@ -17,6 +17,7 @@ mod omok;
 mod rect;
 mod run;
 mod show;
+mod show_game;
 mod show_grid;
 mod square;
 mod table;

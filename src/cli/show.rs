@@ -9,15 +9,15 @@ use super::Status;
 use super::cells::CellArgs;
 use super::console::{Console, ConsoleArgs};
 use super::omok::TermsArgs;
+use super::show_game::GameArgs;
 use super::show_grid::{GridArgs, GridJobName};
 use super::table::FromArg;
 use crate::batch::{Control, Notice, Size};
 use crate::read::bytes::extension;
 use crate::read::find::Wanted;
-use crate::read::{GameOptions, GameRecord, Inputs, OpenFile};
+use crate::read::{GameOptions, Inputs, OpenFile};
 use crate::support::escape::path_label;
 use crate::write::output::Output;
-use crate::write::picture::game::GamePicture;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -29,6 +29,7 @@ enum Drawn {
     Info,
     Chess,
     Omok,
+    Forced,
 }
 
 impl Drawn {
@@ -40,7 +41,7 @@ impl Drawn {
             Self::Fit => Some(GridJobName::Fit),
             Self::Info => Some(GridJobName::Info),
             Self::Chess => Some(GridJobName::Chess),
-            Self::Omok => None,
+            Self::Omok | Self::Forced => None,
         }
     }
 }
@@ -66,7 +67,8 @@ Examples:
   gridmill show slope.tif --below 5 --job fit --size 200x300m --zoom -o sites.png
   gridmill show board.txt --job chess -o swaps.png
   gridmill show games.sgf --item 12                 in the terminal
-  gridmill show games.sgf --item 12 -o game.svg")]
+  gridmill show games.sgf --item 12 -o game.svg
+  gridmill show games.sgf --item 12 --ply 31        with the forced win, if there is one")]
 pub(super) struct Args {
     /// A file, archive.zip/member, or - for standard input
     path: PathBuf,
@@ -85,6 +87,8 @@ pub(super) struct Args {
     #[command(flatten)]
     grid: GridArgs,
     #[command(flatten)]
+    game: GameArgs,
+    #[command(flatten)]
     terms: TermsArgs,
     #[command(flatten)]
     cells: CellArgs,
@@ -99,8 +103,12 @@ impl Args {
         let mut console = Console::new(self.console, control, true);
         let drawn = console.follow(self.console.threads, |say| {
             let grid_job = self.job.and_then(Drawn::on_grid);
+            if grid_job.is_some() && self.game.needs_game() {
+                return Err(Error::usage("--ply and --nodes are for a game, not for this job"));
+            }
             let drawing = self.grid.drawing(grid_job, self.window(), self.cells.options())?;
-            let grids = (self.job.is_none() || grid_job.is_some()).then_some(&drawing.grids);
+            let may_be_grid = grid_job.is_some() || (self.job.is_none() && !self.game.needs_game());
+            let grids = may_be_grid.then_some(&drawing.grids);
             let wanted = Wanted::new(grids, grid_job.is_none(), self.format.from)?;
             let mut output = Output::create(&self.output)?;
             output.spare(&drawing.grids.other_grids())?;
@@ -112,7 +120,8 @@ impl Args {
                     (path, OpenFile::Games(file)) => {
                         let record = file.record(path, self.item, &self.game_options()?)?;
                         record.warnings().iter().for_each(|text| warn(text));
-                        self.draw_game(&record, &output)?
+                        let game = self.game.in_run(self.job == Some(Drawn::Forced), control);
+                        game.draw(&record, &self.output, &output)?
                     }
                     (path, OpenFile::Grids(file)) => {
                         self.check_png(&output)?;
@@ -144,17 +153,6 @@ impl Args {
         }
         options.validate()?;
         Ok(options)
-    }
-
-    fn draw_game(&self, record: &GameRecord, output: &Output) -> Result<Vec<u8>> {
-        let picture = || GamePicture::of(record);
-        match extension(&self.output).as_str() {
-            "svg" => Ok(picture()?.svg().into()),
-            "" | "txt" => Ok(picture()?
-                .text(output.is_terminal() && std::env::var_os("NO_COLOR").is_none())
-                .into()),
-            _ => Err(Error::usage("a game is drawn as .svg or .txt")),
-        }
     }
 
     fn check_png(&self, output: &Output) -> Result<()> {
