@@ -20,6 +20,8 @@ use crate::write::picture::grid::{
 };
 use crate::{Error, Result};
 
+type Warn<'a> = &'a dyn Fn(&str);
+
 /// The jobs whose answers are drawn on a grid.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum GridJobName {
@@ -141,7 +143,7 @@ impl GridDrawing {
         file: GridFile,
         path: Arc<Path>,
         item: u64,
-        warn: &dyn Fn(&str),
+        warn: Warn<'_>,
     ) -> Result<Vec<u8>> {
         let input = file.input.clone();
         let valid_items = self.job.is_some().then(|| file.grids(&self.grids.of_valid_cells()));
@@ -188,7 +190,7 @@ struct JobAnswers<'a> {
     job: &'a Job,
     stored: &'a GridItem,
     /// The first pass takes it, so that nothing is said twice.
-    warn: Cell<Option<&'a dyn Fn(&str)>>,
+    warn: Cell<Option<Warn<'a>>>,
 }
 
 impl JobAnswers<'_> {

@@ -45,7 +45,10 @@ impl Image {
         width: usize,
         colour: impl Fn(usize, usize) -> Colour,
     ) -> Self {
-        let pixels = (0..height * width).map(|at| colour(at / width, at % width)).collect();
+        let mut pixels = Vec::with_capacity(height * width);
+        for y in 0..height {
+            pixels.extend((0..width).map(|x| colour(y, x)));
+        }
         Self { height, width, pixels }
     }
 

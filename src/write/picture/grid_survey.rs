@@ -77,8 +77,11 @@ impl Cover {
         let [rows, _] = shape.cells();
         for row in rows {
             let squared_offset = (row.abs_diff(circle.row) as u64).pow(2);
-            let reach = (circle.squared - 1 - squared_offset).isqrt() as usize;
-            self.add_cells(&[row..row + 1, circle.col - reach..circle.col + reach + 1]);
+            let reach = circle.squared.saturating_sub(squared_offset + 1).isqrt() as usize;
+            self.add_cells(&[
+                row..row + 1,
+                circle.col.saturating_sub(reach)..circle.col + reach + 1,
+            ]);
         }
     }
 

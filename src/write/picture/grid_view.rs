@@ -30,6 +30,14 @@ pub(super) struct Axis {
     pub(super) pixels: usize,
 }
 
+/// What one row or column of pixels shows.
+struct PixelLine {
+    bin: usize,
+    /// Those along its bin.
+    cells: f32,
+    starts_bin: bool,
+}
+
 impl Axis {
     /// Few cells grow by a whole factor until the longer side is about `comfortable` pixels.
     pub(super) fn pair(shown: &Cells, comfortable: usize) -> [Self; 2] {
@@ -59,20 +67,21 @@ impl Axis {
         cell * self.bins() / self.cells
     }
 
-    fn bin_at(self, pixel: usize) -> usize {
-        pixel * self.bins() / self.pixels
-    }
-
     fn first_cell(self, bin: usize) -> usize {
         (bin * self.cells).div_ceil(self.bins())
     }
 
-    fn bin_size(self, bin: usize) -> usize {
-        self.first_cell(bin + 1) - self.first_cell(bin)
-    }
-
-    fn starts_cell(self, pixel: usize) -> bool {
-        pixel == 0 || self.bin_at(pixel - 1) != self.bin_at(pixel)
+    fn lines(self) -> Vec<PixelLine> {
+        let bin_at = |pixel: usize| pixel * self.bins() / self.pixels;
+        let line = |pixel: usize| {
+            let bin = bin_at(pixel);
+            PixelLine {
+                bin,
+                cells: (self.first_cell(bin + 1) - self.first_cell(bin)) as f32,
+                starts_bin: pixel == 0 || bin_at(pixel - 1) != bin,
+            }
+        };
+        (0..self.pixels).map(line).collect()
     }
 
     /// The pixels that show any of these cells.
@@ -121,16 +130,21 @@ impl View {
             .map(|valid| count_bins(&valid, axes));
         let tints = ground.label_colour.map(|colour_of| label_tints(&shown, axes, colour_of));
         let is_ruled = axes.iter().all(|axis| axis.pixels >= RULED_CELL * axis.cells);
+        let [rows, cols] = axes.map(Axis::lines);
         let image = Image::from_fn(down.pixels, across.pixels, |y, x| {
-            let (row, col) = (down.bin_at(y), across.bin_at(x));
-            let bin = row * across.bins() + col;
-            let size = down.bin_size(row) as f32 * across.bin_size(col) as f32;
+            let (row, col) = (&rows[y], &cols[x]);
+            let bin = row.bin * across.bins() + col.bin;
+            let size = row.cells * col.cells;
             let set = set[bin].load(Relaxed) as f32;
             let valid = valid.as_ref().map_or(size, |valid| valid[bin].load(Relaxed) as f32);
             let nodata = size - valid.max(set);
-            let unset = mix(CLEAR, nodata_at(y, x), nodata / (size - set).max(1.0));
+            let unset = if nodata > 0.0 {
+                mix(CLEAR, nodata_at(y, x), nodata / (size - set))
+            } else {
+                CLEAR
+            };
             let colour = mix(unset, tints.as_ref().map_or(SET, |tints| tints[bin]), set / size);
-            let is_on_line = is_ruled && (down.starts_cell(y) || across.starts_cell(x));
+            let is_on_line = is_ruled && (row.starts_bin || col.starts_bin);
             if is_on_line { mix(colour, [128; 3], 0.3) } else { colour }
         });
         Self { image, axes, shows_nodata: valid.is_some(), shows_labels: tints.is_some() }
