@@ -114,12 +114,8 @@ pub(super) fn square_in(room: Rect) -> Option<Rect> {
 }
 
 pub(super) fn rect_in(room: Rect, limits: Limits) -> Option<Rect> {
-    let Limits { min_size, aspect } = limits;
-    let (height, width) = aspect.map_or((room.height, room.width), |(tall, wide)| {
-        let scale = (room.height / tall).min(room.width / wide);
-        (scale * tall, scale * wide)
-    });
-    (height >= min_size.0.max(1) && width >= min_size.1).then_some(Rect { height, width, ..room })
+    let (height, width) = limits.largest_size_in(room.height, room.width)?;
+    Some(Rect { height, width, ..room })
 }
 
 pub(super) fn count_squares(runs: &[RowRun], whole: &Grid<'_>) -> u64 {
