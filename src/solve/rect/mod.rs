@@ -94,6 +94,10 @@ pub struct Limits {
     pub(crate) min_size: (usize, usize),
     /// In lowest terms.
     pub(crate) aspect: Option<(usize, usize)>,
+    pub(crate) either_way: bool,
+    pub(crate) loose: bool,
+    /// What `min_size` becomes when turned, if that is not simply its width and height.
+    turned_min_size: Option<(usize, usize)>,
 }
 
 impl Limits {
@@ -102,7 +106,7 @@ impl Limits {
         Self { min_size: (height, width), ..self }
     }
 
-    /// Only those whose height is to their width exactly as given.
+    /// Only those whose height is to their width as given: exactly, unless [`Self::loose`].
     pub fn aspect(self, height: NonZeroUsize, width: NonZeroUsize) -> Self {
         let (mut divisor, mut rest) = (height.get(), width.get());
         while rest > 0 {
@@ -111,10 +115,39 @@ impl Limits {
         Self { aspect: Some((height.get() / divisor, width.get() / divisor)), ..self }
     }
 
+    /// Whether the minimum size and the aspect may also be met with both turned by a right angle.
+    ///
+    /// ```
+    /// use gridmill::grid::Bitmap;
+    /// use gridmill::rect::{self, Limits, Rect};
+    ///
+    /// let bitmap = Bitmap::from_fn(3, 8, |_, _| true);
+    /// let tall = Limits::default().min_size(5, 2);
+    /// assert_eq!(rect::largest_within(&bitmap.grid(), tall), None);
+    /// let turned = rect::largest_within(&bitmap.grid(), tall.either_way(true));
+    /// assert_eq!(turned, Some(Rect::new(3, 8, 0, 0)));
+    /// ```
+    pub fn either_way(self, either_way: bool) -> Self {
+        Self { either_way, ..self }
+    }
+
+    /// Whether the aspect is met to the nearest cell: the longer side is any length, and the
+    /// shorter is what the ratio gives, with halves rounded up. Without an aspect it does nothing.
+    pub fn loose(self, loose: bool) -> Self {
+        Self { loose, ..self }
+    }
+
+    /// The least rows and columns of a turned rectangle, under [`Self::either_way`]. A size in map
+    /// units is turned before it is rounded to cells, and the cells need not be square.
+    pub(crate) fn turned_min_size(self, height: usize, width: usize) -> Self {
+        Self { turned_min_size: Some((height, width)), ..self }
+    }
+
     /// The height and width of the best rectangle in a box of this size whose cells are all set.
     pub(crate) fn largest_size_in(self, height: usize, width: usize) -> Option<(usize, usize)> {
         let Some(families) = self.families() else {
-            return MinSizes::within([self.min_size; 2], height, width).map(|_| (height, width));
+            let min_sizes = self.both_ways().map(|way| way.min_size);
+            return MinSizes::within(min_sizes, height, width).map(|_| (height, width));
         };
         let sizes = families.into_iter().flatten().filter_map(|Family { aspect, least_side }| {
             let side = aspect.most_side((height, width));
@@ -123,15 +156,26 @@ impl Limits {
         sizes.max_by_key(|&(height, width)| Rect::new(height, width, 0, 0).rank())
     }
 
+    /// The limits as given, and then turned if they may be, or else as given again.
+    fn both_ways(self) -> [Self; 2] {
+        let turn = |(height, width)| (width, height);
+        let min_size = self.turned_min_size.unwrap_or(turn(self.min_size));
+        let turned = Self { min_size, aspect: self.aspect.map(turn), ..self };
+        [self, if self.either_way { turned } else { self }]
+    }
+
     fn min_sizes(self, grid: &Grid<'_>) -> Option<MinSizes> {
-        MinSizes::within([self.min_size; 2], grid.rows(), grid.cols())
+        MinSizes::within(self.both_ways().map(|way| way.min_size), grid.rows(), grid.cols())
     }
 
     /// A fixed aspect leaves one free number, as a square has, so the square search finds it.
     fn families(self) -> Option<Families> {
-        let (height, width) = self.aspect?;
-        let aspect = Aspect { height, width };
-        Some([Some(Family { aspect, least_side: aspect.least_side(self.min_size) }), None])
+        let [given, turned] = self.both_ways().map(|way| {
+            let (height, width) = way.aspect?;
+            let aspect = Aspect { height, width, loose: way.loose };
+            Some(Family { aspect, least_side: aspect.least_side(way.min_size) })
+        });
+        given.is_some().then(|| [given, turned.filter(|_| turned != given)])
     }
 }
 

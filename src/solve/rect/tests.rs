@@ -9,17 +9,79 @@ use crate::support::parallel::for_each_pool;
 use crate::support::random::Random;
 
 fn random_limits(random: &mut Random) -> Limits {
-    let limits = Limits::default();
-    let limits =
-        if random.chance(0.3) { limits.min_size(random.below(6), random.below(9)) } else { limits };
-    let [height, width] = [(); 2].map(|()| NonZeroUsize::MIN.saturating_add(random.below(4)));
-    if random.chance(0.3) { limits.aspect(height, width) } else { limits }
+    let mut limits = Limits::default().either_way(random.chance(0.4)).loose(random.chance(0.5));
+    if random.chance(0.4) {
+        limits = limits.min_size(random.below(6), random.below(9));
+    }
+    if random.chance(0.2) {
+        limits = limits.turned_min_size(random.below(9), random.below(6));
+    }
+    if random.chance(0.4) {
+        let most = [4, 4, 13][random.below(3)];
+        let [height, width] =
+            [(); 2].map(|()| NonZeroUsize::MIN.saturating_add(random.below(most)));
+        limits = limits.aspect(height, width);
+    }
+    limits
+}
+
+/// The definition of the limits, for one size.
+fn allows(limits: Limits, height: usize, width: usize) -> bool {
+    let has_aspect = |height: usize, width: usize| match limits.aspect {
+        None => true,
+        Some((tall, wide)) if !limits.loose => height * wide == width * tall,
+        Some((tall, wide)) if tall <= wide => height == (2 * width * tall + wide) / (2 * wide),
+        Some((tall, wide)) => width == (2 * height * wide + tall) / (2 * tall),
+    };
+    let reaches = |least: (usize, usize)| height >= least.0 && width >= least.1;
+    let turned = limits.turned_min_size.unwrap_or((limits.min_size.1, limits.min_size.0));
+    (reaches(limits.min_size) && has_aspect(height, width))
+        || (limits.either_way && reaches(turned) && has_aspect(width, height))
+}
+
+#[test]
+fn the_largest_size_in_a_box_is_that_of_a_full_grid() {
+    let mut random = Random::new(20);
+    for _ in 0..2000 {
+        let (rows, cols) = (random.below(20), random.below(20));
+        let limits = random_limits(&mut random);
+        let full = Bitmap::from_fn(rows, cols, |_, _| true);
+        let expected = reference::largest_within(&full.grid(), limits);
+        assert_eq!(largest_within(&full.grid(), limits), expected);
+        assert_eq!(
+            limits.largest_size_in(rows, cols),
+            expected.map(|rect| (rect.height, rect.width))
+        );
+    }
+}
+
+#[test]
+fn a_loose_aspect_fits_where_the_exact_one_does_not() {
+    let bitmap = Bitmap::from_fn(24, 13, |_, _| true);
+    let with_aspect = |height, width| {
+        Limits::default()
+            .aspect(NonZeroUsize::new(height).unwrap(), NonZeroUsize::new(width).unwrap())
+    };
+    let screen = with_aspect(768, 1366);
+    for (limits, expected) in [
+        (screen.either_way(true), None),
+        (screen.loose(true), Some((7, 13))),
+        (screen.loose(true).either_way(true), Some((24, 13))),
+        (screen.loose(true).min_size(usize::MAX, usize::MAX), None),
+        (with_aspect(1, 2).loose(true), Some((7, 13))),
+        (with_aspect(1, usize::MAX).loose(true).either_way(true), None),
+        (with_aspect(usize::MAX - 1, usize::MAX).loose(true), Some((13, 13))),
+    ] {
+        let expected = expected.map(|(height, width)| Rect::new(height, width, 0, 0));
+        assert_eq!(largest_within(&bitmap.grid(), limits), expected, "{limits:?}");
+        assert_eq!(reference::largest_within(&bitmap.grid(), limits), expected, "{limits:?}");
+    }
 }
 
 #[test]
 fn the_reference_matches_trying_every_rectangle() {
     let mut random = Random::new(5);
-    for _ in 0..400 {
+    for _ in 0..2000 {
         let (rows, cols) = (1 + random.below(7), 1 + random.below(9));
         let (bitmap, limits) = (pattern(&mut random, rows, cols), random_limits(&mut random));
         let spans = |n: usize| {
@@ -30,11 +92,7 @@ fn the_reference_matches_trying_every_rectangle() {
         });
         let counts = |rect: &Rect| {
             rect.cells().rows.all(|row| rect.cells().cols.all(|col| bitmap.get(row, col)))
-                && rect.height >= limits.min_size.0
-                && rect.width >= limits.min_size.1
-                && limits
-                    .aspect
-                    .is_none_or(|(height, width)| rect.height * width == rect.width * height)
+                && allows(limits, rect.height, rect.width)
         };
         assert_eq!(
             reference::largest_within(&bitmap.grid(), limits),

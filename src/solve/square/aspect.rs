@@ -8,14 +8,17 @@
 pub(crate) struct Aspect {
     pub(crate) height: usize,
     pub(crate) width: usize,
+    /// If so, the side is the longer length, and the shorter is what the ratio gives, to the
+    /// nearest cell with halves up. That may be 0. If not, the side multiplies both terms.
+    pub(crate) loose: bool,
 }
 
 impl Aspect {
-    pub(crate) const SQUARE: Self = Self { height: 1, width: 1 };
+    pub(crate) const SQUARE: Self = Self { height: 1, width: 1, loose: false };
 
     /// The height and width at `side`.
     pub(crate) fn size(self, side: usize) -> (usize, usize) {
-        (side.saturating_mul(self.height), side.saturating_mul(self.width))
+        (self.length(side, self.height), self.length(side, self.width))
     }
 
     /// The least side with at least this many rows and columns, and at least one of each.
@@ -39,8 +42,23 @@ impl Aspect {
         low
     }
 
-    /// The least side at which `term`, the ratio's height or its width, comes to `cells`.
+    /// What `term`, the ratio's height or its width, comes to at `side`.
+    fn length(self, side: usize, term: usize) -> usize {
+        if !self.loose {
+            return side.saturating_mul(term);
+        }
+        let longer = self.height.max(self.width) as u128;
+        ((side as u128 * term as u128 + longer / 2) / longer) as usize
+    }
+
+    /// The least side at which the `length` of `term` is at least `cells`, and at least 1.
     fn reaching(self, cells: usize, term: usize) -> usize {
-        cells.max(1).div_ceil(term)
+        let cells = cells.max(1);
+        if !self.loose {
+            return cells.div_ceil(term);
+        }
+        let longer = self.height.max(self.width) as u128;
+        let side = (cells as u128 * longer - longer / 2).div_ceil(term as u128);
+        usize::try_from(side).unwrap_or(usize::MAX)
     }
 }

@@ -1,4 +1,5 @@
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use super::wavefront::Tiling;
 use super::*;
 use crate::grid::testing::{by_columns, edgy_length, pattern, views};
 use crate::grid::{Area, Bitmap, Source, paint};
-use crate::solve::rect::Rect;
+use crate::solve::rect::{self, Limits, Rect};
 use crate::support::parallel::for_each_pool;
 use crate::support::random::Random;
 
@@ -63,6 +64,15 @@ fn the_wavefront_matches_the_reference() {
     });
 }
 
+fn random_tuning(random: &mut Random) -> Tuning {
+    Tuning {
+        block_rows: [2, 4, 8, 64][random.below(4)],
+        task_bytes: [1, 4000, 1 << 20][random.below(3)],
+        strip_bytes: [1, 1 << 20][random.below(2)],
+        narrow_bytes: [0, 0, 0, 128][random.below(4)],
+    }
+}
+
 #[test]
 fn the_bitwise_search_matches_the_reference() {
     let mut random = Random::new(2);
@@ -73,12 +83,7 @@ fn the_bitwise_search_matches_the_reference() {
             let (expected, grids) = (reference::count(&bitmap.grid()).largest, views(&bitmap));
             assert_eq!(largest_by(&grids[case % 2], Algorithm::Bitwise), expected, "case {case}");
             for (name, level) in simd::levels() {
-                let tuning = Tuning {
-                    block_rows: [2, 4, 8, 64][random.below(4)],
-                    task_bytes: [1, 4000, 1 << 20][random.below(3)],
-                    strip_bytes: [1, 1 << 20][random.below(2)],
-                    narrow_bytes: [0, 0, 0, 128][random.below(4)],
-                };
+                let tuning = random_tuning(&mut random);
                 let search =
                     Search { level, tuning, ..Search::new(&grids[case % 2], Aspect::SQUARE) };
                 assert_eq!(
@@ -89,6 +94,25 @@ fn the_bitwise_search_matches_the_reference() {
             }
         }
     });
+}
+
+#[test]
+fn the_search_for_an_aspect_matches_the_reference() {
+    let mut random = Random::new(19);
+    for case in 0..120 {
+        let bitmap = random_grid(&mut random);
+        let terms = [(); 2].map(|()| NonZeroUsize::MIN.saturating_add(random.below(12)));
+        let limits = Limits::default().aspect(terms[0], terms[1]).loose(random.chance(0.7));
+        let (height, width) = limits.aspect.unwrap();
+        let aspect = Aspect { height, width, loose: limits.loose };
+        let expected = rect::reference::largest_within(&bitmap.grid(), limits);
+        let grid = &views(&bitmap)[case % 2];
+        let search = Search { tuning: random_tuning(&mut random), ..Search::new(grid, aspect) };
+        let found = search.largest(1..=usize::MAX).map(|Square { side, top, left }| {
+            Rect::new(aspect.size(side).0, aspect.size(side).1, top, left)
+        });
+        assert_eq!(found, expected, "case {case} {aspect:?}");
+    }
 }
 
 #[test]
