@@ -65,12 +65,18 @@ pub(super) struct LimitArgs {
     /// Take only rectangles whose height is to their width exactly as H to W
     #[arg(long, value_name = "H:W", value_parser = pair::<NonZeroUsize>)]
     aspect: Option<(NonZeroUsize, NonZeroUsize)>,
+    /// Let --min-size and --aspect also be met when both are turned by a right angle
+    #[arg(long)]
+    pub(super) either_way: bool,
+    /// Meet --aspect to the nearest cell of the shorter side
+    #[arg(long)]
+    loose: bool,
 }
 
 impl LimitArgs {
     /// All but a least size in metres, which only a grid can turn into cells.
     pub(super) fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
+        let mut limits = Limits::default().either_way(self.either_way).loose(self.loose);
         if let Some(Size::Cells(height, width)) = self.min_size {
             limits = limits.min_size(height, width);
         }

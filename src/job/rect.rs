@@ -7,14 +7,14 @@ use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
 use super::map::{Chart, Crs, Mapping, Size};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
-use super::{Describe, GridJob, JobPlan, MoreRows, Work, item_schema};
-use crate::Result;
+use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema};
 use crate::grid::Grid;
 use crate::read::grids::GridItem;
 use crate::read::{GameOptions, GridOptions};
 use crate::solve::rect::{self, Limits, Rect};
 use crate::solve::regions::{Each, Part};
 use crate::write::table::{Fields, Rows, Schema, columns};
+use crate::{Error, Result};
 
 /// The options of [`Job::Rect`](super::Job::Rect).
 #[derive(Clone, Debug, Default)]
@@ -72,18 +72,25 @@ impl RectOptions {
         self.min_size.unwrap_or(Size::Cells(self.limits.min_size.0, self.limits.min_size.1))
     }
 
-    fn limit_flags(&self) -> [Option<String>; 2] {
+    fn limit_flags(&self) -> [Option<String>; 4] {
         let least = self.least_size();
         [
             (!matches!(least, Size::Cells(0 | 1, 0 | 1))).then(|| format!("--min-size {least}")),
             self.limits.aspect.map(|(height, width)| format!("--aspect {height}:{width}")),
+            flag(self.limits.either_way, "--either-way"),
+            flag(self.limits.loose, "--loose"),
         ]
     }
 
     fn limits_in_cells(&self, stored: &GridItem) -> Result<Limits> {
         let Some(least) = self.min_size else { return Ok(self.limits) };
         let (height, width) = least.in_cells(stored)?;
-        Ok(self.limits.min_size(height, width))
+        let limits = self.limits.min_size(height, width);
+        if !limits.either_way {
+            return Ok(limits);
+        }
+        let (height, width) = least.turned().in_cells(stored)?;
+        Ok(limits.turned_min_size(height, width))
     }
 
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Rects> {
@@ -107,6 +114,11 @@ impl RectOptions {
 impl Describe for RectOptions {
     fn plan(&self) -> Result<JobPlan> {
         self.least_size().check()?;
+        if self.limits.loose && self.limits.aspect.is_none() {
+            return Err(Error::usage(
+                "--loose rounds a ratio to whole cells, so it needs --aspect",
+            ));
+        }
         let ranking = Ranking(self.top);
         let flags = self.limit_flags().into_iter().chain([ranking.flag()]);
         let flags = flags.chain(self.mapping().flags()).chain(self.division().flags());

@@ -107,6 +107,16 @@ fn circle_gives_an_exact_radius() {
 }
 
 #[test]
+fn limits_may_be_turned_or_loose() {
+    let full = text_grid(13, 25, |_, _| true);
+    let rect = |flags: &str| on_text(&format!("rect {flags}"), &full).columns("height,width");
+    assert_eq!(rect("--aspect 768:1366"), ["0,0"]);
+    assert_eq!(rect("--aspect 768:1366 --loose"), ["13,24"]);
+    assert_eq!(rect("--min-size 20x10"), ["0,0"]);
+    assert_eq!(rect("--min-size 20x10 --aspect 2:1 --either-way"), ["12,24"]);
+}
+
+#[test]
 fn long_tables_keep_their_order_on_any_number_of_threads() {
     // Two large regions, each with many places, and thousands of single cells between them.
     let is_set = |row: usize, col: usize| !(40..160).contains(&row) || row % 2 + col % 2 == 2;
@@ -127,6 +137,7 @@ fn long_tables_keep_their_order_on_any_number_of_threads() {
 #[test]
 fn flags_that_contradict_each_other_are_refused() {
     for (arguments, named) in [
+        ("rect --loose", "--aspect"),
         ("info --min-cells 5", "--each"),
         ("circle --each label --common", "--common"),
         ("square --each colour", "label"),

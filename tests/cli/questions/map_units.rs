@@ -75,6 +75,8 @@ fn metres_are_turned_and_then_rounded_up_to_cells() {
     assert_eq!(sizes("fit --size 0.9x0.91m --count", [0.3, 0.3]), ["3,4"]);
     assert_eq!(sizes("fit --size 20x40m --either-way --stride 900m", [10.0, 20.0]), ["2,2", "4,1"]);
     assert_eq!(sizes("rect --min-size 120x40m", [10.0, 20.0]), ["0,0"]);
+    assert_eq!(sizes("rect --min-size 120x40m --either-way", [10.0, 20.0]), ["4,6"]);
+    assert_eq!(sizes("rect --min-size 121x40m --either-way", [10.0, 20.0]), ["0,0"]);
 }
 
 #[test]
