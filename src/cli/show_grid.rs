@@ -85,8 +85,9 @@ impl GridArgs {
             GridJobName::Info => Job::Info(InfoOptions { grids, each, min_cells }),
             GridJobName::Fit => {
                 let size = window.ok_or_else(|| Error::usage("--job fit needs --size"))?;
+                let either_way = self.limits.either_way;
                 let places = self.places.options(size);
-                Job::Fit(FitOptions { grids, each, min_cells, ..places })
+                Job::Fit(FitOptions { grids, either_way, each, min_cells, ..places })
             }
         };
         let Work::Grids(grids, _) = job.plan()?.work else { unreachable!("a job for grids") };
@@ -95,7 +96,8 @@ impl GridArgs {
 
     /// Whether any flag that only `rect` has is given.
     fn has_limits(&self) -> bool {
-        self.limits.min_size.is_some() || self.limits.limits() != Limits::default()
+        self.limits.min_size.is_some()
+            || self.limits.limits().either_way(false) != Limits::default()
     }
 
     fn has_place_flags(&self) -> bool {
@@ -109,7 +111,7 @@ impl GridArgs {
     }
 
     fn check(&self, name: GridJobName, window: Option<Size>) -> Result<()> {
-        use GridJobName::{Chess, Circle, Fit, Info};
+        use GridJobName::{Chess, Circle, Fit, Info, Rect};
         let has_one_size = matches!(name, Circle | Fit | Info);
         let contradiction = if name != Fit && (window.is_some() || self.has_place_flags()) {
             "--size HxW, --stride, --share, --sample, --seed and --nearest are for --job fit"
@@ -117,6 +119,8 @@ impl GridArgs {
             "--min-size, --aspect and --loose are for --job rect"
         } else if has_one_size && self.top.get() > 1 {
             "--top is for --job square and rect"
+        } else if self.limits.either_way && !matches!(name, Rect | Fit) {
+            "--either-way is for --job rect and fit"
         } else if name == Info && self.parts.each.is_none() {
             "--job info draws the box of each part, so it needs --each"
         } else if name == Chess && (self.zoom || self.parts.each.is_some()) {

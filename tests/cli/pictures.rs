@@ -69,12 +69,12 @@ fn the_cells_under_shapes_are_those_of_the_table() {
     let sandbox = labels();
     for (job, flags) in [
         ("rect", "--top 3"),
-        ("rect", "--aspect 3:1 --top 2"),
+        ("rect", "--aspect 3:1 --either-way --loose --top 2"),
         ("rect", "--each region --min-cells 8 --window 1,1,7x11"),
         ("square", "--value 2,3 --top 2"),
         ("fit", "--size 4x3"),
         ("fit", "--size 2x2 --sample 3 --seed 5"),
-        ("fit", "--size 2x3 --nearest 7,11"),
+        ("fit", "--size 2x3 --nearest 7,11 --either-way"),
     ] {
         let mut covered = Vec::new();
         for row in sandbox.run(&format!("{job} a.txt {flags}")).exits(0).rows() {
@@ -175,6 +175,7 @@ fn flags_of_another_job_are_refused_and_other_grids_are_spared() {
         ("--sample 3", "for --job fit"),
         ("--job circle --top 2", "--top is for"),
         ("--job circle --aspect 1:2", "for --job rect"),
+        ("--either-way", "for --job rect and fit"),
         ("--job info", "needs --each"),
         ("--job chess --zoom", "--zoom"),
         ("--min-cells 4", "needs --each"),
