@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Generates a suite of grids, boards and games with known answers, for scripts/check.py.
+# Generates a suite of grids, boards and games with known answers, for `gridmill check`.
 #   scripts/suite.sh small|medium|large [DIR]      about 15 MiB, 1 GiB and 12 GiB
 # It runs $GRIDMILL, by default a release build of this checkout.
 set -euo pipefail

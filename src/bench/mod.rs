@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::batch::{Batch, Control, Format, Io, Job, Run, SquareOptions, Summary, thread_pool};
-use crate::generate::board::Kind;
+use crate::generate::board::BoardKind;
 use crate::generate::dataset::{Dataset, Items};
 use crate::generate::grid::{Pattern, Recipe};
 use crate::read::games;
@@ -98,7 +98,7 @@ impl Bench<'_> {
             |extension| Items::Games(19, games::by_extension(extension).expect("a game format"));
         let files = [
             ("grid.pbm", Items::Grids(recipe, GridEncoding::Pbm), 1),
-            ("board.pbm", Items::Boards(Kind::Solvable, (SIDE, SIDE), GridEncoding::Pbm), 1),
+            ("board.pbm", Items::Boards(BoardKind::Solvable, (SIDE, SIDE), GridEncoding::Pbm), 1),
             ("games.txt", games("txt"), GAMES),
             ("games.omk", games("omk"), GAMES),
         ];

@@ -10,7 +10,7 @@ use super::areas::pair;
 use super::console::{Console, ConsoleArgs, counted};
 use super::convert::{Target, target_parser};
 use crate::batch::Control;
-use crate::generate::board::Kind;
+use crate::generate::board::BoardKind;
 use crate::generate::dataset::{Dataset, Items};
 use crate::generate::grid::{Pattern, Recipe};
 use crate::support::limits::check_shape;
@@ -65,7 +65,7 @@ Examples:
     Chess {
         /// What the answer is to be
         #[arg(long, value_enum, default_value = "solvable")]
-        kind: Kind,
+        kind: BoardKind,
         /// Rows and columns, or one number for both
         #[arg(long, value_name = "ROWSxCOLS", default_value = "1024", value_parser = shape)]
         size: (usize, usize),
@@ -143,10 +143,13 @@ impl What {
         match *self {
             Self::Grid { pattern, size: (rows, cols), density, period, side, ref files } => {
                 let side = side.map_or(rows.min(cols).div_ceil(4), usize::from);
-                if !(0.0..=1.0).contains(&density) || side > rows.min(cols) {
-                    return Err(Error::usage(
-                        "--density must be from 0 to 1, and --side must fit the grid",
-                    ));
+                if !(0.0..=1.0).contains(&density) {
+                    return Err(Error::usage(format!("--density {density} is not from 0 to 1")));
+                }
+                if side > rows.min(cols) {
+                    return Err(Error::usage(format!(
+                        "--side {side} does not fit a grid of {rows}x{cols}"
+                    )));
                 }
                 let (recipe, target) = (
                     Recipe { pattern, rows, cols, density, period: period as usize, side, seed: 0 },
@@ -221,15 +224,8 @@ impl Args {
             &format!("{} in {}", counted(total_items, "item"), counted(count as u64, "file")),
             control.progress().0,
         );
-        match self.what {
-            What::Omok { size, .. }
-                if items.assumed_size().is_some_and(|assumed| assumed != size) =>
-            {
-                super::console::say(&format!(
-                    "gridmill: warning: the format does not keep the board size; read it with --size {size}"
-                ));
-            }
-            _ => {}
+        if let Some(warning) = items.warning() {
+            super::console::say(&format!("gridmill: warning: {warning}"));
         }
         Ok(Status::Success)
     }

@@ -3,6 +3,7 @@
 mod areas;
 mod bench;
 mod cells;
+mod check;
 mod chess;
 mod circle;
 mod console;
@@ -53,7 +54,7 @@ Examples:
   gridmill omok games/ -o verdicts.csv   how each game ended
 
 Exit status: 0 all solved, 1 some items failed, 2 bad usage or unwritable output,
-3 --check found disagreements, 130 interrupted."
+3 check or --check found disagreements, 130 interrupted."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -96,6 +97,8 @@ enum Command {
     Merge(merge::Args),
     /// Generate seeded datasets, with answers.jsonl where their construction fixes the answer
     Gen(generate::Args),
+    /// Compare the tables of a run with the answers that gen wrote
+    Check(check::Args),
     /// Measure each job's throughput at 1, 2, 4 ... N threads on this machine
     Bench(bench::Args),
     /// Print the completion script for a shell
@@ -132,6 +135,7 @@ impl Command {
             Self::Convert(args) => args.run(control),
             Self::Merge(args) => args.run(control),
             Self::Gen(args) => args.run(control),
+            Self::Check(args) => args.run(control),
             Self::Bench(args) => args.run(control),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),

@@ -7,7 +7,7 @@ use crate::solve::chess::Outcome;
 use crate::support::random::Random;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Kind {
+pub(crate) enum BoardKind {
     /// Some swaps make a chessboard
     Solvable,
     /// Solvable but for one flipped cell
@@ -41,21 +41,26 @@ fn shuffled_line(length: usize, random: &mut Random) -> (Bitmap, usize) {
 }
 
 /// A board of at least 2x2 cells and its answer.
-pub(crate) fn board(kind: Kind, rows: usize, cols: usize, seed: u64) -> (Grid<'static>, Outcome) {
+pub(crate) fn board(
+    kind: BoardKind,
+    rows: usize,
+    cols: usize,
+    seed: u64,
+) -> (Grid<'static>, Outcome) {
     let mut random = Random::new(seed);
     let (complemented, row_swaps) = shuffled_line(rows, &mut random);
     let (mut first_row, col_swaps) = shuffled_line(cols, &mut random);
     let (row, col) = (1 + random.below(rows - 1), 1 + random.below(cols - 1));
     let outcome = match kind {
-        Kind::Solvable => Outcome::Swaps { rows: row_swaps, cols: col_swaps },
-        Kind::Flipped => Outcome::Pattern { row, col },
-        Kind::Unbalanced => {
+        BoardKind::Solvable => Outcome::Swaps { rows: row_swaps, cols: col_swaps },
+        BoardKind::Flipped => Outcome::Pattern { row, col },
+        BoardKind::Unbalanced => {
             let clear = (col..cols).chain(0..col).find(|&col| !first_row.get(0, col));
             first_row.set(0, clear.expect("about half the cells are clear"), true);
             Outcome::Balance
         }
     };
-    let flipped = (kind == Kind::Flipped).then_some((row, col));
+    let flipped = (kind == BoardKind::Flipped).then_some((row, col));
     (
         Grid::new(
             rows,
@@ -94,7 +99,7 @@ mod tests {
     #[test]
     fn constructed_answers_hold() {
         let mut random = Random::new(10);
-        for kind in [Kind::Solvable, Kind::Flipped, Kind::Unbalanced] {
+        for kind in [BoardKind::Solvable, BoardKind::Flipped, BoardKind::Unbalanced] {
             for seed in 0..300 {
                 let (grid, outcome) = board(kind, 2 + random.below(30), 2 + random.below(30), seed);
                 assert_eq!(reference::solve(&grid), outcome, "{kind:?} {grid:?} {seed}");

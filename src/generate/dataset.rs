@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::board::{self, Kind};
+use super::board::{self, BoardKind};
 use super::grid::Recipe;
 use super::omok;
-use crate::game::Colour;
+use crate::game::{Colour, GameHeader, Rule};
 use crate::grid::Grid;
 use crate::read::games::{GameFormat, Writer};
 use crate::solve::chess::Outcome;
@@ -23,7 +23,7 @@ use crate::write::output::Output;
 use crate::write::table::{Column, Fields, RowFormat, Rows, Word, columns};
 use crate::{Error, Result};
 
-const ANSWERS: &str = "answers.jsonl";
+pub(super) const ANSWERS: &str = "answers.jsonl";
 const GAMES_A_TASK: u64 = 2048;
 /// Files up to this size are made many at a time, and are not synced one by one.
 const SMALL_FILE_BYTES: u64 = 4 << 20;
@@ -58,16 +58,24 @@ columns! {
 pub(crate) enum Items {
     /// Each item has a seed of its own in place of the recipe's.
     Grids(Recipe, GridEncoding),
-    Boards(Kind, (usize, usize), GridEncoding),
+    Boards(BoardKind, (usize, usize), GridEncoding),
     /// The board size, and a format that holds many games.
     Games(usize, &'static GameFormat),
 }
 
 impl Items {
-    /// The board size that a reader will assume, if the files state none.
-    pub(crate) fn assumed_size(self) -> Option<usize> {
-        let Self::Games(_, format) = self else { return None };
-        format.encoder.as_ref()?.assumed_size.map(usize::from)
+    /// What the files do not say, so that they are read as meant only with a flag.
+    pub(crate) fn warning(self) -> Option<String> {
+        let Self::Games(size, format) = self else { return None };
+        let encoder = format.encoder.as_ref()?;
+        if encoder.assumed_size.is_some_and(|assumed| usize::from(assumed) != size) {
+            return Some(format!(
+                "the format does not keep the board size; read it with --size {size}"
+            ));
+        }
+        let assumed = (encoder.stored_rule)(GameHeader::of_size(size as u8))?;
+        (assumed != Rule::Standard)
+            .then(|| format!("these files are taken for {assumed}; read them with --rule standard"))
     }
 }
 

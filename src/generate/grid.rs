@@ -47,12 +47,12 @@ pub(crate) struct Recipe {
 }
 
 /// The part of a row that is being filled.
-struct Canvas<'a> {
+struct RowPart<'a> {
     bytes: &'a mut [u8],
     cols: Range<usize>,
 }
 
-impl Canvas<'_> {
+impl RowPart<'_> {
     fn paint(&mut self, cols: Range<usize>, set: bool) {
         let clip = |col: usize| col.clamp(self.cols.start, self.cols.end) - self.cols.start;
         paint(self.bytes, clip(cols.start)..clip(cols.end), set);
@@ -128,10 +128,10 @@ impl Recipe {
         (0..=self.rows - side).find_map(|top| at(side, top))
     }
 
-    fn scatter(&self, row: usize, density: f64, canvas: &mut Canvas<'_>) {
+    fn scatter(&self, row: usize, density: f64, part: &mut RowPart<'_>) {
         let fraction = (density * f64::from(1u32 << DENSITY_BITS)).round() as u32;
-        let (first, mut done) = (canvas.cols.start / 8, 0);
-        while done < canvas.bytes.len() {
+        let (first, mut done) = (part.cols.start / 8, 0);
+        while done < part.bytes.len() {
             let (word, skip) = ((first + done) / 8, (first + done) % 8);
             let mut random = Random::stream(self.seed, (row as u64) << 32 | word as u64);
             // Each binary place of the density, from the last, halves the chance or the miss.
@@ -145,19 +145,19 @@ impl Recipe {
             let certain = if fraction >> DENSITY_BITS == 1 { u64::MAX } else { 0 };
             let cells =
                 (fraction.trailing_zeros()..DENSITY_BITS).fold(certain, halve).to_be_bytes();
-            let count = (8 - skip).min(canvas.bytes.len() - done);
-            canvas.bytes[done..done + count].copy_from_slice(&cells[skip..skip + count]);
+            let count = (8 - skip).min(part.bytes.len() - done);
+            part.bytes[done..done + count].copy_from_slice(&cells[skip..skip + count]);
             done += count;
         }
     }
 
     /// Each tile of the period has one disc, which reaches no further than the next tile.
-    fn blobs(&self, row: usize, canvas: &mut Canvas<'_>) {
+    fn blobs(&self, row: usize, part: &mut RowPart<'_>) {
         let period = self.period;
         let near =
             |cells: Range<usize>| (cells.start / period).saturating_sub(1)..cells.end / period + 2;
         for (down, across) in near(row..row)
-            .flat_map(|down| near(canvas.cols.clone()).map(move |across| (down, across)))
+            .flat_map(|down| near(part.cols.clone()).map(move |across| (down, across)))
             .collect::<Vec<_>>()
         {
             let mut random = Random::stream(self.seed, (down as u64) << 32 | across as u64);
@@ -165,15 +165,15 @@ impl Recipe {
             let radius = period / 5 + random.below(period / 2);
             if let Some(half) = radius.pow(2).checked_sub(row.abs_diff(y).pow(2)).map(usize::isqrt)
             {
-                canvas.paint(x.saturating_sub(half)..x + half + 1, true);
+                part.paint(x.saturating_sub(half)..x + half + 1, true);
             }
         }
     }
 
-    fn draw(&self, row: usize, canvas: &mut Canvas<'_>) {
+    fn draw(&self, row: usize, part: &mut RowPart<'_>) {
         let period = self.period;
         let ends_period = |period: usize| row % period == period - 1;
-        canvas.bytes.fill(
+        part.bytes.fill(
             if matches!(self.pattern, Pattern::Disc | Pattern::Triangle | Pattern::Blobs) {
                 0
             } else {
@@ -181,31 +181,31 @@ impl Recipe {
             },
         );
         match self.pattern {
-            Pattern::Random => self.scatter(row, self.density, canvas),
+            Pattern::Random => self.scatter(row, self.density, part),
             Pattern::Thinning => {
                 let holes =
                     (1.0 - self.density) / (1.0 + 100.0 * row as f64 / self.rows as f64).powi(2);
-                self.scatter(row, 1.0 - holes, canvas);
+                self.scatter(row, 1.0 - holes, part);
             }
             Pattern::Planted => {
                 // Any other square this large holds one of these holes, or part of the clear frame.
                 let Square { side, top, left } = self.planted();
-                self.scatter(row, self.density, canvas);
+                self.scatter(row, self.density, part);
                 if ends_period(side) {
-                    canvas.punch(side - 1, side);
+                    part.punch(side - 1, side);
                 }
                 if (top.saturating_sub(1)..=top + side).contains(&row) {
-                    canvas.paint(left.saturating_sub(1)..left + side + 1, false);
-                    canvas.paint(left..left + side, (top..top + side).contains(&row));
+                    part.paint(left.saturating_sub(1)..left + side + 1, false);
+                    part.paint(left..left + side, (top..top + side).contains(&row));
                 }
             }
-            Pattern::Lattice if ends_period(period) => canvas.punch(period - 1, period),
-            Pattern::Stripes if ends_period(period) => canvas.bytes.fill(0),
+            Pattern::Lattice if ends_period(period) => part.punch(period - 1, period),
+            Pattern::Stripes if ends_period(period) => part.bytes.fill(0),
             Pattern::Full | Pattern::Lattice | Pattern::Stripes => {}
-            Pattern::Walls => canvas.punch(period - 1 - row % period, period),
-            Pattern::Disc => canvas.paint(self.disc_cols(row), true),
-            Pattern::Triangle => canvas.paint(0..self.triangle_width(row), true),
-            Pattern::Blobs => self.blobs(row, canvas),
+            Pattern::Walls => part.punch(period - 1 - row % period, period),
+            Pattern::Disc => part.paint(self.disc_cols(row), true),
+            Pattern::Triangle => part.paint(0..self.triangle_width(row), true),
+            Pattern::Blobs => self.blobs(row, part),
         }
     }
 }
@@ -213,7 +213,7 @@ impl Recipe {
 impl Source for Recipe {
     fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]) {
         for (row, out) in rows.zip(out.chunks_mut(bytes.len().max(1))) {
-            self.draw(row, &mut Canvas { bytes: out, cols: 8 * bytes.start..8 * bytes.end });
+            self.draw(row, &mut RowPart { bytes: out, cols: 8 * bytes.start..8 * bytes.end });
         }
     }
 

@@ -37,6 +37,7 @@ pub(crate) struct Input {
     progress: Arc<FileProgress>,
     sides: Option<Arc<dyn SideFileSet>>,
     is_named: bool,
+    had_bom: bool,
 }
 
 /// The side files that were found with a file.
@@ -47,7 +48,7 @@ pub(crate) trait SideFileSet: Send + Sync {
 
 impl Input {
     fn new(name: PathBuf, storage: Arc<dyn Storage>, io: Io, progress: Arc<FileProgress>) -> Self {
-        Self { name, storage, io, progress, sides: None, is_named: false }
+        Self { name, storage, io, progress, sides: None, is_named: false, had_bom: false }
     }
 
     #[cfg(any(test, fuzzing))]
@@ -63,6 +64,11 @@ impl Input {
     /// Whether the user named the file, rather than a walk finding it.
     pub(crate) fn is_named(&self) -> bool {
         self.is_named
+    }
+
+    /// Whether a byte-order mark said what encoding its text has, which is now UTF-8.
+    pub(crate) fn had_bom(&self) -> bool {
+        self.had_bom
     }
 
     /// Whether any side file was found with it.

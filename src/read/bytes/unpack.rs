@@ -14,6 +14,7 @@ use crate::{Error, Result};
 
 /// Compression inside compression.
 const MAX_LAYERS: usize = 4;
+const TEXT_LAYER: &str = "text";
 const EXTENSIONS: [&str; 3] = ["gz", "zst", "lz4"];
 /// `zstd --long=31` is the most that the format's own program writes.
 const ZSTD_WINDOW_BITS: u32 = 31;
@@ -52,7 +53,8 @@ impl Input {
         let name = uncompressed_name(&self.name);
         let inner = Self::from_stream(name, decoder, self.io, &self.progress, vet);
         self.verify()?;
-        inner.map(Some).map_err(|error| error.at(layer))
+        let inner = inner.map_err(|error| error.at(layer))?;
+        Ok(Some(Self { had_bom: layer == TEXT_LAYER, ..inner }))
     }
 
     /// Like `unwrapped`, but of what is packed only the head, at a cost that is fixed.
@@ -84,7 +86,10 @@ impl Input {
             ),
             head if Encoding::for_bom(head).is_some() => {
                 let mut builder = DecodeReaderBytesBuilder::new();
-                ("text", Box::new(builder.strip_bom(true).utf8_passthru(true).build(self.reader())))
+                (
+                    TEXT_LAYER,
+                    Box::new(builder.strip_bom(true).utf8_passthru(true).build(self.reader())),
+                )
             }
             _ => return Ok(None),
         }))

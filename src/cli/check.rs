@@ -1,0 +1,45 @@
+//! `gridmill check`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::Status;
+use crate::Result;
+use crate::batch::Control;
+use crate::generate::check::{Checked, check};
+use crate::support::escape::printable;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill gen grid --pattern planted --files 10 -o planted
+  gridmill run planted --format parquet -o results
+  gridmill check planted results")]
+pub(super) struct Args {
+    /// A directory that `gen` wrote to, or one above such directories
+    dataset: PathBuf,
+    /// The directory with a table for each job, as `run` writes it: CSV, TSV, JSONL or Parquet
+    #[arg(default_value = "results")]
+    results: PathBuf,
+}
+
+impl Args {
+    pub(super) fn run(&self, control: &Control) -> Result<Status> {
+        let jobs = check(&self.dataset, &self.results, control)?;
+        let total =
+            |count: fn(&Checked) -> u64| jobs.iter().map(|(_, job)| count(job)).sum::<u64>();
+        let right = total(|job| job.right);
+        let (wrong, missing) = (total(|job| job.wrong), total(|job| job.missing));
+        let mut report = String::new();
+        for (name, job) in &jobs {
+            job.faults.iter().for_each(|fault| {
+                report += &format!("{}\n", printable(&format!("{name}: {fault}")))
+            });
+        }
+        let all = right + wrong + missing;
+        report += &format!("{right} of {all} answers right, {wrong} wrong, {missing} missing\n");
+        // The status matters more than the report, so a reader that went away does not change it.
+        io::stdout().write_all(report.as_bytes()).ok();
+        Ok(if right == all { Status::Success } else { Status::Disagreements })
+    }
+}

@@ -1,0 +1,266 @@
+//! Comparing the tables of a run with the answers that were written with its dataset.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value as Json};
+use walkdir::WalkDir;
+
+use super::dataset::ANSWERS;
+use crate::batch::{Control, Format, Row, Value};
+use crate::job::widest_schemas;
+use crate::read::bytes::uncompressed_name;
+use crate::support::escape::path_label;
+use crate::write::table::read::{self, OwnedValue};
+use crate::{Error, Result};
+
+/// Faults that are described, for each job. The rest are only counted.
+const SHOWN: usize = 20;
+
+/// How one job's table compares.
+#[derive(Default)]
+pub(crate) struct Checked {
+    pub(crate) right: u64,
+    pub(crate) wrong: u64,
+    pub(crate) missing: u64,
+    pub(crate) faults: Vec<String>,
+}
+
+/// Where one file's answers for one job lie. They are consecutive lines, by item.
+struct AnswerSpan {
+    listing: usize,
+    offset: u64,
+    count: u64,
+}
+
+/// The answers of a dataset, which stay on disk: there may be tens of millions.
+struct Answers {
+    listings: Vec<PathBuf>,
+    /// By job, and by the file's path within the dataset.
+    spans: BTreeMap<String, BTreeMap<String, AnswerSpan>>,
+}
+
+/// Checks each job that has answers below `dataset` against its table in the folder `results`.
+pub(crate) fn check(
+    dataset: &Path,
+    results: &Path,
+    control: &Control,
+) -> Result<Vec<(String, Checked)>> {
+    let answers = Answers::below(dataset, control)?;
+    if answers.spans.is_empty() {
+        return Err(Error::usage(format!("there is no {ANSWERS} below it")).in_file(dataset));
+    }
+    let folder = dataset.canonicalize()?;
+    let mut jobs = Vec::new();
+    for (job, spans) in &answers.spans {
+        let mut checked = Checked::default();
+        let tables = tables_of(job, results)?;
+        if tables.is_empty() {
+            let results = path_label(results);
+            checked
+                .faults
+                .push(format!("{results} has no {job} table; `run --jobs {job}` writes it"));
+            checked.missing = spans.values().map(|span| span.count).sum();
+        }
+        for table in tables {
+            let found = answers.compare(spans, &table, &folder, control);
+            let mut found = found.map_err(|error| error.in_file(&table))?;
+            checked.right += found.right;
+            checked.wrong += found.wrong;
+            checked.missing += found.missing;
+            checked.faults.append(&mut found.faults);
+        }
+        jobs.push((job.clone(), checked));
+    }
+    Ok(jobs)
+}
+
+/// `JOB.csv`, `JOB.parquet` and so on.
+fn tables_of(job: &str, results: &Path) -> Result<Vec<PathBuf>> {
+    let listed = results.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let files = listed.map_err(|error| Error::from(error).in_file(results))?;
+    let is_table = |path: &PathBuf| {
+        let is_readable = Format::of_path(path).is_some_and(|format| format != Format::Geojson);
+        is_readable && uncompressed_name(path).file_stem().is_some_and(|stem| stem == job)
+    };
+    let mut tables: Vec<_> = files.iter().map(|file| file.path()).filter(is_table).collect();
+    tables.sort();
+    Ok(tables)
+}
+
+fn parse_answer(line: &str) -> Result<Map<String, Json>> {
+    serde_json::from_str(line).map_err(Error::malformed)
+}
+
+impl Answers {
+    fn below(dataset: &Path, control: &Control) -> Result<Self> {
+        let mut answers = Self { listings: Vec::new(), spans: BTreeMap::new() };
+        for file in WalkDir::new(dataset).sort_by_file_name() {
+            let file = file.map_err(|error| Error::from(std::io::Error::from(error)))?;
+            if file.file_name() == ANSWERS {
+                let within = file.path().strip_prefix(dataset).ok().and_then(Path::parent);
+                let added = answers.add(file.path(), within.unwrap_or(Path::new("")), control);
+                added.map_err(|error| error.in_file(file.path()))?;
+            }
+        }
+        Ok(answers)
+    }
+
+    /// Adds the answers for the files in one `folder` of the dataset.
+    fn add(&mut self, listing: &Path, folder: &Path, control: &Control) -> Result<()> {
+        let mut lines = BufReader::new(File::open(listing)?);
+        let mut line = String::new();
+        let mut offset = 0;
+        for number in 1.. {
+            line.clear();
+            if lines.read_line(&mut line)? == 0 {
+                break;
+            }
+            control.check()?;
+            let answer = parse_answer(&line).map_err(|error| error.at_line(number))?;
+            let text = |name| answer.get(name).and_then(Json::as_str);
+            let (job, name) = text("job").zip(text("path")).ok_or_else(|| {
+                Error::malformed("an answer needs a `job` and a `path`").at_line(number)
+            })?;
+            let path = plain_label(&format!("{}/{name}", path_label(folder)));
+            let first = AnswerSpan { listing: self.listings.len(), offset, count: 0 };
+            self.spans.entry(job.into()).or_default().entry(path).or_insert(first).count += 1;
+            offset += line.len() as u64;
+        }
+        self.listings.push(listing.to_owned());
+        Ok(())
+    }
+
+    /// A table names files by the paths that its run was given, from wherever that ran. So each
+    /// start of a path that leaves a file of the dataset is taken for the dataset's name in turn,
+    /// and the one that is most like the name of `folder` counts.
+    fn compare(
+        &self,
+        spans: &BTreeMap<String, AnswerSpan>,
+        table: &Path,
+        folder: &Path,
+        control: &Control,
+    ) -> Result<Checked> {
+        let known: Vec<_> =
+            widest_schemas().into_iter().flat_map(|schema| schema.columns).collect();
+        let (columns, records) = read::open(table, &known)?;
+        let mut by_root = HashMap::<String, Checked>::new();
+        let mut path = String::new();
+        let mut readings: Vec<(String, FileAnswers)> = Vec::new();
+        for record in records {
+            control.check()?;
+            let record = record?;
+            let values: Vec<_> = record.iter().map(OwnedValue::value).collect();
+            let row = Row { columns: &columns, values: &values };
+            let label = row.text("path").unwrap_or_default();
+            if label != path {
+                path = label.to_owned();
+                readings = self.readings_of(&plain_label(label), spans)?;
+            }
+            if row.int("rank").is_none_or(|rank| rank == 1) {
+                for (root, answers) in &mut readings {
+                    answers.compare(row, by_root.entry(root.clone()).or_default())?;
+                }
+            }
+        }
+        let likeness = |root: &str| {
+            let names = folder.iter().rev().zip(root.rsplit('/'));
+            names.take_while(|(ours, theirs)| ours == theirs).count()
+        };
+        let rank = |(root, checked): &(String, Checked)| {
+            (likeness(root), checked.right + checked.wrong, root.clone())
+        };
+        let mut checked = by_root.into_iter().max_by_key(rank).unwrap_or_default().1;
+        let all: u64 = spans.values().map(|span| span.count).sum();
+        checked.missing = all.saturating_sub(checked.right + checked.wrong);
+        Ok(checked)
+    }
+
+    /// Each way to cut `path` into the dataset's name and a file that has answers.
+    fn readings_of(
+        &self,
+        path: &str,
+        spans: &BTreeMap<String, AnswerSpan>,
+    ) -> Result<Vec<(String, FileAnswers)>> {
+        let cuts = path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
+        let mut readings = Vec::new();
+        for (root, within) in [("", path)].into_iter().chain(cuts) {
+            if let Some(span) = spans.get(within) {
+                let mut file = File::open(&self.listings[span.listing])?;
+                file.seek(SeekFrom::Start(span.offset))?;
+                let answers = FileAnswers { lines: BufReader::new(file), left: span.count };
+                readings.push((root.to_owned(), answers));
+            }
+        }
+        Ok(readings)
+    }
+}
+
+/// The label without `.` and empty components.
+fn plain_label(label: &str) -> String {
+    label.split('/').filter(|name| !["", "."].contains(name)).collect::<Vec<_>>().join("/")
+}
+
+/// One file's answers that no row has been compared with yet.
+struct FileAnswers {
+    lines: BufReader<File>,
+    left: u64,
+}
+
+impl FileAnswers {
+    fn compare(&mut self, row: Row<'_>, checked: &mut Checked) -> Result<()> {
+        let item = row.int("item").unwrap_or_default();
+        let differences = match self.advance_to(item)? {
+            Some(answer) => differences(&answer, row),
+            None => vec!["it has a row too many".into()],
+        };
+        if differences.is_empty() {
+            checked.right += 1;
+            return Ok(());
+        }
+        checked.wrong += 1;
+        if checked.faults.len() < SHOWN {
+            let path = row.text("path").unwrap_or_default();
+            checked.faults.push(format!("{path} item {item}: {}", differences.join(", ")));
+        }
+        Ok(())
+    }
+
+    /// The answer for an item, passing over those of items that have no row.
+    fn advance_to(&mut self, item: i64) -> Result<Option<Map<String, Json>>> {
+        while self.left > 0 {
+            let mut line = String::new();
+            self.lines.read_line(&mut line)?;
+            let answer = parse_answer(&line)?;
+            let own = answer.get("item").and_then(Json::as_i64).unwrap_or_default();
+            if own > item {
+                self.lines.seek_relative(-(line.len() as i64))?;
+                break;
+            }
+            self.left -= 1;
+            if own == item {
+                return Ok(Some(answer));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn differences(answer: &Map<String, Json>, row: Row<'_>) -> Vec<String> {
+    if let Some(error) = row.text("error") {
+        return vec![format!("it failed: {error}")];
+    }
+    let differs = |(name, expected): (&String, &Json)| {
+        let found = match row.get(name) {
+            None | Some(Value::Null) => Json::Null,
+            Some(Value::Int(number)) => number.into(),
+            Some(Value::Float(number)) => number.into(),
+            Some(Value::Text(text)) => text.into(),
+        };
+        (found != *expected).then(|| format!("{name} is {found}, not {expected}"))
+    };
+    let columns = answer.iter().filter(|(name, _)| !["path", "job"].contains(&name.as_str()));
+    columns.filter_map(differs).collect()
+}
