@@ -7,7 +7,7 @@ use super::writer::TableWriter;
 use super::{Batch, Monitor, Summary, schedule, thread_pool};
 use crate::job::{JobPlan, Report};
 use crate::read::Inputs;
-use crate::read::find::{Listing, Wanted};
+use crate::read::find::{Entry, Listing, Origin, Wanted};
 use crate::write::output::Output;
 use crate::write::table::{Notice, Table};
 use crate::{Error, Result};
@@ -92,6 +92,11 @@ impl<'a> Run<'a> {
         }
         self.pool.install(|| {
             let mut listing = self.inputs.list_apart_from(self.wanted, outputs)?;
+            let may_take = |entry: &Entry| self.jobs.iter().any(|job| job.may_take(entry.label()));
+            // A path that leads nowhere keeps its error row, since the selected games may lie there.
+            listing
+                .entries
+                .retain(|entry| matches!(entry.origin, Origin::Failed(_)) || may_take(entry));
             let of_all_shards = self.batch.shard.map(|shard| {
                 listing.drop_own_tables(self.wanted, self.inputs.io);
                 shard.keep_own(&mut listing.entries)

@@ -20,6 +20,8 @@ static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(usize::MAX, usize::from));
 
 const TASK_FILES: usize = 128;
+/// The files of a task are solved one after another, so a slow one holds the others up.
+const TASK_FILES_OF_LONG_JOBS: usize = 32;
 const TASK_BYTES: u64 = 1 << 20;
 /// Unwritten tasks to a thread. More would hide a slow file for longer, and cost memory.
 const WINDOW: usize = 8;
@@ -80,7 +82,9 @@ pub(super) fn run(
 ) -> Result<()> {
     let (entries, threads) = (context.entries, pool.current_num_threads());
     // A few small files can be slow to decode, so they are not bundled as thousands are.
-    let most_files = (entries.len() / (16 * threads)).clamp(1, TASK_FILES);
+    let is_long = context.tables.iter().any(|table| table.job.has_long_items);
+    let most_files = if is_long { TASK_FILES_OF_LONG_JOBS } else { TASK_FILES };
+    let most_files = (entries.len() / (16 * threads)).clamp(1, most_files);
     pool.in_place_scope_fifo(|scope| {
         let spawn = |mut task: Task| {
             let (sender, receiver) = sync_channel(1);

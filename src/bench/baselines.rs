@@ -5,20 +5,26 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::WINDOW;
 use crate::Result;
 use crate::batch::{GridOptions, Job, Summary};
+use crate::grid::Bitmap;
 use crate::read::find::{Entry, Wanted};
 use crate::read::{GameFile, GameOptions, GridFile, Inputs, OpenFile};
-use crate::solve::chess;
+use crate::solve::fit::{self, Query};
 use crate::solve::rect;
 use crate::solve::rect::Limits;
 use crate::solve::referee;
+use crate::solve::regions::{self, Each};
 use crate::solve::square;
+use crate::solve::{chess, circle};
 use crate::support::control::FileProgress;
 use crate::support::parallel::in_order;
 
 /// References are slow and take time in proportion to their input, so they get only a sample.
 const SAMPLE_CELLS: usize = 1 << 27;
+/// For those that look at many cells for each cell, or keep something for each.
+const SMALL_SAMPLE_CELLS: usize = 1 << 22;
 const SAMPLE_GAMES: u64 = 50_000;
 const READ_BYTES: usize = 4 << 20;
 
@@ -75,16 +81,34 @@ impl Timed {
 
     fn grids(&mut self, job: &Job, file: &GridFile, started: Instant) -> Result<()> {
         let before = self.taken;
+        let sample_cells = match job {
+            Job::Circle(_) | Job::Fit(_) | Job::Info(_) => SMALL_SAMPLE_CELLS,
+            _ => SAMPLE_CELLS,
+        };
         for pending in file.grids(&GridOptions::default())? {
-            if self.taken >= SAMPLE_CELLS as f64 {
+            if self.taken >= sample_cells as f64 {
                 self.all += pending.cells as f64;
                 continue;
             }
             let whole = (pending.load)()?.by_rows(&file.input)?.grid;
-            let grid = whole.corner(SAMPLE_CELLS.div_ceil(whole.cols().max(1)), usize::MAX);
+            let grid = whole.corner(sample_cells.div_ceil(whole.cols().max(1)), usize::MAX);
             match job {
                 Job::Rect(_) => {
                     _ = black_box(rect::reference::largest_within(&grid, Limits::default()))
+                }
+                Job::Circle(_) => _ = black_box(circle::reference::largest(&grid)),
+                Job::Fit(_) => {
+                    _ = black_box(fit::reference::places(&grid, Query::new(WINDOW, WINDOW)?))
+                }
+                Job::Info(_) => {
+                    let cells = Bitmap::from(&grid);
+                    let label = |row, col| cells.get(row, col).then_some(1);
+                    black_box(regions::reference::parts(
+                        grid.rows(),
+                        grid.cols(),
+                        label,
+                        Each::Region,
+                    ));
                 }
                 Job::Chess(_) => _ = black_box(chess::reference::solve(&grid)),
                 _ => _ = black_box(square::reference::count(&grid)),

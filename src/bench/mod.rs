@@ -7,11 +7,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::batch::{Batch, Control, Format, Io, Job, Run, SquareOptions, Summary, thread_pool};
+use crate::batch::{
+    Batch, Control, FitOptions, Format, InfoOptions, Io, Job, Run, Size, SquareOptions, Summary,
+    thread_pool,
+};
 use crate::generate::board::BoardKind;
 use crate::generate::dataset::{Dataset, Items};
 use crate::generate::grid::{Pattern, Recipe};
 use crate::read::games;
+use crate::solve::regions::Each;
 use crate::support::simd;
 use crate::write::grids::GridEncoding;
 use crate::write::table::{Fields, Out, Schema, Table, Word, columns};
@@ -19,6 +23,8 @@ use crate::{Error, Result};
 
 /// The side of the generated grids: 128 MiB, more than most caches hold.
 const SIDE: usize = 32_768;
+/// The side of the window of `fit`.
+const WINDOW: usize = 16;
 const GAMES: u64 = 400_000;
 /// Runs are repeated, taking the best, until either of these is reached.
 const REPEATS: usize = 5;
@@ -53,10 +59,15 @@ impl Bench<'_> {
     pub(crate) fn run(&self, say: &dyn Fn(&str)) -> Result<Vec<Measurement>> {
         let folder = tempfile::tempdir()?;
         let count = Job::Square(SquareOptions { count: true, ..Default::default() });
+        let fit = FitOptions { count: true, ..FitOptions::new(Size::Cells(WINDOW, WINDOW)) };
+        let regions = InfoOptions { each: Some(Each::Region), ..Default::default() };
         let mut cases = vec![
             ("square", Job::Square(Default::default()), "grid.pbm"),
             ("square --count", count, "grid.pbm"),
             ("rect", Job::Rect(Default::default()), "grid.pbm"),
+            ("circle", Job::Circle(Default::default()), "grid.pbm"),
+            ("fit --count", Job::Fit(fit), "grid.pbm"),
+            ("info --each region", Job::Info(regions), "grid.pbm"),
             ("chess", Job::Chess(Default::default()), "board.pbm"),
             ("omok", Job::Omok(Default::default()), "games.txt"),
         ];

@@ -4,7 +4,10 @@ use std::fmt::Write;
 
 use super::Measurement;
 
-const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+const COLOURS: [&str; 9] = [
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#882255",
+    "#999933",
+];
 const PANEL: (f64, f64) = (330.0, 260.0);
 const TOP: f64 = 70.0;
 

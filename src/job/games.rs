@@ -75,11 +75,11 @@ pub(super) fn rounds(
     let (first_job, empty) = &jobs[0];
     let mut filter = FileFilter::default();
     if first_job.filter().is_active() {
-        let label = label_of(empty);
-        if !first_job.filter().names(&label) {
-            return Ok(passed_over(&jobs, first_job.filter().near_miss(&label)));
+        let label = empty.label();
+        if !first_job.filter().names(label) {
+            return Ok(passed_over(&jobs, first_job.filter().near_miss(label)));
         }
-        filter = first_job.filter().for_file(&label);
+        filter = first_job.filter().for_file(label);
     }
     let backlogs = jobs.iter().enumerate();
     let backlogs = backlogs.filter_map(|(index, (job, _))| Some((index, job.backlog()?))).collect();
@@ -94,14 +94,7 @@ pub(super) fn rounds(
     }))
 }
 
-/// The `path` column of a block, as its notices have it.
-fn label_of(empty: &Rows) -> String {
-    let mut rows = empty.fresh();
-    rows.warn("");
-    rows.tally.notices[0].path().unwrap_or_default().to_owned()
-}
-
-/// No rows for a file that is not parsed. It counts as one item, or it would be reported as empty.
+/// No rows for a file whose name only resembles a selected one. It counts as one item, or it would be reported as empty.
 fn passed_over(jobs: &[(Arc<dyn GameJob>, Rows)], warning: Option<String>) -> RowRounds {
     let blocks = for_each_job(jobs, |rows| {
         rows.tally.items = 1;

@@ -121,6 +121,17 @@ impl JobPlan {
         self.takes_games() == matches!(file, OpenFile::Games(_))
     }
 
+    /// Whether a file of this label can give a row or a warning, as it cannot if `--select` does
+    /// not name it.
+    pub(crate) fn may_take(&self, label: &str) -> bool {
+        match &self.work {
+            Work::Games(_, job) => {
+                job.filter().names(label) || job.filter().near_miss(label).is_some()
+            }
+            Work::Grids(..) => true,
+        }
+    }
+
     pub(crate) fn takes_games(&self) -> bool {
         matches!(self.work, Work::Games(..))
     }

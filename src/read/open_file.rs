@@ -1,5 +1,7 @@
 //! A file whose format has been told, and the ways to its items.
 
+use std::borrow::Cow;
+
 use super::bytes::Input;
 use super::format::FormatOf;
 use super::games::{self, GameFormat, GameRounds};
@@ -69,7 +71,11 @@ impl GameFile {
     }
 
     pub(crate) fn rounds(&self, options: &GameOptions) -> Result<GameRounds> {
-        start(&self.input, || (self.format.clone()?.open)(&self.input, options))
+        let mut options = Cow::Borrowed(options);
+        if self.input.had_bom() {
+            options.to_mut().encoding = None;
+        }
+        start(&self.input, || (self.format.clone()?.open)(&self.input, &options))
     }
 }
 

@@ -49,3 +49,9 @@ fn a_written_psq_keeps_its_rule_on_20x20() {
         assert_eq!(sandbox.run(&format!("omok {rule}.psq")).exits(0).columns("rule"), [rule]);
     }
 }
+
+#[test]
+fn a_byte_order_mark_overrules_the_encoding_flag() {
+    let ran = Sandbox::new().pipe("omok - --details --encoding gbk", "\u{feff}(;GM[4]PB[é];B[aa])");
+    assert_eq!(ran.exits(0).columns("black"), ["é"]);
+}

@@ -131,7 +131,10 @@ fn every_command_has_examples_a_man_page_and_completions() {
     let sandbox = Sandbox::new();
     let completions = sandbox.run("completions bash").exits(0).stdout;
     sandbox.run("man -o man").exits(0);
-    for command in "square rect chess omok run info show convert merge gen bench".split(' ') {
+    for command in
+        "square rect circle fit chess omok forced run info show convert merge gen check bench"
+            .split(' ')
+    {
         assert!(
             sandbox
                 .run(&format!("{command} --help"))

@@ -79,6 +79,11 @@ impl Rows {
         rows
     }
 
+    /// The `path` column of its rows.
+    pub(crate) fn label(&self) -> &str {
+        &self.path.0
+    }
+
     /// Makes room for about this many rows, which spares copying them as the block grows.
     pub(crate) fn reserve(&mut self, rows: usize) {
         let is_short = matches!(self.format.encoding, RowEncoding::Answer(_));

@@ -28,10 +28,6 @@ impl Column {
         Self { name, holds: ColumnType::Int }
     }
 
-    pub(crate) const fn float(name: &'static str) -> Self {
-        Self { name, holds: ColumnType::Float }
-    }
-
     pub(crate) const fn text(name: &'static str) -> Self {
         Self { name, holds: ColumnType::Text }
     }

@@ -80,3 +80,21 @@ impl Drop for Unblock<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_worker_that_panics_leaves_none_waiting_for_it() {
+        let edges = [Edge::new(1)];
+        std::thread::scope(|scope| {
+            let below = scope.spawn(|| edges[0].take_turn(1, |_| ()));
+            let above = scope.spawn(|| {
+                let _unblock = Unblock(&edges);
+                edges[0].take_turn(0, |_| panic!("a fault in a tile"));
+            });
+            assert!(above.join().is_err() && below.join().is_ok());
+        });
+    }
+}
