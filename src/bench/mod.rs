@@ -114,7 +114,7 @@ impl Bench<'_> {
             ("games.omk", games("omk"), GAMES),
         ];
         files.into_iter().try_for_each(|(name, items, items_a_file)| {
-            let dataset = Dataset { items, items_a_file, seed: 1, control: &self.control };
+            let dataset = Dataset { items, items_a_file, seed: 1, control: self.control };
             let mut file = std::fs::File::create(folder.join(name))?;
             dataset.write(0, &mut file, dataset.no_answers().for_path(name), &mut |_| Ok(()))?;
             // Writing back in the middle of a measurement would disturb it.

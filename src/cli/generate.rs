@@ -190,8 +190,7 @@ impl Args {
         control: &Control,
     ) -> Result<Status> {
         let (items, stem, target) = self.what.items()?;
-        let dataset =
-            Dataset { items, items_a_file: files.count.get(), seed: files.seed, control: &control };
+        let dataset = Dataset { items, items_a_file: files.count.get(), seed: files.seed, control };
         let count = files.files.map_or(1, usize::from);
         let total_items =
             files.count.get().checked_mul(count as u64).filter(|_| count <= MAX_FILES);

@@ -1,5 +1,6 @@
 //! Binary grids: views that solvers pull slabs of rows from.
 
+mod area;
 mod bitmap;
 mod cell_rule;
 mod clipped;
@@ -17,7 +18,6 @@ mod slab;
 #[cfg(test)]
 pub(crate) mod testing;
 mod window;
-mod without;
 
 use std::fmt;
 use std::ops::Range;
@@ -26,6 +26,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
+pub(crate) use area::Area;
 pub use bitmap::Bitmap;
 pub use cell_rule::{CellRule, CellTest, Number};
 pub(crate) use label_runs::LabelRuns;
@@ -35,7 +36,6 @@ pub use rgb::Rgb;
 pub use samples::{Layout, Sample};
 pub(crate) use set_runs::SetRuns;
 pub(crate) use slab::Slab;
-pub(crate) use without::Area;
 
 use crate::support::limits::check_shape;
 use crate::support::storage::sized;

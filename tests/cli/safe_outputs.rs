@@ -75,7 +75,9 @@ fn standard_input_an_archive_and_a_side_file_are_inputs_too() {
         ("square m.yaml.gz", "m.pgm"),
         ("square m.conf", "m.pgm"),
         ("square d", "d/w.pgw"),
+        ("square m.conf --exclude d/w.png", "d/w.pgw"),
     ];
+    sandbox.write("k.pbm", "P1 1 1 1").run("convert m.pgm --within k.pbm -o k.pbm").exits(2);
     for (command, output) in commands {
         let before = sandbox.read(output);
         let ran = sandbox.shell(&format!("$G {command} -o {output} --format csv")).exits(2);

@@ -20,6 +20,7 @@ pub(crate) use writer::{Encoder, GameWriter as Writer};
 
 use crate::Result;
 use crate::game::Games;
+#[cfg(test)]
 use crate::read::bytes::Input;
 
 /// The games of a file, a few MiB at a time. An error ends the file.
@@ -29,6 +30,7 @@ use crate::read::bytes::Input;
 pub(crate) type GameRounds = Box<dyn Iterator<Item = Result<Vec<Games>>> + Send>;
 
 /// The games of a file, in the format that it seems to have.
-pub(crate) fn open(input: &Input) -> Result<GameRounds> {
+#[cfg(test)]
+fn open(input: &Input) -> Result<GameRounds> {
     (best_guess(input)?.open)(input, &GameOptions::default())
 }

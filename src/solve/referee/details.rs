@@ -15,6 +15,7 @@ pub(crate) struct Details {
 }
 
 impl Details {
+    #[cfg(test)]
     pub(crate) fn of(moves: &[Move], rule: Rule, size: usize, verdict: Verdict) -> Self {
         Self::after(moves, 0, rule, size, verdict)
     }

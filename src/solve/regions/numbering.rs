@@ -85,8 +85,10 @@ fn read_stripes(grid: &Grid<'_>, each: Each, keep: Keep, height: usize) -> Resul
             && slots[index].get_or_init(|| Stripe::read(grid, rows, each, keep, buffers)).is_some()
     });
     let stripes: Option<_> = slots.into_iter().map_while(OnceLock::into_inner).collect();
-    stripes
-        .ok_or_else(|| Error::usage("this grid has no labels: only set and clear cells are kept"))
+    stripes.ok_or_else(|| {
+        let unlabelled = Error::usage("this grid has no labels: only set and clear cells are kept");
+        grid.source().check_labels(0..grid.rows()).err().unwrap_or(unlabelled)
+    })
 }
 
 /// The region of each fragment, and the number of regions.

@@ -56,7 +56,9 @@ impl Conversion<'_> {
         }
         let folder = self.is_folder().then(|| NewFolder::create(self.output)).transpose()?;
         let mut output = folder.is_none().then(|| Output::create(self.output)).transpose()?;
-        output.iter().try_for_each(|output| output.spare(self.games.select.as_slice()))?;
+        let mut also_read = self.grids.other_grids();
+        also_read.extend(self.games.select.clone());
+        output.iter().try_for_each(|output| output.spare(&also_read))?;
         let grids = self.grid_encoding.filter(|_| !filter.is_active()).map(|_| &self.grids);
         let wanted = Wanted::new(grids, self.game_format.is_some(), self.inputs.from)?;
         let mut listing = self.inputs.list_apart_from(wanted, &output)?;

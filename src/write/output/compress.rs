@@ -15,7 +15,7 @@ pub(super) enum Stream {
     Plain(BufWriter<File>),
     /// The compressor gets whole buffers and is never flushed, so that the file does not depend on
     /// how or when the bytes arrived.
-    Compressed(Compressor, Vec<u8>),
+    Compressed(Box<Compressor>, Vec<u8>),
 }
 
 pub(super) enum Compressor {
@@ -34,14 +34,16 @@ impl Stream {
             }
             _ => return Ok(Self::Plain(BufWriter::with_capacity(BUFFER_BYTES, file))),
         };
-        Ok(Self::Compressed(compressor, Vec::with_capacity(BUFFER_BYTES)))
+        Ok(Self::Compressed(Box::new(compressor), Vec::with_capacity(BUFFER_BYTES)))
     }
 
     pub(super) fn file(&self) -> &File {
         match self {
             Self::Plain(writer) => writer.get_ref(),
-            Self::Compressed(Compressor::Gzip(encoder), _) => encoder.get_ref(),
-            Self::Compressed(Compressor::Zstd(encoder), _) => encoder.get_ref(),
+            Self::Compressed(compressor, _) => match &**compressor {
+                Compressor::Gzip(encoder) => encoder.get_ref(),
+                Compressor::Zstd(encoder) => encoder.get_ref(),
+            },
         }
     }
 
@@ -70,7 +72,7 @@ impl Stream {
     pub(super) fn finish(&mut self) -> io::Result<()> {
         let Self::Compressed(compressor, buffer) = self else { return self.flush() };
         compressor.take(buffer)?;
-        match compressor {
+        match &mut **compressor {
             Compressor::Gzip(encoder) => encoder.try_finish(),
             Compressor::Zstd(encoder) => encoder.do_finish(),
         }

@@ -1,4 +1,4 @@
-//! The rectangles that are taken from a grid as answers, one after another.
+//! A rectangle of cells, as ranges.
 
 use std::cmp::Reverse;
 use std::ops::Range;
