@@ -87,6 +87,8 @@ def largest_rectangle(
     each: None = None,
     min_size: tuple[int, int] = (1, 1),
     aspect: tuple[int, int] | None = None,
+    either_way: bool = False,
+    loose: bool = False,
     **options: Unpack[ArrayOptions],
 ) -> Rectangle: ...
 @overload
@@ -97,6 +99,8 @@ def largest_rectangle(
     each: None = None,
     min_size: tuple[int, int] = (1, 1),
     aspect: tuple[int, int] | None = None,
+    either_way: bool = False,
+    loose: bool = False,
     **options: Unpack[ArrayOptions],
 ) -> list[Rectangle]: ...
 @overload
@@ -108,6 +112,8 @@ def largest_rectangle(
     min_cells: int | None = None,
     min_size: tuple[int, int] = (1, 1),
     aspect: tuple[int, int] | None = None,
+    either_way: bool = False,
+    loose: bool = False,
     **options: Unpack[ArrayOptions],
 ) -> list[PartRectangle]: ...
 def largest_rectangle(
@@ -118,16 +124,22 @@ def largest_rectangle(
     min_cells: int | None = None,
     min_size: tuple[int, int] = (1, 1),
     aspect: tuple[int, int] | None = None,
+    either_way: bool = False,
+    loose: bool = False,
     **options: Unpack[ArrayOptions],
 ) -> Rectangle | Sequence[Rectangle]:
     """The largest rectangle of set cells. `min_size` and `aspect` are (height, width).
 
+    `either_way` lets both be turned, and `loose` rounds the shorter side to the nearest cell.
     `top` gives a list of up to that many that do not overlap, and `each` a list for all parts.
     """
     if min(min_size) < 0 or (aspect is not None and min(aspect) < 1):
         raise ValueError("min_size cannot be negative, and aspect must be positive")
+    if loose and aspect is None:
+        raise ValueError("loose needs aspect")
     view = View(array, **options)
-    answers = _native.rectangles(view, split(each, min_cells), _ranks(top), min_size, aspect)
+    shapes = (min_size, aspect, bool(either_way), bool(loose))
+    answers = _native.rectangles(view, split(each, min_cells), _ranks(top), shapes)
     if each is not None:
         no_rectangle: list[tuple[int, int, int | None, int | None]] = [(0, 0, None, None)]
         return [

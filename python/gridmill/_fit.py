@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 from . import _native
 from ._results import Part
-from ._view import ArrayOptions, Each, View, at_least, split
+from ._view import ArrayOptions, Each, View, at_least, pair, split
 
 if TYPE_CHECKING:
     import numpy as np
@@ -52,15 +51,6 @@ class PlaceOptions(WindowOptions, total=False):
     sample: int | None
     seed: int
     nearest: tuple[int, int] | None
-
-
-def _pair(least: int, name: str, numbers: int | Sequence[int]) -> tuple[int, int]:
-    import numpy as np
-
-    if np.shape(numbers) not in [(), (2,)]:
-        raise ValueError(f"{name} must be one number or two, not {numbers!r}")
-    first, second = np.broadcast_to(numbers, 2).tolist()
-    return at_least(least, name, first), at_least(least, name, second)
 
 
 @overload
@@ -125,14 +115,12 @@ def fit(
     """
     if bool(count) + (sample is not None) + (nearest is not None) > 1:
         raise ValueError("give only one of count, sample and nearest")
-    window = Window(
-        _pair(1, "size", size), _pair(1, "stride", stride), str(share), bool(either_way)
-    )
+    window = Window(pair(1, "size", size), pair(1, "stride", stride), str(share), bool(either_way))
     view, parts = View(array, **options), split(each, min_cells)
     if count:
         counts = _native.count_places(view, parts, window)
         return [PartCount(*part, places) for part, places in counts] if parts else counts[0][1]
     draw = None if sample is None else (at_least(0, "sample", sample), at_least(0, "seed", seed))
-    cell = None if nearest is None else _pair(0, "nearest", nearest)
+    cell = None if nearest is None else pair(0, "nearest", nearest)
     answers = _native.places(view, parts, window, draw, cell)
     return [PartPlaces(*part, places) for part, places in answers] if parts else answers[0][1]

@@ -38,7 +38,7 @@ class ForcedWin:
     line: str | None
 
 
-def _points(moves: Moves) -> list[tuple[int, ...] | None]:
+def points_of(moves: Moves) -> list[tuple[int, ...] | None]:
     points: list[tuple[int, ...] | None] = []
     for move in [moves] if isinstance(moves, str) else moves:
         if isinstance(move, str):
@@ -57,7 +57,7 @@ def replay(moves: Moves, rule: str = "standard", size: int = 15) -> Verdict:
     `moves` is a string such as "h8 h9 i8", or a sequence of such strings, of (row, col) pairs
     counted from 0, and of None for a pass.
     """
-    points = _points(moves)
+    points = points_of(moves)
     rule, ply, winner, reason = _native.replay(points, rule, size)
     return Verdict(rule, size, len(points), ply or -1, winner, reason)
 
@@ -69,6 +69,6 @@ def forced_win(
 
     `moves` is as for `replay`.
     """
-    found = _native.forced_win(_points(moves), rule, size, at_least(0, "nodes", nodes))
+    found = _native.forced_win(points_of(moves), rule, size, at_least(1, "nodes", nodes))
     rule, ply, attacker, length, line = found
     return ForcedWin(rule, size, ply, attacker, length, line or None)

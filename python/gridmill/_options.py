@@ -2,13 +2,22 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
+
+from . import _native
+from ._games import Moves, points_of
+from ._view import Each
 
 Path = str | bytes | os.PathLike[str]
 Paths = Path | Iterable[Path]
 
 # Text is as the flag takes it, such as "4x6".
 Pair = tuple[int, int] | str
+Size = int | Pair
+Colour = tuple[int, int, int] | str
+
+# A row and a column, or {"x": 12.5, "y": -3} on the map.
+Point = Pair | Mapping[str, float]
 
 
 class InputOptions(TypedDict, total=False):
@@ -18,12 +27,21 @@ class InputOptions(TypedDict, total=False):
 
 class GridOptions(InputOptions, total=False):
     threshold: float | str | None
+    below: float | str | None
+    colour: Colour | Sequence[Colour] | None
+    color: Colour | Sequence[Colour] | None
     value: float | Sequence[float] | str | None
     valid: bool
     invert: bool
     band: int | None
     raw: Pair | None
     stack: bool
+    common: bool
+    within: Paths | None
+    exclude: Paths | None
+    window: tuple[int, int, int, int] | str | None
+    bbox: tuple[float, float, float, float] | str | None
+    at: Point | None
     threads: int | None
 
 
@@ -31,6 +49,8 @@ class GameOptions(InputOptions, total=False):
     rule: str | None
     size: int | None
     encoding: str | None
+    position: Moves | None
+    select: Path | None
 
 
 class GridJobOptions(GridOptions, total=False):
@@ -42,27 +62,46 @@ class GameJobOptions(GameOptions, total=False):
     shard: Pair | None
 
 
-class AreaOptions(GridJobOptions, total=False):
-    top: int | None
-    world: bool
-
-
-class SquareOptions(AreaOptions, total=False):
-    count: bool
-    algorithm: Literal["auto", "wavefront", "bitwise"] | None
-
-
-class RectOptions(AreaOptions, total=False):
-    min_size: Pair | None
-    aspect: Pair | None
-
-
 class ChessOptions(GridJobOptions, total=False):
     plan: bool
 
 
 class InfoOptions(GridJobOptions, total=False):
-    pass
+    each: Each | None
+    min_cells: int | None
+
+
+class CircleOptions(InfoOptions, total=False):
+    world: bool
+    crs: Literal["wgs84"] | None
+
+
+class SquareOptions(CircleOptions, total=False):
+    top: int | None
+    count: bool
+    algorithm: Literal["auto", "wavefront", "bitwise"] | None
+
+
+class RectOptions(CircleOptions, total=False):
+    top: int | None
+    min_size: Size | None
+    aspect: Pair | None
+    either_way: bool
+    loose: bool
+
+
+class _FitSize(TypedDict):
+    size: Size
+
+
+class FitOptions(CircleOptions, _FitSize, total=False):
+    stride: Size | None
+    share: float | str | None
+    either_way: bool
+    count: bool
+    sample: int | None
+    seed: int | None
+    nearest: Point | None
 
 
 class OmokOptions(GameJobOptions, total=False):
@@ -70,22 +109,28 @@ class OmokOptions(GameJobOptions, total=False):
     details: bool
     unique: bool
     summary: bool
+    moves: bool
+    standings: bool
+    crosstable: bool
 
 
 class ForcedOptions(GameJobOptions, total=False):
-    pass
+    every_ply: bool
+    nodes: int | None
 
 
 COMMAND_ONLY = {"output", "format", "resume", "progress", "quiet", "help"}
 
-_ALIASES = {"from": "from_"}
-_SEPARATORS = {"min_size": "x", "aspect": ":", "raw": "x", "shard": "/"}
+PATH_OPTIONS = {"within", "exclude", "select"}
 
-Spelt = dict[str, str | bool]
+_ALIASES = {"from": "from_", "color": "colour"}
+_SEPARATORS = {"size": "x", "min_size": "x", "stride": "x", "raw": "x", "aspect": ":", "shard": "/"}
+
+Spelt = dict[str, bool | str | list[str]]
 
 
 def spelt(options: Mapping[str, object]) -> Spelt:
-    """The options that are given: True for a switch, and else the text that the flag takes."""
+    """The options that are given: True for a switch, else the text or texts that the flag takes."""
     given: Spelt = {}
     for keyword, value in options.items():
         name = _ALIASES.get(keyword, keyword.replace("-", "_"))
@@ -95,14 +140,28 @@ def spelt(options: Mapping[str, object]) -> Spelt:
             continue
         if name in given:
             raise ValueError(f"{name} is given twice")
-        given[name] = True if value is True else _text(name, value)
+        try:
+            given[name] = True if value is True else _spell(name, value)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{name}={value!r}: {error}") from None
     return given
 
 
-def _text(name: str, value: object) -> str:
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return _SEPARATORS.get(name, ",").join(map(str, value))
-    return f"{value}"
+def _spell(name: str, value: Any) -> str | list[str]:
+    if name in PATH_OPTIONS:
+        return names(value)
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return f"{value}"
+    if name == "position":
+        return _native.move_string(points_of(value))
+    if name in ("at", "nearest") and isinstance(value, Mapping):
+        return ",".join(f"{axis}={number}" for axis, number in sorted(value.items()))
+    items = list(value)
+    if name == "colour" and any(isinstance(item, Iterable) for item in items):
+        return [item if isinstance(item, str) else ",".join(map(str, item)) for item in items]
+    if name == "window" and len(items) == 4:
+        return "{},{},{}x{}".format(*items)
+    return _SEPARATORS.get(name, ",").join(map(str, items))
 
 
 def names(paths: Paths) -> list[str]:

@@ -42,6 +42,14 @@ def solve(
 ) -> pyarrow.Table: ...
 @overload
 def solve(
+    job: Literal["circle"], paths: Paths, **options: Unpack[_options.CircleOptions]
+) -> pyarrow.Table: ...
+@overload
+def solve(
+    job: Literal["fit"], paths: Paths, **options: Unpack[_options.FitOptions]
+) -> pyarrow.Table: ...
+@overload
+def solve(
     job: Literal["chess"], paths: Paths, **options: Unpack[_options.ChessOptions]
 ) -> pyarrow.Table: ...
 @overload

@@ -15,9 +15,11 @@ class ArrayOptions(TypedDict, total=False):
     """Which cells are set, as the flags of the same names say, and how many threads to use."""
 
     threshold: float | None
+    below: float | None
     value: float | Sequence[float] | None
     valid: bool
     invert: bool
+    at: tuple[int, int] | None
     threads: int
 
 
@@ -48,9 +50,11 @@ class View:
         array: ArrayLike,
         *,
         threshold: float | None = None,
+        below: float | None = None,
         value: float | Sequence[float] | None = None,
         valid: bool = False,
         invert: bool = False,
+        at: tuple[int, int] | None = None,
         threads: int = 0,
     ) -> None:
         # Imported here so that the command, which needs no arrays, starts quickly.
@@ -61,8 +65,8 @@ class View:
             raise TypeError(f"expected booleans, integers or floats, not {cells.dtype}")
         if cells.ndim != 2:
             raise ValueError(f"expected a 2-D array, not one of shape {cells.shape}")
-        if (threshold is not None) + (value is not None) + bool(valid) > 1:
-            raise ValueError("give only one of threshold, value and valid")
+        if (threshold is not None or below is not None) + (value is not None) + bool(valid) > 1:
+            raise ValueError("give only one of threshold (or below), value and valid")
         if threads < 0:
             raise ValueError("threads cannot be negative")
 
@@ -71,6 +75,8 @@ class View:
         mask = np.ma.getmask(array)
         self.mask = None if mask is np.ma.nomask else Memory(np.asarray(mask))
         self.threshold = None if threshold is None else _number(threshold)
+        self.below = None if below is None else _number(below)
+        self.at = None if at is None else pair(0, "at", at)
         values = np.ravel(np.array(value, dtype=object))
         self.values = None if value is None else [_number(each) for each in values]
         self.valid, self.invert, self.threads = bool(valid), bool(invert), threads
@@ -101,3 +107,12 @@ def at_least(least: int, name: str, number: int) -> int:
     if number < least:
         raise ValueError(f"{name} must be {least} or more, not {number}")
     return number
+
+
+def pair(least: int, name: str, numbers: int | Sequence[int]) -> tuple[int, int]:
+    import numpy as np
+
+    if np.shape(numbers) not in [(), (2,)]:
+        raise ValueError(f"{name} must be one number or two, not {numbers!r}")
+    first, second = np.broadcast_to(numbers, 2).tolist()
+    return at_least(least, name, first), at_least(least, name, second)

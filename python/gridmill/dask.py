@@ -44,7 +44,11 @@ def _batches(files: list[_File], slots: int) -> Iterator[list[_File]]:
 def _solve_batch(
     batch: list[_File], job: str, options: _options.Spelt, folder: str, slots_per_host: int
 ) -> tuple[pyarrow.Table, list[str]]:
-    if not all(os.path.isabs(path) for path, _, _ in batch) and os.getcwd() != folder:
+    paths = [path for path, _, _ in batch]
+    for name, value in options.items():
+        if name in _options.PATH_OPTIONS and isinstance(value, list):
+            paths += value
+    if not all(map(os.path.isabs, paths)) and os.getcwd() != folder:
         raise ValueError(f"this worker runs in {os.getcwd()}, not {folder}: give absolute paths")
     from dask.system import CPU_COUNT
 
@@ -67,6 +71,20 @@ def solve(
     paths: Paths,
     client: Client | None = None,
     **options: Unpack[_options.RectOptions],
+) -> pyarrow.Table: ...
+@overload
+def solve(
+    job: Literal["circle"],
+    paths: Paths,
+    client: Client | None = None,
+    **options: Unpack[_options.CircleOptions],
+) -> pyarrow.Table: ...
+@overload
+def solve(
+    job: Literal["fit"],
+    paths: Paths,
+    client: Client | None = None,
+    **options: Unpack[_options.FitOptions],
 ) -> pyarrow.Table: ...
 @overload
 def solve(

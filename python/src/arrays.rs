@@ -43,6 +43,14 @@ pub(crate) fn squares(
     })
 }
 
+/// The least size, the aspect, and whether they hold either way and loosely.
+type Shapes = ([usize; 2], Option<[NonZeroUsize; 2]>, bool, bool);
+
+fn limits(([height, width], aspect, either_way, loose): Shapes) -> Limits {
+    let limits = Limits::default().min_size(height, width).either_way(either_way).loose(loose);
+    aspect.map_or(limits, |[height, width]| limits.aspect(height, width))
+}
+
 /// The height, width, top and left of each rectangle.
 #[pyfunction]
 pub(crate) fn rectangles(
@@ -50,11 +58,9 @@ pub(crate) fn rectangles(
     view: View<'_>,
     split: Option<Split>,
     top: usize,
-    min_size: [usize; 2],
-    aspect: Option<[NonZeroUsize; 2]>,
+    shapes: Shapes,
 ) -> Answers<Vec<(usize, usize, usize, usize)>> {
-    let limits = Limits::default().min_size(min_size[0], min_size[1]);
-    let limits = aspect.map_or(limits, |[height, width]| limits.aspect(height, width));
+    let limits = limits(shapes);
     view.solve_each(py, split, |subject| {
         let found: Vec<Rect> = match subject {
             Subject::Whole(grid) if top == 1 => {

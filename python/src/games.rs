@@ -36,6 +36,15 @@ pub(crate) fn parse_moves(text: &str) -> PyResult<Vec<Point>> {
     Ok(game::parse_moves(text).map_err(raise)?.into_iter().map(point_of).collect())
 }
 
+fn text_of(moves: impl Iterator<Item = Move>) -> String {
+    moves.map(|played| played.to_string()).collect::<Vec<_>>().join(" ")
+}
+
+#[pyfunction]
+pub(crate) fn move_string(points: Vec<Point>) -> String {
+    text_of(points.into_iter().map(move_of))
+}
+
 /// The rule, the ply, the winner and the reason.
 #[pyfunction]
 pub(crate) fn replay(
@@ -61,6 +70,11 @@ pub(crate) fn forced_win(
 ) -> PyResult<(&'static str, usize, &'static str, i64, String)> {
     let (moves, rule, size) = terms(points, rule, size)?;
     let found = py.detach(|| forced::shortest(&moves, rule, size, nodes)).map_err(raise)?;
-    let line: Vec<_> = found.line().iter().map(Move::to_string).collect();
-    Ok((rule.name(), found.ply, found.attacker.name(), found.length(), line.join(" ")))
+    Ok((
+        rule.name(),
+        found.ply,
+        found.attacker.name(),
+        found.length(),
+        text_of(found.line().iter().copied()),
+    ))
 }

@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 
 use gridmill::batch::{
-    Batch, ChessOptions, ForcedOptions, InfoOptions, Job, OmokOptions, RectOptions, SquareOptions,
+    Batch, ChessOptions, CircleOptions, FitOptions, ForcedOptions, InfoOptions, Job, OmokOptions,
+    RectOptions, SquareOptions,
 };
+use gridmill::game::parse_moves;
 use gridmill::grid::{CellTest, Number};
 use gridmill::read::{GameOptions, GridOptions, Inputs, Io};
 use gridmill::rect::Limits;
+use gridmill::regions::Each;
 use gridmill::square::Algorithm;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -19,6 +22,8 @@ type MakeJob = fn(&mut Options) -> PyResult<Job>;
 const JOBS: &[(&str, MakeJob)] = &[
     ("square", square),
     ("rect", rect),
+    ("circle", circle),
+    ("fit", fit),
     ("chess", chess),
     ("info", info),
     ("omok", omok),
@@ -59,16 +64,29 @@ pub(crate) fn grids(options: &mut Options) -> PyResult<GridOptions> {
     grids.cells.band = options.positive("band")?;
     grids.raw = options.parse("raw")?;
     grids.stack = options.switch("stack")?;
+    grids.common = options.switch("common")?;
+    grids.within = options.paths("within")?;
+    grids.exclude = options.paths("exclude")?;
+    grids.window = options.parse("window")?;
+    grids.bbox = options.parse("bbox")?;
+    grids.at = options.parse("at")?;
     Ok(grids)
 }
 
 fn cell_test(options: &mut Options) -> PyResult<CellTest> {
-    options.at_most_one(&["threshold", "value", "valid"])?;
+    for bound in ["threshold", "below"] {
+        options.at_most_one(&[bound, "value", "valid", "colour"])?;
+    }
     let least = options.parse_with("threshold", number)?;
+    let limit = options.parse_with("below", number)?;
     let values = options.parse_with("value", |text| text.split(',').map(number).collect())?;
-    Ok(match (least, values) {
-        (Some(least), _) => CellTest::AtLeast(least),
-        (_, Some(values)) => CellTest::OneOf(values),
+    let colours = options.parse_each("colour")?;
+    Ok(match (least, limit, values) {
+        (Some(least), Some(limit), _) => CellTest::Between(least, limit),
+        (Some(least), None, _) => CellTest::AtLeast(least),
+        (None, Some(limit), _) => CellTest::Below(limit),
+        (None, None, Some(values)) => CellTest::OneOf(values),
+        _ if !colours.is_empty() => CellTest::Colours(colours),
         _ if options.switch("valid")? => CellTest::Valid,
         _ => CellTest::NonZero,
     })
@@ -86,7 +104,14 @@ pub(crate) fn games(options: &mut Options) -> PyResult<GameOptions> {
     games.rule = options.parse("rule")?;
     games.size = options.whole("size")?;
     games.encoding = options.parse("encoding")?;
+    games.position = options.parse_with("position", parse_moves)?;
+    games.select = options.path("select")?;
     Ok(games)
+}
+
+/// What makes a part, and the fewest cells of one that is answered.
+fn parts(options: &mut Options) -> PyResult<(Option<Each>, u64)> {
+    Ok((options.parse("each")?, options.whole("min_cells")?.unwrap_or(0)))
 }
 
 fn square(options: &mut Options) -> PyResult<Job> {
@@ -101,20 +126,52 @@ fn square(options: &mut Options) -> PyResult<Job> {
     job.algorithm = options.choice("algorithm", &algorithms)?.unwrap_or_default();
     job.top = options.positive("top")?;
     job.world = options.switch("world")?;
+    job.crs = options.parse("crs")?;
+    (job.each, job.min_cells) = parts(options)?;
     Ok(Job::Square(job))
 }
 
 fn rect(options: &mut Options) -> PyResult<Job> {
     let mut job = RectOptions::default();
     job.grids = grids(options)?;
-    let (height, width) = options.pair("min_size")?.unwrap_or_default();
-    job.limits = Limits::default().min_size(height, width);
+    job.min_size = options.parse("min_size")?;
+    job.limits =
+        Limits::default().either_way(options.switch("either_way")?).loose(options.switch("loose")?);
     if let Some((height, width)) = options.pair("aspect")? {
         job.limits = job.limits.aspect(height, width);
     }
     job.top = options.positive("top")?;
     job.world = options.switch("world")?;
+    job.crs = options.parse("crs")?;
+    (job.each, job.min_cells) = parts(options)?;
     Ok(Job::Rect(job))
+}
+
+fn circle(options: &mut Options) -> PyResult<Job> {
+    let mut job = CircleOptions::default();
+    job.grids = grids(options)?;
+    job.world = options.switch("world")?;
+    job.crs = options.parse("crs")?;
+    (job.each, job.min_cells) = parts(options)?;
+    Ok(Job::Circle(job))
+}
+
+fn fit(options: &mut Options) -> PyResult<Job> {
+    options.at_most_one(&["count", "sample", "nearest"])?;
+    let no_size = || PyValueError::new_err("fit needs the option 'size', such as (64, 64)");
+    let mut job = FitOptions::new(options.parse("size")?.ok_or_else(no_size)?);
+    job.grids = grids(options)?;
+    job.stride = options.parse("stride")?.unwrap_or(job.stride);
+    job.share = options.parse("share")?;
+    job.either_way = options.switch("either_way")?;
+    job.count = options.switch("count")?;
+    job.sample = options.positive("sample")?;
+    job.seed = options.whole("seed")?;
+    job.nearest = options.parse("nearest")?;
+    job.world = options.switch("world")?;
+    job.crs = options.parse("crs")?;
+    (job.each, job.min_cells) = parts(options)?;
+    Ok(Job::Fit(job))
 }
 
 fn chess(options: &mut Options) -> PyResult<Job> {
@@ -127,6 +184,7 @@ fn chess(options: &mut Options) -> PyResult<Job> {
 fn info(options: &mut Options) -> PyResult<Job> {
     let mut job = InfoOptions::default();
     job.grids = grids(options)?;
+    (job.each, job.min_cells) = parts(options)?;
     Ok(Job::Info(job))
 }
 
@@ -137,15 +195,22 @@ fn omok(options: &mut Options) -> PyResult<Job> {
     job.rule = games.rule;
     job.size = games.size;
     job.encoding = games.encoding;
+    job.position = games.position;
+    job.select = games.select;
     job.check = options.switch("check")?;
     job.details = options.switch("details")?;
     job.unique = options.switch("unique")?;
     job.summary = options.switch("summary")?;
+    job.moves = options.switch("moves")?;
+    job.standings = options.switch("standings")?;
+    job.crosstable = options.switch("crosstable")?;
     Ok(Job::Omok(job))
 }
 
 fn forced(options: &mut Options) -> PyResult<Job> {
     let mut job = ForcedOptions::default();
     job.games = games(options)?;
+    job.every_ply = options.switch("every_ply")?;
+    job.nodes = options.whole("nodes")?;
     Ok(Job::Forced(job))
 }

@@ -27,7 +27,7 @@ mod _native {
     #[pymodule_export]
     use super::arrays::{chessboard_swaps, circles, count_places, places, rectangles, squares};
     #[pymodule_export]
-    use super::games::{forced_win, parse_moves, replay};
+    use super::games::{forced_win, move_string, parse_moves, replay};
     #[pymodule_export]
     use super::main;
     #[pymodule_export]

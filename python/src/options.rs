@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt::Display;
-use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use pyo3::exceptions::PyValueError;
@@ -15,6 +15,8 @@ enum Given {
     /// Always true: a switch that is off is left out.
     Switch(#[expect(dead_code, reason = "it tells the variant")] bool),
     Text(OsString),
+    /// The values of a flag that may be repeated.
+    Repeated(Vec<OsString>),
 }
 
 /// The options that nothing has taken yet.
@@ -27,15 +29,40 @@ impl Options {
             None => Ok(false),
             Some(Given::Switch(_)) => Ok(true),
             Some(Given::Text(text)) => Err(wrong(name, text.display(), "expected True or False")),
+            Some(Given::Repeated(_)) => Err(wrong(name, "[...]", "expected True or False")),
+        }
+    }
+
+    fn texts(&mut self, name: &str) -> PyResult<Vec<OsString>> {
+        match self.0.remove(name) {
+            None => Ok(Vec::new()),
+            Some(Given::Switch(_)) => Err(wrong(name, "True", "expected a value")),
+            Some(Given::Text(text)) => Ok(vec![text]),
+            Some(Given::Repeated(texts)) => Ok(texts),
         }
     }
 
     fn text(&mut self, name: &str) -> PyResult<Option<OsString>> {
-        match self.0.remove(name) {
-            None => Ok(None),
-            Some(Given::Switch(_)) => Err(wrong(name, "True", "expected a value")),
-            Some(Given::Text(text)) => Ok(Some(text)),
+        let mut texts = self.texts(name)?;
+        if texts.len() > 1 {
+            return Err(wrong(name, "[...]", "expected one value"));
         }
+        Ok(texts.pop())
+    }
+
+    pub(crate) fn path(&mut self, name: &str) -> PyResult<Option<PathBuf>> {
+        Ok(self.text(name)?.map(PathBuf::from))
+    }
+
+    pub(crate) fn paths(&mut self, name: &str) -> PyResult<Vec<PathBuf>> {
+        Ok(self.texts(name)?.into_iter().map(PathBuf::from).collect())
+    }
+
+    pub(crate) fn parse_each<T: FromStr<Err: Display>>(&mut self, name: &str) -> PyResult<Vec<T>> {
+        let parse = |text: OsString| {
+            text.to_string_lossy().parse().map_err(|why| wrong(name, text.display(), why))
+        };
+        self.texts(name)?.into_iter().map(parse).collect()
     }
 
     pub(crate) fn parse_with<T, E: Display>(
@@ -56,7 +83,8 @@ impl Options {
         self.parse_with(name, |text| text.parse().or(Err("expected a whole number, 0 or more")))
     }
 
-    pub(crate) fn positive(&mut self, name: &str) -> PyResult<Option<NonZeroUsize>> {
+    /// For the `NonZero` types.
+    pub(crate) fn positive<T: FromStr>(&mut self, name: &str) -> PyResult<Option<T>> {
         self.parse_with(name, |text| text.parse().or(Err("expected a whole number, 1 or more")))
     }
 
@@ -102,6 +130,6 @@ impl Options {
     }
 }
 
-fn wrong(name: &str, value: impl Display, why: impl Display) -> PyErr {
+pub(crate) fn wrong(name: &str, value: impl Display, why: impl Display) -> PyErr {
     PyValueError::new_err(format!("{name}={value}: {why}"))
 }

@@ -2,15 +2,15 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use gridmill::grid::{Bitmap, CellRule, CellTest, Grid, Layout, Number};
+use gridmill::grid::{CellRule, CellTest, Grid, Layout, Number};
 use gridmill::regions::{self, Each, Part};
 use numpy::PyReadonlyArray1;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::errors::{raise, raise_for_array};
+use crate::errors::raise_for_array;
 use crate::interruptible::interruptible;
+use crate::options::wrong;
 
 /// `gridmill._view.Memory`: the bytes that an array spans, and their layout.
 #[derive(FromPyObject)]
@@ -35,9 +35,11 @@ pub(crate) struct View<'py> {
     mask: Option<Memory<'py>>,
     /// Numbers come as text, which keeps large integers exact.
     threshold: Option<String>,
+    below: Option<String>,
     values: Option<Vec<String>>,
     valid: bool,
     invert: bool,
+    at: Option<[usize; 2]>,
     threads: usize,
 }
 
@@ -59,9 +61,11 @@ pub(crate) type PartName = (Option<i64>, Option<u64>, u64);
 
 impl View<'_> {
     fn rule(&self) -> gridmill::Result<CellRule> {
-        let mut rule = CellRule::from(match (&self.threshold, &self.values) {
-            (Some(least), _) => CellTest::AtLeast(least.parse()?),
-            (_, Some(values)) => CellTest::OneOf(
+        let mut rule = CellRule::from(match (&self.threshold, &self.below, &self.values) {
+            (Some(least), Some(limit), _) => CellTest::Between(least.parse()?, limit.parse()?),
+            (Some(least), None, _) => CellTest::AtLeast(least.parse()?),
+            (None, Some(limit), _) => CellTest::Below(limit.parse()?),
+            (None, None, Some(values)) => CellTest::OneOf(
                 values.iter().map(|value| value.parse::<Number>()).collect::<Result<_, _>>()?,
             ),
             _ if self.valid => CellTest::Valid,
@@ -80,14 +84,16 @@ impl View<'_> {
         let mask = self.mask.as_ref().map(Memory::lend).transpose()?;
         let rule = self.rule().map_err(raise_for_array)?;
         let stop = AtomicBool::new(false);
+        let at = self.at;
         let work = || {
-            let grid = Grid::from_strided(bytes, &layout, &rule)?;
-            let Some((bytes, layout)) = mask else { return Ok(solve(&grid.stop_on(&stop))) };
-            let mask = Bitmap::from(&Grid::from_strided(bytes, &layout, &CellRule::default())?);
-            let cells = Bitmap::from(&grid);
-            let is_set = |row, col| cells.get(row, col) && !mask.get(row, col);
-            let unmasked = Bitmap::from_fn(grid.rows(), grid.cols(), is_set);
-            Ok(solve(&unmasked.grid().stop_on(&stop)))
+            let mut grid = Grid::from_strided(bytes, &layout, &rule)?;
+            if let Some((bytes, layout)) = mask {
+                grid = grid.exclude(&Grid::from_strided(bytes, &layout, &CellRule::default())?)?;
+            }
+            if let Some([row, col]) = at {
+                grid = regions::at(&grid.stop_on(&stop), row, col);
+            }
+            Ok(solve(&grid.stop_on(&stop)))
         };
         interruptible(py, self.threads, work, || stop.store(true, Relaxed))?
             .map_err(raise_for_array)
@@ -103,16 +109,7 @@ impl View<'_> {
         let Some(Split { each, min_cells }) = split else {
             return self.solve(py, |grid| vec![(PartName::default(), solve(Subject::Whole(grid)))]);
         };
-        let each = match each.as_str() {
-            "label" => Each::Label,
-            "region" => Each::Region,
-            "label,region" => Each::LabelRegion,
-            _ => {
-                return Err(PyValueError::new_err(format!(
-                    "each={each}: expected 'label', 'region' or 'label,region'"
-                )));
-            }
-        };
+        let each: Each = each.parse().map_err(|why| wrong("each", &each, why))?;
         let answer = |part: Part<'_>| {
             let extent = part.extent();
             ((extent.label, extent.region, extent.cells), solve(Subject::Part(&part)))
@@ -122,6 +119,7 @@ impl View<'_> {
             let all = (0..parts.len()).into_par_iter().map(|index| parts.get(index));
             Ok(all.filter(|part| part.extent().cells >= min_cells).map(answer).collect())
         })?;
-        answers.map_err(raise)
+        // Grids of arrays keep their labels unless a value cannot be one.
+        answers.map_err(|_: gridmill::Error| wrong("each", each, "a label must be a whole number"))
     }
 }

@@ -43,6 +43,9 @@ def test_the_cell_rule():
     rules = [{}, {"threshold": 3}, {"value": [0, 2]}, {"valid": True}, {"invert": True}]
     counts = [gridmill.largest_square(cells, count=True, **rule).squares for rule in rules]
     assert counts == [5, 1, 4, 6, 1]
+    rules = [{"below": 5}, {"threshold": 2, "below": 5}, {"value": [0, 5], "at": (1, 2)}]
+    counts = [gridmill.largest_square(cells, count=True, **rule).squares for rule in rules]
+    assert counts == [4, 3, 1]
     large = np.array([[2**63 + 1, 2**63]], np.uint64)
     assert gridmill.largest_square(large, value=2**63).left == 1
 

@@ -51,9 +51,16 @@ def test_a_worker_killed_mid_run_loses_and_doubles_no_row(client, games, tmp_pat
     assert table.equals(gridmill.solve("omok", games, rule="freestyle"))
 
 
-def test_grids_and_refusals(client, datasets):
-    assert gridmill.dask.solve("rect", datasets, top=3).equals(
-        gridmill.solve("rect", datasets, top=3)
-    )
-    with pytest.raises(ValueError, match="with unique, .* one machine"):
-        gridmill.dask.solve("omok", datasets, client, unique=True)
+def test_every_job_and_refusals(client, datasets):
+    for job, options in [
+        ("rect", {"top": 3}),
+        ("circle", {"each": "region", "within": datasets / "grids/ring.pbm"}),
+        ("fit", {"size": (4, 6), "sample": 5, "seed": 1, "each": "region"}),
+        ("forced", {"every_ply": True, "position": [(7, 7)]}),
+    ]:
+        table = gridmill.dask.solve(job, datasets, **options)
+        assert table.num_rows > 1
+        assert table.equals(gridmill.solve(job, datasets, **options))
+    for switch in "unique", "standings":
+        with pytest.raises(ValueError, match=f"with {switch}, .* one machine"):
+            gridmill.dask.solve("omok", datasets, client, **{switch: True})

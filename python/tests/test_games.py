@@ -24,7 +24,7 @@ def test_a_forced_win_has_a_line_that_wins():
     assert astuple(won) == ("freestyle", 15, 10, "black", 3, "k8 l8 " + won.line[6:])
     assert gridmill.forced_win(f"{game} {won.line} pass").length == 1
     assert astuple(gridmill.forced_win([(7, 7)])) == ("standard", 15, 1, "white", 0, None)
-    assert gridmill.forced_win(game, nodes=0).length == -1
+    assert gridmill.forced_win(game, nodes=1).length == -1
 
 
 def test_rule_size_and_passes_count():

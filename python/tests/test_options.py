@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from gridmill import _options
 
-JOBS = ["square", "rect", "chess", "info", "omok", "forced"]
+JOBS = ["square", "rect", "circle", "fit", "chess", "info", "omok", "forced"]
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,18 @@ JOBS = ["square", "rect", "chess", "info", "omok", "forced"]
         ("info", "--io=read", ["read"]),
         ("info", "--threads=2", [2, "2"]),
         ("square", "--algorithm=bitwise", ["bitwise"]),
+        ("info", "--colour=254,254,254", [(254, 254, 254), "#fefefe", [(254,) * 3], ["#FEFEFE"]]),
+        ("info", "--below=0.5", [0.5]),
+        ("info", "--window=1,2,3x4", [(1, 2, 3, 4), "1,2,3x4"]),
+        ("info", "--bbox=-1,0,2.5,3", [(-1, 0, 2.5, 3)]),
+        ("info", "--at=20,30", [(20, 30)]),
+        ("info", "--at=x=1.5,y=2", [{"y": 2, "x": 1.5}, "x=1.5,y=2"]),
+        ("rect", "--min-size=0.6x0.9m", ["0.6x0.9m"]),
+        ("circle", "--each=label,region", ["label,region", ("label", "region")]),
+        ("circle", "--crs=wgs84", ["wgs84"]),
+        ("fit", "--size=400x400", [400, (400, 400)]),
+        ("forced", "--position=h8", ["h8", ["H8"], [(7, 7)]]),
+        ("forced", "--nodes=1", [1]),
         ("omok", "--rule=renju", ["renju", "RENJU"]),
         ("omok", "--size=19", [19, "19"]),
     ],
@@ -38,8 +50,35 @@ def test_every_spelling_means_the_flag(command, datasets, tmp_path, job, flag, s
         assert table.to_pylist() == [json.loads(line) for line in lines]
 
 
+@pytest.mark.parametrize(
+    ("job", "options"),
+    [
+        ("square", {"each": "region", "min_cells": 9, "top": 2, "count": True, "world": True}),
+        ("rect", {"aspect": "5:3", "loose": True, "either_way": True, "each": "label"}),
+        ("circle", {"world": True, "threshold": 1, "below": 255, "common": True}),
+        ("fit", {"size": "4x9", "stride": 3, "share": 0.9, "either_way": True, "count": True}),
+        ("fit", {"size": "4x9", "sample": 5, "seed": 3, "each": "region", "min_cells": 99}),
+        ("fit", {"size": "4x9", "nearest": "20,20", "crs": "wgs84"}),
+        ("info", {"each": "region", "min_cells": 9, "invert": True}),
+        ("omok", {"moves": True, "details": True, "position": "h8"}),
+        ("omok", {"standings": True}),
+        ("omok", {"crosstable": True}),
+        ("forced", {"every_ply": True, "rule": "freestyle"}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_options_go_together_as_flags_do(command, datasets, job, options):
+    flags = [
+        f"--{name.replace('_', '-')}={value}".removesuffix("=True")
+        for name, value in options.items()
+    ]
+    lines = command(job, datasets, *flags, "--format=jsonl", status=None).splitlines()
+    assert lines
+    assert gridmill.solve(job, datasets, **options).to_pylist() == list(map(json.loads, lines))
+
+
 def keyword(flag):
-    return {"--from": "from_", "--color": "colour"}.get(flag, flag[2:].replace("-", "_"))
+    return "from_" if flag == "--from" else flag[2:].replace("-", "_")
 
 
 def test_none_and_false_are_absent(datasets):
@@ -76,6 +115,14 @@ def test_options_say_how_files_are_read(tmp_path):
         ("square", {"output": "a.csv"}, TypeError, "output"),
         ("rect", {"min_size": (1, 2, 3)}, ValueError, "min_size="),
         ("rect", {"aspect": (0, 1)}, ValueError, "aspect="),
+        ("rect", {"loose": True}, ValueError, "loose.*aspect"),
+        ("circle", {"min_cells": 5}, ValueError, "min_cells.*each"),
+        ("circle", {"below": 5, "color": "#000000"}, ValueError, "below cannot go with colour"),
+        ("circle", {"colour": [(1, 2, 3), "red"]}, ValueError, "colour=red"),
+        ("circle", {"within": 5}, ValueError, "within=5"),
+        ("fit", {}, ValueError, "needs the option 'size'"),
+        ("fit", {"size": 2, "count": True, "sample": 3}, ValueError, "sample"),
+        ("forced", {"position": [(1, 2, 3)]}, ValueError, "position="),
         ("omok", {"size": 99}, ValueError, "size"),
         ("omok", {"details": True, "summary": True}, ValueError, "details cannot go with summary"),
         ("omok", {"unique": True, "shard": (0, 2)}, ValueError, "shard cannot go with unique"),
@@ -97,10 +144,11 @@ def test_every_job_is_known(tmp_path):
 def test_every_flag_is_a_typed_option(command, job):
     flags = re.findall(r"^ {2,6}(?:-\w, )?(--[\w-]+)", command(job, "--help"), re.MULTILINE)
     names = set(map(keyword, flags)) - _options.COMMAND_ONLY
-    assert names == set(getattr(_options, f"{job.title()}Options").__annotations__)
+    assert names == set(getattr(_options, f"{job.title()}Options").__annotations__) - {"color"}
+    needed = {"size": 2} if job == "fit" else {}
     for name in names:
         try:
-            gridmill.solve(job, [], **{name: "?"})
+            gridmill.solve(job, [], **{**needed, name: "?"})
         except (ValueError, OSError) as error:
             assert "has no option" not in str(error)
 
@@ -110,6 +158,8 @@ import gridmill, gridmill.dask
 gridmill.solve("rect", "maps", min_size=(4, 6), top=3)
 gridmill.solve("square", "maps", rule="renju")  # wrong
 gridmill.dask.solve("omok", "games", size=(4, 6))  # wrong
+gridmill.solve("fit", "maps", size=64, within=["a.png"], at={"x": 1.5, "y": 2})
+gridmill.solve("fit", "maps")  # wrong
 gridmill.read_grid("map.png", treshold=1)  # wrong
 gridmill.largest_square([[1]], top=2)[0].side
 gridmill.largest_square([[1]]).label  # wrong

@@ -20,6 +20,14 @@ LABELS = np.array(
 
 # The label, region and a box of the cells of each part, in order.
 PARTS = {
+    "label": [(1, None, np.s_[:]), (2, None, np.s_[:]), (7, None, np.s_[:])],
+    "label,region": [
+        (1, 1, np.s_[:2]),
+        (1, 2, np.s_[3]),
+        (2, 1, np.s_[:2]),
+        (2, 2, np.s_[3]),
+        (7, 1, np.s_[:]),
+    ],
     "region": [(None, 1, np.s_[:2]), (None, 2, np.s_[3, 0]), (None, 3, np.s_[3, 2:])],
 }
 
@@ -112,3 +120,19 @@ def test_small_parts_are_left_out_and_the_rest_keep_their_numbers():
     found = gridmill.largest_square(LABELS, each="region", min_cells=4)
     assert [square.region for square in found] == [1, 3]
     assert gridmill.largest_square([[0]], each="region") == []
+
+
+def test_labels_are_whole_and_a_masked_cell_has_none():
+    labels = np.ma.masked_equal(LABELS.astype("f4").T, 7)
+    found = gridmill.largest_square(labels, each="label", valid=True)
+    assert [(square.label, square.cells) for square in found] == [(0, 8), (1, 7), (2, 8)]
+    with pytest.raises(ValueError, match="whole"):
+        gridmill.largest_square(LABELS / 2, each="label")
+
+
+def test_a_rectangle_may_be_turned_or_loose():
+    cells = np.ones((13, 24))
+    assert gridmill.largest_rectangle(cells, aspect=(768, 1366)).area == 0
+    assert gridmill.largest_rectangle(cells, aspect=(768, 1366), loose=True).area == 13 * 24
+    assert gridmill.largest_rectangle(cells, min_size=(20, 2)).area == 0
+    assert gridmill.largest_rectangle(cells, min_size=(20, 2), either_way=True).area == 13 * 24

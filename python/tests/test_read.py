@@ -14,6 +14,19 @@ def test_read_grid_gives_the_set_cells(tmp_path, order):
     assert np.array_equal(chosen, values[1] % 2 == 0)
 
 
+def test_read_grid_chooses_cells(tmp_path):
+    values, inside, outside = np.random.default_rng(3).integers(0, 9, (3, 2, 20, 30), np.uint8)
+    np.save(tmp_path / "values.npy", values)
+    np.save(tmp_path / "inside.npy", inside[0])
+    np.save(tmp_path / "outside.npy", outside[0] > 7)
+    others = {"within": tmp_path / "inside.npy", "exclude": [tmp_path / "outside.npy"]}
+    cells = gridmill.read_grid(
+        tmp_path / "values.npy", below=7, common=True, window=(2, 3, 10, 20), **others
+    )
+    box = np.pad(np.ones((10, 20), bool), [(2, 8), (3, 7)])
+    assert np.array_equal(cells, (values < 7).all(0) & (inside[0] > 0) & (outside[0] <= 7) & box)
+
+
 def test_a_grid_is_unpacked_in_pieces(tmp_path):
     bits = np.random.default_rng(2).integers(0, 256, (2100, 256), np.uint8)
     (tmp_path / "bits").write_bytes(bits.tobytes())
@@ -57,6 +70,14 @@ def test_a_bad_game_costs_no_other(tmp_path):
     assert [game.item for game in games] == list(range(2, 3002))
     with pytest.warns(UserWarning, match="line 2"):
         assert len(list(gridmill.read_games(path, errors="warn"))) == 3001
+
+
+def test_read_games_chooses_games(tmp_path):
+    path = tmp_path / "games.moves"
+    path.write_text("h8 h9\nh8 i9\nh8 g8 a1\n")
+    assert [game.item for game in gridmill.read_games(path, position=[(7, 7), (7, 8)])] == [0, 2]
+    (tmp_path / "chosen.csv").write_text(f"path,item\n{path},1\n")
+    assert [game.item for game in gridmill.read_games(path, select=tmp_path / "chosen.csv")] == [1]
 
 
 def test_a_file_is_opened_when_its_turn_comes(tmp_path):
