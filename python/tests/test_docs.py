@@ -5,10 +5,11 @@ import pytest
 
 
 @pytest.mark.filterwarnings("ignore:.*no map coordinates")
-def test_the_examples_of_the_manual_run(datasets, monkeypatch, tmp_path):
+@pytest.mark.parametrize("name", ["python.md", "recipes.md"])
+def test_the_examples_of_the_manual_run(datasets, monkeypatch, tmp_path, name):
     monkeypatch.chdir(datasets.parent)
-    page = (datasets.parent / "docs/python.md").read_text()
+    page = (datasets.parent / "docs" / name).read_text()
     blocks = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    assert len(blocks) > 3
+    assert blocks
     (tmp_path / "examples.py").write_text("\n".join(blocks))
     runpy.run_path(str(tmp_path / "examples.py"))
