@@ -150,7 +150,7 @@ class Measurements:
 
     def questions(self) -> Iterator[Row]:
         name = self.made("coast.pbm", f"convert {self.coasts()[0]}")
-        cells = cv2.imread(str(self.folder / "coast.8-bit.png"), cv2.IMREAD_UNCHANGED) // 255
+        cells = coast(COAST_SIDE)
         window = np.ones((64, 64), np.uint8)
         peers: dict[str, tuple[str, Work]] = {
             "info --each region": (

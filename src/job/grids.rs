@@ -24,6 +24,9 @@ const ROUND_LONG_ITEMS: usize = 32;
 /// The bytes of each further block of one item.
 const BLOCK_BYTES: usize = 1 << 20;
 
+/// A grid this small is solved at once, and letting it be stopped would cost a share of that.
+const UNSTOPPED_CELLS: usize = 128 * 128;
+
 /// A question about each grid.
 pub(crate) trait GridJob: Send + Sync {
     /// Whether `answer` reads a grid that is stored by columns in that order. If not, such a grid
@@ -205,7 +208,9 @@ impl Round {
         if !self.jobs.iter().all(|(job, _)| job.reads_columns(&stored.grid)) {
             stored = stored.by_rows(&self.input)?;
         }
-        stored.grid = self.input.stoppable(stored.grid);
+        if stored.grid.rows() * stored.grid.cols() > UNSTOPPED_CELLS {
+            stored.grid = self.input.stoppable(stored.grid);
+        }
         Ok(stored)
     }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-use super::bytes::{Input, extension, uncompressed_name};
+use super::bytes::{Input, extension_bytes, uncompressed_name};
 use super::games::{self, GameFormat};
 use super::grids::{self, GridFormat};
 use crate::{Error, Result};
@@ -109,14 +109,43 @@ impl FileFormat {
 
     /// The formats that a file of this name may have, behind any compression.
     pub(crate) fn for_name(path: &Path) -> &'static [Self] {
-        static BY_EXTENSION: LazyLock<BTreeMap<&str, Vec<FileFormat>>> = LazyLock::new(|| {
-            let mut formats = BTreeMap::<_, Vec<_>>::new();
+        Ending::of(path).map_or(&[], |ending| &ending.formats)
+    }
+
+    /// Whether other programs' files have names like this one too.
+    pub(crate) fn is_shared_name(path: &Path) -> bool {
+        Ending::of(path).is_some_and(|ending| ending.is_shared)
+    }
+}
+
+/// What the formats say of one extension.
+#[derive(Default)]
+struct Ending {
+    formats: Vec<FileFormat>,
+    is_shared: bool,
+}
+
+impl Ending {
+    fn of(path: &Path) -> Option<&'static Self> {
+        static ENDINGS: LazyLock<BTreeMap<u64, Ending>> = LazyLock::new(|| {
+            let mut endings = BTreeMap::<_, Ending>::new();
             for format in FileFormat::all() {
-                format.extensions().for_each(|end| formats.entry(end).or_default().push(format));
+                for extension in format.extensions() {
+                    let key = Ending::key(extension.as_bytes()).expect("extensions are short");
+                    let ending = endings.entry(key).or_default();
+                    ending.formats.push(format);
+                    ending.is_shared |= format.about().shared_extensions.contains(&extension);
+                }
             }
-            formats
+            endings
         });
-        BY_EXTENSION.get(extension(&uncompressed_name(path)).as_str()).map_or(&[], Vec::as_slice)
+        ENDINGS.get(&Self::key(extension_bytes(&uncompressed_name(path)))?)
+    }
+
+    /// Up to eight bytes in lower case, as one number.
+    fn key(extension: &[u8]) -> Option<u64> {
+        let append = |key: u64, byte: &u8| key << 8 | u64::from(byte.to_ascii_lowercase());
+        (extension.len() <= 8).then(|| extension.iter().fold(0, append))
     }
 }
 

@@ -96,7 +96,7 @@ impl Input {
             stamp.expect(file.metadata())?;
             Arc::new(LargeFile::new(file, Some(path.to_owned()), stamp, io, Arc::clone(&progress)))
         };
-        Ok(Self::new(path.to_owned(), storage, io, progress))
+        Ok(Self::new(path.into(), storage, io, progress))
     }
 
     /// Opens a file that this one refers to, such as the image of a ROS map.

@@ -10,14 +10,14 @@ mod unpack;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 pub use file::Io;
 pub(crate) use file::Stamp;
 pub(crate) use reader::Reader;
 pub(crate) use stream::{MAX_STREAM_BYTES, temporary_file};
-pub(crate) use unpack::{uncompressed_name, zstd_decoder};
+pub(crate) use unpack::{has_compressed_name, uncompressed_name, zstd_decoder};
 
 use crate::grid::Grid;
 use crate::support::control::{Control, FileProgress};
@@ -30,7 +30,7 @@ pub(crate) const HEAD_BYTES: usize = 64 << 10;
 /// The bytes of one file, with the name that they came under. Cloning is cheap.
 #[derive(Clone)]
 pub(crate) struct Input {
-    name: PathBuf,
+    name: Arc<Path>,
     storage: Arc<dyn Storage>,
     /// How it was read, and so how whatever comes out of it or with it is.
     io: Io,
@@ -47,13 +47,18 @@ pub(crate) trait SideFileSet: Send + Sync {
 }
 
 impl Input {
-    fn new(name: PathBuf, storage: Arc<dyn Storage>, io: Io, progress: Arc<FileProgress>) -> Self {
+    fn new(
+        name: Arc<Path>,
+        storage: Arc<dyn Storage>,
+        io: Io,
+        progress: Arc<FileProgress>,
+    ) -> Self {
         Self { name, storage, io, progress, sides: None, is_named: false, had_bom: false }
     }
 
     #[cfg(any(test, fuzzing))]
-    pub(crate) fn from_bytes(name: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
-        Self::new(name.into(), Arc::new(bytes), Io::Auto, Arc::default())
+    pub(crate) fn from_bytes(name: impl AsRef<Path>, bytes: Vec<u8>) -> Self {
+        Self::new(name.as_ref().into(), Arc::new(bytes), Io::Auto, Arc::default())
     }
 
     /// Adds what the listing knows of the file.
@@ -153,6 +158,17 @@ impl Input {
     }
 }
 
+/// A file's extension in lower case.
 pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    String::from_utf8_lossy(extension_bytes(path)).to_ascii_lowercase()
+}
+
+/// A file's extension as it is written, or nothing. It is asked for several times for each file,
+/// and `Path::extension`, which parses components, showed in the profile of small ones.
+pub(crate) fn extension_bytes(path: &Path) -> &[u8] {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    match bytes.iter().rposition(|&byte| byte == b'.' || byte == b'/') {
+        Some(dot @ 1..) if bytes[dot] == b'.' && bytes[dot - 1] != b'/' => &bytes[dot + 1..],
+        _ => &[],
+    }
 }

@@ -41,7 +41,7 @@ impl Input {
     ) -> Result<Self> {
         let mut piece = Vec::new();
         let mut total = (&mut stream).take(IN_MEMORY_BYTES).read_to_end(&mut piece)? as u64;
-        let start = Self::new(name, Arc::new(piece), io, Arc::clone(progress));
+        let start = Self::new(name.into(), Arc::new(piece), io, Arc::clone(progress));
         if total < IN_MEMORY_BYTES {
             return Ok(start);
         }
@@ -75,7 +75,7 @@ impl Input {
 
     /// Spools a stream that comes out of this input, such as a member of an archive.
     pub(crate) fn with_stream(&self, stream: impl Read) -> Result<Self> {
-        Self::from_stream(self.name.clone(), stream, self.io, &self.progress, &|_| Ok(()))
+        Self::from_stream(&*self.name, stream, self.io, &self.progress, &|_| Ok(()))
     }
 }
 

@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::GzDecoder;
 use lz4_flex::frame::FrameDecoder;
 
-use super::{HEAD_BYTES, Input, Reader};
+use super::{HEAD_BYTES, Input, Reader, extension_bytes};
 use crate::{Error, Result};
 
 /// Compression inside compression.
@@ -21,12 +21,16 @@ const ZSTD_WINDOW_BITS: u32 = 31;
 
 /// The path without a final `.gz`, `.zst` or `.lz4`.
 pub(crate) fn uncompressed_name(path: &Path) -> Cow<'_, Path> {
-    match path.extension() {
-        Some(end) if EXTENSIONS.iter().any(|known| end.eq_ignore_ascii_case(known)) => {
-            Cow::Owned(path.with_extension(""))
-        }
-        _ => Cow::Borrowed(path),
+    if has_compressed_name(path) {
+        Cow::Owned(path.with_extension(""))
+    } else {
+        Cow::Borrowed(path)
     }
+}
+
+pub(crate) fn has_compressed_name(path: &Path) -> bool {
+    let ending = extension_bytes(path);
+    EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known.as_bytes()))
 }
 
 pub(crate) fn zstd_decoder<R: BufRead>(stored: R) -> io::Result<zstd::Decoder<'static, R>> {

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use zip::{CompressionMethod, ZipArchive};
 
 use super::{Entry, Origin};
-use crate::read::bytes::{Input, Io, MAX_STREAM_BYTES, Stamp, zstd_decoder};
+use crate::read::bytes::{Input, Io, MAX_STREAM_BYTES, Stamp, extension_bytes, zstd_decoder};
 use crate::support::control::{Control, FileProgress};
 use crate::support::escape::path_of_label;
 use crate::{Error, Result};
@@ -17,7 +17,7 @@ use crate::{Error, Result};
 pub(super) const SIGNATURE: &[u8] = b"PK\x03\x04";
 
 pub(super) fn has_archive_name(path: &Path) -> bool {
-    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"))
+    extension_bytes(path).eq_ignore_ascii_case(b"zip")
 }
 
 struct Archive {

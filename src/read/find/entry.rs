@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Wanted;
 use super::archive::Member;
-use crate::read::bytes::{Input, Io, SideFileSet, Stamp, uncompressed_name};
+use crate::read::bytes::{Input, Io, SideFileSet, Stamp, has_compressed_name};
 use crate::read::{FileFormat, OpenFile};
 use crate::support::control::{Control, FileProgress};
 use crate::support::escape::path_label;
@@ -112,7 +112,7 @@ impl Entry {
     }
 
     pub(crate) fn is_compressed_name(path: &Path) -> bool {
-        uncompressed_name(path) != path
+        has_compressed_name(path)
             || super::archive::has_archive_name(path)
             || FileFormat::for_name(path).iter().any(|format| format.about().compressed)
     }
@@ -157,7 +157,7 @@ impl Entry {
         let stored = self.open_stored(io, progress, &vet)?;
         let input = if !wanted.is_raw() {
             stored.unwrapped(&vet)?
-        } else if uncompressed_name(&self.path) != self.path {
+        } else if has_compressed_name(&self.path) {
             // Only the name can say that headerless cells are compressed.
             stored.undo_layer(&vet)?.unwrap_or(stored)
         } else {

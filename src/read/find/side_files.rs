@@ -1,8 +1,9 @@
 //! Finding the side files that formats declare, so that each is read with its file and not again.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -29,24 +30,19 @@ pub(super) fn attach_on_disk(
     if !wanted.takes_grids() {
         return;
     }
-    let mut counts = HashMap::<_, usize>::new();
-    let mut any = false;
-    for entry in files.iter() {
-        for sides in declared(entry, wanted) {
-            any = true;
-            if let SideFiles::Beside(_) = sides {
-                *counts.entry(folder_of(&entry.path)).or_default() += 1;
-                break;
-            }
-        }
-    }
-    if !any {
+    if !files.par_iter().any(|entry| declared(entry, wanted).next().is_some()) {
         return;
     }
-    let listed: HashMap<PathBuf, _> = counts
+    let mut counts = HashMap::<_, usize>::new();
+    for neighbours in files.chunk_by(|one, next| folder_of(&one.path) == folder_of(&next.path)) {
+        *counts.entry(folder_of(&neighbours[0].path)).or_default() += neighbours.len();
+    }
+    let listed: HashMap<OsString, _> = counts
         .into_par_iter()
         .filter(|&(_, count)| count >= FILES_WORTH_A_LISTING)
-        .filter_map(|(folder, _)| Some((folder.to_owned(), possible_side_files(folder)?)))
+        .filter_map(|(folder, _)| {
+            Some((folder.to_owned(), possible_side_files(Path::new(folder))?))
+        })
         .collect();
     files.par_iter_mut().for_each(|entry| {
         let names = listed.get(folder_of(&entry.path));
@@ -78,15 +74,16 @@ pub(super) fn attach_in_archive(
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+fn folder_of(path: &Path) -> &OsStr {
+    let bytes = path.as_os_str().as_bytes();
+    OsStr::from_bytes(memchr::memrchr(b'/', bytes).map_or(b".", |slash| &bytes[..=slash]))
 }
 
 /// The names in a folder, less those that can only be grids or games themselves.
 fn possible_side_files(folder: &Path) -> Option<HashSet<OsString>> {
     let may_be_side = |name: &OsString| {
-        let formats = FileFormat::for_name(Path::new(name));
-        formats.is_empty() || formats.iter().any(|one| !one.about().shared_extensions.is_empty())
+        FileFormat::for_name(Path::new(name)).is_empty()
+            || FileFormat::is_shared_name(Path::new(name))
     };
     let names = folder.read_dir().ok()?.map(|file| file.map(|file| file.file_name()).ok());
     names.filter(|name| name.as_ref().is_none_or(may_be_side)).collect()

@@ -71,7 +71,8 @@ impl Wanted {
 
     /// Whether a walk opens a file of this name.
     pub(super) fn walks(self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        let mut names = path.as_os_str().as_encoded_bytes().rsplit(|&byte| byte == b'/');
+        let name = names.next().unwrap_or_default();
         match self.stated {
             // macOS keeps a file's metadata in `._NAME`, in archives and on foreign disks.
             _ if name.starts_with(b"._") => false,
@@ -88,9 +89,7 @@ impl Wanted {
         if self.stated.is_some() {
             return !self.is_raw();
         }
-        let ending = extension(&uncompressed_name(path));
-        let shares = |format: &FileFormat| format.about().shared_extensions.contains(&&*ending);
-        FileFormat::for_name(path).iter().any(shares)
+        FileFormat::is_shared_name(path)
     }
 
     /// Tells a file's format, which is done once for each. `None` if it was found by a walk and

@@ -9,6 +9,7 @@ mod parquet;
 pub(crate) mod read;
 mod rows;
 mod schema;
+mod short;
 mod tally;
 
 use std::io::Write;
@@ -21,6 +22,7 @@ pub(crate) use geojson::{CRS84, Centre, Corners};
 pub(crate) use rows::{RowFormat, Rows};
 pub(crate) use schema::Schema;
 pub use schema::{Column, ColumnType, Row, Value};
+pub(crate) use short::ShortFields;
 pub use tally::Notice;
 pub(crate) use tally::{COUNTERS, Tally};
 

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::{Column, ColumnType, Fields, Notice, Tally, Value, cells};
+use super::short::{FIELD_ROOM, SLACK, ShortFields};
+use super::{Column, ColumnType, Fields, Notice, Tally, Value, cells, columns};
 use crate::support::escape;
 use crate::{Error, ErrorKind};
 
@@ -41,6 +42,12 @@ impl RowFormat {
     /// The format whose rows `for_each_row` can decode.
     pub(crate) fn cells(columns: Vec<Column>) -> Arc<Self> {
         Self::new(RowEncoding::Cells, columns, false)
+    }
+}
+
+columns! {
+    struct Item {
+        item: u64,
     }
 }
 
@@ -95,15 +102,25 @@ impl Rows {
     pub(crate) fn begin(&mut self, item: u64) -> &mut Self {
         push_short(&mut self.bytes, &self.path.1);
         self.column = 1;
-        self.value(Value::Int(item as i64));
-        self
+        self.put(Item { item })
     }
 
     /// Adds the next columns, which must be those that the table has here.
     #[inline(always)]
     pub(crate) fn put<F: Fields>(&mut self, fields: F) -> &mut Self {
         debug_assert_eq!(self.format.columns[self.column..][..F::COLUMNS.len()], *F::COLUMNS);
-        fields.write(self);
+        match self.format.encoding {
+            RowEncoding::Delimited(delimiter) if F::ARE_SHORT => {
+                let start = self.bytes.len();
+                self.bytes.resize(start + F::COLUMNS.len() * FIELD_ROOM + SLACK, 0);
+                let mut short = ShortFields { room: &mut self.bytes[start..], used: 0, delimiter };
+                fields.write_short(&mut short);
+                let end = start + short.used;
+                self.bytes.truncate(end);
+                self.column += F::COLUMNS.len();
+            }
+            _ => fields.write(self),
+        }
         self
     }
 
