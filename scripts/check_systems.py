@@ -37,9 +37,9 @@ def to_wgs84(geographic: str) -> pyproj.Transformer:
 def rated_metres(transformer: pyproj.Transformer) -> float:
     """The accuracy of the shift that was used last. pyproj does not always take the best."""
     try:
-        return transformer.get_last_used_operation().accuracy
+        return float(transformer.get_last_used_operation().accuracy)
     except ProjError:
-        return transformer.accuracy
+        return float(transformer.accuracy)
 
 
 def write_maps(folder: Path, name: str) -> dict[str, tuple[pyproj.CRS, Point]]:

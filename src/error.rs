@@ -55,10 +55,10 @@ impl fmt::Display for Place {
 ///
 /// Errors are equal when their kinds and messages are.
 #[derive(Clone, Debug)]
-pub struct Error(Box<Facts>);
+pub struct Error(Box<ErrorParts>);
 
 #[derive(Clone, Debug)]
-struct Facts {
+struct ErrorParts {
     kind: ErrorKind,
     /// All that is shown, with the path and place in it.
     message: String,
@@ -72,7 +72,14 @@ struct Facts {
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         let message = message.to_string();
-        Self(Box::new(Facts { kind, message, path: None, item: None, place: None, source: None }))
+        Self(Box::new(ErrorParts {
+            kind,
+            message,
+            path: None,
+            item: None,
+            place: None,
+            source: None,
+        }))
     }
 
     /// An error of the system, of a kind that the caller knows better than [`From`] would.

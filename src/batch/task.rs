@@ -45,7 +45,7 @@ pub(super) struct Block {
 }
 
 /// One table's part in one file.
-struct Lane {
+struct TableShare {
     entry: usize,
     table: usize,
     empty: Rows,
@@ -54,7 +54,7 @@ struct Lane {
     is_echo: bool,
 }
 
-impl Lane {
+impl TableShare {
     fn block(&self, mut rows: Rows) -> Block {
         if self.is_echo {
             rows.tally.notices.clear();
@@ -81,15 +81,15 @@ impl Lane {
 }
 
 /// Where the rows of the file at hand come from.
-enum Source {
-    Journal(Lane, Box<dyn Iterator<Item = Result<Rows>> + Send>),
-    Solving(Vec<Lane>, Input, RowRounds),
+enum RowSource {
+    Journal(TableShare, Box<dyn Iterator<Item = Result<Rows>> + Send>),
+    Solving(Vec<TableShare>, Input, RowRounds),
 }
 
 /// A run of consecutive files, which can be paused between any two rounds.
 pub(super) struct Task {
     waiting: Range<usize>,
-    open: VecDeque<Source>,
+    open: VecDeque<RowSource>,
     archive: Option<Arc<Input>>,
 }
 
@@ -128,7 +128,7 @@ impl Task {
         let entry = &context.entries[index];
         let mut unsaved = Vec::new();
         for (table, work) in context.tables.iter().enumerate() {
-            let lane = Lane {
+            let lane = TableShare {
                 entry: index,
                 table,
                 empty: work.empty.for_path(entry.label()),
@@ -137,7 +137,7 @@ impl Task {
             };
             if work.saved.has(index) {
                 let saved = work.saved.blocks(index, lane.empty.fresh());
-                self.open.push_back(Source::Journal(lane, Box::new(saved)));
+                self.open.push_back(RowSource::Journal(lane, Box::new(saved)));
             } else {
                 unsaved.push(lane);
             }
@@ -151,9 +151,9 @@ impl Task {
         self.archive = entry.hold_archive(context.control);
         let started = guarded(|| {
             let file = entry.open(context.wanted, context.io, progress)?;
-            let job_of = |lane: &Lane| context.tables[lane.table].job;
+            let job_of = |lane: &TableShare| context.tables[lane.table].job;
             let skips =
-                |lane: &mut Lane| !file.as_ref().is_some_and(|file| job_of(lane).takes(file));
+                |lane: &mut TableShare| !file.as_ref().is_some_and(|file| job_of(lane).takes(file));
             unsaved.extract_if(.., skips).for_each(|lane| lane.end(None, blocks));
             let Some(file) = file.filter(|_| !unsaved.is_empty()) else { return Ok(None) };
             let jobs = unsaved.iter().map(|lane| (job_of(lane), lane.empty.fresh())).collect();
@@ -162,7 +162,7 @@ impl Task {
         unsaved.iter_mut().skip(1).for_each(|lane| lane.is_echo = true);
         match started {
             Ok(Some((input, rounds))) => {
-                self.open.push_back(Source::Solving(unsaved, input, rounds))
+                self.open.push_back(RowSource::Solving(unsaved, input, rounds))
             }
             Ok(None) => {}
             Err(error) => unsaved.into_iter().for_each(|lane| lane.end(Some(&error), blocks)),
@@ -170,7 +170,7 @@ impl Task {
     }
 }
 
-impl Source {
+impl RowSource {
     /// Adds one round's rows to `blocks`, and gives the source back if it has more.
     fn round(mut self, blocks: &mut Vec<Block>) -> Result<Option<Self>> {
         let failed = match &mut self {

@@ -34,7 +34,7 @@ pub(super) struct TopArg {
     pub(super) top: Option<NonZeroUsize>,
 }
 
-/// Flatten this last.
+// Flatten this last.
 #[derive(clap::Args)]
 pub(super) struct AreaArgs {
     #[command(flatten)]

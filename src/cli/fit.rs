@@ -9,7 +9,7 @@ use crate::batch::{Control, FitOptions, Format, Job, Size};
 use crate::read::Point;
 use crate::solve::fit::Share;
 
-/// Which places of the window count, and which of those are wanted.
+// Which places of the window count, and which of those are wanted.
 #[derive(clap::Args)]
 pub(super) struct PlaceArgs {
     /// Take only tops that are multiples of S, and lefts of T; S alone is for both

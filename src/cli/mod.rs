@@ -39,8 +39,8 @@ use crate::{Error, ErrorKind, Result};
 /// How long an interrupted run gets to tidy up, in case it is stuck on a pipe or a disk.
 const GRACE: Duration = Duration::from_millis(1500);
 
-/// Largest squares and rectangles, chessboard swaps and five-in-a-row verdicts, for whole
-/// directories of grids and games.
+/// Largest squares, rectangles and circles, chessboard swaps, five-in-a-row verdicts and forced
+/// wins, for whole directories of grids and games.
 #[derive(Parser)]
 #[command(
     name = "gridmill",

@@ -69,7 +69,7 @@ impl TermsArgs {
 /// Under another name than `Vec`, which clap would take for a flag that may be repeated.
 type MoveString = Vec<Move>;
 
-/// How games are read, and which of them.
+// How games are read, and which of them.
 #[derive(clap::Args)]
 pub(super) struct PickArgs {
     #[command(flatten)]

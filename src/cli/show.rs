@@ -21,7 +21,7 @@ use crate::write::output::Output;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Drawn {
+enum ShownJob {
     Square,
     Rect,
     Circle,
@@ -32,7 +32,7 @@ enum Drawn {
     Forced,
 }
 
-impl Drawn {
+impl ShownJob {
     fn on_grid(self) -> Option<GridJobName> {
         match self {
             Self::Square => Some(GridJobName::Square),
@@ -80,7 +80,7 @@ pub(super) struct Args {
     item: u64,
     /// Whose answer to draw [default: square for a grid, omok for a game]
     #[arg(long, value_enum)]
-    job: Option<Drawn>,
+    job: Option<ShownJob>,
     /// The window of fit, as HxW or in metres as in 0.6x0.9m; for a game, the board size
     #[arg(long = "size", value_name = "SIZE", value_parser = given_size)]
     given_size: Option<GivenSize>,
@@ -102,7 +102,7 @@ impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
         let mut console = Console::new(self.console, control, true);
         let drawn = console.follow(self.console.threads, |say| {
-            let grid_job = self.job.and_then(Drawn::on_grid);
+            let grid_job = self.job.and_then(ShownJob::on_grid);
             if grid_job.is_some() && self.game.needs_game() {
                 return Err(Error::usage("--ply and --nodes are for a game, not for this job"));
             }
@@ -120,7 +120,7 @@ impl Args {
                     (path, OpenFile::Games(file)) => {
                         let record = file.record(path, self.item, &self.game_options()?)?;
                         record.warnings().iter().for_each(|text| warn(text));
-                        let game = self.game.in_run(self.job == Some(Drawn::Forced), control);
+                        let game = self.game.in_run(self.job == Some(ShownJob::Forced), control);
                         game.draw(&record, &self.output, &output)?
                     }
                     (path, OpenFile::Grids(file)) => {
@@ -137,7 +137,9 @@ impl Args {
     fn window(&self) -> Option<Size> {
         match self.given_size? {
             GivenSize::Window(size) => Some(size),
-            GivenSize::Side(side) if self.job == Some(Drawn::Fit) => Some(Size::Cells(side, side)),
+            GivenSize::Side(side) if self.job == Some(ShownJob::Fit) => {
+                Some(Size::Cells(side, side))
+            }
             GivenSize::Side(_) => None,
         }
     }

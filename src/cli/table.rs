@@ -157,7 +157,7 @@ impl BatchArgs {
     }
 }
 
-/// Flatten this last, so that a job's own flags come first in its help.
+// Flatten this last, so that a job's own flags come first in its help.
 #[derive(clap::Args)]
 pub(super) struct TableArgs<const OFFERS: u8> {
     #[command(flatten)]

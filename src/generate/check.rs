@@ -36,7 +36,7 @@ struct AnswerSpan {
 }
 
 /// The answers of a dataset, which stay on disk: there may be tens of millions.
-struct Answers {
+struct AnswerIndex {
     listings: Vec<PathBuf>,
     /// By job, and by the file's path within the dataset.
     spans: BTreeMap<String, BTreeMap<String, AnswerSpan>>,
@@ -48,7 +48,7 @@ pub(crate) fn check(
     results: &Path,
     control: &Control,
 ) -> Result<Vec<(String, Checked)>> {
-    let answers = Answers::below(dataset, control)?;
+    let answers = AnswerIndex::below(dataset, control)?;
     if answers.spans.is_empty() {
         return Err(Error::usage(format!("there is no {ANSWERS} below it")).in_file(dataset));
     }
@@ -94,7 +94,7 @@ fn parse_answer(line: &str) -> Result<Map<String, Json>> {
     serde_json::from_str(line).map_err(Error::malformed)
 }
 
-impl Answers {
+impl AnswerIndex {
     fn below(dataset: &Path, control: &Control) -> Result<Self> {
         let mut answers = Self { listings: Vec::new(), spans: BTreeMap::new() };
         for file in WalkDir::new(dataset).sort_by_file_name() {

@@ -158,7 +158,7 @@ impl Dataset<'_> {
         answers: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let (count, first) = (self.items_a_file, index * self.items_a_file);
-        let out = &mut Counted { out, control: self.control };
+        let out = &mut CountingWriter { out, control: self.control };
         let seed = |item: u64| Random::stream(self.seed, first + item).next();
         let mut flush = |rows: &mut Rows| answers(&std::mem::take(&mut rows.bytes));
         match self.items {
@@ -249,12 +249,12 @@ impl Dataset<'_> {
 }
 
 /// Reports what is written as progress, and fails once the run is cancelled.
-struct Counted<'a> {
+struct CountingWriter<'a> {
     out: &'a mut dyn Write,
     control: &'a Control,
 }
 
-impl Write for Counted<'_> {
+impl Write for CountingWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.control.check()?;
         self.out.write(bytes).inspect(|&count| self.control.advance(count as u64))

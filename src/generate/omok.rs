@@ -41,7 +41,7 @@ fn game(seed: u64, index: u64, size: usize, moves: &mut Vec<Move>) -> Verdict {
     let mut random = Random::stream(seed, index);
     let is_draw = random.chance(DRAWS);
     loop {
-        let mut plan = Plan::new(size, &mut random);
+        let mut plan = Script::new(size, &mut random);
         let played = if is_draw { Some(plan.draw()) } else { plan.contest() };
         if let Some((points, verdict)) = played {
             moves.clear();
@@ -60,14 +60,14 @@ enum Cell {
     Stone(Colour),
 }
 
-struct Plan<'a> {
+struct Script<'a> {
     size: usize,
     /// The board as it will be at the end.
     cells: [Cell; STRIDE * STRIDE],
     random: &'a mut Random,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Script<'a> {
     fn new(size: usize, random: &'a mut Random) -> Self {
         let mut cells = [Cell::Outside; STRIDE * STRIDE];
         for row in 1..=size {

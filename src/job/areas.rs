@@ -3,7 +3,7 @@
 
 use std::num::NonZeroUsize;
 
-use super::map::{Chart, Mapping};
+use super::map::{Chart, MapFlags};
 use super::only_if;
 use crate::Result;
 use crate::read::grids::GridItem;
@@ -85,7 +85,7 @@ pub(super) struct AreaOnMap {
 }
 
 impl AreaOnMap {
-    pub(super) fn columns(mapping: Mapping) -> Vec<Column> {
+    pub(super) fn columns(mapping: MapFlags) -> Vec<Column> {
         [Corners::COLUMNS, MapSize::COLUMNS].map(|some| only_if(mapping.is_on(), some)).concat()
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::areas::Shape;
-use super::map::{self, Chart, Crs, Mapping};
+use super::map::{self, Chart, Crs, MapFlags};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, item_schema, only_if};
@@ -44,7 +44,7 @@ columns! {
     }
 }
 
-fn schema(mapping: Mapping, division: Division) -> Schema {
+fn schema(mapping: MapFlags, division: Division) -> Schema {
     let own = [
         Shape::COLUMNS,
         Found::COLUMNS,
@@ -60,8 +60,8 @@ impl CircleOptions {
         Division { each: self.each, min_cells: self.min_cells }
     }
 
-    fn mapping(&self) -> Mapping {
-        Mapping { world: self.world, crs: self.crs }
+    fn mapping(&self) -> MapFlags {
+        MapFlags { world: self.world, crs: self.crs }
     }
 
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Circles> {
@@ -92,7 +92,7 @@ impl Describe for CircleOptions {
     }
 
     fn widest_schema() -> Schema {
-        schema(Mapping::WIDEST, Division::WIDEST)
+        schema(MapFlags::WIDEST, Division::WIDEST)
     }
 }
 

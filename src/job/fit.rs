@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::iter::Either;
 
 use super::areas::{AreaOnMap, Shape};
-use super::map::{Chart, Crs, Mapping, Size};
+use super::map::{Chart, Crs, MapFlags, Size};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
@@ -61,7 +61,7 @@ columns! {
         width: usize,
     }
 
-    struct Position {
+    struct Corner {
         top: usize,
         left: usize,
     }
@@ -75,7 +75,7 @@ columns! {
     }
 }
 
-fn schema(found: &[&[Column]], mapping: Mapping, division: Division) -> Schema {
+fn schema(found: &[&[Column]], mapping: MapFlags, division: Division) -> Schema {
     let own = [
         Shape::COLUMNS,
         WindowSize::COLUMNS,
@@ -110,8 +110,8 @@ impl FitOptions {
         Division { each: self.each, min_cells: self.min_cells }
     }
 
-    fn mapping(&self) -> Mapping {
-        Mapping { world: self.world, crs: self.crs }
+    fn mapping(&self) -> MapFlags {
+        MapFlags { world: self.world, crs: self.crs }
     }
 
     /// The flags that say which places are wanted.
@@ -138,15 +138,15 @@ impl FitOptions {
         Err(Error::usage(contradiction))
     }
 
-    fn choice(&self, stored: &GridItem) -> Result<Choice> {
+    fn choice(&self, stored: &GridItem) -> Result<Selection> {
         if let Some(point) = self.nearest {
             let (row, col) = point.cell(stored.georef.as_ref())?;
-            return Ok(Choice::Nearest { row, col });
+            return Ok(Selection::Nearest { row, col });
         }
         Ok(match self.sample {
-            Some(count) => Choice::Sample { count: count.get(), seed: self.seed.unwrap_or(0) },
-            None if self.count => Choice::Count,
-            None => Choice::All,
+            Some(count) => Selection::Sample { count: count.get(), seed: self.seed.unwrap_or(0) },
+            None if self.count => Selection::Count,
+            None => Selection::All,
         })
     }
 
@@ -193,7 +193,7 @@ impl Describe for FitOptions {
         let found: &[_] = if self.count {
             &[Count::COLUMNS]
         } else {
-            &[Position::COLUMNS, only_if(self.share.is_some(), SetCells::COLUMNS)]
+            &[Corner::COLUMNS, only_if(self.share.is_some(), SetCells::COLUMNS)]
         };
         let schema = schema(found, self.mapping(), self.division());
         let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
@@ -202,8 +202,8 @@ impl Describe for FitOptions {
     }
 
     fn widest_schema() -> Schema {
-        let found = [Position::COLUMNS, SetCells::COLUMNS, Count::COLUMNS];
-        schema(&found, Mapping::WIDEST, Division::WIDEST)
+        let found = [Corner::COLUMNS, SetCells::COLUMNS, Count::COLUMNS];
+        schema(&found, MapFlags::WIDEST, Division::WIDEST)
     }
 }
 
@@ -218,7 +218,7 @@ impl GridJob for FitOptions {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Choice {
+enum Selection {
     All,
     Count,
     Sample { count: u64, seed: u64 },
@@ -227,7 +227,7 @@ enum Choice {
 
 struct Fits {
     query: Query,
-    choice: Choice,
+    choice: Selection,
     /// As it was asked for, for the rows that have no place.
     window: WindowSize,
     tells_set: bool,
@@ -250,7 +250,7 @@ impl Fit {
     }
 }
 
-impl Choice {
+impl Selection {
     fn among(self, finder: Finder<'static>) -> impl Iterator<Item = Fit> + Send {
         let one = |answer: Option<Fit>| Either::Left(answer.into_iter());
         let blocks = match self {
@@ -298,13 +298,15 @@ impl Question for Fits {
         match answer {
             Some(Fit::Place(Placement { height, width, top, left, set })) => {
                 set_cells = Some(SetCells { set });
-                out.put(WindowSize { height, width }).put(Position { top, left })
+                out.put(WindowSize { height, width }).put(Corner { top, left })
             }
             Some(Fit::Count(places)) => out.put(self.window).put(Count { places }),
-            None if self.choice == Choice::Count => out.put(self.window).put(Count { places: 0 }),
-            None => out.put(self.window).put(None::<Position>),
+            None if self.choice == Selection::Count => {
+                out.put(self.window).put(Count { places: 0 })
+            }
+            None => out.put(self.window).put(None::<Corner>),
         };
-        if self.tells_set && self.choice != Choice::Count {
+        if self.tells_set && self.choice != Selection::Count {
             out.put(set_cells);
         }
         AreaOnMap::put(on_map, out);

@@ -44,7 +44,7 @@ columns! {
         cell_width: Option<f64>,
     }
 
-    struct Bounds {
+    struct BoundingBox {
         height: usize,
         width: usize,
         top: Option<usize>,
@@ -53,7 +53,7 @@ columns! {
 }
 
 fn schema(division: Division) -> Schema {
-    let bounds = only_if(division.each.is_some(), Bounds::COLUMNS);
+    let bounds = only_if(division.each.is_some(), BoundingBox::COLUMNS);
     item_schema(&[Understood::COLUMNS, &division.columns(), bounds], None)
 }
 
@@ -170,7 +170,7 @@ impl Lister for ExtentLister {
         let extent = part.map(|part| self.extents.get(part));
         out.begin(self.item).put(self.facts.with_set(extent.map_or(0, |extent| extent.cells)));
         self.names.put(part.zip(extent), out);
-        out.put(Bounds {
+        out.put(BoundingBox {
             height: extent.map_or(0, |extent| extent.height),
             width: extent.map_or(0, |extent| extent.width),
             top: extent.map(|extent| extent.top),

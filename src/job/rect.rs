@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
-use super::map::{Chart, Crs, Mapping, Size};
+use super::map::{Chart, Crs, MapFlags, Size};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema};
@@ -48,7 +48,7 @@ columns! {
     }
 }
 
-fn schema(ranking: Ranking, mapping: Mapping, division: Division) -> Schema {
+fn schema(ranking: Ranking, mapping: MapFlags, division: Division) -> Schema {
     let own = [
         Shape::COLUMNS,
         Found::COLUMNS,
@@ -64,8 +64,8 @@ impl RectOptions {
         Division { each: self.each, min_cells: self.min_cells }
     }
 
-    fn mapping(&self) -> Mapping {
-        Mapping { world: self.world, crs: self.crs }
+    fn mapping(&self) -> MapFlags {
+        MapFlags { world: self.world, crs: self.crs }
     }
 
     fn least_size(&self) -> Size {
@@ -133,7 +133,7 @@ impl Describe for RectOptions {
     }
 
     fn widest_schema() -> Schema {
-        schema(Ranking::WIDEST, Mapping::WIDEST, Division::WIDEST)
+        schema(Ranking::WIDEST, MapFlags::WIDEST, Division::WIDEST)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::iter::Either;
 
 use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
-use super::map::{self, Chart, Crs, Mapping};
+use super::map::{self, Chart, Crs, MapFlags};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
@@ -54,7 +54,7 @@ columns! {
     }
 }
 
-fn schema(count: bool, ranking: Ranking, mapping: Mapping, division: Division) -> Schema {
+fn schema(count: bool, ranking: Ranking, mapping: MapFlags, division: Division) -> Schema {
     let own = [
         Shape::COLUMNS,
         Found::COLUMNS,
@@ -71,8 +71,8 @@ impl SquareOptions {
         Division { each: self.each, min_cells: self.min_cells }
     }
 
-    fn mapping(&self) -> Mapping {
-        Mapping { world: self.world, crs: self.crs }
+    fn mapping(&self) -> MapFlags {
+        MapFlags { world: self.world, crs: self.crs }
     }
 
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Squares> {
@@ -110,7 +110,7 @@ impl Describe for SquareOptions {
     }
 
     fn widest_schema() -> Schema {
-        schema(true, Ranking::WIDEST, Mapping::WIDEST, Division::WIDEST)
+        schema(true, Ranking::WIDEST, MapFlags::WIDEST, Division::WIDEST)
     }
 }
 

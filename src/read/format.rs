@@ -109,29 +109,30 @@ impl FileFormat {
 
     /// The formats that a file of this name may have, behind any compression.
     pub(crate) fn for_name(path: &Path) -> &'static [Self] {
-        Ending::of(path).map_or(&[], |ending| &ending.formats)
+        KnownExtension::of(path).map_or(&[], |ending| &ending.formats)
     }
 
     /// Whether other programs' files have names like this one too.
     pub(crate) fn is_shared_name(path: &Path) -> bool {
-        Ending::of(path).is_some_and(|ending| ending.is_shared)
+        KnownExtension::of(path).is_some_and(|ending| ending.is_shared)
     }
 }
 
 /// What the formats say of one extension.
 #[derive(Default)]
-struct Ending {
+struct KnownExtension {
     formats: Vec<FileFormat>,
     is_shared: bool,
 }
 
-impl Ending {
+impl KnownExtension {
     fn of(path: &Path) -> Option<&'static Self> {
-        static ENDINGS: LazyLock<BTreeMap<u64, Ending>> = LazyLock::new(|| {
-            let mut endings = BTreeMap::<_, Ending>::new();
+        static ENDINGS: LazyLock<BTreeMap<u64, KnownExtension>> = LazyLock::new(|| {
+            let mut endings = BTreeMap::<_, KnownExtension>::new();
             for format in FileFormat::all() {
                 for extension in format.extensions() {
-                    let key = Ending::key(extension.as_bytes()).expect("extensions are short");
+                    let key =
+                        KnownExtension::key(extension.as_bytes()).expect("extensions are short");
                     let ending = endings.entry(key).or_default();
                     ending.formats.push(format);
                     ending.is_shared |= format.about().shared_extensions.contains(&extension);

@@ -32,7 +32,7 @@ pub struct Inputs {
 }
 
 /// A file's items, or the one error that stands for them.
-type Items<T> = Box<dyn Iterator<Item = Result<T>> + Send>;
+type FileItems<T> = Box<dyn Iterator<Item = Result<T>> + Send>;
 
 impl Inputs {
     /// These paths, with default settings.
@@ -96,7 +96,7 @@ impl Inputs {
         }
     }
 
-    fn items<T: Send + 'static, F: Fn(Entry, OpenFile) -> Items<T> + Send>(
+    fn items<T: Send + 'static, F: Fn(Entry, OpenFile) -> FileItems<T> + Send>(
         &self,
         listing: Listing,
         wanted: Wanted,
@@ -142,7 +142,7 @@ impl Inputs {
     }
 }
 
-fn only<T: Send + 'static>(error: Error) -> Items<T> {
+fn only<T: Send + 'static>(error: Error) -> FileItems<T> {
     Box::new(std::iter::once(Err(error)))
 }
 
@@ -150,7 +150,7 @@ fn only<T: Send + 'static>(error: Error) -> Items<T> {
 fn at_least_one<T: Send + 'static>(
     items: impl Iterator<Item = Result<T>> + Send + 'static,
     path: &Path,
-) -> Items<T> {
+) -> FileItems<T> {
     let mut items = items.peekable();
     if items.peek().is_some() { Box::new(items) } else { only(no_item().in_file(path)) }
 }
@@ -161,7 +161,7 @@ fn past_the_end(item: u64, held: u64, path: &Path) -> Error {
 }
 
 impl GridFile {
-    pub(crate) fn records(self, path: Arc<Path>, options: &GridOptions) -> Items<GridRecord> {
+    pub(crate) fn records(self, path: Arc<Path>, options: &GridOptions) -> FileItems<GridRecord> {
         match self.grids(options) {
             Ok(grids) => {
                 let own_path = Arc::clone(&path);
@@ -191,7 +191,7 @@ impl GridFile {
 }
 
 impl GameFile {
-    pub(crate) fn records(self, path: Arc<Path>, options: &GameOptions) -> Items<GameRecord> {
+    pub(crate) fn records(self, path: Arc<Path>, options: &GameOptions) -> FileItems<GameRecord> {
         self.chosen_records(path, options, FileFilter::default())
     }
 
@@ -200,7 +200,7 @@ impl GameFile {
         path: Arc<Path>,
         options: &GameOptions,
         filter: FileFilter,
-    ) -> Items<GameRecord> {
+    ) -> FileItems<GameRecord> {
         let mut rounds = match self.rounds(options) {
             Ok(rounds) => rounds,
             Err(error) => return only(error.in_file(&path)),

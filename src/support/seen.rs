@@ -7,11 +7,11 @@ const TABLES: usize = 256;
 
 /// Tells games apart by 72 bits of their fingerprint, and keeps `N` bytes for the first of each.
 pub(crate) struct Seen<const N: usize> {
-    tables: Vec<Table<N>>,
+    tables: Vec<Slots<N>>,
 }
 
 #[derive(Clone, Default)]
-struct Table<const N: usize> {
+struct Slots<const N: usize> {
     /// A key of zeros marks a free slot.
     slots: Vec<([u8; 8], [u8; N])>,
     used: usize,
@@ -19,7 +19,7 @@ struct Table<const N: usize> {
 
 impl<const N: usize> Seen<N> {
     pub(crate) fn new() -> Self {
-        Self { tables: vec![Table::default(); TABLES] }
+        Self { tables: vec![Slots::default(); TABLES] }
     }
 
     /// What was kept for an earlier game with this fingerprint. Without one, keeps `value`.
@@ -39,7 +39,7 @@ impl<const N: usize> Seen<N> {
     }
 }
 
-impl<const N: usize> Table<N> {
+impl<const N: usize> Slots<N> {
     /// The slot that holds `key`, or else the free one where it belongs.
     fn slot_for(&mut self, key: [u8; 8]) -> &mut ([u8; 8], [u8; N]) {
         let length = self.slots.len();

@@ -57,3 +57,16 @@ fn verdicts_that_rest_on_an_assumed_rule_are_counted_in_one_warning() {
     assert!(said("").starts_with("gridmill: warning: 3 games state no rule"));
     assert_eq!((said("").lines().count(), said("--rule standard")), (1, String::new()));
 }
+
+#[test]
+fn each_command_is_introduced_as_the_list_of_commands_has_it() {
+    let sandbox = Sandbox::new();
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let list = words(&sandbox.run("--help").stdout);
+    for command in "square rect circle fit chess omok forced info run show convert merge".split(' ')
+    {
+        let help = sandbox.run(&format!("{command} --help")).stdout;
+        let about = words(help.split("\n\n").next().unwrap());
+        assert!(list.contains(&format!("{command} {about}")), "{command}: {about}");
+    }
+}

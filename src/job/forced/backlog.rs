@@ -38,10 +38,10 @@ pub(super) struct Positions {
 struct WaitingGame {
     item: u64,
     positions: Range<usize>,
-    read: Result<Played>,
+    read: Result<HeldGame>,
 }
 
-struct Played {
+struct HeldGame {
     moves: Box<[Move]>,
     set_up: usize,
     rule: Rule,
@@ -75,7 +75,7 @@ impl Positions {
     }
 
     fn replay<'a>(&self, game: &'a WaitingGame, input: &'a Input) -> Result<GameSearch<'a>> {
-        let Played { moves, set_up, rule, size } = game.read.as_ref().map_err(Error::clone)?;
+        let HeldGame { moves, set_up, rule, size } = game.read.as_ref().map_err(Error::clone)?;
         let search = GameSearch::new(moves, *set_up, *rule, *size, self.options.budget())?;
         Ok(search.stop_on(input.control().cancel_flag()))
     }
@@ -146,7 +146,7 @@ impl Backlog for Positions {
             };
             let read = game.map_err(Error::clone).map(|game| {
                 let (rule, size) = self.options.games.terms(game);
-                Played { moves: game.moves.into(), set_up: game.set_up, rule, size }
+                HeldGame { moves: game.moves.into(), set_up: game.set_up, rule, size }
             });
             let positions = self.waiting.end..self.waiting.end + count;
             let game = WaitingGame { item, positions, read };

@@ -22,7 +22,7 @@ pub(crate) use scale::Scale;
 pub use size::Size;
 use system::{System, Unit};
 #[cfg(feature = "images")]
-use wgs84::Converter;
+use wgs84::Projector;
 
 /// A coordinate system that positions can be converted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,7 @@ impl fmt::Display for Crs {
 
 /// What `--world` and `--crs` ask for.
 #[derive(Clone, Copy)]
-pub(super) struct Mapping {
+pub(super) struct MapFlags {
     pub(super) world: bool,
     pub(super) crs: Option<Crs>,
 }
@@ -68,7 +68,7 @@ pub(super) enum Chart {
     Placed(Box<Map>),
 }
 
-impl Mapping {
+impl MapFlags {
     pub(super) const WIDEST: Self = Self { world: true, crs: None };
 
     pub(super) fn is_on(self) -> bool {
@@ -98,7 +98,7 @@ impl Mapping {
             return Ok(Chart::Missing);
         };
         let system = System::of(georef);
-        let converter = self.crs.map(|Crs::Wgs84| Converter::new(&system)).transpose()?;
+        let converter = self.crs.map(|Crs::Wgs84| Projector::new(&system)).transpose()?;
         if system.unit == Unit::Unknown {
             warn("the unit of its map coordinates is unknown, and is taken for the metre");
         } else if system.is_web_mercator() {
@@ -119,7 +119,7 @@ impl Mapping {
 pub(super) struct Map {
     georef: Georef,
     scale: Option<Scale>,
-    converter: Option<Converter>,
+    converter: Option<Projector>,
 }
 
 impl Map {
@@ -164,10 +164,10 @@ pub(super) fn warn_unless_square(stored: &GridItem, figure: &str, warn: &mut dyn
 }
 
 #[cfg(not(feature = "images"))]
-enum Converter {}
+enum Projector {}
 
 #[cfg(not(feature = "images"))]
-impl Converter {
+impl Projector {
     fn new(_: &System) -> Result<Self> {
         Err(Error::unsupported("built without the `images` feature, which converts coordinates"))
     }

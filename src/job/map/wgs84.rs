@@ -42,7 +42,7 @@ const METRES_IN_A_DEGREE: f64 = 111e3;
 /// Longitude and latitude in radians, and a height.
 type Angles = (f64, f64, f64);
 
-pub(super) struct Converter {
+pub(super) struct Projector {
     projected: Proj,
     /// Angles from Greenwich on no datum, so that nothing is shifted on the way to it.
     unshifted: Proj,
@@ -63,7 +63,7 @@ fn parse(terms: &str) -> Result<Proj> {
     Proj::from_proj_string(terms).map_err(refusal)
 }
 
-impl Converter {
+impl Projector {
     pub(super) fn new(system: &System) -> Result<Self> {
         let unknown = || refusal("its system is a local one, or one that gridmill does not know");
         let terms = without(system.terms.as_deref().ok_or_else(unknown)?, &SET_ASIDE);

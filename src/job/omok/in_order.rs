@@ -10,14 +10,14 @@ use crate::write::table::{Fields, Label, Row, Rows, Schema, Value};
 pub(super) struct InOrder {
     /// Of the rows for games that leave this step.
     schema: Schema,
-    at: Positions,
+    at: ColumnIndices,
     check: bool,
     originals: Option<Originals>,
     totals: Option<RuleTotals>,
 }
 
 /// Where some columns stand in the workers' rows, looked up by name once.
-struct Positions {
+struct ColumnIndices {
     path: usize,
     item: usize,
     rule: usize,
@@ -35,7 +35,7 @@ impl InOrder {
         let always = |name| made.index_of(name).expect("every omok row has it");
         Self {
             schema: options.schema(Duplicate::COLUMNS),
-            at: Positions {
+            at: ColumnIndices {
                 path: always("path"),
                 item: always("item"),
                 rule: always("rule"),

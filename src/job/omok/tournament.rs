@@ -64,13 +64,13 @@ impl Outcomes {
 
 pub(super) struct Tournament {
     is_crosstable: bool,
-    by_rule: BTreeMap<String, Division>,
+    by_rule: BTreeMap<String, Section>,
     left_out: u64,
 }
 
 /// The games under one rule.
 #[derive(Default)]
-struct Division {
+struct Section {
     numbers: HashMap<String, usize>,
     /// Black's results, by the numbers of black and white.
     outcomes: HashMap<[usize; 2], Outcomes>,
@@ -135,7 +135,7 @@ impl Stage for Tournament {
 /// Each player's results against each opponent, by their places among the sorted names.
 type Crosstable = BTreeMap<[usize; 2], Outcomes>;
 
-impl Division {
+impl Section {
     fn number_of(&mut self, name: &str) -> usize {
         let next = self.numbers.len();
         self.numbers.get(name).copied().unwrap_or_else(|| {

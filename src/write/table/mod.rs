@@ -46,7 +46,7 @@ pub enum Format {
     Jsonl,
     /// Typed columns in row groups.
     Parquet,
-    /// One polygon an answer, in map units.
+    /// One shape an answer, in map units.
     Geojson,
     /// Only the answer: one number a row.
     Answer,

@@ -114,12 +114,12 @@ fn unescape(value: &str) -> String {
 struct Tables {
     rules: HashMap<String, Rule>,
     players: HashMap<String, String>,
-    tournaments: HashMap<String, Tournament>,
+    tournaments: HashMap<String, RifEvent>,
     is_utf8: bool,
 }
 
 #[derive(Default)]
-struct Tournament {
+struct RifEvent {
     name: String,
     date: String,
     rule_id: String,
@@ -171,7 +171,7 @@ impl Tables {
             }
             "tournament" => {
                 let date = short(&first_day(start.trim(), year.trim(), month.trim()));
-                self.tournaments.insert(id, Tournament { name: short(&name), date, rule_id });
+                self.tournaments.insert(id, RifEvent { name: short(&name), date, rule_id });
             }
             _ => {}
         }

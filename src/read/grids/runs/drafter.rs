@@ -16,7 +16,7 @@ const NARROW_BYTES_PER_RUN: usize = 24;
 
 /// What the rule made of a pixel.
 #[derive(Clone, Copy)]
-struct Verdict {
+struct Judgement {
     value: u64,
     is_set: bool,
     label: i64,
@@ -26,7 +26,7 @@ struct Verdict {
 pub(crate) struct Drafter<'a> {
     scanline: &'a Scanline,
     /// Recent verdicts, each at the place that its value hashes to. Empty until runs are seen.
-    verdicts: Vec<Option<Verdict>>,
+    verdicts: Vec<Option<Judgement>>,
     narrow_runs: Vec<PixelRun>,
     set_runs: Vec<Range<u32>>,
     stored: Vec<u8>,
@@ -134,7 +134,7 @@ impl<'a> Drafter<'a> {
         let cells = sized(&mut self.cells, runs.len().div_ceil(8));
         self.scanline.pack_samples(samples, runs.len(), cells);
         for (index, run) in runs.iter().enumerate() {
-            let mut verdict = Verdict { value: run.value, is_set: bit(cells, index), label: 0 };
+            let mut verdict = Judgement { value: run.value, is_set: bit(cells, index), label: 0 };
             if verdict.is_set {
                 if let Some(labeller) = self.scanline.labeller() {
                     verdict.label = labeller.label(|band| samples.at(index, band))?;

@@ -34,7 +34,7 @@ const SLIDE_BYTES: usize = fuzzable::piece(160 << 10);
 const UNSUMMED_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum Phase {
     StreamHeader,
     BlockHeader,
     Stored {
@@ -51,7 +51,7 @@ pub(crate) struct Inflater {
     level: Level,
     input: BitInput,
     codes: Box<BlockCodes>,
-    stage: Stage,
+    stage: Phase,
     is_last_block: bool,
     /// `window[..filled]` is the end of what was decoded: all of it, or at least the history.
     window: Vec<u8>,
@@ -70,7 +70,7 @@ impl Default for Inflater {
             level: simd::level(),
             input: BitInput::default(),
             codes: Box::new(BlockCodes::new()),
-            stage: Stage::StreamHeader,
+            stage: Phase::StreamHeader,
             is_last_block: false,
             window: Vec::new(),
             filled: 0,
@@ -85,7 +85,7 @@ impl Default for Inflater {
 impl Decompressor for Inflater {
     fn start(&mut self, source: Compressed) {
         self.input.restart(source);
-        self.stage = Stage::StreamHeader;
+        self.stage = Phase::StreamHeader;
         self.is_last_block = false;
         self.filled = 0;
         self.taken = 0;
@@ -108,7 +108,7 @@ impl Decompressor for Inflater {
 
     fn finish(&mut self, padding: usize) -> Result<()> {
         self.skip(padding)?;
-        if self.stage == Stage::CutShort { Err(ends_early()) } else { Ok(()) }
+        if self.stage == Phase::CutShort { Err(ends_early()) } else { Ok(()) }
     }
 }
 
@@ -131,7 +131,7 @@ impl Inflater {
     }
 
     fn is_over(&self) -> bool {
-        matches!(self.stage, Stage::Ended | Stage::CutShort)
+        matches!(self.stage, Phase::Ended | Phase::CutShort)
     }
 
     /// Decodes until `len` bytes wait to be taken, or the stream is over.
@@ -143,18 +143,18 @@ impl Inflater {
             self.input.top_up()?;
             let before = self.filled;
             let step = match self.stage {
-                Stage::StreamHeader => self.read_stream_header(),
-                Stage::BlockHeader => self.read_block_header(),
-                Stage::Stored { left } => Ok(self.copy_stored(left, target)),
-                Stage::Coded => dispatch!(self.level, _ => self.decode_symbols(target)),
-                Stage::Checksum => self.test_checksum(),
-                Stage::Ended | Stage::CutShort => unreachable!("the stream is not over"),
+                Phase::StreamHeader => self.read_stream_header(),
+                Phase::BlockHeader => self.read_block_header(),
+                Phase::Stored { left } => Ok(self.copy_stored(left, target)),
+                Phase::Coded => dispatch!(self.level, _ => self.decode_symbols(target)),
+                Phase::Checksum => self.test_checksum(),
+                Phase::Ended | Phase::CutShort => unreachable!("the stream is not over"),
             };
             if self.input.is_overrun() {
                 // Some of that step was made of the zeros after the input.
                 self.filled = before;
                 self.summed = before;
-                self.stage = Stage::CutShort;
+                self.stage = Phase::CutShort;
                 return Ok(());
             }
             self.stage = step?;
@@ -185,7 +185,7 @@ impl Inflater {
         self.summed = self.filled;
     }
 
-    fn read_stream_header(&mut self) -> Result<Stage> {
+    fn read_stream_header(&mut self) -> Result<Phase> {
         let method = self.input.bits(8);
         let flags = self.input.bits(8);
         let is_deflate = method & 0xf == 8 && method >> 4 <= 7;
@@ -195,10 +195,10 @@ impl Inflater {
         if flags & 0x20 != 0 {
             return Err(Error::malformed("the data needs a preset dictionary"));
         }
-        Ok(Stage::BlockHeader)
+        Ok(Phase::BlockHeader)
     }
 
-    fn read_block_header(&mut self) -> Result<Stage> {
+    fn read_block_header(&mut self) -> Result<Phase> {
         self.is_last_block = self.input.bits(1) == 1;
         match self.input.bits(2) {
             0 => {
@@ -207,37 +207,37 @@ impl Inflater {
                 if self.input.bits(16) != left ^ 0xffff {
                     return Err(Error::malformed("the length of a stored block is damaged"));
                 }
-                Ok(Stage::Stored { left })
+                Ok(Phase::Stored { left })
             }
-            1 => self.codes.use_fixed().map(|()| Stage::Coded),
-            2 => self.codes.read(&mut self.input).map(|()| Stage::Coded),
+            1 => self.codes.use_fixed().map(|()| Phase::Coded),
+            2 => self.codes.read(&mut self.input).map(|()| Phase::Coded),
             _ => Err(Error::malformed("a block is of no known type")),
         }
     }
 
-    fn after_block(&self) -> Stage {
-        if self.is_last_block { Stage::Checksum } else { Stage::BlockHeader }
+    fn after_block(&self) -> Phase {
+        if self.is_last_block { Phase::Checksum } else { Phase::BlockHeader }
     }
 
-    fn copy_stored(&mut self, left: usize, target: usize) -> Stage {
+    fn copy_stored(&mut self, left: usize, target: usize) -> Phase {
         let bytes = self.input.bytes(left.min(target - self.filled));
         let count = bytes.len();
         self.window[self.filled..][..count].copy_from_slice(bytes);
         self.filled += count;
         match count {
             _ if count == left => self.after_block(),
-            0 => Stage::CutShort,
-            _ => Stage::Stored { left: left - count },
+            0 => Phase::CutShort,
+            _ => Phase::Stored { left: left - count },
         }
     }
 
-    fn test_checksum(&mut self) -> Result<Stage> {
+    fn test_checksum(&mut self) -> Result<Phase> {
         self.sum_bytes();
         self.input.skip_to_byte();
         let stored = (self.input.bits(32) as u32).swap_bytes();
         if !fuzzable::checksum_holds(self.checksum.value(), stored) {
             return Err(Error::malformed("the Adler-32 checksum does not match the data"));
         }
-        Ok(Stage::Ended)
+        Ok(Phase::Ended)
     }
 }

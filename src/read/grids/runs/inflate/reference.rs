@@ -2,7 +2,7 @@
 
 use flate2::{Decompress, FlushDecompress, Status};
 
-use super::{Inflater, Stage};
+use super::{Inflater, Phase};
 use crate::read::grids::runs::Decompressor;
 
 /// What the library makes of a stream, if it finds it whole and sound.
@@ -45,7 +45,7 @@ pub(crate) fn fuzz(bytes: &[u8]) -> bool {
         out.extend(&inflater.window[inflater.taken..inflater.filled]);
         inflater.taken = inflater.filled;
         if decoded.is_err() || inflater.is_over() {
-            let reached_checksum = matches!(inflater.stage, Stage::Checksum | Stage::Ended);
+            let reached_checksum = matches!(inflater.stage, Phase::Checksum | Phase::Ended);
             break reached_checksum;
         }
     };

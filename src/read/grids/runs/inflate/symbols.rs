@@ -1,7 +1,7 @@
 //! The inner loop: the literals and matches of a coded block.
 
 use super::codes::BlockCodes;
-use super::{Inflater, Stage};
+use super::{Inflater, Phase};
 use crate::read::grids::runs::cut::WIDEST_UNIT;
 use crate::read::grids::runs::no_code;
 use crate::read::grids::runs::stretch::{Repeat, SHORTEST_REPEAT, write_run};
@@ -59,7 +59,7 @@ impl Inflater {
     /// literals and the code after those, or a match with all its extra bits. A turn starts before
     /// `target`, and ends within a match of it, which the slack has room for.
     #[inline(always)]
-    pub(super) fn decode_symbols(&mut self, target: usize) -> Result<Stage> {
+    pub(super) fn decode_symbols(&mut self, target: usize) -> Result<Phase> {
         let after_block = self.after_block();
         let BlockCodes { main, distances } = &*self.codes;
         let window = &mut self.window[..];
@@ -69,7 +69,7 @@ impl Inflater {
         let mut symbol = main.short(bits.word);
         let outcome = loop {
             if filled >= target || bits.position >= limit {
-                break Ok(Stage::Coded);
+                break Ok(Phase::Coded);
             }
             if symbol.is_literal() {
                 for _ in 0..3 {

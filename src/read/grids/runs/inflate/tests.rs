@@ -22,7 +22,7 @@ fn ours(
     }
     out.extend(inflater.take(inflater.filled - inflater.taken)?.bytes);
     inflater.finish(0)?;
-    assert!(inflater.stage == Stage::Ended);
+    assert!(inflater.stage == Phase::Ended);
     Ok(out)
 }
 
