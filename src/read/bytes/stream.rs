@@ -67,6 +67,7 @@ impl Input {
     }
 
     /// A copy of the bytes, for a library that reads only files.
+    #[cfg(feature = "parquet")]
     pub(crate) fn to_file(&self) -> Result<File> {
         let mut file = temporary_file()?;
         std::io::copy(&mut self.reader(), &mut file)?;

@@ -5,6 +5,7 @@ mod interlace;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
 use std::io::BufReader;
 
 use crate::grid::samples::{Labeller, Pixel, SampleKind, SampleType};
@@ -17,6 +18,12 @@ use crate::read::grids::{GridItem, GridItems, PendingGrid};
 use crate::{Error, Result};
 use chunks::{Chunks, Colour, Extras, Header};
 use interlace::{Pass, weave_cells, weave_labels};
+
+/// Up to this size, setting up an inflater's tables and buffers is a good part of the work, so a
+/// thread keeps its last one.
+const SMALL_FILE_BYTES: usize = 16 << 10;
+
+thread_local!(static SPARE_INFLATER: Cell<Option<Inflater>> = const { Cell::new(None) });
 
 /// The most that Deflate can expand a byte to.
 const MAX_EXPANSION: u64 = 1032;
@@ -53,11 +60,16 @@ fn decode(
     let classifier = reading.classifier(&pixel, &tones)?;
     let scanline = Scanline::new(classifier, &pixel, header.depth).labelled(labeller);
 
-    let mut inflater = Inflater::default();
+    let mut inflater = SPARE_INFLATER.take().unwrap_or_default();
     inflater.start(Box::new(BufReader::new(chunks)));
     let mut pixels = Pixels { input, header, scanline: &scanline, inflater };
     let grid = if header.is_interlaced { pixels.interlaced() } else { pixels.pass(Pass::WHOLE) }?;
     pixels.finish().map_err(|error| error.at("after the last row"))?;
+    if input.len() <= SMALL_FILE_BYTES && grid.cols() <= SMALL_FILE_BYTES {
+        // It must not keep the file open.
+        pixels.inflater.start(Box::new(std::io::empty()));
+        SPARE_INFLATER.set(Some(pixels.inflater));
+    }
 
     let mut rule = reading.describe(&pixel);
     if !pixel.hidden.is_empty() {
