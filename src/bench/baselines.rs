@@ -5,19 +5,16 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::WINDOW;
+use super::cases::WINDOW;
 use crate::Result;
 use crate::batch::{GridOptions, Job, Summary};
 use crate::grid::Bitmap;
 use crate::read::find::{Entry, Wanted};
 use crate::read::{GameFile, GameOptions, GridFile, Inputs, OpenFile};
 use crate::solve::fit::{self, Query};
-use crate::solve::rect;
-use crate::solve::rect::Limits;
-use crate::solve::referee;
+use crate::solve::rect::{self, Limits};
 use crate::solve::regions::{self, Each};
-use crate::solve::square;
-use crate::solve::{chess, circle};
+use crate::solve::{chess, circle, forced, referee, square};
 use crate::support::control::FileProgress;
 use crate::support::parallel::in_order;
 
@@ -26,6 +23,9 @@ const SAMPLE_CELLS: usize = 1 << 27;
 /// For those that look at many cells for each cell, or keep something for each.
 const SMALL_SAMPLE_CELLS: usize = 1 << 22;
 const SAMPLE_GAMES: u64 = 50_000;
+/// The plain search for forced wins could take years, so it also stops after so many positions.
+const SAMPLE_SEARCHES: u64 = 200;
+const POSITIONS_A_SEARCH: usize = 200;
 const READ_BYTES: usize = 4 << 20;
 
 /// Seconds spent, and the cells or games that they were spent on, out of how many.
@@ -36,16 +36,25 @@ struct Timed {
     all: f64,
 }
 
-/// The files that the job solves, and the seconds that its reference would take over them.
-pub(super) fn reference(job: &Job, inputs: &Inputs, summary: Summary) -> Result<(Vec<Entry>, f64)> {
-    let of_games = matches!(job, Job::Omok(_));
+pub(super) struct Baseline {
+    /// The files that the job solves.
+    pub(super) files: Vec<Entry>,
+    /// How many cells or games they hold, and which of the two.
+    pub(super) units: f64,
+    pub(super) unit: &'static str,
+    /// What the reference would take over them.
+    pub(super) seconds: f64,
+}
+
+pub(super) fn reference(job: &Job, inputs: &Inputs, summary: Summary) -> Result<Baseline> {
+    let of_games = matches!(job, Job::Omok(_) | Job::Forced(_));
     let mut own = Vec::new();
     let mut sample = Timed::default();
     let mut started = Instant::now();
     for (entry, file) in inputs.open_each(inputs.list(Wanted::ANYTHING)?, Wanted::ANYTHING) {
         // A file that cannot be read is no part of the sample.
         let sampled = match file {
-            Ok(OpenFile::Games(file)) if of_games => Some(sample.games(&file, started)),
+            Ok(OpenFile::Games(file)) if of_games => Some(sample.games(job, &file, started)),
             Ok(OpenFile::Grids(file)) if !of_games => Some(sample.grids(job, &file, started)),
             _ => None,
         };
@@ -53,25 +62,32 @@ pub(super) fn reference(job: &Job, inputs: &Inputs, summary: Summary) -> Result<
         inputs.control.check()?;
         started = Instant::now();
     }
-    let all = if of_games { summary.items as f64 } else { sample.all };
-    Ok((own, sample.seconds * all / sample.taken))
+    let (units, unit) =
+        if of_games { (summary.items as f64, "games") } else { (sample.all, "cells") };
+    Ok(Baseline { files: own, units, unit, seconds: sample.seconds * units / sample.taken })
 }
 
 impl Timed {
-    fn games(&mut self, file: &GameFile, started: Instant) -> Result<()> {
-        if self.taken >= SAMPLE_GAMES as f64 {
+    fn games(&mut self, job: &Job, file: &GameFile, started: Instant) -> Result<()> {
+        let is_search = matches!(job, Job::Forced(_));
+        let wanted = if is_search { SAMPLE_SEARCHES } else { SAMPLE_GAMES } as f64;
+        if self.taken >= wanted {
             return Ok(());
         }
         for round in file.rounds(&GameOptions::default())? {
             for game in round?.iter().flat_map(|games| games.iter()).flatten() {
-                black_box(referee::reference::replay(
-                    game.moves,
-                    game.header.rule.unwrap_or_default(),
-                    game.header.size.into(),
-                )?);
+                let (rule, size) = (game.header.rule.unwrap_or_default(), game.header.size.into());
+                if !is_search {
+                    black_box(referee::reference::replay(game.moves, rule, size)?);
+                } else if self.taken < wanted {
+                    let search = forced::reference::length_within;
+                    black_box(search(game.moves, rule, size, POSITIONS_A_SEARCH)?);
+                } else {
+                    break;
+                }
                 self.taken += 1.0;
             }
-            if self.taken >= SAMPLE_GAMES as f64 {
+            if self.taken >= wanted {
                 break;
             }
         }

@@ -6,28 +6,36 @@ use std::path::{Path, PathBuf};
 use super::Status;
 use super::console::{ConsoleArgs, say};
 use super::table::{ANSWERS, OutputArgs};
-use crate::batch::{Control, Io, thread_pool};
-use crate::bench::{self, Bench, plot};
+use crate::batch::{Control, Format, Io, thread_pool};
+use crate::bench::compare::Comparison;
+use crate::bench::saved::Saved;
+use crate::bench::{Bench, plot, table};
 use crate::read::Inputs;
 use crate::read::bytes::extension;
 use crate::read::find::Wanted;
-use crate::support::simd;
+use crate::support::escape::printable;
 use crate::write::output::Output;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
+seconds is the best run, and spread how much longer the worst took, as a share of that.
 vs_reference is how many times faster than the plain one-thread solver a job is.
 vs_read is how many times longer than a plain parallel read of its files it takes.
+With --compare, NAME_speed is how many times as fast as in the first table a job ran.
 
 Examples:
-  gridmill bench --plot scaling.svg
-  gridmill bench masks/ games.omk -j 16 -o bench.csv")]
+  gridmill bench -o laptop.csv --plot scaling.svg
+  gridmill bench masks/ games.omk -j 16
+  gridmill bench --compare laptop.csv server.csv --plot both.svg")]
 pub(super) struct Args {
-    /// Your own files or directories [default: generated inputs, 450 MB in TMPDIR]
+    /// Your own files or directories [default: generated inputs, 650 MB in TMPDIR]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Also draw throughput and speed-up against threads
+    /// Measure nothing, and set these saved tables side by side
+    #[arg(long, value_name = "TABLE", num_args = 1.., conflicts_with = "paths")]
+    compare: Vec<PathBuf>,
+    /// Also draw each job's throughput against threads
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
     /// How large files are read
@@ -41,8 +49,33 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        self.output.format().check(&bench::schema())?;
+        self.output.format().check(&table::schema())?;
         self.output.check_name(&self.paths)?;
+        if self.plot.as_deref().is_some_and(|path| path.is_file() && extension(path) != "svg") {
+            return Err(Error::usage("--plot writes SVG, and would replace another kind of file"));
+        }
+        let mut output = Output::create(self.output.path())?;
+        let picture = self.plot.as_deref().map(Output::create).transpose()?;
+        let tables = if self.compare.is_empty() {
+            vec![self.measure(&mut output, picture.as_ref(), control)?]
+        } else {
+            [&output].into_iter().chain(&picture).try_for_each(|out| out.spare(&self.compare))?;
+            self.compare(&mut output)?
+        };
+        output.commit()?;
+        if let Some(mut picture) = picture {
+            picture.write_all(plot::svg(&tables).as_bytes())?;
+            picture.commit()?;
+        }
+        Ok(Status::Success)
+    }
+
+    fn measure(
+        &self,
+        output: &mut Output,
+        picture: Option<&Output>,
+        control: &Control,
+    ) -> Result<Saved> {
         if self
             .paths
             .iter()
@@ -52,34 +85,39 @@ impl Args {
                 "every PATH must be a file or directory, since it is read many times",
             ));
         }
-        if self.plot.as_deref().is_some_and(|path| path.is_file() && extension(path) != "svg") {
-            return Err(Error::usage("--plot writes SVG, and would replace another kind of file"));
-        }
         let pool = thread_pool(self.console.threads)?;
-        let mut output = Output::create(self.output.path())?;
-        let picture = self.plot.as_deref().map(Output::create).transpose()?;
         let inputs = Inputs { io: self.io, control: control.clone(), ..Inputs::new(&self.paths) };
-        let outputs = [&output].into_iter().chain(&picture);
+        let outputs = [&*output].into_iter().chain(picture);
         pool.install(|| inputs.list_apart_from(Wanted::ANYTHING, outputs))?;
-        let bench = Bench {
-            paths: &self.paths,
-            most_threads: pool.current_num_threads(),
-            io: self.io,
-            control,
-        };
-        let measurements = bench.run(&|step| {
-            if self.console.shows_progress() {
-                say(step)
-            }
-        })?;
-        if let Some(mut picture) = picture {
-            let machine = format!("{}, {}", bench::cpu(), simd::instruction_set());
-            picture.write_all(plot::svg(&measurements, &machine).as_bytes())?;
-            picture.commit()?;
-        }
+        let most_threads = pool.current_num_threads();
+        let measured =
+            Bench { paths: &self.paths, most_threads, io: self.io, control }.run(&|step| {
+                if self.console.shows_progress() {
+                    say(step)
+                }
+            })?;
+        measured.machine.warning().into_iter().for_each(warn);
         let terminal = output.is_terminal();
-        bench::write_table(&measurements, self.output.format(), &mut output, terminal)?;
-        output.commit()?;
-        Ok(Status::Success)
+        measured.write_table(self.output.format(), output, terminal)?;
+        Ok(measured.saved())
     }
+
+    fn compare(&self, output: &mut Output) -> Result<Vec<Saved>> {
+        let tables: Result<_> = self.compare.iter().map(|path| Saved::read(path)).collect();
+        let (comparison, format) = (Comparison::new(tables?), self.output.format());
+        if format == Format::Table {
+            comparison.legend().try_for_each(|line| writeln!(output, "{line}"))?;
+            writeln!(output)?;
+        } else if !self.console.quiet {
+            comparison.legend().for_each(|line| say(&line));
+        }
+        comparison.warnings().for_each(warn);
+        let terminal = output.is_terminal();
+        comparison.write_table(format, output, terminal)?;
+        Ok(comparison.tables)
+    }
+}
+
+fn warn(warning: String) {
+    say(&format!("gridmill: warning: {}", printable(&warning)));
 }

@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::Status;
+use super::console::counted;
+use super::run::USUAL_JOBS;
 use crate::Result;
 use crate::batch::Control;
 use crate::generate::check::{Checked, check};
@@ -25,7 +27,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        let jobs = check(&self.dataset, &self.results, control)?;
+        let required: Vec<_> = USUAL_JOBS.split(',').collect();
+        let jobs = check(&self.dataset, &self.results, &required, control)?;
         let total =
             |count: fn(&Checked) -> u64| jobs.iter().map(|(_, job)| count(job)).sum::<u64>();
         let right = total(|job| job.right);
@@ -35,6 +38,11 @@ impl Args {
             job.faults.iter().for_each(|fault| {
                 report += &format!("{}\n", printable(&format!("{name}: {fault}")))
             });
+            if job.unasked > 0 {
+                let answers = counted(job.unasked, "answer");
+                let line = format!("{name}: there is no table, which leaves {answers} unchecked");
+                report += &format!("{}\n", printable(&line));
+            }
         }
         let all = right + wrong + missing;
         report += &format!("{right} of {all} answers right, {wrong} wrong, {missing} missing\n");

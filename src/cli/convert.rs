@@ -27,6 +27,11 @@ pub(super) enum Target {
     /// A text grid, or judge text
     #[value(alias = "text", alias = "judge")]
     Txt,
+    /// Greyscale PNG, of one grid
+    Png,
+    /// Tiled GeoTIFF, a page for each grid
+    #[value(alias = "tiff", alias = "geotiff")]
+    Tif,
     /// gridmill's packed games
     Omk,
     /// An SGF collection
@@ -40,13 +45,13 @@ pub(super) enum Target {
 
 impl Target {
     pub(super) fn of_path(path: &Path) -> Result<Self> {
-        let known = "pbm, npy, txt, omk, sgf, psq or moves";
+        let known = "pbm, npy, txt, png, tif, omk, sgf, psq or moves";
         Self::from_str(&extension(&uncompressed_name(path)), false)
             .map_err(|_| Error::usage(format!("the output needs --to or an extension: {known}")))
     }
 
     pub(super) fn is_binary(self) -> bool {
-        matches!(self, Self::Pbm | Self::Npy | Self::Omk)
+        matches!(self, Self::Pbm | Self::Npy | Self::Png | Self::Tif | Self::Omk)
     }
 
     pub(super) fn for_grids(self) -> Result<GridEncoding> {
@@ -54,7 +59,9 @@ impl Target {
             Self::Pbm => Ok(GridEncoding::Pbm),
             Self::Npy => Ok(GridEncoding::Npy),
             Self::Txt => Ok(GridEncoding::Text),
-            _ => Err(Error::usage("grids can be written as pbm, npy or txt")),
+            Self::Png => Ok(GridEncoding::Png),
+            Self::Tif => Ok(GridEncoding::Tiff),
+            _ => Err(Error::usage("grids can be written as pbm, npy, txt, png or tif")),
         }
     }
 
@@ -77,7 +84,7 @@ pub(super) fn target_parser(of_games: bool) -> impl TypedValueParser<Value = Tar
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  gridmill convert dem.tif --threshold 100 -o high.pbm
+  gridmill convert dem.tif --threshold 100 -o high.tif
   gridmill convert tournament.zip archive/ --unique -o games.omk
   gridmill convert games.zip --select won.parquet -o won.sgf
   gridmill convert games.sgf --to psq -o games          a directory of .psq files")]

@@ -15,6 +15,8 @@ use crate::batch::several::write_folder;
 use crate::batch::{Control, Format, Job};
 use crate::support::escape::{path_label, printable};
 
+pub(super) const USUAL_JOBS: &str = "square,chess,omok";
+
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -27,7 +29,7 @@ pub(super) struct Args {
         long,
         value_name = "JOB[,JOB...]",
         value_delimiter = ',',
-        default_value = "square,chess,omok",
+        default_value = USUAL_JOBS,
         value_parser = PossibleValuesParser::new(Job::plain_names()),
         ignore_case = true
     )]

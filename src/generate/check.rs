@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value as Json};
 use walkdir::WalkDir;
 
-use super::dataset::ANSWERS;
+use super::answers::ANSWERS;
 use crate::batch::{Control, Format, Row, Value};
 use crate::job::widest_schemas;
 use crate::read::bytes::uncompressed_name;
@@ -25,10 +25,13 @@ pub(crate) struct Checked {
     pub(crate) right: u64,
     pub(crate) wrong: u64,
     pub(crate) missing: u64,
+    /// Answers that were passed over, because their job was not run.
+    pub(crate) unasked: u64,
     pub(crate) faults: Vec<String>,
 }
 
-/// Where one file's answers for one job lie. They are consecutive lines, by item.
+/// Where one file's answers for one job lie. They follow one another by item, among those of
+/// other jobs.
 struct AnswerSpan {
     listing: usize,
     offset: u64,
@@ -43,9 +46,11 @@ struct AnswerIndex {
 }
 
 /// Checks each job that has answers below `dataset` against its table in the folder `results`.
+/// Only the `required` jobs must have one, unless none has.
 pub(crate) fn check(
     dataset: &Path,
     results: &Path,
+    required: &[&str],
     control: &Control,
 ) -> Result<Vec<(String, Checked)>> {
     let answers = AnswerIndex::below(dataset, control)?;
@@ -53,19 +58,21 @@ pub(crate) fn check(
         return Err(Error::usage(format!("there is no {ANSWERS} below it")).in_file(dataset));
     }
     let folder = dataset.canonicalize()?;
+    let tables: Result<Vec<_>> = answers.spans.keys().map(|job| tables_of(job, results)).collect();
+    let tables = tables?;
+    let has_any_table = tables.iter().any(|own| !own.is_empty());
     let mut jobs = Vec::new();
-    for (job, spans) in &answers.spans {
+    for ((job, spans), tables) in answers.spans.iter().zip(tables) {
         let mut checked = Checked::default();
-        let tables = tables_of(job, results)?;
-        if tables.is_empty() {
-            let results = path_label(results);
-            checked
-                .faults
-                .push(format!("{results} has no {job} table; `run --jobs {job}` writes it"));
-            checked.missing = spans.values().map(|span| span.count).sum();
+        let count = spans.values().map(|span| span.count).sum();
+        if tables.is_empty() && has_any_table && !required.contains(&job.as_str()) {
+            checked.unasked = count;
+        } else if tables.is_empty() {
+            checked.faults.push(format!("{} has no {job} table", path_label(results)));
+            checked.missing = count;
         }
         for table in tables {
-            let found = answers.compare(spans, &table, &folder, control);
+            let found = answers.compare(job, spans, &table, &folder, control);
             let mut found = found.map_err(|error| error.in_file(&table))?;
             checked.right += found.right;
             checked.wrong += found.wrong;
@@ -138,6 +145,7 @@ impl AnswerIndex {
     /// and the one that is most like the name of `folder` counts.
     fn compare(
         &self,
+        job: &str,
         spans: &BTreeMap<String, AnswerSpan>,
         table: &Path,
         folder: &Path,
@@ -161,7 +169,7 @@ impl AnswerIndex {
             }
             if row.int("rank").is_none_or(|rank| rank == 1) {
                 for (root, answers) in &mut readings {
-                    answers.compare(row, by_root.entry(root.clone()).or_default())?;
+                    answers.compare(job, row, by_root.entry(root.clone()).or_default())?;
                 }
             }
         }
@@ -210,9 +218,9 @@ struct FileAnswers {
 }
 
 impl FileAnswers {
-    fn compare(&mut self, row: Row<'_>, checked: &mut Checked) -> Result<()> {
+    fn compare(&mut self, job: &str, row: Row<'_>, checked: &mut Checked) -> Result<()> {
         let item = row.int("item").unwrap_or_default();
-        let differences = match self.advance_to(item)? {
+        let differences = match self.advance_to(job, item)? {
             Some(answer) => differences(&answer, row),
             None => vec!["it has a row too many".into()],
         };
@@ -229,11 +237,14 @@ impl FileAnswers {
     }
 
     /// The answer for an item, passing over those of items that have no row.
-    fn advance_to(&mut self, item: i64) -> Result<Option<Map<String, Json>>> {
+    fn advance_to(&mut self, job: &str, item: i64) -> Result<Option<Map<String, Json>>> {
         while self.left > 0 {
             let mut line = String::new();
             self.lines.read_line(&mut line)?;
             let answer = parse_answer(&line)?;
+            if answer.get("job").and_then(Json::as_str) != Some(job) {
+                continue;
+            }
             let own = answer.get("item").and_then(Json::as_i64).unwrap_or_default();
             if own > item {
                 self.lines.seek_relative(-(line.len() as i64))?;

@@ -31,7 +31,7 @@ pub use bitmap::Bitmap;
 pub use cell_rule::{CellRule, CellTest, Number};
 pub(crate) use label_runs::LabelRuns;
 pub(crate) use packed::Packed;
-use pieces::Pieces;
+pub(crate) use pieces::Pieces;
 pub use rgb::Rgb;
 pub use samples::{Layout, Sample};
 pub(crate) use set_runs::SetRuns;
@@ -235,7 +235,7 @@ impl<'a> Grid<'a> {
 
     /// Cuts the grid into pieces of about `size` packed bytes.
     pub(crate) fn pieces(&self, size: usize) -> Pieces {
-        Pieces::new(self, size)
+        Pieces::new(self.rows, self.row_bytes(), size, self.source.rows_per_fill(self.row_bytes()))
     }
 
     /// How many whole rows to take at a time in a pass down the grid.

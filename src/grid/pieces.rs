@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Grid;
-
 /// Blocks of whole rows or, when one row is too long, parts of single rows.
 #[derive(Clone, Copy)]
 pub(crate) struct Pieces {
@@ -17,9 +15,9 @@ pub(crate) struct Pieces {
 }
 
 impl Pieces {
-    pub(super) fn new(grid: &Grid<'_>, size: usize) -> Self {
-        let (rows, row_bytes) = (grid.rows(), grid.row_bytes());
-        let worth = grid.source().rows_per_fill(row_bytes).max(1);
+    /// Of about `size` bytes, but of no fewer rows than are `worth` fetching together.
+    pub(crate) fn new(rows: usize, row_bytes: usize, size: usize, worth: usize) -> Self {
+        let worth = worth.max(1);
         let size = if worth > 1 { size.max(row_bytes) } else { size };
         let height = (size / row_bytes.max(1)).max(worth);
         Self { rows, row_bytes, size, height, across: row_bytes.div_ceil(size) }

@@ -26,6 +26,7 @@
 //! later must do likewise. With [`Io::Read`] nothing is mapped and no handler is installed.
 
 pub(crate) mod bytes;
+pub(crate) mod columns;
 pub(crate) mod find;
 pub(crate) mod format;
 pub(crate) mod games;

@@ -51,12 +51,30 @@ fn wrong_missing_and_doubled_rows_fail() {
 }
 
 #[test]
-fn gen_names_the_flag_that_is_at_fault() {
-    let said =
-        |flags: &str| Sandbox::new().run(&format!("gen grid -o a.pbm {flags}")).exits(2).stderr;
+fn a_job_that_run_leaves_out_by_default_is_checked_once_it_has_a_table() {
+    let sandbox = Sandbox::new();
+    sandbox.run("gen grid --pattern disc --size 50 --answers square,rect -o data/a.pbm").exits(0);
+    sandbox.run("run data -o r").exits(0);
+    assert!(sandbox.run("check data r").exits(0).stdout.contains("rect"));
+    sandbox.run("rect data --invert -o r/rect.csv").exits(0);
+    assert!(sandbox.run("check data r").exits(3).stdout.contains("1 wrong"));
+}
+
+#[test]
+fn the_small_suite_has_right_answers_for_every_job() {
+    let sandbox = Sandbox::new();
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/suite.sh");
+    let ran = sandbox.shell(&format!("GRIDMILL=$G {script} small suite results")).exits(0);
     assert!(
-        said("--size 9 --side 10").contains("--side")
-            && !said("--size 9 --side 10").contains("--density")
+        ran.stdout.ends_with(
+            " answers right, 0 wrong, 0 missing
+"
+        ),
+        "{ran:?}"
     );
-    assert!(said("--density 2").contains("--density") && !said("--density 2").contains("--side"));
+    let answers = sandbox.shell("cat $(find suite -name answers.jsonl)").stdout;
+    for job in ["square", "rect", "circle", "fit", "info", "chess", "omok", "forced"] {
+        assert!(answers.contains(&format!("\"job\":\"{job}\"")), "{job}");
+        assert!(sandbox.path(format!("results/{job}.csv")).exists(), "{job}");
+    }
 }

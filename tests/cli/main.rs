@@ -2,12 +2,14 @@
 
 mod answers;
 mod archive;
+mod benching;
 mod checking;
 mod choosing;
 mod compressed;
 mod game_records;
 mod games;
 mod games_written;
+mod generating;
 mod grid_formats;
 mod grid_formats_limits;
 mod grid_formats_pitfalls;

@@ -1,54 +1,6 @@
-//! `gen`, `convert`, `show`, `bench` and the manual.
-
-use std::collections::BTreeMap;
-
-use serde_json::Value;
+//! `convert`, `show` and the help.
 
 use crate::support::Sandbox;
-
-#[test]
-fn generated_files_do_not_depend_on_threads_and_have_their_answers() {
-    let sandbox = Sandbox::new();
-    let recipes = [
-        ("square", "grid --pattern planted --size 900x1100 --count 2", "a.pbm"),
-        ("square", "grid --pattern disc --size 70x50 --count 3", "b.npy"),
-        ("square", "grid --pattern walls --period 9 --size 30", "c.txt"),
-        ("chess", "chess --size 31x40 --count 5", "d.pbm"),
-        ("chess", "chess --kind flipped --size 9", "e.txt"),
-        ("omok", "omok --count 5000", "f.omk"),
-        ("omok", "omok --count 40", "g.txt"),
-    ];
-    let mut solved = BTreeMap::new();
-    for (job, recipe, name) in recipes {
-        let generate = |flags: &str| {
-            sandbox.run(&format!("gen {recipe} {flags} -o {name}")).exits(0);
-            sandbox.read(name)
-        };
-        let other_seed = generate("--seed 2");
-        assert!(generate("-j 1") == generate("-j 3"), "{recipe}");
-        assert_eq!(
-            sandbox.read(name) == other_seed,
-            recipe.contains("disc") || recipe.contains("walls")
-        );
-        for line in sandbox.run(&format!("{job} {name} --format jsonl")).exits(0).stdout.lines() {
-            let mut row: Value = serde_json::from_str(line).unwrap();
-            row["job"] = job.into();
-            solved.insert(format!("{} {}", row["path"], row["item"]), row);
-        }
-    }
-    for line in sandbox.text("answers.jsonl").lines() {
-        let answer: Value = serde_json::from_str(line).unwrap();
-        let row = solved
-            .remove(&format!("{} {}", answer["path"], answer["item"]))
-            .expect("one answer an item");
-        answer
-            .as_object()
-            .unwrap()
-            .iter()
-            .for_each(|(name, value)| assert_eq!(&row[name], value, "{line}"));
-    }
-    assert!(solved.is_empty());
-}
 
 #[test]
 fn converted_files_give_the_same_answers() {
@@ -56,7 +8,7 @@ fn converted_files_give_the_same_answers() {
     sandbox.run("gen grid --pattern blobs --period 20 --size 50x77 -o grid.pbm").exits(0);
     sandbox.run("gen omok --count 300 -o games.omk").exits(0);
     let chains = [
-        ("square --count", "side,top,left,squares", "grid.pbm a.npy a.txt a.pbm"),
+        ("square --count", "side,top,left,squares", "grid.pbm a.npy a.png a.txt a.tif a.pbm"),
         ("omok --size 19", "moves,ply,reason", "games.omk b.sgf b.txt b.moves b.omk"),
     ];
     for (job, columns, chain) in chains {
@@ -70,6 +22,31 @@ fn converted_files_give_the_same_answers() {
 }
 
 #[test]
+fn png_and_tiff_keep_the_place_on_the_map() {
+    let sandbox = Sandbox::new();
+    let examples = concat!(env!("CARGO_MANIFEST_DIR"), "/datasets/grids");
+    sandbox.shell(&format!("cp '{examples}'/{{island.tif,office.*}} .")).exits(0);
+    sandbox
+        .write("hills.asc", "ncols 2\nnrows 2\nxllcorner 5\nyllcorner 7\ncellsize 3\n1 1\n0 1\n");
+    let outline = |file: &str| {
+        let table = sandbox.run(&format!("rect {file} --format geojson")).exits(0).stdout;
+        let table: serde_json::Value = serde_json::from_str(&table).unwrap();
+        table["features"][0]["geometry"].clone()
+    };
+    for source in ["island.tif", "office.yaml", "hills.asc"] {
+        assert!(outline(source).is_object());
+        for copy in ["a.tif", "b.png"] {
+            let ran = sandbox.run(&format!("convert {source} -o {copy}")).exits(0);
+            assert!(!ran.stderr.contains("warning"), "{ran:?}");
+            assert_eq!(outline(copy), outline(source), "{source} as {copy}");
+        }
+    }
+    let said = |arguments: &str| sandbox.run(&format!("convert {arguments}")).exits(0).stderr;
+    assert!(said("island.tif -o c.pbm").contains("does not keep map coordinates"));
+    assert!(said("c.pbm -o b.png").contains("b.png.aux.xml was there before"));
+}
+
+#[test]
 fn convert_refuses_what_it_cannot_read_or_hold() {
     let sandbox = Sandbox::new();
     sandbox
@@ -79,7 +56,7 @@ fn convert_refuses_what_it_cannot_read_or_hold() {
     let cases = [
         ("grid.txt -o o.omk", 2),
         ("games.txt -o o.pbm", 2),
-        ("grid.txt -o o.png", 2),
+        ("grid.txt -o o.jpg", 2),
         ("games.txt -o o.txt", 2),
         ("grid.txt bad.pbm -o o.pbm", 1),
     ];
@@ -114,16 +91,6 @@ fn show_draws_grids_as_png_and_games_as_svg_or_text() {
     for wrong in ["games.txt --item 2", "games.txt -o b.png", "grid.txt -o b.svg"] {
         sandbox.run(&format!("show {wrong}")).exits(2);
     }
-}
-
-#[test]
-fn bench_measures_the_jobs_that_have_inputs_at_each_thread_count() {
-    let sandbox = Sandbox::new();
-    sandbox.write("games.txt", "h8 h9\n");
-    let ran = sandbox.run("bench games.txt -j 3 --plot plot.svg").exits(0);
-    assert_eq!(ran.columns("job,threads,items,bytes"), ["omok,1,1,6", "omok,2,1,6", "omok,3,1,6"]);
-    assert!(ran.rows().iter().all(|row| row.values().all(|value| !value.is_empty())));
-    assert_eq!(sandbox.text("plot.svg").matches("<polyline").count(), 2);
 }
 
 #[test]

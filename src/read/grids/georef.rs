@@ -1,5 +1,7 @@
 //! Where a grid lies on a map.
 
+use std::sync::Arc;
+
 use crate::{Error, Result};
 
 /// Two grids lie in one place if their corners are this close, in cells.
@@ -18,6 +20,18 @@ pub struct Georef {
     /// The step in x and y from one row to the next.
     pub(super) per_row: [f64; 2],
     pub(super) crs: Option<String>,
+    /// The system as a GeoTIFF stated it, which may be more than `crs` can express.
+    pub(super) geo_keys: Option<Arc<GeoKeyTags>>,
+}
+
+/// The three tags that hold GeoTIFF's keys.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct GeoKeyTags {
+    /// After a header, each key is its number, the tag of its value (0: here), a count and the
+    /// value or its index.
+    pub(crate) entries: Vec<u16>,
+    pub(crate) doubles: Vec<f64>,
+    pub(crate) texts: Vec<u8>,
 }
 
 impl Georef {
@@ -30,7 +44,29 @@ impl Georef {
             per_col: [x_per_col, y_per_col],
             per_row: [x_per_row, y_per_row],
             crs: Some(crs.unwrap_or_else(|| UNNAMED.to_owned())),
+            geo_keys: None,
         })
+    }
+
+    /// Square cells with north up, in the projected system that has this EPSG code.
+    pub(crate) fn projected(code: u16, origin: [f64; 2], cell_side: f64) -> Self {
+        // The version and count, a projected model, cells that are areas, and the code.
+        let entries = [[1, 1, 0, 3], [1024, 0, 1, 1], [1025, 0, 1, 1], [3072, 0, 1, code]].concat();
+        Self {
+            origin,
+            per_col: [cell_side, 0.0],
+            per_row: [0.0, -cell_side],
+            crs: Some(format!("urn:ogc:def:crs:EPSG::{code}")),
+            geo_keys: Some(Arc::new(GeoKeyTags { entries, doubles: vec![], texts: vec![] })),
+        }
+    }
+
+    pub(crate) fn geo_keys(&self) -> Option<&GeoKeyTags> {
+        self.geo_keys.as_deref()
+    }
+
+    pub(crate) fn names_its_system(&self) -> bool {
+        self.crs() != Some(UNNAMED)
     }
 
     /// The x and y of a cell's top-left corner, as the grid is stored. One row or column past the

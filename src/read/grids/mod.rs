@@ -29,6 +29,7 @@ pub(crate) use choose::chosen;
 pub use choose::{CellBox, MapBox, Point};
 pub use formats::Raw;
 pub(crate) use formats::{FORMATS, GridFormat, RAW, best_guess, detect};
+pub(crate) use georef::GeoKeyTags;
 pub use georef::Georef;
 pub(crate) use item::{GridItem, GridItems, PendingGrid};
 pub use options::GridOptions;

@@ -2,7 +2,6 @@ use super::*;
 use crate::grid::{Bitmap, CellRule, CellTest};
 use crate::read::bytes::Input;
 use crate::support::random::Random;
-use crate::write::grids::GridEncoding;
 use crate::{ErrorKind, Result};
 
 /// The grids of a file, in the format that it seems to have.
@@ -254,17 +253,4 @@ fn damaged_files_never_panic() {
         }
     }
     assert!(refused > 5000);
-}
-
-#[test]
-fn what_is_written_reads_back() {
-    let mut random = Random::new(7);
-    for (rows, cols) in [(1, 1), (2, 1), (3, 2), (9, 8), (70, 67), (2, 530_001)] {
-        let bitmap = Bitmap::from_fn(rows, cols, |row, _| row == 0 || random.chance(0.5));
-        for encoding in [GridEncoding::Pbm, GridEncoding::Npy, GridEncoding::Text] {
-            let mut bytes = encoding.header(rows, cols);
-            encoding.write_rows(&bitmap.grid(), &mut bytes).unwrap();
-            assert!(plainly(bytes) == digits(&bitmap.grid()), "{encoding:?} {rows}x{cols}");
-        }
-    }
 }

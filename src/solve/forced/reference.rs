@@ -16,8 +16,18 @@ use crate::solve::referee::reference::{PlainBoard, replay};
 ///
 /// If the size or the number of moves is out of range.
 pub fn length(moves: &[Move], rule: Rule, size: usize) -> Result<Option<usize>> {
+    length_within(moves, rule, size, usize::MAX)
+}
+
+/// As [`length`], but it visits only so many positions. If they run out, the answer means nothing.
+pub(crate) fn length_within(
+    moves: &[Move],
+    rule: Rule,
+    size: usize,
+    allowance: usize,
+) -> Result<Option<usize>> {
     let undecided = replay(moves, rule, size)?.ply.map_or(moves.len(), |ply| ply - 1);
-    Ok(PlainSearch::after(&moves[..undecided], rule, size).length())
+    Ok(PlainSearch { allowance, ..PlainSearch::after(&moves[..undecided], rule, size) }.length())
 }
 
 pub(super) struct PlainSearch {

@@ -11,13 +11,12 @@ use crate::read::find::{Entry, Wanted};
 use crate::read::games::GameFormat;
 use crate::read::select::GameFilter;
 use crate::read::{GameOptions, GridOptions, Inputs, OpenFile};
-use crate::write::grids::GridEncoding;
+use crate::write::grids::{GridEncoding, GridWriter};
 use crate::write::guard::origin_mark;
 use crate::write::output::{Keep, Output};
 use crate::write::table::Notice;
 use crate::{Error, ErrorKind, Result};
 use games::{GameConverter, GameSink, NewFolder};
-use grids::GridConverter;
 
 /// One output made of all the items of some files. The output's format holds grids, games, or
 /// (as text does) whichever the first file has.
@@ -43,7 +42,7 @@ pub(crate) struct Converted {
 }
 
 enum Converter<'a> {
-    Grids(GridConverter<'a>),
+    Grids(GridWriter<'a>),
     Games(GameConverter<'a>),
 }
 
@@ -83,7 +82,7 @@ impl Conversion<'_> {
             }
             (None, _, Some(output)) => {
                 let encoding = self.grid_encoding.expect("every format holds grids or games");
-                Converter::Grids(GridConverter::new(encoding, output))
+                Converter::Grids(GridWriter::new(encoding, None, output, &|_| Ok(())))
             }
             _ => unreachable!("only games go to a folder"),
         };
@@ -97,9 +96,12 @@ impl Conversion<'_> {
                 added => added?,
             }
         }
-        let converted = match converter {
-            Converter::Grids(converter) => converter.finish()?,
-            Converter::Games(converter) => converter.finish()?,
+        let (converted, unplaced) = match converter {
+            Converter::Grids(writer) => (
+                Converted { items: writer.count(), ..Converted::default() },
+                Some(writer.finish()?),
+            ),
+            Converter::Games(converter) => (converter.finish()?, None),
         };
         if converted.items == 0 {
             let is_unmatched = filter.is_active() && converted.failed + failed_files == 0;
@@ -108,7 +110,10 @@ impl Conversion<'_> {
         }
         if let Some(mut output) = output {
             output.mark(origin_mark(&self.inputs.paths), Keep::IfPossible);
-            output.commit()?;
+            match unplaced {
+                Some(unplaced) => grids::commit(output, unplaced, &self.inputs, say)?,
+                None => output.commit()?,
+            }
         }
         folder.map(NewFolder::commit).transpose()?;
         Ok(Converted { failed: converted.failed + failed_files, ..converted })
@@ -154,8 +159,8 @@ impl Conversion<'_> {
             Err(Error::usage(format!("it holds {has}, and the output holds {holds}")))
         };
         let added = file.and_then(|file| match (converter, file) {
-            (Converter::Grids(converter), OpenFile::Grids(file)) => {
-                converter.add(file.records(entry.path.as_path().into(), &self.grids), warn)
+            (Converter::Grids(writer), OpenFile::Grids(file)) => {
+                grids::add(writer, file.records(entry.path.as_path().into(), &self.grids), warn)
             }
             (Converter::Games(converter), OpenFile::Games(file)) => {
                 converter.add(&file, filter, warn)

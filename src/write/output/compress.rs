@@ -68,10 +68,12 @@ impl Stream {
         }
     }
 
-    /// Puts the last bytes in the file.
+    /// Puts the last bytes in the file. A second call adds nothing.
     pub(super) fn finish(&mut self) -> io::Result<()> {
         let Self::Compressed(compressor, buffer) = self else { return self.flush() };
-        compressor.take(buffer)?;
+        if !buffer.is_empty() {
+            compressor.take(buffer)?;
+        }
         match &mut **compressor {
             Compressor::Gzip(encoder) => encoder.try_finish(),
             Compressor::Zstd(encoder) => encoder.do_finish(),

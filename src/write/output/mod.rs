@@ -5,7 +5,7 @@ mod mark;
 mod place;
 
 use std::fs::{self, File, Permissions, TryLockError};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -97,6 +97,16 @@ impl Output {
         self.note = Some((note, keep));
     }
 
+    /// Whether the commit would replace a file that has other contents. Nothing may be written after.
+    pub(crate) fn would_change_target(&mut self) -> Result<bool> {
+        let Some(Partial { path, target, permissions: Some(_), .. }) = &self.partial else {
+            return Ok(false);
+        };
+        self.stream.finish().map_err(|error| self.explain(error))?;
+        // A file that cannot be read cannot be vouched for.
+        Ok(!have_same_bytes(path, target).unwrap_or(false))
+    }
+
     pub(crate) fn commit(mut self) -> Result<()> {
         Ok(self.finish(true).map_err(|error| self.explain(error))?)
     }
@@ -135,6 +145,25 @@ impl Output {
         let kind = if is_closed { ErrorKind::BrokenPipe } else { ErrorKind::Output };
         Error::caused_by(kind, error).at(format_args!("cannot write {}", self.label)).into()
     }
+}
+
+fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
+    const BLOCK_BYTES: u64 = 1 << 20;
+    let (mut one, mut other) = (File::open(one)?, File::open(other)?);
+    let mut left = one.metadata()?.len();
+    if left != other.metadata()?.len() {
+        return Ok(false);
+    }
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    while left > 0 && ours == theirs {
+        let length = left.min(BLOCK_BYTES);
+        for (file, block) in [(&mut one, &mut ours), (&mut other, &mut theirs)] {
+            block.resize(length as usize, 0);
+            file.read_exact(block)?;
+        }
+        left -= length;
+    }
+    Ok(ours == theirs)
 }
 
 /// Makes a rename last. The file is in place by now, so a folder that may not be read, or a file

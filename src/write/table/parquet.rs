@@ -136,7 +136,7 @@ impl RowSink for ParquetSink<'_> {
 }
 
 /// The names of the `wanted` columns of a Parquet file, and their rows.
-pub(super) fn read(file: File, wanted: fn(&str) -> bool) -> Result<(Vec<String>, Records)> {
+pub(super) fn read(file: File, wanted: &dyn Fn(&str) -> bool) -> Result<(Vec<String>, Records)> {
     let reader = SerializedFileReader::new(file)?;
     let schema = reader.metadata().file_metadata().schema();
     let fields = schema.get_fields().iter().filter(|field| wanted(field.name()));

@@ -73,7 +73,7 @@ impl TableFile {
 
     /// The rows of a Parquet file, with only those columns whose names are `wanted`.
     #[cfg(feature = "parquet")]
-    pub(crate) fn parquet(&self, wanted: fn(&str) -> bool) -> Result<(Vec<String>, Records)> {
+    pub(crate) fn parquet(&self, wanted: &dyn Fn(&str) -> bool) -> Result<(Vec<String>, Records)> {
         let path = &self.entry.path;
         let is_as_stored = self.input.len() as u64 == self.entry.size() && path.is_file();
         let file = if is_as_stored { std::fs::File::open(path)? } else { self.input.to_file()? };
@@ -88,7 +88,7 @@ pub(crate) fn open(path: &Path, known: &[Column]) -> Result<(Vec<Column>, Record
     let head = reader.fill_buf()?;
     let (names, records) = match head {
         #[cfg(feature = "parquet")]
-        [b'P', b'A', b'R', b'1', ..] => file.parquet(|_| true)?,
+        [b'P', b'A', b'R', b'1', ..] => file.parquet(&|_| true)?,
         [] | [b'{', ..] => json_lines(reader)?,
         _ => {
             let delimiter = head.iter().find(|byte| b",\t;".contains(byte)).copied();

@@ -95,7 +95,8 @@ impl Description {
         let ([x, y, yaw], resolution) = (self.origin.map(|real| real.0), self.resolution.0);
         let (sin, cos) = (resolution * yaw.sin(), resolution * yaw.cos());
         let origin = [x - rows as f64 * sin, y + rows as f64 * cos];
-        let georef = Georef { origin, per_col: [cos, sin], per_row: [sin, -cos], crs: None };
+        let georef =
+            Georef { origin, per_col: [cos, sin], per_row: [sin, -cos], crs: None, geo_keys: None };
         (resolution > 0.0 && origin.iter().all(|value| value.is_finite())).then_some(georef)
     }
 }

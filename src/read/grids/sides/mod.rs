@@ -8,12 +8,13 @@ mod world;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(super) use declared::Declared;
 pub(super) use mask::keep_valid;
 pub(super) use prj::system_of;
 
-use super::{Georef, GridItem};
+use super::{GeoKeyTags, Georef, GridItem};
 use crate::grid::CellRule;
 use crate::read::bytes::{Input, extension};
 use crate::support::escape::path_label;
@@ -39,6 +40,7 @@ pub(super) enum Precedence {
 pub(super) struct Placement {
     pub(super) transform: Option<[f64; 6]>,
     pub(super) crs: Option<String>,
+    pub(super) geo_keys: Option<GeoKeyTags>,
 }
 
 /// The side files of an image with this name.
@@ -139,11 +141,13 @@ impl Sides {
                 found => found,
             },
         };
+        let geo_keys = own.geo_keys.filter(|_| self.declared.crs.is_none()).map(Arc::new);
         let crs = match self.precedence {
             Precedence::HeaderAndPrj => self.first_parsed(prj_names, prj::parse)?,
             _ => self.declared.crs.take().or(own.crs),
         };
-        Ok(transform.and_then(|transform| Georef::of_raster(transform, crs)))
+        let georef = transform.and_then(|transform| Georef::of_raster(transform, crs));
+        Ok(georef.map(|georef| Georef { geo_keys, ..georef }))
     }
 
     fn world(&mut self) -> Result<Option<[f64; 6]>> {

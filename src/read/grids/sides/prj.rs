@@ -31,9 +31,12 @@ pub(in crate::read::grids) fn system_of(text: &str) -> Option<String> {
         return None;
     }
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if text.starts_with('+') && text.contains("+proj=") {
+    if text.starts_with("+init=") || (text.starts_with('+') && text.contains("+proj=")) {
         // A leading plus sign would be guarded as a formula in CSV.
         return Some(format!("type=crs {text}"));
+    }
+    if text.starts_with("urn:ogc:def:crs") {
+        return Some(text);
     }
     if let Some((authority, code)) = text.split_once(':')
         && let authority @ ("EPSG" | "ESRI") = &*authority.to_ascii_uppercase()

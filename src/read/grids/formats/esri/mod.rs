@@ -69,7 +69,11 @@ fn load(input: &Input, header: &EsriHeader, options: &GridOptions) -> Result<Gri
     let words = Reading::Stored(rule.clone()).describe(&floats);
     let mut item = GridItem::new(grid, "asc", "number", words);
     let sides = Sides::open(input, Precedence::HeaderAndPrj)?;
-    sides.finish(&mut item, Placement { transform: header.transform, crs: None }, rule)?;
+    sides.finish(
+        &mut item,
+        Placement { transform: header.transform, ..Placement::default() },
+        rule,
+    )?;
     Ok(item)
 }
 

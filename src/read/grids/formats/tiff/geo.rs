@@ -18,7 +18,7 @@ pub(super) fn placement(directory: &Directory) -> Result<Placement> {
         *x -= 0.5 * (*x_per_col + *x_per_row);
         *y -= 0.5 * (*y_per_col + *y_per_row);
     }
-    Ok(Placement { transform, crs: crs::name(&keys) })
+    Ok(Placement { transform, crs: crs::name(&keys), geo_keys: keys.into_tags() })
 }
 
 /// `None` unless the tags give an affine map; control points alone do not.

@@ -1,6 +1,7 @@
 //! GeoTIFF keys: codes, numbers and texts, spread over three tags.
 
 use crate::Result;
+use crate::read::grids::GeoKeyTags;
 use crate::read::grids::formats::tiff::directory::{Directory, Tag};
 
 const KEY_DIRECTORY: Tag = Tag(34735, "GeoKeyDirectory");
@@ -12,21 +13,24 @@ const PIXEL_IS_POINT: u64 = 2;
 
 pub(super) const USER_DEFINED: u64 = 32767;
 
-pub(in crate::read::grids::formats::tiff) struct GeoKeys {
-    /// After a header, each key is its number, the tag of its value (0: here), a count and the
-    /// value or its index.
-    entries: Vec<u64>,
-    doubles: Vec<f64>,
-    texts: Vec<u8>,
-}
+pub(in crate::read::grids::formats::tiff) struct GeoKeys(GeoKeyTags);
 
 impl GeoKeys {
     pub(in crate::read::grids::formats::tiff) fn read(directory: &Directory) -> Result<Self> {
-        Ok(Self {
-            entries: directory.integers(KEY_DIRECTORY, 1024)?,
+        let entries = directory.integers(KEY_DIRECTORY, 1024)?;
+        Ok(Self(GeoKeyTags {
+            entries: entries
+                .into_iter()
+                .map(|entry| entry.try_into().unwrap_or(u16::MAX))
+                .collect(),
             doubles: directory.floats(DOUBLE_PARAMS, 256)?,
             texts: directory.bytes(ASCII_PARAMS, 128 << 10)?,
-        })
+        }))
+    }
+
+    /// `None` if there is no key.
+    pub(in crate::read::grids::formats::tiff) fn into_tags(self) -> Option<GeoKeyTags> {
+        (self.0.entries.len() > 4).then_some(self.0)
     }
 
     /// Whether coordinates are those of a cell's centre rather than its corner.
@@ -36,8 +40,9 @@ impl GeoKeys {
 
     /// The count, and the value or its index.
     fn find(&self, id: u64, tag: u16) -> Option<(usize, u64)> {
-        let mut keys = self.entries.chunks_exact(4).skip(1);
-        keys.find(|key| key[..2] == [id, tag.into()]).map(|key| (key[2] as usize, key[3]))
+        let mut keys = self.0.entries.chunks_exact(4).skip(1);
+        let key = keys.find(|key| u64::from(key[0]) == id && key[1] == tag)?;
+        Some((key[2].into(), key[3].into()))
     }
 
     /// A key's code, whatever it is.
@@ -52,7 +57,7 @@ impl GeoKeys {
 
     pub(super) fn numbers(&self, id: u64) -> Option<&[f64]> {
         let (count, index) = self.find(id, DOUBLE_PARAMS.0)?;
-        let numbers = self.doubles.get(index as usize..)?.get(..count)?;
+        let numbers = self.0.doubles.get(index as usize..)?.get(..count)?;
         numbers.iter().all(|number| number.is_finite()).then_some(numbers)
     }
 
@@ -63,7 +68,7 @@ impl GeoKeys {
 
     pub(super) fn text(&self, id: u64) -> Option<String> {
         let (count, index) = self.find(id, ASCII_PARAMS.0)?;
-        let rest = self.texts.get(index as usize..)?;
+        let rest = self.0.texts.get(index as usize..)?;
         let text = String::from_utf8_lossy(&rest[..count.min(rest.len())]);
         Some(text.trim_end_matches(['|', '\0']).to_owned())
     }

@@ -1,10 +1,18 @@
 //! Grids of known patterns, made row by row as they are asked for.
 
+mod known;
+mod terrain;
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
+
+pub(super) use terrain::Labels;
 
 use crate::grid::{Grid, Source, paint};
 use crate::solve::square::Square;
 use crate::support::random::Random;
+use terrain::Land;
 
 /// Densities are rounded to this many binary places.
 const DENSITY_BITS: u32 = 20;
@@ -31,6 +39,10 @@ pub(crate) enum Pattern {
     Thinning,
     /// Overlapping discs about --period apart
     Blobs,
+    /// Land with a fractal coast, which covers --density of the grid
+    Land,
+    /// Overlapping patches of the values 1 to --labels, as in a segmented image
+    Labels,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +55,8 @@ pub(crate) struct Recipe {
     pub(crate) period: usize,
     /// From 1 to the shorter side.
     pub(crate) side: usize,
+    /// The highest label, at least 1.
+    pub(crate) labels: u8,
     pub(crate) seed: u64,
 }
 
@@ -67,30 +81,11 @@ impl RowPart<'_> {
 
 impl Recipe {
     pub(crate) fn grid(self) -> Grid<'static> {
-        Grid::new(self.rows, self.cols, self)
-    }
-
-    /// The largest square, where the construction fixes it.
-    pub(crate) fn answer(&self) -> Option<Square> {
-        let Self { rows, cols, period, .. } = *self;
-        let in_corner = |side: usize| Square { side: side.min(rows).min(cols), top: 0, left: 0 };
-        Some(match self.pattern {
-            Pattern::Random | Pattern::Thinning | Pattern::Blobs => return None,
-            Pattern::Planted => self.planted(),
-            Pattern::Full => in_corner(usize::MAX),
-            Pattern::Lattice | Pattern::Stripes => in_corner(period - 1),
-            // A square of side s crosses 2s - 1 diagonals.
-            Pattern::Walls => in_corner(period / 2),
-            Pattern::Triangle => {
-                let at = |top: usize| Square {
-                    side: self.triangle_width(top).min(rows - top),
-                    top,
-                    left: 0,
-                };
-                (0..rows).rev().map(at).max_by_key(|square| square.side)?
-            }
-            Pattern::Disc => self.in_disc()?,
-        })
+        match self.pattern {
+            Pattern::Land => Grid::new(self.rows, self.cols, Land::new(&self)),
+            Pattern::Labels => Grid::new(self.rows, self.cols, Labels::new(&self)),
+            _ => Grid::new(self.rows, self.cols, self),
+        }
     }
 
     fn planted(&self) -> Square {
@@ -112,20 +107,6 @@ impl Recipe {
             (self.rows.min(self.cols).pow(2)).checked_sub((2 * row + 1).abs_diff(self.rows).pow(2));
         let start = reach.map_or(self.cols, |reach| self.cols.saturating_sub(reach.isqrt()) / 2);
         start..(self.cols - start).max(start)
-    }
-
-    /// A disc is convex, so a square fits if its first and last rows do.
-    fn in_disc(&self) -> Option<Square> {
-        let at = |side: usize, top: usize| {
-            let cols = [top, top + side - 1]
-                .map(|row| self.disc_cols(row))
-                .into_iter()
-                .min_by_key(Range::len)?;
-            (cols.len() >= side).then_some(Square { side, top, left: cols.start })
-        };
-        let side = (1..=self.rows.min(self.cols))
-            .rfind(|&side| at(side, (self.rows - side) / 2).is_some())?;
-        (0..=self.rows - side).find_map(|top| at(side, top))
     }
 
     fn scatter(&self, row: usize, density: f64, part: &mut RowPart<'_>) {
@@ -206,6 +187,7 @@ impl Recipe {
             Pattern::Disc => part.paint(self.disc_cols(row), true),
             Pattern::Triangle => part.paint(0..self.triangle_width(row), true),
             Pattern::Blobs => self.blobs(row, part),
+            Pattern::Land | Pattern::Labels => unreachable!("terrain is a source of its own"),
         }
     }
 }
@@ -219,70 +201,5 @@ impl Source for Recipe {
 
     fn stopped(&self) -> bool {
         false
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use clap::ValueEnum;
-
-    use super::*;
-    use crate::solve::square::reference;
-
-    fn random_recipe(random: &mut Random, pattern: Pattern) -> Recipe {
-        let (rows, cols) = (1 + random.below(60), 1 + random.below(150));
-        let (period, side) = (2 + random.below(40), 1 + random.below(rows.min(cols)));
-        Recipe {
-            pattern,
-            rows,
-            cols,
-            density: [0.5, 0.99, 1.0][random.below(3)],
-            period,
-            side,
-            seed: random.next(),
-        }
-    }
-
-    #[test]
-    fn constructed_answers_are_the_largest_squares() {
-        let mut random = Random::new(8);
-        for &pattern in Pattern::value_variants() {
-            for recipe in (0..150).map(|_| random_recipe(&mut random, pattern)) {
-                if let Some(answer) = recipe.answer() {
-                    assert_eq!(
-                        reference::count(&recipe.grid()).largest,
-                        Some(answer),
-                        "{recipe:?}"
-                    );
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn a_part_of_a_row_has_the_cells_of_the_whole() {
-        let mut random = Random::new(9);
-        for &pattern in Pattern::value_variants() {
-            let recipe = Recipe { cols: 200, ..random_recipe(&mut random, pattern) };
-            for row in 0..recipe.rows {
-                let (mut whole, mut part) = ([0; 25], [0; 11]);
-                recipe.fill(row..row + 1, 0..25, &mut whole);
-                recipe.fill(row..row + 1, 7..18, &mut part);
-                assert_eq!(whole[7..18], part, "{recipe:?}");
-            }
-        }
-    }
-
-    #[test]
-    fn random_grids_have_their_density() {
-        for density in [0.0, 0.1, 0.5, 0.99, 1.0] {
-            let recipe = Recipe {
-                rows: 500,
-                cols: 1000,
-                density,
-                ..random_recipe(&mut Random::new(1), Pattern::Random)
-            };
-            assert!((recipe.grid().count_set() as f64 / 5e5 - density).abs() < 0.003);
-        }
     }
 }

@@ -1,89 +1,73 @@
-//! Games under the standard rule whose ending is planned before they are played.
+//! A game whose ending goes on the board before its other stones.
 //!
-//! The stones of the winning row, and of an overline, go on the board first. Every other stone
-//! lands near an earlier one, and is refused if it would stand in a row of five. So nothing but
-//! the planned ending can decide the game.
+//! Every other stone lands near an earlier one, and is refused if it would stand in a row of five.
+//! So under the standard rule, nothing but the planned ending can decide the game.
 
-use std::ops::Range;
-
-use crate::Result;
-use crate::game::{Colour, Game, GameHeader, Move, check_size};
-use crate::read::games::Encoder;
+use super::Planned;
+use crate::game::{Colour, Move};
 use crate::solve::referee::{Reason, Verdict};
 use crate::support::random::Random;
 
 /// The largest board, and a border that stops every row.
 const STRIDE: usize = 34;
-const STEPS: [usize; 4] = [1, STRIDE, STRIDE + 1, STRIDE - 1];
+pub(super) const STEPS: [usize; 4] = [1, STRIDE, STRIDE + 1, STRIDE - 1];
 
-const DRAWS: f64 = 0.01;
 const UNFINISHED: f64 = 0.1;
 const OVERLINES: f64 = 0.1;
 const LONGEST: usize = 110;
 
-/// These games of the endless sequence that `seed` names, encoded for a `Writer`, and how each ends.
-pub(crate) fn games(
-    seed: u64,
-    indices: Range<u64>,
-    size: usize,
-    encoding: &Encoder,
-) -> Result<(Vec<u8>, Vec<Verdict>)> {
-    let header = GameHeader::of_size(check_size(size)?);
-    let (mut bytes, mut verdicts, mut moves) = (Vec::new(), Vec::new(), Vec::new());
-    for index in indices {
-        verdicts.push(game(seed, index, size, &mut moves));
-        (encoding.encode)(Game { moves: &moves, set_up: 0, header, notes: None }, &mut bytes)?;
-    }
-    Ok((bytes, verdicts))
-}
-
-fn game(seed: u64, index: u64, size: usize, moves: &mut Vec<Move>) -> Verdict {
-    let mut random = Random::stream(seed, index);
-    let is_draw = random.chance(DRAWS);
-    loop {
-        let mut plan = Script::new(size, &mut random);
-        let played = if is_draw { Some(plan.draw()) } else { plan.contest() };
-        if let Some((points, verdict)) = played {
-            moves.clear();
-            moves.extend(
-                points.iter().map(|point| Move::new(point / STRIDE - 1, point % STRIDE - 1)),
-            );
-            return verdict;
-        }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Cell {
+pub(super) enum Cell {
     Outside,
     Empty,
+    /// Empty, and to be left so.
+    Reserved,
     Stone(Colour),
 }
 
-struct Script<'a> {
+pub(super) struct Script<'a> {
     size: usize,
     /// The board as it will be at the end.
-    cells: [Cell; STRIDE * STRIDE],
-    random: &'a mut Random,
+    pub(super) cells: [Cell; STRIDE * STRIDE],
+    pub(super) random: &'a mut Random,
+    /// Whether further stones must not even be the third of their colour among five points.
+    pub(super) is_quiet: bool,
 }
 
 impl<'a> Script<'a> {
-    fn new(size: usize, random: &'a mut Random) -> Self {
+    pub(super) fn new(size: usize, random: &'a mut Random) -> Self {
         let mut cells = [Cell::Outside; STRIDE * STRIDE];
         for row in 1..=size {
             cells[row * STRIDE + 1..][..size].fill(Cell::Empty);
         }
-        Self { size, cells, random }
+        Self { size, cells, random, is_quiet: false }
     }
 
-    fn any_point(&mut self) -> usize {
+    pub(super) fn any_point(&mut self) -> usize {
         (1 + self.random.below(self.size)) * STRIDE + 1 + self.random.below(self.size)
     }
 
-    fn shuffle(&mut self, points: &mut [usize]) {
+    pub(super) fn shuffle(&mut self, points: &mut [usize]) {
         for last in 1..points.len() {
             points.swap(last, self.random.below(last + 1));
         }
+    }
+
+    /// The point so many steps on, unless the board ends first.
+    pub(super) fn walk(&self, from: usize, step: usize, count: isize) -> Option<usize> {
+        (0..count.abs()).try_fold(from, |point, _| {
+            let next = if count < 0 { point - step } else { point + step };
+            (self.cells[next] != Cell::Outside).then_some(next)
+        })
+    }
+
+    /// Whether a stone on this empty point would be the third of its colour among five points in
+    /// line. Reserved points count for either colour.
+    pub(super) fn would_crowd(&self, point: usize, colour: Colour, step: usize) -> bool {
+        let counts = |at: usize| [Cell::Stone(colour), Cell::Reserved].contains(&self.cells[at]);
+        let line: [bool; 9] =
+            std::array::from_fn(|at| self.walk(point, step, at as isize - 4).is_some_and(counts));
+        line.windows(5).any(|five| five.iter().filter(|&&counts| counts).count() >= 2)
     }
 
     fn would_make_five(&self, point: usize, colour: Colour) -> bool {
@@ -96,7 +80,9 @@ impl<'a> Script<'a> {
     }
 
     fn is_harmless(&self, point: usize, colour: Colour) -> bool {
-        self.cells[point] == Cell::Empty && !self.would_make_five(point, colour)
+        self.cells[point] == Cell::Empty
+            && !self.would_make_five(point, colour)
+            && !(self.is_quiet && STEPS.iter().any(|&step| self.would_crowd(point, colour, step)))
     }
 
     /// Puts a row of stones where it neither crosses nor lengthens another.
@@ -113,9 +99,13 @@ impl<'a> Script<'a> {
         })
     }
 
+    pub(super) fn any_length(&mut self) -> usize {
+        9 + self.random.below(LONGEST.min(self.size * self.size / 2) - 8)
+    }
+
     /// A game that is won or given up, or `None` if the plan does not fit the board.
-    fn contest(&mut self) -> Option<(Vec<usize>, Verdict)> {
-        let length = 9 + self.random.below(LONGEST.min(self.size * self.size / 2) - 8);
+    pub(super) fn contest(&mut self) -> Option<Planned> {
+        let length = self.any_length();
         let mut points = vec![None; length];
         let mut verdict = Verdict::UNFINISHED;
         if !self.random.chance(UNFINISHED) {
@@ -127,22 +117,33 @@ impl<'a> Script<'a> {
         }
         if self.random.chance(OVERLINES) {
             let colour = Colour::of_move(self.random.below(2));
-            let mut row = self.put_row(6, colour)?;
-            // An inner stone comes last, so the row is never exactly five.
-            row.swap(1 + self.random.below(4), 5);
-            self.shuffle(&mut row[..5]);
+            let row = self.put_overline(colour)?;
             self.schedule(&row, colour, &mut points)?;
         }
+        Some(Planned::ending_in(verdict, self.fill_in(points)?))
+    }
+
+    /// Six stones in the order of play. An inner one comes last, so they are never exactly five.
+    pub(super) fn put_overline(&mut self, colour: Colour) -> Option<Vec<usize>> {
+        let mut row = self.put_row(6, colour)?;
+        row.swap(1 + self.random.below(4), 5);
+        self.shuffle(&mut row[..5]);
+        Some(row)
+    }
+
+    /// The moves, with a harmless stone for each turn that has none yet.
+    pub(super) fn fill_in(&mut self, points: Vec<Option<usize>>) -> Option<Vec<Move>> {
         let mut anchors: Vec<_> = points.iter().flatten().copied().collect();
-        let mut played = Vec::with_capacity(length);
+        let mut played = Vec::with_capacity(points.len());
         for (index, planned) in points.into_iter().enumerate() {
-            played.push(planned.or_else(|| self.put_near(&mut anchors, Colour::of_move(index)))?);
+            let point = planned.or_else(|| self.put_near(&mut anchors, Colour::of_move(index)))?;
+            played.push(move_at(point));
         }
-        Some((played, verdict))
+        Some(played)
     }
 
     /// Gives the stones, in order, to free turns of their colour.
-    fn schedule(
+    pub(super) fn schedule(
         &mut self,
         stones: &[usize],
         colour: Colour,
@@ -178,7 +179,7 @@ impl<'a> Script<'a> {
     }
 
     /// A full board without five in a row, played from a point outwards.
-    fn draw(&mut self) -> (Vec<usize>, Verdict) {
+    pub(super) fn draw(&mut self) -> Planned {
         let (size, area) = (self.size, self.size * self.size);
         let board = (0..area).map(|at| (1 + at / size) * STRIDE + 1 + at % size);
         // Pairs of stones, shifted by a pair in each row, make no row longer than two.
@@ -206,37 +207,11 @@ impl<'a> Script<'a> {
         });
         let (black, white): (Vec<_>, _) =
             order.into_iter().partition(|&point| self.cells[point] == Cell::Stone(Colour::Black));
-        let played = (0..area).map(|index| [&black, &white][index % 2][index / 2]).collect();
-        (played, Verdict::at(area - 1, Reason::Full))
+        let played = (0..area).map(|index| move_at([&black, &white][index % 2][index / 2]));
+        Planned::ending_in(Verdict::at(area - 1, Reason::Full), played.collect())
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::collections::HashSet;
-
-    use super::*;
-    use crate::game::Rule;
-    use crate::solve::referee::{Details, reference};
-
-    #[test]
-    fn games_end_as_planned_and_in_every_way() {
-        let (mut moves, mut endings, mut directions, mut overlines) =
-            (Vec::new(), HashSet::new(), HashSet::new(), 0);
-        for index in 0..3000 {
-            let size = 5 + index as usize % 28;
-            let verdict = game(7, index, size, &mut moves);
-            assert_eq!(reference::replay(&moves, Rule::Standard, size), Ok(verdict), "{moves:?}");
-            endings.insert((verdict.winner, verdict.reason));
-            overlines +=
-                usize::from(reference::replay(&moves, Rule::Freestyle, size) != Ok(verdict));
-            if let [first, second, ..] = Details::of(&moves, Rule::Standard, size, verdict).line[..]
-            {
-                let ([row, col], [next_row, next_col]) = (first.one_based(), second.one_based());
-                directions.insert((row.cmp(&next_row), col.cmp(&next_col)));
-            }
-        }
-        assert_eq!((endings.len(), directions.len()), (4, 4));
-        assert!(overlines > 100);
-    }
+fn move_at(point: usize) -> Move {
+    Move::new(point / STRIDE - 1, point % STRIDE - 1)
 }

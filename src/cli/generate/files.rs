@@ -1,0 +1,133 @@
+//! Where `gen` writes, and what it says of that.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+
+use super::name_of;
+use crate::batch::Control;
+use crate::cli::Status;
+use crate::cli::console::{Console, ConsoleArgs, counted, say};
+use crate::cli::convert::{Target, target_parser};
+use crate::generate::dataset::{Dataset, Written};
+use crate::generate::items::Items;
+use crate::generate::sizes::Sizes;
+use crate::support::escape::{path_label, printable};
+use crate::write::grids::GridEncoding;
+use crate::write::output::{Output, make_folder};
+use crate::{Error, Result};
+
+/// More files than this in one directory serve nobody.
+const MAX_FILES: usize = 10_000_000;
+
+#[derive(clap::Args)]
+pub(super) struct FileArgs<const GAMES: bool> {
+    /// A file, - for standard output, or a directory if the name has no extension
+    #[arg(short, long, value_name = "PATH")]
+    output: PathBuf,
+    /// The format [default: by the extension of -o, else pbm, png for labels, or omk]
+    #[arg(long, value_parser = target_parser(GAMES), value_name = "FORMAT", ignore_case = true)]
+    to: Option<Target>,
+    /// Items in each file
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub(super) count: NonZeroU64,
+    /// Make -o a directory of this many files
+    #[arg(long, value_name = "N")]
+    files: Option<NonZeroUsize>,
+    /// The same seed gives the same bytes, on any machine and number of threads
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    console: ConsoleArgs,
+}
+
+impl<const GAMES: bool> FileArgs<GAMES> {
+    fn is_folder(&self) -> bool {
+        let is_bare = self.output.extension().is_none()
+            && !self.output.exists()
+            && self.output != Path::new("-");
+        self.files.is_some() || self.output.is_dir() || is_bare
+    }
+
+    pub(super) fn target(&self, usual: Target) -> Result<Target> {
+        match self.to {
+            Some(target) => Ok(target),
+            None if self.is_folder() || self.output.extension().is_none() => Ok(usual),
+            None => Target::of_path(&self.output),
+        }
+    }
+}
+
+impl FileArgs<false> {
+    pub(super) fn encoding(&self, target: Target, sizes: Sizes) -> Result<GridEncoding> {
+        let (encoding, count) = (target.for_grids()?, self.count.get());
+        let fault = |why: &str| Error::usage(format!("--count {count}: {why}; --files makes more"));
+        encoding.check_count(count).map_err(|error| fault(&error.to_string()))?;
+        if encoding == GridEncoding::Npy && count > 1 && sizes.least != sizes.most {
+            return Err(fault("a .npy stack has one shape, and --size is a range"));
+        }
+        Ok(encoding)
+    }
+}
+
+impl<const GAMES: bool> FileArgs<GAMES> {
+    /// The files of a directory are named after `stem`.
+    pub(super) fn write(
+        &self,
+        items: Items,
+        stem: &str,
+        target: Target,
+        control: &Control,
+    ) -> Result<Status> {
+        let dataset = Dataset { items, items_a_file: self.count.get(), seed: self.seed, control };
+        let files = self.files.map_or(1, usize::from);
+        if files > MAX_FILES {
+            return Err(Error::usage(format!("--files {files} is more than {MAX_FILES}")));
+        }
+        let total_items = self
+            .count
+            .get()
+            .checked_mul(files as u64)
+            .ok_or_else(|| Error::usage("--count times --files is more than can be counted"))?;
+        control.begin(dataset.file_bytes().saturating_mul(files as u64));
+        let name = |index| PathBuf::from(format!("{stem}-{index:07}.{}", name_of(target)));
+        let mut console = Console::new(self.console, control, false);
+        let written = console.follow(self.console.threads, |_| {
+            if !self.is_folder() {
+                return self.write_one(dataset, target);
+            }
+            make_folder(&self.output)?;
+            dataset.write_files(&self.output, &(0..files).map(name).collect::<Vec<_>>())
+        })?;
+        let made = format!("{} in {}", counted(total_items, "item"), counted(files as u64, "file"));
+        console.conclude(&made, written.bytes);
+        for warning in items.warning().into_iter().chain(replacement_warning(&written)) {
+            say(&printable(&format!("gridmill: warning: {warning}")));
+        }
+        Ok(Status::Success)
+    }
+
+    fn write_one(&self, dataset: Dataset, target: Target) -> Result<Written> {
+        let path = self.output.as_path();
+        path.parent().map_or(Ok(()), make_folder)?;
+        let mut output = Output::create(path)?;
+        if let (Some(_), Some(folder), Some(name)) =
+            (output.target(), path.parent(), path.file_name())
+        {
+            drop(output);
+            return dataset.write_files(folder, &[name.into()]);
+        }
+        output.refuse_terminal(target.is_binary())?;
+        let bytes = dataset.write(0, "-", &mut output, &mut |_| Ok(()))?;
+        output.commit()?;
+        Ok(Written { bytes, ..Written::default() })
+    }
+}
+
+fn replacement_warning(written: &Written) -> Option<String> {
+    let first = path_label(written.first_replaced.as_ref()?);
+    let others = match written.replaced - 1 {
+        0 => String::new(),
+        more => format!(" and {}", counted(more, "more file")),
+    };
+    Some(format!("overwrote {first}{others}, made with other flags or by another program"))
+}

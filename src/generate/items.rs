@@ -1,0 +1,221 @@
+//! The items of one generated file.
+
+use std::io::Write;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::answers::{AnswerLines, GameAnswer, GridAnswer};
+use super::board::{self, BoardKind};
+use super::grid::{Labels, Pattern, Recipe};
+use super::omok::Terms;
+use super::sizes::Sizes;
+use crate::Result;
+use crate::game::{Game, Rule};
+use crate::read::Georef;
+use crate::read::games::{Encoder, GameFormat, Writer};
+use crate::support::control::Control;
+use crate::support::random::Random;
+use crate::write::grids::{GridEncoding, GridWriter, Raster};
+
+const GAMES_A_TASK: u64 = 2048;
+
+/// A generated GeoTIFF has cells of 10 m in UTM zone 31 north, from a corner in the open sea.
+const MAP_SYSTEM: u16 = 32631;
+const MAP_CORNER: [f64; 2] = [200_000.0, 400_000.0];
+const MAP_CELL_METRES: f64 = 10.0;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Items<'a> {
+    /// Each item has a seed and a shape of its own in place of the recipe's.
+    Grids {
+        recipe: Recipe,
+        sizes: Sizes,
+        encoding: GridEncoding,
+        answers: &'a [GridAnswer],
+    },
+    Boards {
+        kind: BoardKind,
+        sizes: Sizes,
+        encoding: GridEncoding,
+    },
+    /// The format is one that can be written.
+    Games {
+        terms: Terms,
+        format: &'static GameFormat,
+        answers: &'a [GameAnswer],
+    },
+}
+
+/// One file's share of the endless sequence of items that a seed names.
+pub(super) struct Share<'a> {
+    pub(super) seed: u64,
+    pub(super) indices: Range<u64>,
+    /// The file's name in its answers.
+    pub(super) label: &'a str,
+    pub(super) control: &'a Control,
+}
+
+impl Share<'_> {
+    /// Each item's number in the file, and its own seed.
+    fn seeded(&self) -> impl Iterator<Item = (u64, u64)> {
+        (0..).zip(self.indices.clone().map(|index| Random::stream(self.seed, index).next()))
+    }
+
+    fn advance(&self, bytes: u64) -> Result<()> {
+        self.control.advance(bytes);
+        self.control.check()
+    }
+}
+
+fn encoder(format: &GameFormat) -> &Encoder {
+    format.encoder.as_ref().expect("a format that can be written")
+}
+
+impl Items<'_> {
+    /// The bytes of a usual item, before any compression. Progress is counted in these.
+    pub(super) fn bytes_each(self) -> u64 {
+        match self {
+            Self::Grids { sizes, encoding, .. } | Self::Boards { sizes, encoding, .. } => {
+                let rows = sizes.least.0.midpoint(sizes.most.0);
+                let cols = sizes.least.1.midpoint(sizes.most.1);
+                let row_bytes = match encoding {
+                    GridEncoding::Text => 2 * cols,
+                    GridEncoding::Npy => cols,
+                    _ if self.has_labels() => cols,
+                    _ => cols.div_ceil(8),
+                };
+                (rows * row_bytes) as u64
+            }
+            Self::Games { format, .. } if format.about.name == "omk" => 130,
+            Self::Games { .. } => 300,
+        }
+    }
+
+    fn has_labels(self) -> bool {
+        matches!(self, Self::Grids { recipe, encoding, .. }
+            if recipe.pattern == Pattern::Labels && encoding.holds_labels())
+    }
+
+    /// What the files do not hold, so that they are not read as meant.
+    pub(crate) fn warning(self) -> Option<String> {
+        match self {
+            Self::Grids { recipe, .. } if recipe.pattern == Pattern::Labels => (!self.has_labels())
+                .then(|| {
+                    "the format keeps only which cells have a label; png, tif and npy keep all"
+                        .into()
+                }),
+            Self::Games { terms, format, .. } => flags_to_read(terms, encoder(format)),
+            _ => None,
+        }
+    }
+
+    /// Writes the file, and hands its answers on as they are made.
+    pub(super) fn write(
+        self,
+        share: &Share<'_>,
+        out: &mut dyn Write,
+        take_answers: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let encoding = match self {
+            Self::Grids { encoding, .. } | Self::Boards { encoding, .. } => encoding,
+            Self::Games { terms, format, answers } => {
+                return write_games(terms, format, answers, share, out, take_answers);
+            }
+        };
+        let bytes_a_stored_byte = match encoding {
+            GridEncoding::Text => 16,
+            GridEncoding::Npy if !self.has_labels() => 8,
+            _ => 1,
+        };
+        let on_progress = |stored: u64| share.advance(stored * bytes_a_stored_byte);
+        let count = share.indices.end - share.indices.start;
+        let mut writer = GridWriter::new(encoding, Some(count), out, &on_progress);
+        let mut lines = AnswerLines::new(share.label);
+        for (item, seed) in share.seeded() {
+            self.write_grid(item, seed, &mut writer, &mut lines)?;
+            lines.hand_over(take_answers)?;
+        }
+        writer.finish().map(drop)
+    }
+
+    fn write_grid(
+        self,
+        item: u64,
+        seed: u64,
+        writer: &mut GridWriter<'_>,
+        lines: &mut AnswerLines<'_>,
+    ) -> Result<()> {
+        match self {
+            Self::Grids { recipe, sizes, encoding, answers } => {
+                let (rows, cols) = sizes.of_item(seed);
+                let recipe = Recipe { rows, cols, seed, ..recipe };
+                answers.iter().for_each(|&job| _ = lines.add_grid(item, &recipe, job));
+                let place = (encoding == GridEncoding::Tiff)
+                    .then(|| Georef::projected(MAP_SYSTEM, MAP_CORNER, MAP_CELL_METRES));
+                if self.has_labels() {
+                    writer.add(Raster::Labels(&Labels::new(&recipe)), place.as_ref())
+                } else {
+                    writer.add(Raster::Mask(&recipe.grid()), place.as_ref())
+                }
+            }
+            Self::Boards { kind, sizes, .. } => {
+                let (rows, cols) = sizes.of_item(seed);
+                let (grid, outcome) = board::board(kind, rows, cols, seed);
+                lines.add_board(item, outcome);
+                writer.add(Raster::Mask(&grid), None)
+            }
+            Self::Games { .. } => unreachable!("games are no grids"),
+        }
+    }
+}
+
+fn flags_to_read(terms: Terms, encoder: &Encoder) -> Option<String> {
+    let (size, rule) = (terms.size, terms.rule.unwrap_or(Rule::Standard));
+    let mut flags = Vec::new();
+    if encoder.assumed_size.is_some_and(|assumed| assumed != size) {
+        flags.push(("board size", format!("--size {size}")));
+    }
+    if (encoder.stored_rule)(terms.header()).unwrap_or(Rule::Standard) != rule {
+        flags.push(("rule", format!("--rule {rule}")));
+    }
+    let (lost, flags): (Vec<_>, Vec<_>) = flags.into_iter().unzip();
+    let (lost, flags) = (lost.join(" or "), flags.join(" "));
+    (!lost.is_empty()).then(|| format!("the files do not keep the {lost}; read them with {flags}"))
+}
+
+fn write_games(
+    terms: Terms,
+    format: &'static GameFormat,
+    answers: &[GameAnswer],
+    share: &Share<'_>,
+    out: &mut dyn Write,
+    take_answers: &mut dyn FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let Range { start, end } = share.indices;
+    let play = |task: u64| {
+        let (mut bytes, mut lines) = (Vec::new(), AnswerLines::new(share.label));
+        for index in (start + task * GAMES_A_TASK..end).take(GAMES_A_TASK as usize) {
+            let planned = terms.game(share.seed, index);
+            let game =
+                Game { moves: &planned.moves, set_up: 0, header: terms.header(), notes: None };
+            (encoder(format).encode)(game, &mut bytes)?;
+            for &job in answers {
+                lines.add_game(index - start, terms.size.into(), &planned, job);
+            }
+        }
+        share.advance(bytes.len() as u64)?;
+        Ok((bytes, lines))
+    };
+    let mut writer = Writer::new(format, out)?;
+    let (tasks, wave) = ((end - start).div_ceil(GAMES_A_TASK), 4 * rayon::current_num_threads());
+    for first in (0..tasks).step_by(wave) {
+        let played: Result<Vec<_>> =
+            (first..tasks.min(first + wave as u64)).into_par_iter().map(play).collect();
+        for (bytes, mut lines) in played? {
+            writer.append(&bytes)?;
+            lines.hand_over(take_answers)?;
+        }
+    }
+    writer.finish().map(drop)
+}

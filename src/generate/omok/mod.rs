@@ -1,0 +1,108 @@
+//! Games whose ending is planned before they are played.
+
+mod fouls;
+mod ladder;
+mod script;
+#[cfg(test)]
+mod tests;
+
+use crate::game::{Colour, GameHeader, Move, Rule};
+use crate::solve::referee::{Reason, Verdict, reference};
+use crate::support::random::Random;
+use script::Script;
+
+const DRAWS: f64 = 0.01;
+/// A plan that fails this often does not fit the board or the rule, and another is drawn.
+const ATTEMPTS: usize = 64;
+
+/// What games are played under.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    /// Within `SIZES`.
+    pub(crate) size: u8,
+    /// With none, games follow the standard rule without stating it, and none has a ladder.
+    pub(crate) rule: Option<Rule>,
+}
+
+pub(super) struct Planned {
+    pub(super) moves: Vec<Move>,
+    pub(super) verdict: Verdict,
+    /// The length of the shortest forced win in the last undecided position, if the plan fixes it.
+    pub(super) forced_length: Option<usize>,
+}
+
+impl Planned {
+    fn ending_in(verdict: Verdict, moves: Vec<Move>) -> Self {
+        Self { moves, verdict, forced_length: (verdict.reason == Reason::Five).then_some(1) }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Plan {
+    Draw,
+    /// A five, or no ending.
+    Contest,
+    /// The last move makes six in a row, which decides the game.
+    Overline,
+    /// The last move is this foul.
+    Crossing(Reason),
+    /// The game stops before a forced win with so many fours that can be blocked.
+    Ladder(usize),
+}
+
+impl Terms {
+    pub(super) fn header(self) -> GameHeader {
+        GameHeader { rule: self.rule, ..GameHeader::of_size(self.size) }
+    }
+
+    /// This game of the endless sequence that `seed` names.
+    pub(super) fn game(self, seed: u64, index: u64) -> Planned {
+        let mut random = Random::stream(seed, index);
+        let Some(rule) = self.rule else {
+            let plan = if random.chance(DRAWS) { Plan::Draw } else { Plan::Contest };
+            let mut attempts = std::iter::repeat_with(|| self.attempt(plan, &mut random));
+            return attempts.find_map(|game| game).expect("there is no end to attempts");
+        };
+        // Under other rules a filler stone can be a foul, or spoil the five. The plain referee
+        // throws such games out; it never supplies an answer.
+        let ends_as_planned = |game: &Planned| {
+            reference::replay(&game.moves, rule, self.size.into()) == Ok(game.verdict)
+        };
+        loop {
+            let plan = Plan::any(rule, &mut random);
+            let mut attempts = (0..ATTEMPTS).filter_map(|_| self.attempt(plan, &mut random));
+            if let Some(game) = attempts.find(ends_as_planned) {
+                return game;
+            }
+        }
+    }
+
+    fn attempt(self, plan: Plan, random: &mut Random) -> Option<Planned> {
+        let (mut script, rule) =
+            (Script::new(self.size.into(), random), self.rule.unwrap_or_default());
+        match plan {
+            Plan::Draw => Some(script.draw()),
+            Plan::Contest => script.contest(),
+            Plan::Overline => fouls::overline(&mut script, rule),
+            Plan::Crossing(foul) => fouls::crossing(&mut script, rule, foul),
+            Plan::Ladder(links) => ladder::game(&mut script, links),
+        }
+    }
+}
+
+impl Plan {
+    fn any(rule: Rule, random: &mut Random) -> Self {
+        let black = Colour::Black;
+        match random.below(100) {
+            // A full board all but always holds a foul.
+            0 if !rule.has_fouls(black) => Self::Draw,
+            1..=20 => Self::Ladder(random.below(ladder::MOST_LINKS + 1)),
+            21..=25 if rule.wins(Colour::White, true, false) => Self::Overline,
+            26..=35 if rule.bans_double_three(black) => Self::Crossing(Reason::DoubleThree),
+            36..=40 if rule.bans_double_four_and_overline(black) => {
+                Self::Crossing(Reason::DoubleFour)
+            }
+            _ => Self::Contest,
+        }
+    }
+}
