@@ -30,3 +30,13 @@ wheel/bin/pip wheel --quiet --no-deps --wheel-dir dist "$root"
 wheel/bin/pip install --quiet dist/*.whl
 check wheel
 wheel/bin/python -c 'import gridmill; assert gridmill.solve("square", "grids").num_rows > 0'
+
+# What a user does with nothing but the wheel.
+export PATH=$work/wheel/bin:$PATH
+gridmill gen grid --pattern disc --size 300..900 --answers square,rect --files 20 --to tif -o data
+gridmill gen omok --rule renju --count 500 -o data/games.omk
+gridmill run data --jobs square,rect,omok,forced --format parquet
+gridmill check data results
+gridmill bench data -o first.csv
+gridmill bench data -o second.csv
+gridmill bench --compare first.csv second.csv --plot both.svg
