@@ -9,6 +9,10 @@ static TARGET: LazyLock<String> = LazyLock::new(|| {
         gridmill::fuzz::targets().for_each(|target| println!("{target}"));
         std::process::exit(i32::from(!wanted.is_empty()));
     }
+    if wanted == "parquet" {
+        // Its reader turns the library's panics into errors. Any other panic still ends the run.
+        std::panic::set_hook(Box::new(|_| {}));
+    }
     wanted
 });
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::batch::merge::merge;
-use crate::batch::{Format, Shard};
+use crate::batch::{Batch, Crs, Format, Job, RectOptions, Shard};
 use crate::game::Rule;
 use crate::grid::CellTest;
 use crate::read::bytes::Input;
@@ -26,7 +26,9 @@ pub fn targets() -> impl Iterator<Item = &'static str> {
         .iter()
         .map(|format| format.about.name)
         .chain(games::FORMATS.iter().map(|format| format.about.name));
-    formats.chain(["options", "files"]).chain(cfg!(feature = "images").then_some("inflate"))
+    formats
+        .chain(["options", "files", "sides"])
+        .chain(cfg!(feature = "images").then_some("inflate"))
 }
 
 /// Feeds `bytes` to a target, and tells whether it read them without an error.
@@ -43,6 +45,8 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
         (format.open)(&input, &Default::default()).and_then(replay)
     } else if target == "options" {
         read_with_options(bytes)
+    } else if target == "sides" {
+        read_as_side_files(bytes)
     } else {
         read_as_files(bytes)
     }
@@ -118,9 +122,37 @@ fn read_as_files(bytes: &[u8]) -> Result<()> {
     files.take(ITEMS).try_for_each(|(_, file)| file.map(drop))
 }
 
+/// The bytes as each side file that is text, and the coordinate system that they may name.
+fn read_as_side_files(bytes: &[u8]) -> Result<()> {
+    const ESRI_GRID: &[u8] = b"ncols 1\nnrows 1\nxllcorner 5\nyllcorner 7\ncellsize 1\n1\n";
+    const GIF: &[u8] =
+        b"GIF87a\x01\0\x01\0\x80\0\0\xff\xff\xff\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
+    let folder = tempfile::tempdir()?;
+    let rasters = [("a.asc", ESRI_GRID), ("b.gif", GIF)];
+    let sides = ["a.prj", "b.gfw", "b.gif.aux.xml"].map(|name| (name, bytes));
+    for (name, contents) in rasters.into_iter().chain(sides) {
+        std::fs::write(folder.path().join(name), contents)?;
+    }
+    let job = Job::Rect(RectOptions { crs: Some(Crs::Wgs84), ..Default::default() });
+    let batch = Batch { threads: 1, ..Batch::new(job, [folder.path()]) };
+    let summary = batch.write(Format::Geojson, &mut std::io::sink(), &mut ())?;
+    if summary.failed == summary.items {
+        Err(Error::malformed("no raster was placed"))
+    } else {
+        Ok(())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(feature = "images")]
+    fn side_files_reach_the_projection() {
+        let aux = "<PAMDataset><SRS>EPSG:32633</SRS><GeoTransform>0,1,0,0,0,-1</GeoTransform></PAMDataset>";
+        assert!(run("sides", aux.as_bytes()) && !run("sides", b"nothing"));
+    }
 
     #[test]
     fn every_example_is_read_by_some_target_and_breaks_none_when_cut() {
