@@ -20,7 +20,7 @@ pub(super) use basis::{Basis, other_options};
 use crate::read::bytes::Stamp;
 use crate::read::find::{Entry, Origin};
 use crate::support::escape::path_label;
-use crate::write::output::{PRIVATE, hidden_sibling, open_own};
+use crate::write::output::{PRIVATE, hidden_sibling, make_empty, open_own};
 use crate::write::table::{Rows, Tally};
 use crate::{Error, ErrorKind, Result};
 use records::{Bodies, Record, VERSION, write_header};
@@ -141,7 +141,7 @@ impl Journal {
 
     fn begin(path: PathBuf, basis: &Basis) -> Result<Self> {
         let file = open_private(&path)?;
-        file.set_len(0)?;
+        make_empty(&file)?;
         let mut journal = Self::at_end_of(file, path, Saved::default());
         write_header(&mut journal.writer, &basis.header())?;
         journal.flush().map(|()| journal)

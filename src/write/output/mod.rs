@@ -1,6 +1,7 @@
 //! Output files that are complete or absent.
 
 mod compress;
+mod early_sync;
 mod mark;
 mod place;
 
@@ -11,12 +12,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 pub(crate) use mark::{Keep, read_mark};
-pub(crate) use place::{PRIVATE, folder_of, hidden_sibling, open_own};
+pub(crate) use place::{PRIVATE, folder_of, hidden_sibling, make_empty, open_own};
 
 use crate::read::bytes::Stamp;
 use crate::support::escape::path_label;
 use crate::{Error, ErrorKind, Result};
 use compress::Stream;
+use early_sync::EarlySync;
 use place::Destination;
 
 /// A destination. A regular file is written under a hidden name, and gets its own in `commit`;
@@ -26,6 +28,7 @@ pub(crate) struct Output {
     label: String,
     /// Until the commit.
     partial: Option<Partial>,
+    early_sync: EarlySync,
     note: Option<(String, Keep)>,
 }
 
@@ -62,7 +65,8 @@ impl Output {
         let (stream, partial) = open().map_err(|error| {
             error.with_kind(ErrorKind::Output).at(format_args!("cannot write {label}"))
         })?;
-        Ok(Self { stream, label: label.into_owned(), partial, note: None })
+        let (label, early_sync) = (label.into_owned(), EarlySync::default());
+        Ok(Self { stream, label, partial, early_sync, note: None })
     }
 
     pub(crate) fn is_terminal(&self) -> bool {
@@ -118,6 +122,7 @@ impl Output {
 
     fn finish(&mut self, sync: bool) -> io::Result<()> {
         self.stream.finish()?;
+        self.early_sync.wait()?;
         let file = self.stream.file();
         let is_sync_due = sync && self.partial.is_some();
         // A network file system may set the time that the note holds only now.
@@ -199,7 +204,7 @@ impl Partial {
             (file, path) =
                 builder.tempfile_in(folder_of(&target))?.keep().map_err(io::Error::from)?;
         }
-        file.set_len(0)?;
+        make_empty(&file)?;
         if permissions.is_some() {
             file.set_permissions(Permissions::from_mode(mode)).ok();
         }
@@ -215,8 +220,11 @@ fn is_still_at(file: &File, path: &Path) -> bool {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stream.write_all(bytes).map_err(|error| self.explain(error))?;
-        Ok(bytes.len())
+        let mut written = self.stream.write_all(bytes);
+        if self.partial.is_some() && written.is_ok() {
+            written = self.early_sync.note_written(bytes.len(), self.stream.file());
+        }
+        written.map(|()| bytes.len()).map_err(|error| self.explain(error))
     }
 
     fn flush(&mut self) -> io::Result<()> {

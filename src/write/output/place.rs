@@ -75,3 +75,9 @@ pub(crate) fn open_own(path: &Path, mode: u32) -> io::Result<File> {
         if is_mended { options.open(path) } else { Err(error) }
     })
 }
+
+/// ext4 sends a file that was truncated to the disk when it is closed, even a deleted one
+/// (`auto_da_alloc`), so a new file is left alone.
+pub(crate) fn make_empty(file: &File) -> io::Result<()> {
+    if file.metadata()?.len() == 0 { Ok(()) } else { file.set_len(0) }
+}

@@ -1,0 +1,51 @@
+//! Sending a large output to the disk while it is still being made, so that the commit, which no
+//! other thread can share, waits only for the end of it.
+
+use std::fs::File;
+use std::io;
+use std::thread::{Builder, JoinHandle};
+
+/// A disk takes a few milliseconds for this much.
+const STEP_BYTES: usize = 4 << 20;
+
+#[derive(Default)]
+pub(super) struct EarlySync {
+    unsynced_bytes: usize,
+    running: Option<JoinHandle<io::Result<()>>>,
+}
+
+impl EarlySync {
+    pub(super) fn note_written(&mut self, bytes: usize, file: &File) -> io::Result<()> {
+        self.unsynced_bytes += bytes;
+        if self.unsynced_bytes < STEP_BYTES
+            || self.running.as_ref().is_some_and(|it| !it.is_finished())
+        {
+            return Ok(());
+        }
+        self.wait()?;
+        self.unsynced_bytes = 0;
+        // Without a spare descriptor or thread, the commit has more to do, and nothing is lost.
+        let started =
+            file.try_clone().and_then(|file| Builder::new().spawn(move || file.sync_data()));
+        self.running = started.ok();
+        Ok(())
+    }
+
+    /// The system reports a failed write to one sync only, so each one's result counts.
+    pub(super) fn wait(&mut self) -> io::Result<()> {
+        self.running.take().map_or(Ok(()), |thread| thread.join().expect("a sync does not panic"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sync_that_fails_in_the_background_is_reported() {
+        let unsyncable = File::from(std::os::fd::OwnedFd::from(io::pipe().unwrap().1));
+        let mut sync = EarlySync::default();
+        sync.note_written(STEP_BYTES - 1, &unsyncable).and_then(|()| sync.wait()).unwrap();
+        sync.note_written(1, &unsyncable).and_then(|()| sync.wait()).unwrap_err();
+    }
+}
