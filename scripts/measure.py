@@ -4,17 +4,20 @@
     pip install numpy opencv-python-headless pillow rasterio tifffile imagecodecs
     cargo build --release && scripts/measure.py [SECTION...]
 
-It needs a C compiler with OpenMP, GNU time, and 3 GiB for its inputs, which it keeps. Each figure
+It needs a C compiler with OpenMP, GNU time, and 4 GiB for its inputs, which it keeps. Each figure
 is the best of several runs that take turns with their baselines, on a warm cache.
 """
 
 import argparse
+import resource
 import shlex
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -73,12 +76,16 @@ def best_ms(*works: Work) -> list[float]:
 
 
 def ms(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}"
 
 
 def ratio(numerator: float, denominator: float) -> str:
-    value = numerator / denominator
-    return f"{value:.0f}" if value >= 10 else f"{value:.1f}"
+    return ms(numerator / denominator)
+
+
+class Usage(NamedTuple):
+    wall_ms: float
+    cpu_ms: float
 
 
 class Measurements:
@@ -112,6 +119,9 @@ class Measurements:
     def games(self, extension: str) -> str:
         return self.made(f"games.{extension}", "gen omok --count 1000000")
 
+    def small_grids(self) -> str:
+        return self.made("pbm-files", "gen grid --size 64 --files 20000")
+
     def coasts(self) -> list[str]:
         names = ["coast.8-bit.png", "coast.1-bit.png", *(f"coast.{n}.tif" for n in TIFF_OPTIONS)]
         if not (self.folder / names[-1]).exists():
@@ -138,7 +148,10 @@ class Measurements:
             if path.suffix == ".tif":
                 decoders.append(partial(tifffile.imread, path))
             jobs = [self.gridmill(f"{job} {name}") for job in ("square", "rect")]
-            yield [name, ms(path.stat().st_size / 1024), *map(ms, best_ms(*jobs, *decoders))]
+            times = [ms(time) for time in best_ms(*jobs, *decoders)]
+            if cv2.imread(str(path), cv2.IMREAD_UNCHANGED) is None:
+                times[len(jobs)] = "fails"
+            yield [name, ms(path.stat().st_size / 1024), *times]
 
     def patterns(self) -> Iterator[Row]:
         yield ["Pattern", "Read, ms", "`square`, ms", "To read", "`rect`, ms", "To read"]
@@ -191,7 +204,7 @@ class Measurements:
     def reading(self) -> Iterator[Row]:
         board = self.made("board.pbm", f"gen chess --size {GRID_SIDE}")
         small = {
-            "square": self.made("pbm-files", "gen grid --size 64 --files 20000"),
+            "square": self.small_grids(),
             "chess": self.made("text-files", "gen grid --size 16 --files 20000 --to txt"),
             "omok --rule standard": self.made("psq-files", "gen omok --files 20000 --to psq"),
         }
@@ -203,19 +216,61 @@ class Measurements:
             )
             yield [f"`{job}`", name, ms(ours), ms(read), ratio(ours, read)]
 
-    def memory(self) -> Iterator[Row]:
-        def resident_mib(arguments: str) -> str:
-            binary = shlex.quote(str(self.binary))
-            self.run("time", f"-f %M -o resident {binary} {arguments} --quiet")
-            return ms(int((self.folder / "resident").read_text()) / 1024)
+    def resident_mib(self, arguments: str) -> str:
+        # A child of this process would start out with its peak.
+        binary = shlex.quote(str(self.binary))
+        self.run("time", f"-f %M -o resident {binary} {arguments} --quiet")
+        return ms(int((self.folder / "resident").read_text()) / 1024)
 
+    def memory(self) -> Iterator[Row]:
         dense, coast_png = self.grid("density 0.99"), self.coasts()[0]
         jobs = [f"square {dense}", f"rect {dense}", f"rect {coast_png}"]
         jobs.append(f"omok --rule standard {self.games('txt')}")
-        yield ["Resident MiB", "Mapped", "`--io read`", "Mapped, 64 threads"]
+        yield ["Resident MiB", "Mapped", "`--io read`"]
         for job in jobs:
-            flags = ("", "--io read", "-j 64")
-            yield [f"`{job}`", *(resident_mib(f"{job} {more}") for more in flags)]
+            yield [f"`{job}`", *(self.resident_mib(f"{job} {io}") for io in ("", "--io read"))]
+
+    def usage(self, arguments: str) -> Usage:
+        before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+        self.gridmill(arguments)()
+        wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+        cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return Usage(1000 * wall, 1000 * cpu)
+
+    def jobs_for_threads(self) -> list[str]:
+        large = f"--size {2 * GRID_SIDE}"
+        noise = self.made("noise.pbm", f"gen grid {large}")
+        board = self.made("large-board.pbm", f"gen chess {large}")
+        pbm, tif, png = (
+            self.made(f"land.{end}", f"gen grid --pattern land {large}")
+            for end in ("pbm", "tif", "png")
+        )
+        labels = self.made("labels", "gen grid --pattern labels --size 1024x2048 --files 300")
+        renju = self.made("renju.omk", "gen omok --rule renju --count 100000")
+        return [
+            *(f"{job} {noise}" for job in ("square", "square --count", "rect")),
+            *(
+                f"{job} {pbm}"
+                for job in ("circle", "fit --size 64x64 --count", "info --each region")
+            ),
+            *(f"square {name}" for name in (tif, png, self.small_grids())),
+            f"rect --each label {labels}",
+            f"chess {board}",
+            *(f"omok --rule standard {self.games(end)}" for end in ("txt", "omk")),
+            f"omok --format parquet {self.games('omk')}",
+            f"forced {renju}",
+        ]
+
+    def threads(self) -> Iterator[Row]:
+        yield ["Job", "CPU ms, 2 threads", "16", "64", "MiB, 2", "16", "64", "Serial share"]
+        for job in self.jobs_for_threads():
+            runs = [f"{job} -j {threads}" for threads in (2, 16, 64)]
+            turns = [[self.usage(run) for run in runs] for _ in range(7)]
+            two, *more = (min(turn[n].cpu_ms for turn in turns) for n in range(len(runs)))
+            # Two threads leave one core idle for as long as the serial work takes.
+            serial = median(2 * turn[0].wall_ms / turn[0].cpu_ms - 1 for turn in turns)
+            growth = [f"{cpu / two - 1:+.0%}" for cpu in more]
+            yield [f"`{job}`", ms(two), *growth, *map(self.resident_mib, runs), f"{serial:.0%}"]
 
 
 SECTIONS = {
@@ -225,6 +280,7 @@ SECTIONS = {
     "textbook": Measurements.textbook,
     "reading": Measurements.reading,
     "memory": Measurements.memory,
+    "threads": Measurements.threads,
 }
 
 
@@ -239,6 +295,7 @@ def main() -> None:
     for unknown in set(arguments.sections) - set(SECTIONS):
         parser.error(f"there is no section {unknown}")
 
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     measurements = Measurements(arguments.gridmill, arguments.inputs)
     for section in arguments.sections or SECTIONS:
         header, *rows = SECTIONS[section](measurements)

@@ -5,7 +5,6 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
@@ -15,9 +14,7 @@ use super::task::{Block, Context, Task};
 use crate::Result;
 use crate::read::bytes::Io;
 use crate::read::find::{Entry, Origin};
-
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(usize::MAX, usize::from));
+use crate::support::parallel::cores;
 
 const TASK_FILES: usize = 128;
 /// The files of a task are solved one after another, so a slow one holds the others up.
@@ -49,7 +46,7 @@ fn weight(entry: &Entry, io: Io, threads: usize) -> usize {
     let alone_from = if io == Io::Read { 16 << 20 } else { 256 << 20 };
     let by_size = if entry.is_compressed() || !matches!(entry.origin, Origin::File) {
         // One thread may have to decode it all, so each core must still get a file.
-        share(COMPRESSED_BYTES_A_PLACE).min(window / threads.min(*CORES))
+        share(COMPRESSED_BYTES_A_PLACE).min(window / threads.min(cores()))
     } else if entry.size() >= alone_from {
         // It keeps every thread busy, and opening others would only make the disk seek.
         window

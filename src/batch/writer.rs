@@ -1,5 +1,9 @@
 //! One table of a run, as its rows arrive in order.
 
+use std::sync::Arc;
+
+use rayon::ThreadPool;
+
 use super::Monitor;
 use super::journal::{Journal, Saved};
 use super::task::TableWork;
@@ -52,8 +56,9 @@ impl<'j, 'a> TableWriter<'j, 'a> {
         }
     }
 
-    /// What the workers need to make this table's rows.
-    pub(super) fn work(&mut self) -> TableWork<'j> {
+    /// What the pool's workers need to make this table's rows.
+    pub(super) fn work_for(&mut self, pool: &Arc<ThreadPool>) -> TableWork<'j> {
+        self.table.encode_on(pool);
         let empty = match self.stage {
             Some(_) => Rows::new(RowFormat::cells(self.job.schema.columns.clone())),
             None => self.table.rows(),

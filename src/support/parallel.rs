@@ -1,8 +1,16 @@
 //! Work handed out in order, so that a file is read roughly from front to back.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
+
+/// How many threads can run at once, or `usize::MAX` if the system does not tell.
+pub(crate) fn cores() -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(usize::MAX, usize::from));
+    *CORES
+}
 
 /// Runs `task` for `0..count` on the current pool, each index claimed after all lower ones, and
 /// returns the state of each worker. A task that returns false ends its worker.

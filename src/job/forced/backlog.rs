@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Followed, ForcedOptions, Searched, deal};
 use crate::game::{Move, Rule, move_string};
 use crate::job::GamePart;
@@ -21,6 +23,7 @@ const GAME_BYTES: usize = 80;
 const ERROR_BYTES: usize = 400;
 /// The rows that a thread may hold, at about 100 bytes each.
 const MOST_ROWS: usize = 1 << 16;
+const ROWS_A_TASK: usize = 1024;
 /// The progress bar moves after so many positions, and after any that took so many nodes.
 const POSITIONS_A_STEP: usize = 256;
 const NODES_A_STEP: u64 = 10_000;
@@ -181,7 +184,13 @@ impl Backlog for Positions {
         let mut found: Vec<_> = searchers.iter().flat_map(|searcher| &searcher.found).collect();
         // Each thread's are in order, which a stable sort makes use of.
         found.sort_by_key(|found| found.position);
-        found.into_iter().for_each(|found| self.write(found, out));
+        let rows_of = |found: &[&Found]| {
+            let mut rows = out.fresh();
+            found.iter().for_each(|found| self.write(found, &mut rows));
+            rows
+        };
+        let blocks: Vec<_> = found.par_chunks(ROWS_A_TASK).map(rows_of).collect();
+        blocks.into_iter().for_each(|rows| out.append(rows));
 
         self.waiting.start = next;
         while let Some(game) = self.games.pop_front_if(|game| game.positions.end <= next) {

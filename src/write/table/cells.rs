@@ -46,6 +46,32 @@ fn pop(bytes: &[u8]) -> Option<(Value<'_>, &[u8])> {
     }
 }
 
+#[cfg(feature = "parquet")]
+pub(super) struct RowSize {
+    pub(super) bytes: usize,
+    pub(super) text_bytes: usize,
+}
+
+/// The size of the first row, which is found sooner than its values.
+#[cfg(feature = "parquet")]
+#[inline]
+pub(super) fn measure_row(rows: &[u8], width: usize) -> Result<RowSize> {
+    let mut size = RowSize { bytes: 0, text_bytes: 0 };
+    for _ in 0..width {
+        size.bytes += match rows.get(size.bytes..).unwrap_or_default() {
+            [NULL, ..] => 1,
+            [INT | FLOAT, ..] => 9,
+            &[TEXT, a, b, c, d, ..] => {
+                let length = u32::from_le_bytes([a, b, c, d]) as usize;
+                size.text_bytes += length;
+                5 + length
+            }
+            _ => return Err(damaged_rows()),
+        };
+    }
+    if size.bytes <= rows.len() { Ok(size) } else { Err(damaged_rows()) }
+}
+
 pub(crate) fn for_each_row<'a>(
     mut bytes: &'a [u8],
     width: usize,

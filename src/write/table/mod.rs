@@ -16,6 +16,8 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::ThreadPool;
+
 pub(crate) use cells::for_each_row;
 pub(crate) use fields::{Field, Fields, Label, Word, columns};
 pub(crate) use geojson::{CRS84, Centre, Corners};
@@ -90,6 +92,8 @@ enum Receiver<'a> {
     /// Rows arrive as the bytes to write.
     Direct(Out<'a>),
     Sink(Box<dyn RowSink + 'a>),
+    #[cfg(feature = "parquet")]
+    Parquet(Box<parquet::ParquetWriter<'a>>),
 }
 
 /// A table being written. Any thread may encode [`Rows`] for it; they are written in order.
@@ -141,8 +145,9 @@ impl<'a> Table<'a> {
             }
             #[cfg(feature = "parquet")]
             Format::Parquet if !terminal => {
-                let sink = parquet::ParquetSink::new(&schema.columns, out)?;
-                return Ok(Self::of_values(schema.columns, sink));
+                let writer = parquet::ParquetWriter::new(&schema.columns, out)?;
+                let receiver = Receiver::Parquet(Box::new(writer));
+                return Ok(Self { format: RowFormat::cells(schema.columns), receiver });
             }
             Format::Parquet => return Err(Error::usage("Parquet is binary: give -o FILE")),
         };
@@ -158,6 +163,15 @@ impl<'a> Table<'a> {
         Self { format: RowFormat::cells(columns), receiver: Receiver::Sink(Box::new(sink)) }
     }
 
+    /// Lets the pool do what encoding is left after [`Rows`]. The caller must not be one of its threads.
+    #[cfg_attr(not(feature = "parquet"), allow(unused_variables))]
+    pub(crate) fn encode_on(&mut self, pool: &Arc<ThreadPool>) {
+        #[cfg(feature = "parquet")]
+        if let Receiver::Parquet(writer) = &mut self.receiver {
+            writer.pool = Some(Arc::clone(pool));
+        }
+    }
+
     /// An empty block of rows in the encoding that `write` takes.
     pub(crate) fn rows(&self) -> Rows {
         Rows::new(Arc::clone(&self.format))
@@ -170,6 +184,8 @@ impl<'a> Table<'a> {
             Receiver::Sink(sink) => {
                 for_each_row(&rows.bytes, self.format.columns.len(), |values| sink.row(values))?;
             }
+            #[cfg(feature = "parquet")]
+            Receiver::Parquet(writer) => writer.write(std::mem::take(&mut rows.bytes))?,
         }
         rows.bytes.clear();
         Ok(())
@@ -179,7 +195,7 @@ impl<'a> Table<'a> {
     pub(crate) fn flush(&mut self) -> Result<()> {
         match &mut self.receiver {
             Receiver::Direct(out) => Ok(out.flush()?),
-            Receiver::Sink(_) => Ok(()),
+            _ => Ok(()),
         }
     }
 
@@ -187,6 +203,8 @@ impl<'a> Table<'a> {
         match self.receiver {
             Receiver::Direct(out) => Ok(out.flush()?),
             Receiver::Sink(sink) => sink.finish(),
+            #[cfg(feature = "parquet")]
+            Receiver::Parquet(writer) => writer.finish(),
         }
     }
 }

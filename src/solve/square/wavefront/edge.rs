@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::row::{PANEL_BYTES, Panel};
+use crate::support::parallel::cores;
 
 /// Times that a worker yields before it sleeps. A yield takes a fraction of a microsecond, so this
 /// outlasts a tile in memory, but not a read from a slow disk.
@@ -44,7 +45,9 @@ impl Edge {
     /// Waits for the slabs above `slab`, and then lets `advance` move the sides through it.
     pub(super) fn take_turn(&self, slab: usize, advance: impl FnOnce(&mut [Panel<u32>])) {
         let is_early = || self.slabs_done.load(Relaxed) < slab;
-        for _ in (0..MOST_YIELDS).take_while(|_| is_early()) {
+        // With more threads than cores, those that yield would keep the one they wait for from running.
+        let yields = if rayon::current_num_threads() <= cores() { MOST_YIELDS } else { 0 };
+        for _ in (0..yields).take_while(|_| is_early()) {
             std::thread::yield_now();
         }
         let mut state = self.lock();

@@ -1,0 +1,167 @@
+//! Rows to Parquet. The thread that writes only cuts them into row groups; a pool encodes those.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, sync_channel};
+
+use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::{SchemaDescriptor, Type};
+use rayon::ThreadPool;
+
+use super::group::{EncodedColumn, Group};
+use crate::Result;
+use crate::write::table::{Column, ColumnType, Out, cells};
+
+const GROUP_ROWS: usize = 1 << 17;
+const GROUP_TEXT_BYTES: usize = 32 << 20;
+/// Each holds its rows, about 15 MB of them. So many encode faster than one thread can cut.
+const MOST_GROUPS_UNDER_WAY: usize = 16;
+
+pub(in crate::write::table) struct ParquetWriter<'a> {
+    file: SerializedFileWriter<Out<'a>>,
+    schema: Arc<SchemaDescriptor>,
+    /// Without one, groups are encoded on the calling thread.
+    pub(in crate::write::table) pool: Option<Arc<ThreadPool>>,
+    under_way: VecDeque<Receiver<std::thread::Result<Result<Vec<EncodedColumn>>>>>,
+    /// The group that is being filled.
+    blocks: Vec<Vec<u8>>,
+    rows: usize,
+    text_bytes: usize,
+}
+
+fn field_of(column: &Column) -> Result<Arc<Type>> {
+    let (physical, logical) = match column.holds {
+        ColumnType::Int => (Physical::INT64, None),
+        ColumnType::Float => (Physical::DOUBLE, None),
+        ColumnType::Text | ColumnType::Path => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+    };
+    let builder = Type::primitive_type_builder(column.name, physical);
+    Ok(Arc::new(builder.with_repetition(Repetition::OPTIONAL).with_logical_type(logical).build()?))
+}
+
+impl<'a> ParquetWriter<'a> {
+    pub(in crate::write::table) fn new(columns: &[Column], out: Out<'a>) -> Result<Self> {
+        let fields = columns.iter().map(field_of).collect::<Result<_>>()?;
+        let schema = Arc::new(Type::group_type_builder("gridmill").with_fields(fields).build()?);
+        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+        Ok(Self {
+            file: SerializedFileWriter::new(out, Arc::clone(&schema), Arc::new(properties))?,
+            schema: Arc::new(SchemaDescriptor::new(schema)),
+            pool: None,
+            under_way: VecDeque::new(),
+            blocks: Vec::new(),
+            rows: 0,
+            text_bytes: 0,
+        })
+    }
+
+    /// Takes whole rows, as `cells` encodes them. Groups do not depend on how rows fall into blocks.
+    pub(in crate::write::table) fn write(&mut self, mut block: Vec<u8>) -> Result<()> {
+        let mut counted = 0;
+        while counted < block.len() {
+            let row = cells::measure_row(&block[counted..], self.schema.num_columns())?;
+            counted += row.bytes;
+            self.rows += 1;
+            self.text_bytes += row.text_bytes;
+            if self.rows == GROUP_ROWS || self.text_bytes > GROUP_TEXT_BYTES {
+                let rest = block.split_off(std::mem::take(&mut counted));
+                self.blocks.push(std::mem::replace(&mut block, rest));
+                self.end_group()?;
+            }
+        }
+        // A block of few rows may have room for many.
+        block.shrink_to_fit();
+        self.blocks.extend((!block.is_empty()).then_some(block));
+        Ok(())
+    }
+
+    fn end_group(&mut self) -> Result<()> {
+        let group = Group {
+            schema: Arc::clone(&self.schema),
+            properties: Arc::clone(self.file.properties()),
+            blocks: std::mem::take(&mut self.blocks),
+        };
+        (self.rows, self.text_bytes) = (0, 0);
+        let Some(pool) = &self.pool else { return self.append(group.encode()?) };
+        let (sender, receiver) = sync_channel(1);
+        pool.spawn_fifo(move || _ = sender.send(catch_unwind(AssertUnwindSafe(|| group.encode()))));
+        self.under_way.push_back(receiver);
+        self.append_all_but(pool.current_num_threads().min(MOST_GROUPS_UNDER_WAY))
+    }
+
+    fn append_all_but(&mut self, latest: usize) -> Result<()> {
+        while self.under_way.len() > latest
+            && let Some(receiver) = self.under_way.pop_front()
+        {
+            let encoded = receiver.recv().expect("the pool lives as long as this writer");
+            self.append(encoded.unwrap_or_else(|panic| resume_unwind(panic))?)?;
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, columns: Vec<EncodedColumn>) -> Result<()> {
+        let mut group = self.file.next_row_group()?;
+        for EncodedColumn { pages, metadata } in columns {
+            group.append_column(&pages, metadata)?;
+        }
+        group.close()?;
+        Ok(())
+    }
+
+    pub(in crate::write::table) fn finish(mut self) -> Result<()> {
+        if self.rows > 0 {
+            self.end_group()?;
+        }
+        self.append_all_but(0)?;
+        Ok(self.file.into_inner()?.flush()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Seek, Write};
+
+    use super::*;
+    use crate::write::table::Value;
+
+    #[test]
+    fn the_file_depends_on_neither_blocks_nor_threads_and_reads_back() {
+        let row = |index: usize| {
+            let text = ["black", "white", "none"][index % 3];
+            let share = if index.is_multiple_of(5) {
+                Value::Null
+            } else {
+                Value::Float(index as f64 / 4.0)
+            };
+            [Value::Int(index as i64), Value::Text(text), share]
+        };
+        let indices: Vec<_> = (0..2 * GROUP_ROWS + 7).collect();
+        let share = Column { name: "share", holds: ColumnType::Float };
+        let columns = [Column::int("item"), Column::text("winner"), share];
+        let written = |rows_a_block: usize, threads: Option<usize>| {
+            let mut bytes = Vec::new();
+            let mut writer = ParquetWriter::new(&columns, &mut bytes).unwrap();
+            writer.pool = threads.map(|count| crate::batch::thread_pool(count).unwrap().into());
+            for indices in indices.chunks(rows_a_block) {
+                let mut block = Vec::new();
+                indices.iter().flat_map(|&at| row(at)).for_each(|it| cells::push(&mut block, it));
+                writer.write(block).unwrap();
+            }
+            writer.finish().map(|()| bytes).unwrap()
+        };
+        let bytes = written(usize::MAX, None);
+        assert!(bytes == written(GROUP_ROWS, Some(1)) && bytes == written(1000, Some(3)));
+
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(&bytes).and_then(|()| file.rewind()).unwrap();
+        let mut records = super::super::read(file, &|_| true).unwrap().1;
+        for index in indices {
+            let record = records.next().unwrap().unwrap();
+            assert!(record.iter().map(|cell| cell.value()).eq(row(index)), "{index}");
+        }
+        assert!(records.next().is_none());
+    }
+}
