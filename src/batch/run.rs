@@ -1,7 +1,5 @@
 //! One run of some jobs over one listing, each job into a table of its own.
 
-use std::sync::Arc;
-
 use rayon::ThreadPool;
 
 use super::task::{Context, TableWork};
@@ -20,7 +18,7 @@ pub(crate) struct Run<'a> {
     pub(crate) jobs: Vec<JobPlan>,
     pub(super) inputs: Inputs,
     pub(super) wanted: Wanted,
-    pool: Arc<ThreadPool>,
+    pool: ThreadPool,
 }
 
 /// The files of a run.
@@ -53,7 +51,7 @@ impl<'a> Run<'a> {
             inputs: batch.inputs(),
             wanted: JobPlan::wanted_by(&jobs, batch.from)?,
             jobs,
-            pool: thread_pool(if is_trivial { 1 } else { batch.threads })?.into(),
+            pool: thread_pool(if is_trivial { 1 } else { batch.threads })?,
         };
         if batch.shard.is_some() {
             run.refuse_stage("--shard")?;
@@ -130,7 +128,8 @@ impl<'a> Run<'a> {
     ) -> Result<()> {
         let (entries, control) = (&listing.entries[..], &self.batch.control);
         control.begin(listing.bytes());
-        let tables: Vec<TableWork> = writers.iter_mut().map(|it| it.work_for(&self.pool)).collect();
+        let tables: Vec<TableWork> =
+            writers.iter_mut().map(|it| it.work_for(self.threads())).collect();
         let context =
             Context { entries, tables: &tables, wanted: self.wanted, io: self.batch.io, control };
         // Every table gets the last block of a file before any gets a block of the next.

@@ -1,9 +1,5 @@
 //! One table of a run, as its rows arrive in order.
 
-use std::sync::Arc;
-
-use rayon::ThreadPool;
-
 use super::Monitor;
 use super::journal::{Journal, Saved};
 use super::task::TableWork;
@@ -56,9 +52,9 @@ impl<'j, 'a> TableWriter<'j, 'a> {
         }
     }
 
-    /// What the pool's workers need to make this table's rows.
-    pub(super) fn work_for(&mut self, pool: &Arc<ThreadPool>) -> TableWork<'j> {
-        self.table.encode_on(pool);
+    /// What so many workers need to make this table's rows.
+    pub(super) fn work_for(&mut self, threads: usize) -> TableWork<'j> {
+        self.table.use_threads(threads);
         let empty = match self.stage {
             Some(_) => Rows::new(RowFormat::cells(self.job.schema.columns.clone())),
             None => self.table.rows(),

@@ -16,8 +16,6 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use rayon::ThreadPool;
-
 pub(crate) use cells::for_each_row;
 pub(crate) use fields::{Field, Fields, Label, Word, columns};
 pub(crate) use geojson::{CRS84, Centre, Corners};
@@ -163,12 +161,12 @@ impl<'a> Table<'a> {
         Self { format: RowFormat::cells(columns), receiver: Receiver::Sink(Box::new(sink)) }
     }
 
-    /// Lets the pool do what encoding is left after [`Rows`]. The caller must not be one of its threads.
+    /// How many threads may do the encoding that is left after [`Rows`].
     #[cfg_attr(not(feature = "parquet"), allow(unused_variables))]
-    pub(crate) fn encode_on(&mut self, pool: &Arc<ThreadPool>) {
+    pub(crate) fn use_threads(&mut self, threads: usize) {
         #[cfg(feature = "parquet")]
         if let Receiver::Parquet(writer) = &mut self.receiver {
-            writer.pool = Some(Arc::clone(pool));
+            writer.use_threads(threads);
         }
     }
 

@@ -1,15 +1,17 @@
-//! Rows to Parquet. The thread that writes only cuts them into row groups; a pool encodes those.
+//! Rows to Parquet. The thread that writes only cuts them into row groups.
+//!
+//! Each group is encoded on a thread of its own. In the pool, a worker that waits for the rest of a
+//! round would take one up, and hold that round back for as long as twenty rounds take.
 
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::resume_unwind;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::thread::{Builder, JoinHandle};
 
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{SchemaDescriptor, Type};
-use rayon::ThreadPool;
 
 use super::group::{EncodedColumn, Group};
 use crate::Result;
@@ -23,9 +25,8 @@ const MOST_GROUPS_UNDER_WAY: usize = 16;
 pub(in crate::write::table) struct ParquetWriter<'a> {
     file: SerializedFileWriter<Out<'a>>,
     schema: Arc<SchemaDescriptor>,
-    /// Without one, groups are encoded on the calling thread.
-    pub(in crate::write::table) pool: Option<Arc<ThreadPool>>,
-    under_way: VecDeque<Receiver<std::thread::Result<Result<Vec<EncodedColumn>>>>>,
+    most_under_way: usize,
+    under_way: VecDeque<JoinHandle<Result<Vec<EncodedColumn>>>>,
     /// The group that is being filled.
     blocks: Vec<Vec<u8>>,
     rows: usize,
@@ -50,12 +51,16 @@ impl<'a> ParquetWriter<'a> {
         Ok(Self {
             file: SerializedFileWriter::new(out, Arc::clone(&schema), Arc::new(properties))?,
             schema: Arc::new(SchemaDescriptor::new(schema)),
-            pool: None,
+            most_under_way: 1,
             under_way: VecDeque::new(),
             blocks: Vec::new(),
             rows: 0,
             text_bytes: 0,
         })
+    }
+
+    pub(in crate::write::table) fn use_threads(&mut self, threads: usize) {
+        self.most_under_way = threads.clamp(1, MOST_GROUPS_UNDER_WAY);
     }
 
     /// Takes whole rows, as `cells` encodes them. Groups do not depend on how rows fall into blocks.
@@ -69,7 +74,7 @@ impl<'a> ParquetWriter<'a> {
             if self.rows == GROUP_ROWS || self.text_bytes > GROUP_TEXT_BYTES {
                 let rest = block.split_off(std::mem::take(&mut counted));
                 self.blocks.push(std::mem::replace(&mut block, rest));
-                self.end_group()?;
+                self.hand_over_group()?;
             }
         }
         // A block of few rows may have room for many.
@@ -78,26 +83,27 @@ impl<'a> ParquetWriter<'a> {
         Ok(())
     }
 
-    fn end_group(&mut self) -> Result<()> {
-        let group = Group {
+    fn take_group(&mut self) -> Group {
+        (self.rows, self.text_bytes) = (0, 0);
+        Group {
             schema: Arc::clone(&self.schema),
             properties: Arc::clone(self.file.properties()),
             blocks: std::mem::take(&mut self.blocks),
-        };
-        (self.rows, self.text_bytes) = (0, 0);
-        let Some(pool) = &self.pool else { return self.append(group.encode()?) };
-        let (sender, receiver) = sync_channel(1);
-        pool.spawn_fifo(move || _ = sender.send(catch_unwind(AssertUnwindSafe(|| group.encode()))));
-        self.under_way.push_back(receiver);
-        self.append_all_but(pool.current_num_threads().min(MOST_GROUPS_UNDER_WAY))
+        }
+    }
+
+    fn hand_over_group(&mut self) -> Result<()> {
+        self.append_all_but(self.most_under_way - 1)?;
+        let group = self.take_group();
+        self.under_way.push_back(Builder::new().spawn(move || group.encode())?);
+        Ok(())
     }
 
     fn append_all_but(&mut self, latest: usize) -> Result<()> {
         while self.under_way.len() > latest
-            && let Some(receiver) = self.under_way.pop_front()
+            && let Some(thread) = self.under_way.pop_front()
         {
-            let encoded = receiver.recv().expect("the pool lives as long as this writer");
-            self.append(encoded.unwrap_or_else(|panic| resume_unwind(panic))?)?;
+            self.append(thread.join().unwrap_or_else(|panic| resume_unwind(panic))?)?;
         }
         Ok(())
     }
@@ -112,10 +118,9 @@ impl<'a> ParquetWriter<'a> {
     }
 
     pub(in crate::write::table) fn finish(mut self) -> Result<()> {
-        if self.rows > 0 {
-            self.end_group()?;
-        }
+        let last = (self.rows > 0).then(|| self.take_group().encode()).transpose()?;
         self.append_all_but(0)?;
+        last.map_or(Ok(()), |columns| self.append(columns))?;
         Ok(self.file.into_inner()?.flush()?)
     }
 }
@@ -141,10 +146,10 @@ mod tests {
         let indices: Vec<_> = (0..2 * GROUP_ROWS + 7).collect();
         let share = Column { name: "share", holds: ColumnType::Float };
         let columns = [Column::int("item"), Column::text("winner"), share];
-        let written = |rows_a_block: usize, threads: Option<usize>| {
+        let written = |rows_a_block: usize, threads: usize| {
             let mut bytes = Vec::new();
             let mut writer = ParquetWriter::new(&columns, &mut bytes).unwrap();
-            writer.pool = threads.map(|count| crate::batch::thread_pool(count).unwrap().into());
+            writer.use_threads(threads);
             for indices in indices.chunks(rows_a_block) {
                 let mut block = Vec::new();
                 indices.iter().flat_map(|&at| row(at)).for_each(|it| cells::push(&mut block, it));
@@ -152,8 +157,8 @@ mod tests {
             }
             writer.finish().map(|()| bytes).unwrap()
         };
-        let bytes = written(usize::MAX, None);
-        assert!(bytes == written(GROUP_ROWS, Some(1)) && bytes == written(1000, Some(3)));
+        let bytes = written(usize::MAX, 1);
+        assert!(bytes == written(GROUP_ROWS, 2) && bytes == written(1000, 3));
 
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(&bytes).and_then(|()| file.rewind()).unwrap();
