@@ -37,9 +37,10 @@ case ${1:-} in
         filters=${*:2}
         export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
         export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu"
+        # The test that is skipped starts its own binary again, which needs a real ARM machine.
         # shellcheck disable=SC2086
         cargo test --locked --ignore-rust-version --target $linux --lib -- \
-            ${filters:-solve:: grid:: read:: support:: generate::}
+            --skip a_foreign_fault ${filters:-solve:: grid:: read:: support:: generate::}
         ;;
     *) echo "usage: $0 types|test [FILTER...]" >&2 && exit 2 ;;
 esac

@@ -4,7 +4,7 @@
     pip install numpy opencv-python-headless pillow rasterio tifffile imagecodecs
     cargo build --release && scripts/measure.py [SECTION...]
 
-It needs a C compiler with OpenMP, GNU time, and 4 GiB for its inputs, which it keeps. Each figure
+It needs a C compiler with OpenMP, GNU time, and 11 GiB for its inputs, which it keeps. Each figure
 is the best of several runs that take turns with their baselines, on a warm cache.
 """
 
@@ -238,26 +238,28 @@ class Measurements:
         return Usage(1000 * wall, 1000 * cpu)
 
     def jobs_for_threads(self) -> list[str]:
-        large = f"--size {2 * GRID_SIDE}"
+        large = f"--size {4 * GRID_SIDE}"
         noise = self.made("noise.pbm", f"gen grid {large}")
         board = self.made("large-board.pbm", f"gen chess {large}")
-        pbm, tif, png = (
-            self.made(f"land.{end}", f"gen grid --pattern land {large}")
-            for end in ("pbm", "tif", "png")
+        pbm, tif = (
+            self.made(f"land.{end}", f"gen grid --pattern land {large}") for end in ("pbm", "tif")
         )
+        png = self.made("land.png", f"gen grid --pattern land --size {2 * GRID_SIDE}")
         labels = self.made("labels", "gen grid --pattern labels --size 1024x2048 --files 300")
-        renju = self.made("renju.omk", "gen omok --rule renju --count 100000")
+        text, omk = (
+            self.made(f"many.{end}", "gen omok --rule standard --count 4000000")
+            for end in ("txt", "omk")
+        )
+        renju = self.made("renju.omk", "gen omok --rule renju --count 500000")
+        on_land = ["circle", "fit --size 64x64 --count", "info --each region"]
         return [
             *(f"{job} {noise}" for job in ("square", "square --count", "rect")),
-            *(
-                f"{job} {pbm}"
-                for job in ("circle", "fit --size 64x64 --count", "info --each region")
-            ),
+            *(f"{job} {pbm}" for job in on_land),
             *(f"square {name}" for name in (tif, png, self.small_grids())),
             f"rect --each label {labels}",
             f"chess {board}",
-            *(f"omok --rule standard {self.games(end)}" for end in ("txt", "omk")),
-            f"omok --format parquet {self.games('omk')}",
+            f"omok --rule standard {text}",
+            *(f"omok {omk} {output}".strip() for output in ("", "-o out.csv", "-o out.parquet")),
             f"forced {renju}",
         ]
 
