@@ -85,12 +85,11 @@ impl<'a> Run<'a> {
         outputs: impl IntoIterator<Item = &'o Output>,
     ) -> Result<RunListing> {
         let outputs: Vec<_> = outputs.into_iter().collect();
-        for (output, job) in
-            outputs.iter().flat_map(|&out| self.jobs.iter().map(move |job| (out, job)))
-        {
-            output.spare(&job.also_reads)?;
-        }
+        // Outside the pool, any listing would start rayon's global one as well.
         self.pool.install(|| {
+            for job in &self.jobs {
+                outputs.iter().try_for_each(|output| output.spare(&job.also_reads))?;
+            }
             let mut listing = self.inputs.list_apart_from(self.wanted, outputs)?;
             let may_take = |entry: &Entry| self.jobs.iter().any(|job| job.may_take(entry.label()));
             // A path that leads nowhere keeps its error row, since the selected games may lie there.

@@ -214,3 +214,21 @@ fn large_files_on_many_threads_need_few_descriptors() {
     let ran = sandbox.shell("ulimit -n 256; $G square d -j 512 --io read --format answer").exits(0);
     assert_eq!(ran.stdout, "0\n".repeat(300));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_starts_only_the_threads_that_it_was_given() {
+    use std::io::BufRead;
+    use std::process::Stdio;
+
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("square - -j 2");
+    command.env("RAYON_NUM_THREADS", "9").stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+    // The header comes once the files are listed, and the run then waits for its input.
+    std::io::BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    let threads = std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count();
+    child.wait().unwrap();
+    // The main thread, one that waits for signals, and the workers.
+    assert_eq!(threads, 4);
+}

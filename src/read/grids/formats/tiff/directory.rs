@@ -59,6 +59,19 @@ pub(super) struct Field {
     offset: u64,
 }
 
+impl Field {
+    /// The bytes of one value, which must be a whole number.
+    fn integer_width(self) -> Result<u64> {
+        if !matches!(self.kind, 1 | 3 | 4 | 6..=9 | 13 | 16..=18) {
+            return Err(malformed_at(
+                self.offset,
+                format!("tag {} is not a whole number", self.tag),
+            ));
+        }
+        Ok(width(self.kind))
+    }
+}
+
 /// The bytes of one value of a field type.
 fn width(kind: u16) -> u64 {
     match kind {
@@ -86,11 +99,8 @@ impl Directory {
 
     /// One of the `count` values of a field of whole numbers.
     pub(super) fn integer_at(&self, field: Field, index: u64) -> Result<u64> {
-        if !matches!(field.kind, 1 | 3 | 4 | 6..=9 | 13 | 16..=18) {
-            let Field { tag, offset, .. } = field;
-            return Err(malformed_at(offset, format!("tag {tag} is not a whole number")));
-        }
-        self.file.integer(field.offset + index * width(field.kind), width(field.kind), "a tag")
+        let width = field.integer_width()?;
+        self.file.integer(field.offset + index * width, width, "a tag")
     }
 
     pub(super) fn integer(&self, tag: Tag) -> Result<Option<u64>> {
@@ -100,7 +110,10 @@ impl Directory {
     /// The first `most` values of a tag, and none if it is absent.
     pub(super) fn integers(&self, tag: Tag, most: u64) -> Result<Vec<u64>> {
         let Some(field) = self.field(tag)? else { return Ok(Vec::new()) };
-        (0..field.count.min(most)).map(|index| self.integer_at(field, index)).collect()
+        let width = field.integer_width()?;
+        let range = self.file.check(field.offset, field.count.min(most) * width, tag.1)?;
+        let bytes = self.file.input.bytes(range);
+        Ok(bytes.chunks(width as usize).map(|value| self.file.load(value)).collect())
     }
 
     pub(super) fn floats(&self, tag: Tag, most: u64) -> Result<Vec<f64>> {

@@ -28,7 +28,8 @@ pub(super) struct Slices {
 /// `is_alone` tells that the file has no other page.
 pub(super) fn slices(page: &TiffPage, is_alone: bool) -> Result<Slices> {
     let description = page.directory.text(DESCRIPTION, DESCRIPTION_BYTES)?.unwrap_or_default();
-    let json: Value = serde_json::from_str(&description).unwrap_or_default();
+    let parsed = description.starts_with('{').then(|| serde_json::from_str(&description).ok());
+    let json: Value = parsed.flatten().unwrap_or_default();
     let shape = json["shape"].as_array().into_iter().flatten();
     let shape: Vec<u64> = shape.filter_map(Value::as_u64).collect();
     let declared = if json["truncated"] == true {
