@@ -5,14 +5,17 @@
     cargo build --release && scripts/measure.py [SECTION...]
 
 It needs a C compiler with OpenMP, GNU time, and 11 GiB for its inputs, which it keeps. Each figure
-is the best of several runs that take turns with their baselines, on a warm cache.
+is the best of several runs that take turns with their baselines, on a warm cache
+unless the section is `cold`.
 """
 
 import argparse
+import os
 import resource
 import shlex
 import subprocess
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -29,6 +32,7 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parent.parent
 COAST_SIDE = 16_384
 GRID_SIDE = 32_768
+LARGE_SIDE = 131_072
 Work = Callable[[], object]
 Row = list[str]
 
@@ -51,6 +55,7 @@ PATTERNS = {
     "walls 900 apart": "--pattern walls --period 900",
     "walls 6,000 apart": "--pattern walls --period 6000",
 }
+JOBS_ON_LAND = ["circle", "fit --size 64x64 --count", "info --each region"]
 
 
 def coast(side: int) -> NDArray[np.uint8]:
@@ -118,6 +123,10 @@ class Measurements:
 
     def games(self, extension: str) -> str:
         return self.made(f"games.{extension}", "gen omok --count 1000000")
+
+    def large_grid(self, name: str) -> str:
+        pattern = "land" if name.startswith("land") else "random"
+        return self.made(name, f"gen grid --pattern {pattern} --size {LARGE_SIDE}")
 
     def small_grids(self) -> str:
         return self.made("pbm-files", "gen grid --size 64 --files 20000")
@@ -230,6 +239,21 @@ class Measurements:
         for job in jobs:
             yield [f"`{job}`", *(self.resident_mib(f"{job} {io}") for io in ("", "--io read"))]
 
+    def cold(self) -> Iterator[Row]:
+        def evicted(name: str, work: Work) -> None:
+            with (self.folder / name).open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            work()
+
+        cases = [(job, "noise.pbm") for job in ("square", "square --count", "rect")]
+        cases += [(job, "land.pbm") for job in ("rect", *JOBS_ON_LAND)]
+        yield ["Job", "Input", "ms", "`dd`, ms", "To `dd`"]
+        for job, name in cases:
+            works = [self.gridmill(f"{job} {self.large_grid(name)}")]
+            works.append(partial(self.run, "dd", f"if={name} bs=1M status=none"))
+            ours, read = best_ms(*(partial(evicted, name, work) for work in works))
+            yield [f"`{job}`", name, ms(ours), ms(read), ratio(ours, read)]
+
     def usage(self, arguments: str) -> Usage:
         before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
         self.gridmill(arguments)()
@@ -238,12 +262,8 @@ class Measurements:
         return Usage(1000 * wall, 1000 * cpu)
 
     def jobs_for_threads(self) -> list[str]:
-        large = f"--size {4 * GRID_SIDE}"
-        noise = self.made("noise.pbm", f"gen grid {large}")
-        board = self.made("large-board.pbm", f"gen chess {large}")
-        pbm, tif = (
-            self.made(f"land.{end}", f"gen grid --pattern land {large}") for end in ("pbm", "tif")
-        )
+        noise, pbm, tif = map(self.large_grid, ("noise.pbm", "land.pbm", "land.tif"))
+        board = self.made("large-board.pbm", f"gen chess --size {LARGE_SIDE}")
         png = self.made("land.png", f"gen grid --pattern land --size {2 * GRID_SIDE}")
         labels = self.made("labels", "gen grid --pattern labels --size 1024x2048 --files 300")
         text, omk = (
@@ -251,10 +271,9 @@ class Measurements:
             for end in ("txt", "omk")
         )
         renju = self.made("renju.omk", "gen omok --rule renju --count 500000")
-        on_land = ["circle", "fit --size 64x64 --count", "info --each region"]
         return [
             *(f"{job} {noise}" for job in ("square", "square --count", "rect")),
-            *(f"{job} {pbm}" for job in on_land),
+            *(f"{job} {pbm}" for job in JOBS_ON_LAND),
             *(f"square {name}" for name in (tif, png, self.small_grids())),
             f"rect --each label {labels}",
             f"chess {board}",
@@ -282,6 +301,7 @@ SECTIONS = {
     "textbook": Measurements.textbook,
     "reading": Measurements.reading,
     "memory": Measurements.memory,
+    "cold": Measurements.cold,
     "threads": Measurements.threads,
 }
 
@@ -298,6 +318,7 @@ def main() -> None:
         parser.error(f"there is no section {unknown}")
 
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
     measurements = Measurements(arguments.gridmill, arguments.inputs)
     for section in arguments.sections or SECTIONS:
         header, *rows = SECTIONS[section](measurements)
