@@ -222,12 +222,14 @@ fn a_run_starts_only_the_threads_that_it_was_given() {
     use std::process::Stdio;
 
     let sandbox = Sandbox::new();
-    let mut command = sandbox.command("square - -j 2");
-    command.env("RAYON_NUM_THREADS", "9").stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut child = command.stderr(Stdio::null()).spawn().unwrap();
-    // The header comes once the files are listed, and the run then waits for its input.
-    std::io::BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    sandbox.run("gen grid --pattern full --size 600 -o full.pbm").exits(0);
+    let mut command = sandbox.command("fit full.pbm --size 1x1 -j 2 --quiet");
+    let mut child = command.env("RAYON_NUM_THREADS", "9").stdout(Stdio::piped()).spawn().unwrap();
+    // The header comes once the files are listed, and the rows are more than a pipe holds.
+    let mut table = std::io::BufReader::new(child.stdout.take().unwrap());
+    table.read_line(&mut String::new()).unwrap();
     let threads = std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count();
+    drop(table);
     child.wait().unwrap();
     // The main thread, one that waits for signals, and the workers.
     assert_eq!(threads, 4);
