@@ -85,7 +85,6 @@ impl<'a> Run<'a> {
         outputs: impl IntoIterator<Item = &'o Output>,
     ) -> Result<RunListing> {
         let outputs: Vec<_> = outputs.into_iter().collect();
-        // Outside the pool, any listing would start rayon's global one as well.
         self.pool.install(|| {
             for job in &self.jobs {
                 outputs.iter().try_for_each(|output| output.spare(&job.also_reads))?;

@@ -81,7 +81,8 @@ impl Inputs {
                 Argument::Folder(_) => None,
             });
         }
-        side_files::attach_on_disk(&mut files, Wanted::ANYTHING, self.io, &mut Default::default());
+        // Not in parallel: callers outside a pool would start a thread for every core.
+        files.iter_mut().for_each(|file| side_files::attach_to_one(file, self.io));
         files
     }
 }

@@ -57,6 +57,10 @@ pub(super) fn attach_on_disk(
     set_aside(files, wanted, skipped);
 }
 
+pub(super) fn attach_to_one(file: &mut Entry, io: Io) {
+    attach(file, Wanted::ANYTHING, io, Some(&regular_file), &regular_file);
+}
+
 pub(super) fn attach_in_archive(
     members: &mut Vec<Entry>,
     contents: &Contents,
