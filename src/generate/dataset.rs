@@ -5,13 +5,12 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::answers::ANSWERS;
 use super::items::{Items, Share};
 use crate::Result;
 use crate::support::control::Control;
 use crate::support::escape::path_label;
+use crate::support::parallel::in_waves;
 use crate::write::output::Output;
 
 /// Files up to this size are made many at a time, and are not synced one by one.
@@ -68,21 +67,20 @@ impl Dataset<'_> {
             Ok(answers.write_all(lines)?)
         };
         let mut written = Written::default();
-        let wave = if is_small { 16 * rayon::current_num_threads() } else { 1 };
-        for first in (0..names.len()).step_by(wave) {
-            if !is_small {
-                written.add(write(first, &mut save)?);
-                continue;
-            }
+        if is_small {
             let with_answers = |index| {
                 let mut lines = Vec::new();
                 write(index, &mut |more| Ok(lines.write_all(more)?)).map(|file| (file, lines))
             };
-            let files: Result<Vec<_>> =
-                (first..names.len().min(first + wave)).into_par_iter().map(with_answers).collect();
-            for (file, lines) in files? {
-                written.add(file);
-                save(&lines)?;
+            for files in in_waves(names.len(), 16, with_answers) {
+                for (file, lines) in files? {
+                    written.add(file);
+                    save(&lines)?;
+                }
+            }
+        } else {
+            for index in 0..names.len() {
+                written.add(write(index, &mut save)?);
             }
         }
         if any || folder.join(ANSWERS).exists() {

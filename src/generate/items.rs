@@ -3,8 +3,6 @@
 use std::io::Write;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::answers::{AnswerLines, GameAnswer, GridAnswer};
 use super::board::{self, BoardKind};
 use super::grid::{Labels, Pattern, Recipe};
@@ -15,6 +13,7 @@ use crate::game::{Game, Rule};
 use crate::read::Georef;
 use crate::read::games::{Encoder, GameFormat, Writer};
 use crate::support::control::Control;
+use crate::support::parallel::in_waves;
 use crate::support::random::Random;
 use crate::write::grids::{GridEncoding, GridWriter, Raster};
 
@@ -193,9 +192,9 @@ fn write_games(
     take_answers: &mut dyn FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     let Range { start, end } = share.indices;
-    let play = |task: u64| {
+    let play = |task: usize| {
         let (mut bytes, mut lines) = (Vec::new(), AnswerLines::new(share.label));
-        for index in (start + task * GAMES_A_TASK..end).take(GAMES_A_TASK as usize) {
+        for index in (start + task as u64 * GAMES_A_TASK..end).take(GAMES_A_TASK as usize) {
             let planned = terms.game(share.seed, index);
             let game =
                 Game { moves: &planned.moves, set_up: 0, header: terms.header(), notes: None };
@@ -208,10 +207,8 @@ fn write_games(
         Ok((bytes, lines))
     };
     let mut writer = Writer::new(format, out)?;
-    let (tasks, wave) = ((end - start).div_ceil(GAMES_A_TASK), 4 * rayon::current_num_threads());
-    for first in (0..tasks).step_by(wave) {
-        let played: Result<Vec<_>> =
-            (first..tasks.min(first + wave as u64)).into_par_iter().map(play).collect();
+    let tasks = (end - start).div_ceil(GAMES_A_TASK) as usize;
+    for played in in_waves(tasks, 4, play) {
         for (bytes, mut lines) in played? {
             writer.append(&bytes)?;
             lines.hand_over(take_answers)?;

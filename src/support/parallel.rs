@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use crate::Result;
+
 /// How many threads can run at once, or `usize::MAX` if the system does not tell.
 pub(crate) fn cores() -> usize {
     static CORES: LazyLock<usize> =
@@ -39,6 +41,18 @@ pub(crate) fn in_order<S: Send>(
             .map(work)
             .collect(),
     }
+}
+
+/// The results of `task` for `0..count` in order, a wave at a time. A wave has so many tasks for each
+/// thread, and runs only when it is asked for, which bounds the results in memory.
+pub(crate) fn in_waves<T: Send>(
+    count: usize,
+    tasks_a_thread: usize,
+    task: impl Fn(usize) -> Result<T> + Sync,
+) -> impl Iterator<Item = Result<Vec<T>>> {
+    let length = tasks_a_thread * rayon::current_num_threads();
+    let wave = move |first| (first..count.min(first + length)).into_par_iter().map(&task).collect();
+    (0..count).step_by(length).map(wave)
 }
 
 /// Runs `check` in pools of one, two and five threads.

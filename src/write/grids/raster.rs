@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use crate::Result;
 use crate::grid::{Grid, Pieces};
+use crate::support::parallel::in_waves;
 
 /// Stored bytes that one task encodes.
 const PIECE_BYTES: usize = 64 << 10;
@@ -89,14 +88,11 @@ impl Raster<'_> {
             on_progress((rows.len() * bytes.len()) as u64)?;
             Ok(encode(self.stored(rows, bytes.clone()), bytes))
         };
-        let wave = 4 * rayon::current_num_threads();
-        for first in (0..count).step_by(wave) {
-            if matches!(self, Self::Mask(grid) if grid.stopped()) {
-                // Whoever made the grid knows why, and reports it.
-                break;
-            }
-            let indices = (first..count.min(first + wave)).into_par_iter();
-            let encoded: Result<Vec<_>> = indices.map(encode_piece).collect();
+        let mut waves = in_waves(count, 4, encode_piece);
+        // Whoever made a grid that has stopped knows why, and reports it.
+        while !matches!(self, Self::Mask(grid) if grid.stopped())
+            && let Some(encoded) = waves.next()
+        {
             encoded?.into_iter().try_for_each(&mut take)?;
         }
         Ok(())
