@@ -46,8 +46,8 @@ impl Edge {
     pub(super) fn take_turn(&self, slab: usize, advance: impl FnOnce(&mut [Panel<u32>])) {
         let is_early = || self.slabs_done.load(Relaxed) < slab;
         // With more threads than cores, those that yield would keep the one they wait for from running.
-        let yields = if rayon::current_num_threads() <= cores() { MOST_YIELDS } else { 0 };
-        for _ in (0..yields).take_while(|_| is_early()) {
+        let has_own_core = || rayon::current_num_threads() <= cores();
+        for _ in (0..MOST_YIELDS).take_while(|_| is_early() && has_own_core()) {
             std::thread::yield_now();
         }
         let mut state = self.lock();
