@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::rounded;
 use super::saved::{Point, Saved, jobs};
+use super::{hundredths, rounded};
 use crate::Result;
 use crate::write::table::{Column, ColumnType, Format, Out, Schema, Table, Value};
 
@@ -82,7 +82,7 @@ impl Comparison {
             let point = table.find(job, threads);
             let slowdown = point.and_then(|point| Some(point.worst_seconds? / point.seconds));
             row.push(float(point.map(|point| point.seconds)));
-            row.push(float(slowdown.map(|slowdown| ((slowdown - 1.0) * 100.0).round() / 100.0)));
+            row.push(float(slowdown.map(|slowdown| hundredths(slowdown - 1.0))));
             if index > 0 {
                 let alike = first.zip(point).filter(|(first, point)| first.input == point.input);
                 row.push(float(alike.map(|(first, point)| rounded(first.seconds / point.seconds))));

@@ -150,3 +150,7 @@ fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
 fn rounded(value: f64) -> f64 {
     format!("{value:.2e}").parse().unwrap_or(f64::NAN)
 }
+
+fn hundredths(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0
+}

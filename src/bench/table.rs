@@ -1,6 +1,6 @@
 //! The table of a benchmark.
 
-use super::{Measured, Measurement, rounded};
+use super::{Measured, Measurement, hundredths, rounded};
 use crate::Result;
 use crate::write::table::{Fields, Format, Out, Schema, Table, Word, columns};
 
@@ -98,10 +98,6 @@ impl Measurement {
             spread: hundredths(worst / best - 1.0),
         }
     }
-}
-
-fn hundredths(value: f64) -> f64 {
-    (value * 100.0).round() / 100.0
 }
 
 /// A number such as `12.3 G`.

@@ -207,9 +207,7 @@ impl Labels {
     pub(in crate::generate) fn new(recipe: &Recipe) -> Self {
         let (shape, mut random) = ((recipe.rows, recipe.cols), Random::new(recipe.seed));
         let mut labels: Vec<_> = (1..=recipe.labels).collect();
-        for last in 1..labels.len() {
-            labels.swap(last, random.below(last + 1));
-        }
+        random.shuffle(&mut labels);
         // The layers would cover the grid about twice, which leaves an eighth of it without a label.
         let usual_share = (2.0 / f64::from(recipe.labels)).min(0.3);
         let layer = |label| {

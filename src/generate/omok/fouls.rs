@@ -23,7 +23,7 @@ pub(super) fn crossing(script: &mut Script<'_>, rule: Rule, foul: Reason) -> Opt
     let in_row = if foul == Reason::DoubleThree { 3 } else { 4 };
 
     let (last, mut steps, mut stones) = (script.any_point(), STEPS, Vec::new());
-    script.shuffle(&mut steps);
+    script.random.shuffle(&mut steps);
     for &step in &steps[..2] {
         let first = -(script.random.below(in_row as usize) as isize);
         for count in (first - 2..first + in_row + 2).filter(|&count| count != 0) {
@@ -34,7 +34,7 @@ pub(super) fn crossing(script: &mut Script<'_>, rule: Rule, foul: Reason) -> Opt
         }
     }
     script.cells[last] = stone;
-    script.shuffle(&mut stones);
+    script.random.shuffle(&mut stones);
     stones.push(last);
     ending_with(script, stones, length, foul)
 }

@@ -61,7 +61,7 @@ pub(super) fn game(script: &mut Script<'_>, links: usize) -> Option<Planned> {
     for colour in [attacker, attacker.opponent()] {
         let mut stones: Vec<_> =
             (0..script.cells.len()).filter(|&at| script.cells[at] == Cell::Stone(colour)).collect();
-        script.shuffle(&mut stones);
+        script.random.shuffle(&mut stones);
         script.schedule(&stones, colour, &mut points)?;
     }
     script.is_quiet = true;

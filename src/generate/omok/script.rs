@@ -47,12 +47,6 @@ impl<'a> Script<'a> {
         (1 + self.random.below(self.size)) * STRIDE + 1 + self.random.below(self.size)
     }
 
-    pub(super) fn shuffle(&mut self, points: &mut [usize]) {
-        for last in 1..points.len() {
-            points.swap(last, self.random.below(last + 1));
-        }
-    }
-
     /// The point so many steps on, unless the board ends first.
     pub(super) fn walk(&self, from: usize, step: usize, count: isize) -> Option<usize> {
         (0..count.abs()).try_fold(from, |point, _| {
@@ -110,7 +104,7 @@ impl<'a> Script<'a> {
         let mut verdict = Verdict::UNFINISHED;
         if !self.random.chance(UNFINISHED) {
             let mut row = self.put_row(5, Colour::of_move(length - 1))?;
-            self.shuffle(&mut row);
+            self.random.shuffle(&mut row);
             points[length - 1] = row.pop();
             self.schedule(&row, Colour::of_move(length - 1), &mut points)?;
             verdict = Verdict::at(length - 1, Reason::Five);
@@ -127,7 +121,7 @@ impl<'a> Script<'a> {
     pub(super) fn put_overline(&mut self, colour: Colour) -> Option<Vec<usize>> {
         let mut row = self.put_row(6, colour)?;
         row.swap(1 + self.random.below(4), 5);
-        self.shuffle(&mut row[..5]);
+        self.random.shuffle(&mut row[..5]);
         Some(row)
     }
 
@@ -153,7 +147,7 @@ impl<'a> Script<'a> {
             .step_by(2)
             .filter(|&turn| points[turn].is_none())
             .collect();
-        self.shuffle(&mut turns);
+        self.random.shuffle(&mut turns);
         let turns = turns.get_mut(..stones.len())?;
         turns.sort_unstable();
         turns.iter().zip(stones).for_each(|(&turn, &stone)| points[turn] = Some(stone));
@@ -201,7 +195,7 @@ impl<'a> Script<'a> {
             }
         }
         let (start, mut order) = (self.any_point(), board.collect::<Vec<_>>());
-        self.shuffle(&mut order);
+        self.random.shuffle(&mut order);
         order.sort_by_key(|point| {
             (point / STRIDE).abs_diff(start / STRIDE).max((point % STRIDE).abs_diff(start % STRIDE))
         });

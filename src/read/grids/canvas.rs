@@ -17,7 +17,7 @@ const IN_MEMORY_BYTES: usize = 8 << 20;
 /// Packed bytes of one decoded grid or stack.
 const MAX_DECODED_BYTES: u64 = 32 << 30;
 /// Bytes of one row of an image as it is stored, before packing.
-pub(super) const MAX_ROW_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_ROW_BYTES: u64 = 16 << 20;
 /// Rows are collected up to this size before they are written.
 const FLUSH_BYTES: usize = 512 << 10;
 

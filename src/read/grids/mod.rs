@@ -25,6 +25,7 @@ mod tests;
 mod tones;
 mod transpose;
 
+pub(crate) use canvas::MAX_ROW_BYTES;
 pub(crate) use choose::chosen;
 pub use choose::{CellBox, MapBox, Point};
 pub use formats::Raw;

@@ -6,10 +6,9 @@ use png::{BitDepth, DeflateCompression, Encoder, Filter};
 
 use super::plain::Spelling;
 use super::raster::{OnProgress, Raster};
+use crate::read::grids::MAX_ROW_BYTES;
 use crate::{Error, Result};
 
-/// The longest row that gridmill reads back. The encoder holds three.
-const MAX_ROW_BYTES: usize = 16 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
 
 pub(super) fn write(
@@ -17,7 +16,8 @@ pub(super) fn write(
     out: &mut dyn Write,
     on_progress: OnProgress<'_>,
 ) -> Result<()> {
-    if raster.row_bytes() > MAX_ROW_BYTES {
+    // A longer row could not be read back, and the encoder holds three.
+    if raster.row_bytes() as u64 > MAX_ROW_BYTES {
         return Err(Error::usage("a row is past a PNG's limit of 16 MiB; .tif has none"));
     }
     let (rows, cols) = raster.shape();
