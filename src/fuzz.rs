@@ -2,16 +2,17 @@
 
 use std::io::Write;
 
+use gridmill_core::game::Rule;
+use gridmill_core::grid::CellTest;
+use gridmill_core::solve::{referee, square};
+use gridmill_io::bytes::Input;
+use gridmill_io::find::Wanted;
+use gridmill_io::grids::GridItems;
+use gridmill_io::support::control::Control;
+use gridmill_io::{GridOptions, Inputs, OpenFile, games, grids};
+
 use crate::batch::merge::merge;
 use crate::batch::{Batch, Crs, Format, Job, RectOptions, Shard};
-use crate::game::Rule;
-use crate::grid::CellTest;
-use crate::read::bytes::Input;
-use crate::read::find::Wanted;
-use crate::read::grids::GridItems;
-use crate::read::{GridOptions, Inputs, OpenFile, games, grids};
-use crate::solve::{referee, square};
-use crate::support::control::Control;
 use crate::{Error, Result};
 
 /// Larger grids are loaded, which is where parsers work, but not solved.
@@ -26,14 +27,11 @@ pub fn targets() -> impl Iterator<Item = &'static str> {
         .iter()
         .map(|format| format.about.name)
         .chain(games::FORMATS.iter().map(|format| format.about.name));
-    formats
-        .chain(["options", "files", "sides"])
-        .chain(cfg!(feature = "images").then_some("inflate"))
+    formats.chain(["options", "files", "sides", "inflate"])
 }
 
 /// Feeds `bytes` to a target, and tells whether it read them without an error.
 pub fn run(target: &str, bytes: &[u8]) -> bool {
-    #[cfg(feature = "images")]
     if target == "inflate" {
         return grids::runs::fuzz(bytes);
     }
@@ -148,7 +146,6 @@ mod tests {
     use super::*;
 
     #[test]
-    #[cfg(feature = "images")]
     fn side_files_reach_the_projection() {
         let aux = "<PAMDataset><SRS>EPSG:32633</SRS><GeoTransform>0,1,0,0,0,-1</GeoTransform></PAMDataset>";
         assert!(run("sides", aux.as_bytes()) && !run("sides", b"nothing"));
@@ -166,7 +163,7 @@ mod tests {
             let bytes = std::fs::read(&example).unwrap();
             let readers = targets().filter(|target| run(target, &bytes)).count();
             let stands_alone = !["yaml", "md", "gz", "zst"]
-                .contains(&crate::read::bytes::extension(&example).as_str());
+                .contains(&gridmill_io::bytes::extension(&example).as_str());
             assert!(readers > 0 || !stands_alone, "{example:?}");
             for cut in [1, bytes.len() / 3, bytes.len() - 1] {
                 targets().for_each(|target| _ = run(target, &bytes[..cut]));

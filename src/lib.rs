@@ -32,37 +32,33 @@
 //! - `parquet`: Parquet tables.
 //! - `cli`: the `gridmill` command.
 
-// The core has helpers that only the layers above it call.
+#![warn(missing_docs)]
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-pub mod game;
-pub mod grid;
 #[cfg(feature = "batch")]
 pub mod read;
-
-mod solve;
 
 #[cfg(feature = "batch")]
 pub mod batch;
 #[cfg(feature = "batch")]
 mod job;
-#[cfg(feature = "batch")]
-mod write;
 
 #[cfg(feature = "cli")]
 mod bench;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "cli")]
+mod convert;
+#[cfg(feature = "cli")]
 mod generate;
-
-mod error;
-mod support;
+#[cfg(feature = "cli")]
+mod picture;
 
 #[cfg(all(feature = "batch", any(test, fuzzing)))]
 #[doc(hidden)]
 pub mod fuzz;
 
-pub use error::{Error, ErrorKind, Place, Result};
-pub use solve::{chess, circle, fit, forced, rect, referee as omok, regions, square};
-pub use support::simd;
+pub use gridmill_core::{Error, ErrorKind, Place, Result};
+pub use gridmill_core::{
+    chess, circle, fit, forced, game, grid, omok, rect, regions, simd, square,
+};

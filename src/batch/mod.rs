@@ -43,19 +43,19 @@ use std::path::{Path, PathBuf};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use crate::job::public::*;
-pub use crate::read::{GridOptions, Io, Raw};
-pub use crate::support::control::Control;
-pub use crate::write::table::{Column, ColumnType, Format, Notice, Row, Value};
+pub use gridmill_io::support::control::Control;
+pub use gridmill_io::table::{Column, ColumnType, Format, Notice, Row, Value};
+pub use gridmill_io::{GridOptions, Io, Raw};
 #[cfg(any(test, fuzzing))]
 pub(crate) use journal::fuzz_journal;
 pub use monitor::{Monitor, Summary};
 pub(crate) use run::Run;
 pub use shard::Shard;
 
-use crate::read::{FileFormat, Inputs};
-use crate::write::output::Output;
-use crate::write::table::{RowSink, Table};
 use crate::{Error, ErrorKind, Result};
+use gridmill_io::output::Output;
+use gridmill_io::table::{RowSink, Table};
+use gridmill_io::{FileFormat, Inputs};
 
 /// More threads than any machine has cores.
 const MAX_THREADS: usize = 4096;
@@ -186,8 +186,9 @@ impl Batch {
     }
 
     pub(crate) fn inputs(&self) -> Inputs {
-        let Self { paths, io, control, from, found, .. } = self.clone();
-        Inputs { paths, from, io, control, found }
+        let mut inputs = Inputs::new(&self.paths).controlled_by(&self.control);
+        (inputs.from, inputs.io, inputs.found) = (self.from, self.io, self.found.clone());
+        inputs
     }
 }
 

@@ -1,6 +1,6 @@
 //! How a caller follows a run, and what it learns at the end.
 
-use crate::write::table::Notice;
+use gridmill_io::table::Notice;
 
 /// Hears from a run, on the thread that started it. `()` ignores everything.
 pub trait Monitor {

@@ -4,6 +4,7 @@
 use std::fmt;
 use std::path::Path;
 
+use gridmill_io::output::read_mark;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -12,7 +13,6 @@ use super::journal::{Basis, other_options, version};
 use super::run::RunListing;
 use super::writer::{Totals, Written};
 use crate::Result;
-use crate::write::output::read_mark;
 
 /// Longer options are cut in a note, which has to fit an extended attribute.
 const MOST_OPTIONS_CHARS: usize = 400;

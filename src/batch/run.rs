@@ -1,15 +1,15 @@
 //! One run of some jobs over one listing, each job into a table of its own.
 
+use gridmill_io::Inputs;
+use gridmill_io::find::{Entry, Listing, Origin, Wanted};
+use gridmill_io::output::Output;
+use gridmill_io::table::{Notice, Table};
 use rayon::ThreadPool;
 
 use super::task::{Context, TableWork};
 use super::writer::TableWriter;
 use super::{Batch, Monitor, Summary, schedule, thread_pool};
 use crate::job::{JobPlan, Report};
-use crate::read::Inputs;
-use crate::read::find::{Entry, Listing, Origin, Wanted};
-use crate::write::output::Output;
-use crate::write::table::{Notice, Table};
 use crate::{Error, Result};
 
 pub(crate) struct Run<'a> {

@@ -1,17 +1,18 @@
 //! A run into files: their journals while it lasts, and their notes when it is done.
 
+use gridmill_io::find::Entry;
+use gridmill_io::guard::origin_mark;
+use gridmill_io::output::{Keep, Output};
+use gridmill_io::support::control::FileProgress;
+use gridmill_io::support::escape::path_label;
+use gridmill_io::table::{Notice, Table};
+
 use super::journal::{Basis, Journal};
 use super::note::{Note, ShardNote};
 use super::run::RunListing;
 use super::writer::{TableWriter, Totals, Written};
 use super::{Format, Monitor, Run, Summary};
 use crate::job::JobPlan;
-use crate::read::find::Entry;
-use crate::support::control::FileProgress;
-use crate::support::escape::path_label;
-use crate::write::guard::origin_mark;
-use crate::write::output::{Keep, Output};
-use crate::write::table::{Notice, Table};
 use crate::{Error, ErrorKind, Result};
 
 /// What a run that leaves a journal says when it is cancelled.

@@ -8,13 +8,13 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
+use gridmill_core::support::parallel::cores;
+use gridmill_io::bytes::Io;
+use gridmill_io::find::{Entry, Origin};
 use rayon::ThreadPool;
 
 use super::task::{Block, Context, Task};
 use crate::Result;
-use crate::read::bytes::Io;
-use crate::read::find::{Entry, Origin};
-use crate::support::parallel::cores;
 
 const TASK_FILES: usize = 128;
 /// The files of a task are solved one after another, so a slow one holds the others up.

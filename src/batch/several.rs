@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use gridmill_io::output::{Output, make_folder};
+
 use super::{Batch, Format, Job, Monitor, Run, Summary};
-use crate::write::output::{Output, make_folder};
 use crate::{Error, Result};
 
 /// One table that was written.

@@ -5,9 +5,9 @@ use std::collections::BinaryHeap;
 use std::fmt;
 use std::str::FromStr;
 
+use gridmill_io::find::Entry;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::read::find::Entry;
 use crate::{Error, Result};
 
 /// One of N parts of a batch, written `I/N` with I from 0.

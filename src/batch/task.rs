@@ -5,13 +5,14 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use gridmill_io::bytes::{Input, Io};
+use gridmill_io::find::{Entry, Wanted};
+use gridmill_io::no_item;
+use gridmill_io::support::control::{Control, FileProgress};
+use gridmill_io::table::Rows;
+
 use super::journal::Saved;
 use crate::job::{self, JobPlan, RowRounds};
-use crate::read::bytes::{Input, Io};
-use crate::read::find::{Entry, Wanted};
-use crate::read::no_item;
-use crate::support::control::{Control, FileProgress};
-use crate::write::table::Rows;
 use crate::{Error, ErrorKind, Result};
 
 /// Bytes of rows after which a task hands back what it has, so that memory stays bounded.

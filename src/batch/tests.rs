@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::Rows;
+
 use super::*;
 use crate::job::{GridJob, MoreRows, Step, Work};
-use crate::read::grids::GridItem;
-use crate::write::table::Rows;
 
 const GRID: &str = "P1 1 1 1\n";
 

@@ -1,12 +1,13 @@
 //! One table of a run, as its rows arrive in order.
 
+use gridmill_io::find::Entry;
+use gridmill_io::table::{COUNTERS, Row, RowFormat, Rows, Table, for_each_row};
+
 use super::Monitor;
 use super::journal::{Journal, Saved};
 use super::task::TableWork;
 use crate::Result;
 use crate::job::{JobPlan, Stage};
-use crate::read::find::Entry;
-use crate::write::table::{COUNTERS, Row, RowFormat, Rows, Table, for_each_row};
 
 /// What a table's rows add up to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,20 +3,20 @@
 use std::hint::black_box;
 use std::time::Instant;
 
+use gridmill_core::grid::Bitmap;
+use gridmill_core::solve::fit::{self, Query};
+use gridmill_core::solve::rect::{self, Limits};
+use gridmill_core::solve::regions::{self, Each};
+use gridmill_core::solve::{chess, circle, forced, referee, square};
+use gridmill_core::support::parallel::in_order;
+use gridmill_io::find::{Entry, Wanted};
+use gridmill_io::support::control::FileProgress;
+use gridmill_io::{GameFile, GameOptions, GridFile, Inputs, OpenFile};
 use rayon::prelude::*;
 
 use super::cases::WINDOW;
 use crate::Result;
 use crate::batch::{GridOptions, Job, Summary};
-use crate::grid::Bitmap;
-use crate::read::find::{Entry, Wanted};
-use crate::read::{GameFile, GameOptions, GridFile, Inputs, OpenFile};
-use crate::solve::fit::{self, Query};
-use crate::solve::rect::{self, Limits};
-use crate::solve::regions::{self, Each};
-use crate::solve::{chess, circle, forced, referee, square};
-use crate::support::control::FileProgress;
-use crate::support::parallel::in_order;
 
 /// References are slow and take time in proportion to their input, so they get only a sample.
 const SAMPLE_CELLS: usize = 1 << 27;

@@ -3,18 +3,19 @@
 use std::fs::{self, File};
 use std::path::Path;
 
+use gridmill_core::game::Rule;
+use gridmill_core::solve::regions::Each;
+use gridmill_io::games;
+use gridmill_io::grids::write::GridEncoding::{self, Pbm, Png, Tiff};
+
 use crate::Result;
 use crate::batch::{Control, FitOptions, InfoOptions, Job, Size, SquareOptions};
-use crate::game::Rule;
 use crate::generate::board::BoardKind;
 use crate::generate::dataset::Dataset;
 use crate::generate::grid::{Pattern, Recipe};
 use crate::generate::items::Items;
 use crate::generate::omok::Terms;
 use crate::generate::sizes::Sizes;
-use crate::read::games;
-use crate::solve::regions::Each;
-use crate::write::grids::GridEncoding::{self, Pbm, Png, Tiff};
 
 /// The side of the large grids: 128 MiB as bits, more than most caches hold.
 const SIDE: usize = 32_768;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use gridmill_io::table::{Column, ColumnType, Format, Out, Schema, Table, Value};
+
 use super::saved::{Point, Saved, jobs};
 use super::{hundredths, rounded};
 use crate::Result;
-use crate::write::table::{Column, ColumnType, Format, Out, Schema, Table, Value};
 
 pub(crate) struct Comparison {
     pub(crate) tables: Vec<Saved>,

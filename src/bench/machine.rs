@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::support::simd;
+use gridmill_core::support::simd;
 
 /// A machine is busy when others take more than this share of all its cores.
 const BUSY_SHARE: f64 = 0.1;

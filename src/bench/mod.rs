@@ -12,8 +12,9 @@ use std::io;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use gridmill_io::table::Table;
+
 use crate::batch::{Batch, Control, Format, Io, Run, Summary, thread_pool};
-use crate::write::table::Table;
 use crate::{Error, Result};
 use machine::{Machine, Watch};
 

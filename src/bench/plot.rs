@@ -2,9 +2,10 @@
 //!
 //! Both axes are logarithmic, so perfect scaling is a straight line.
 
+use gridmill_io::support::escape::printable;
+
 use super::saved::{Point, Saved, jobs};
 use super::table::with_prefix;
-use crate::support::escape::printable;
 
 /// Told apart with any colour vision.
 const COLOURS: [&str; 7] =

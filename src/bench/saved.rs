@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use gridmill_io::bytes::uncompressed_name;
+use gridmill_io::columns::WantedColumns;
+use gridmill_io::support::escape::printable;
+use gridmill_io::text::excerpt;
+
 use super::Measured;
-use crate::read::bytes::uncompressed_name;
-use crate::read::columns::WantedColumns;
-use crate::read::text::excerpt;
-use crate::support::escape::printable;
 use crate::{Error, Result};
 
 /// Rows of one table: a dozen jobs on a thousand threads have less than a fifth of this.

@@ -1,8 +1,9 @@
 //! The table of a benchmark.
 
+use gridmill_io::table::{Fields, Format, Out, Schema, Table, Word, columns};
+
 use super::{Measured, Measurement, hundredths, rounded};
 use crate::Result;
-use crate::write::table::{Fields, Format, Out, Schema, Table, Word, columns};
 
 columns! {
     struct Timing {

@@ -3,11 +3,12 @@
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
+use gridmill_core::solve::rect::Limits;
+use gridmill_core::solve::regions::Each;
+
 use super::cells::CellArgs;
 use super::table::{MAPS, TableArgs};
 use crate::batch::{Crs, Format, Size};
-use crate::solve::rect::Limits;
-use crate::solve::regions::Each;
 
 /// Two numbers such as `3x4` or `3:4`.
 pub(super) fn pair<T: FromStr>(text: &str) -> Result<(T, T), &'static str> {

@@ -3,6 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use gridmill_io::Inputs;
+use gridmill_io::bytes::extension;
+use gridmill_io::find::Wanted;
+use gridmill_io::output::Output;
+use gridmill_io::support::escape::printable;
+
 use super::Status;
 use super::console::{ConsoleArgs, say};
 use super::table::{ANSWERS, OutputArgs};
@@ -10,11 +16,6 @@ use crate::batch::{Control, Format, Io, thread_pool};
 use crate::bench::compare::Comparison;
 use crate::bench::saved::Saved;
 use crate::bench::{Bench, plot, table};
-use crate::read::Inputs;
-use crate::read::bytes::extension;
-use crate::read::find::Wanted;
-use crate::support::escape::printable;
-use crate::write::output::Output;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -86,7 +87,8 @@ impl Args {
             ));
         }
         let pool = thread_pool(self.console.threads)?;
-        let inputs = Inputs { io: self.io, control: control.clone(), ..Inputs::new(&self.paths) };
+        let mut inputs = Inputs::new(&self.paths).controlled_by(control);
+        inputs.io = self.io;
         let outputs = [&*output].into_iter().chain(picture);
         pool.install(|| inputs.list_apart_from(Wanted::ANYTHING, outputs))?;
         let most_threads = pool.current_num_threads();

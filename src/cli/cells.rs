@@ -3,9 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use gridmill_core::grid::{CellRule, CellTest, Number, Rgb};
+use gridmill_io::{CellBox, MapBox, Point};
+
 use crate::batch::{GridOptions, Raw};
-use crate::grid::{CellRule, CellTest, Number, Rgb};
-use crate::read::{CellBox, MapBox, Point};
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -90,17 +91,11 @@ impl CellArgs {
             _ if !self.value.is_empty() => CellTest::OneOf(self.value.clone()),
             _ => CellTest::NonZero,
         };
-        GridOptions {
-            cells: CellRule { test, invert: self.invert, band: self.band },
-            raw: self.raw,
-            stack: self.stack,
-            common: self.common,
-            within: self.within.clone(),
-            exclude: self.exclude.clone(),
-            window: self.window,
-            bbox: self.bbox,
-            at: self.at,
-            ..GridOptions::default()
-        }
+        let mut grids = GridOptions::default();
+        grids.cells = CellRule::new(test, self.invert, self.band);
+        (grids.raw, grids.stack, grids.common) = (self.raw, self.stack, self.common);
+        (grids.within, grids.exclude) = (self.within.clone(), self.exclude.clone());
+        (grids.window, grids.bbox, grids.at) = (self.window, self.bbox, self.at);
+        grids
     }
 }

@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use gridmill_io::support::escape::printable;
+
 use super::Status;
 use super::console::counted;
 use super::run::USUAL_JOBS;
 use crate::Result;
 use crate::batch::Control;
 use crate::generate::check::{Checked, check};
-use crate::support::escape::printable;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

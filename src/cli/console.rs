@@ -6,13 +6,13 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
+use gridmill_io::support::escape::printable;
 use indicatif::{
     HumanBytes, HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle,
 };
 
 use crate::Result;
 use crate::batch::{Control, Monitor, Summary, thread_pool};
-use crate::support::escape::printable;
 
 /// Quick runs end before a bar would be worth drawing.
 const BAR_DELAY: Duration = Duration::from_millis(200);

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gridmill_io::bytes::{extension, uncompressed_name};
+use gridmill_io::games::{self, GameFormat};
+use gridmill_io::grids::write::GridEncoding;
 
 use super::Status;
 use super::cells::CellArgs;
@@ -11,10 +14,7 @@ use super::console::{Console, counted};
 use super::omok::PickArgs;
 use super::table::InputArgs;
 use crate::batch::Control;
-use crate::read::bytes::{extension, uncompressed_name};
-use crate::read::games::{self, GameFormat};
-use crate::write::convert::Conversion;
-use crate::write::grids::GridEncoding;
+use crate::convert::Conversion;
 use crate::{Error, Result};
 
 /// A format that grids or games can be written in.

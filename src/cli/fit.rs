@@ -2,12 +2,13 @@
 
 use std::num::NonZeroU64;
 
+use gridmill_core::solve::fit::Share;
+use gridmill_io::Point;
+
 use super::Status;
 use super::areas::AreaArgs;
 use crate::Result;
 use crate::batch::{Control, FitOptions, Format, Job, Size};
-use crate::read::Point;
-use crate::solve::fit::Share;
 
 // Which places of the window count, and which of those are wanted.
 #[derive(clap::Args)]

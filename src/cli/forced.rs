@@ -1,11 +1,12 @@
 //! `gridmill forced`.
 
+use gridmill_core::solve::forced::DEFAULT_NODES;
+
 use super::Status;
 use super::omok::PickArgs;
 use super::table::{ANSWERS, TableArgs};
 use crate::Result;
 use crate::batch::{Control, ForcedOptions, Job};
-use crate::solve::forced::DEFAULT_NODES;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
+use gridmill_io::output::Output;
+
 use super::Status;
 use super::console::{counted, say};
 use super::table::{MAPS, OutputArgs};
 use crate::batch::Control;
 use crate::batch::merge::{Expected, check_whole, merge};
-use crate::write::output::Output;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]

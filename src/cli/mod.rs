@@ -28,12 +28,12 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
+use gridmill_core::support::simd;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::batch::{Control, Summary};
 use crate::job::with_jobs;
-use crate::support::simd;
 use crate::{Error, ErrorKind, Result};
 
 /// How long an interrupted run gets to tidy up, in case it is stuck on a pipe or a disk.

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use gridmill_core::game::{Move, Rule, parse_moves};
+use gridmill_io::{GameOptions, TextEncoding};
+
 use super::Status;
 use super::table::{ANSWERS, TableArgs};
 use crate::Result;
 use crate::batch::{Control, Job, OmokOptions};
-use crate::game::{Move, Rule, parse_moves};
-use crate::read::{GameOptions, TextEncoding};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -61,8 +62,9 @@ pub(super) struct TermsArgs {
 
 impl TermsArgs {
     pub(super) fn options(&self) -> GameOptions {
-        let Self { rule, size, encoding } = *self;
-        GameOptions { rule, size, encoding, ..GameOptions::default() }
+        let mut games = GameOptions::default();
+        (games.rule, games.size, games.encoding) = (self.rule, self.size, self.encoding);
+        games
     }
 }
 
@@ -85,7 +87,9 @@ pub(super) struct PickArgs {
 impl PickArgs {
     pub(super) fn options(&self) -> GameOptions {
         let (position, select) = (self.position.clone(), self.select.clone());
-        GameOptions { position, select, ..self.terms.options() }
+        let mut games = self.terms.options();
+        (games.position, games.select) = (position, select);
+        games
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
+use gridmill_io::support::escape::{path_label, printable};
 
 use super::Status;
 use super::cells::CellArgs;
@@ -13,7 +14,6 @@ use super::table::{ANSWERS, BatchArgs, OUTPUT, format_parser};
 use crate::Result;
 use crate::batch::several::write_folder;
 use crate::batch::{Control, Format, Job};
-use crate::support::escape::{path_label, printable};
 
 pub(super) const USUAL_JOBS: &str = "square,chess,omok";
 

@@ -4,6 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use gridmill_io::bytes::extension;
+use gridmill_io::find::Wanted;
+use gridmill_io::output::Output;
+use gridmill_io::support::escape::path_label;
+use gridmill_io::{GameOptions, Inputs, OpenFile};
 
 use super::Status;
 use super::cells::CellArgs;
@@ -13,11 +18,6 @@ use super::show_game::GameArgs;
 use super::show_grid::{GridArgs, GridJobName};
 use super::table::FromArg;
 use crate::batch::{Control, Notice, Size};
-use crate::read::bytes::extension;
-use crate::read::find::Wanted;
-use crate::read::{GameOptions, Inputs, OpenFile};
-use crate::support::escape::path_label;
-use crate::write::output::Output;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -112,7 +112,7 @@ impl Args {
             let wanted = Wanted::new(grids, grid_job.is_none(), self.format.from)?;
             let mut output = Output::create(&self.output)?;
             output.spare(&drawing.grids.other_grids())?;
-            let inputs = Inputs { control: control.clone(), ..Inputs::new([&self.path]) };
+            let inputs = Inputs::new([&self.path]).controlled_by(control);
             let label = path_label(&self.path);
             let warn = |text: &str| say(Notice::warning(Some(&label), text).to_string());
             let picture =

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use gridmill_core::solve::forced::{DEFAULT_NODES, GameSearch};
+use gridmill_io::GameRecord;
+use gridmill_io::bytes::extension;
+use gridmill_io::output::Output;
+
 use crate::batch::Control;
-use crate::read::GameRecord;
-use crate::read::bytes::extension;
-use crate::solve::forced::{DEFAULT_NODES, GameSearch};
-use crate::write::output::Output;
-use crate::write::picture::game::GamePicture;
+use crate::picture::game::GamePicture;
 use crate::{Error, Result};
 
 #[derive(Clone, clap::Args)]

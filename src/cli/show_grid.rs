@@ -5,17 +5,18 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::Path;
 use std::sync::Arc;
 
+use gridmill_core::solve::rect::Limits;
+use gridmill_io::grids::GridItem;
+use gridmill_io::{GridFile, GridOptions};
+
 use super::areas::{LimitArgs, PartArgs};
 use super::fit::PlaceArgs;
 use crate::batch::{CircleOptions, FitOptions, InfoOptions, Job, RectOptions, Size, SquareOptions};
 use crate::job::Work;
 use crate::job::map::Scale;
 use crate::job::question::{Figure, Finding};
-use crate::read::grids::GridItem;
-use crate::read::{GridFile, GridOptions};
-use crate::solve::rect::Limits;
-use crate::write::picture::board;
-use crate::write::picture::grid::{
+use crate::picture::board;
+use crate::picture::grid::{
     Answers, CellMetres, GridPicture, Ground, Outline, Shape, Shapes, label_colour,
 };
 use crate::{Error, Result};

@@ -1,10 +1,11 @@
 //! `gridmill square`.
 
+use gridmill_core::solve::square::Algorithm;
+
 use super::Status;
 use super::areas::{AreaArgs, TopArg};
 use crate::Result;
 use crate::batch::{Control, Job, SquareOptions};
-use crate::solve::square::Algorithm;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gridmill_io::bytes::{extension, uncompressed_name};
+use gridmill_io::find::is_item_file;
+use gridmill_io::output::folder_of;
+use gridmill_io::support::escape::path_label;
+use gridmill_io::{FileFormat, Inputs};
 
 use super::Status;
 use super::console::{Console, ConsoleArgs};
 use crate::batch::{Batch, Control, Format, Io, Job, Shard};
-use crate::read::bytes::{extension, uncompressed_name};
-use crate::read::find::is_item_file;
-use crate::read::{FileFormat, Inputs};
-use crate::support::escape::path_label;
-use crate::write::output::folder_of;
 use crate::{Error, Result};
 
 pub(super) const INPUT: &str = "Input";
@@ -131,8 +131,9 @@ pub(super) struct InputArgs {
 
 impl InputArgs {
     pub(super) fn inputs(&self, control: &Control) -> Inputs {
-        let control = control.clone();
-        Inputs { from: self.format.from, io: self.io, control, ..Inputs::new(&self.paths) }
+        let mut inputs = Inputs::new(&self.paths).controlled_by(control);
+        (inputs.from, inputs.io) = (self.format.from, self.io);
+        inputs
     }
 }
 
@@ -150,7 +151,7 @@ pub(super) struct BatchArgs {
 
 impl BatchArgs {
     pub(super) fn batch(&self, job: Job, control: &Control) -> Batch {
-        let Inputs { paths, from, io, control, found } = self.input.inputs(control);
+        let Inputs { paths, from, io, control, found, .. } = self.input.inputs(control);
         let Self { resume, shard, .. } = *self;
         let threads = self.input.console.threads;
         Batch { job, paths, threads, io, shard, resume, control, from, found }

@@ -1,12 +1,12 @@
 //! The lines of `answers.jsonl`: for an item and a job, the columns that its row must have.
 
-use crate::Result;
-use crate::game::Colour;
-use crate::solve::chess::Outcome;
-use crate::write::table::{Column, Fields, RowFormat, Rows, Word, columns};
+use gridmill_core::game::Colour;
+use gridmill_core::solve::chess::Outcome;
+use gridmill_io::table::{Column, Fields, RowFormat, Rows, Word, columns};
 
 use super::grid::Recipe;
 use super::omok::Planned;
+use crate::Result;
 
 pub(super) const ANSWERS: &str = "answers.jsonl";
 
@@ -138,13 +138,9 @@ impl<'a> AnswerLines<'a> {
     }
 
     pub(super) fn add_board(&mut self, item: u64, outcome: Outcome) {
-        let (reason, cell) = match outcome {
-            Outcome::Swaps { .. } => (None, None),
-            Outcome::Pattern { row, col } => (Some(Word("pattern")), Some((row, col))),
-            Outcome::Balance => (Some(Word("balance")), None),
-        };
+        let reason = outcome.reason().map(Word);
         let swaps = outcome.swaps().map_or(-1, |swaps| swaps as i64);
-        let (row, col) = cell.unzip();
+        let (row, col) = outcome.broken_cell().unzip();
         self.add(item, "chess", Swaps { swaps, reason, row, col });
     }
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::grid::{Bitmap, Grid, Source};
-use crate::solve::chess::Outcome;
-use crate::support::random::Random;
+use gridmill_core::grid::{Bitmap, Grid, Source};
+use gridmill_core::solve::chess::Outcome;
+use gridmill_core::support::random::Random;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum BoardKind {
@@ -94,7 +94,7 @@ impl Source for Board {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::solve::chess::reference;
+    use gridmill_core::solve::chess::reference;
 
     #[test]
     fn constructed_answers_hold() {

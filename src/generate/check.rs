@@ -5,15 +5,15 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use gridmill_io::bytes::uncompressed_name;
+use gridmill_io::support::escape::path_label;
+use gridmill_io::table::read::{self, OwnedValue};
 use serde_json::{Map, Value as Json};
 use walkdir::WalkDir;
 
 use super::answers::ANSWERS;
 use crate::batch::{Control, Format, Row, Value};
 use crate::job::widest_schemas;
-use crate::read::bytes::uncompressed_name;
-use crate::support::escape::path_label;
-use crate::write::table::read::{self, OwnedValue};
 use crate::{Error, Result};
 
 /// Faults that are described, for each job. The rest are only counted.
@@ -265,10 +265,10 @@ fn differences(answer: &Map<String, Json>, row: Row<'_>) -> Vec<String> {
     }
     let differs = |(name, expected): (&String, &Json)| {
         let found = match row.get(name) {
-            None | Some(Value::Null) => Json::Null,
             Some(Value::Int(number)) => number.into(),
             Some(Value::Float(number)) => number.into(),
             Some(Value::Text(text)) => text.into(),
+            _ => Json::Null,
         };
         (found != *expected).then(|| format!("{name} is {found}, not {expected}"))
     };

@@ -5,13 +5,14 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use gridmill_core::support::parallel::in_waves;
+use gridmill_io::output::Output;
+use gridmill_io::support::control::Control;
+use gridmill_io::support::escape::path_label;
+
 use super::answers::ANSWERS;
 use super::items::{Items, Share};
 use crate::Result;
-use crate::support::control::Control;
-use crate::support::escape::path_label;
-use crate::support::parallel::in_waves;
-use crate::write::output::Output;
 
 /// Files up to this size are made many at a time, and are not synced one by one.
 const SMALL_FILE_BYTES: u64 = 4 << 20;

@@ -3,19 +3,20 @@
 use std::io::Write;
 use std::ops::Range;
 
+use gridmill_core::game::{Game, Rule};
+use gridmill_core::support::parallel::in_waves;
+use gridmill_core::support::random::Random;
+use gridmill_io::Georef;
+use gridmill_io::games::{Encoder, GameFormat, Writer};
+use gridmill_io::grids::write::{GridEncoding, GridWriter, Raster};
+use gridmill_io::support::control::Control;
+
 use super::answers::{AnswerLines, GameAnswer, GridAnswer};
 use super::board::{self, BoardKind};
 use super::grid::{Labels, Pattern, Recipe};
 use super::omok::Terms;
 use super::sizes::Sizes;
 use crate::Result;
-use crate::game::{Game, Rule};
-use crate::read::Georef;
-use crate::read::games::{Encoder, GameFormat, Writer};
-use crate::support::control::Control;
-use crate::support::parallel::in_waves;
-use crate::support::random::Random;
-use crate::write::grids::{GridEncoding, GridWriter, Raster};
 
 const GAMES_A_TASK: u64 = 2048;
 

@@ -3,8 +3,9 @@
 use std::num::NonZeroU64;
 use std::str::FromStr;
 
-use crate::support::limits::check_shape;
-use crate::support::random::Random;
+use gridmill_core::support::limits::check_shape;
+use gridmill_core::support::random::Random;
+
 use crate::{Error, Result};
 
 /// The stream of an item's seed that decides its shape. Rows and patterns use others.

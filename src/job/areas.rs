@@ -3,12 +3,13 @@
 
 use std::num::NonZeroUsize;
 
+use gridmill_core::solve::rect::Rect;
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::{Column, Corners, Fields, Rows, columns};
+
 use super::map::{Chart, MapFlags};
 use super::only_if;
 use crate::Result;
-use crate::read::grids::GridItem;
-use crate::solve::rect::Rect;
-use crate::write::table::{Column, Corners, Fields, Rows, columns};
 
 columns! {
     /// The shape of the whole grid.

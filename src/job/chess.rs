@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use gridmill_core::solve::chess::{self, Outcome};
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::{Fields, Rows, Schema, Word, columns};
+use gridmill_io::{GameOptions, GridOptions};
+
 use super::areas::Shape;
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
 use crate::Result;
-use crate::read::grids::GridItem;
-use crate::read::{GameOptions, GridOptions};
-use crate::solve::chess::{self, Outcome};
-use crate::write::table::{Fields, Rows, Schema, Word, columns};
 
 /// The options of [`Job::Chess`](super::Job::Chess).
 #[derive(Clone, Debug, Default)]
@@ -62,8 +63,6 @@ impl Describe for ChessOptions {
 impl GridJob for ChessOptions {
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         let outcome = chess::solve(&stored.grid);
-        let impossible =
-            |reason| Swaps { swaps: -1, reason: Some(Word(reason)), ..Swaps::default() };
         out.begin(item).put(Shape::of(stored)).put(match outcome {
             Outcome::Swaps { rows, cols } => Swaps {
                 swaps: (rows + cols) as i64,
@@ -71,10 +70,16 @@ impl GridJob for ChessOptions {
                 col_swaps: Some(cols),
                 ..Swaps::default()
             },
-            Outcome::Pattern { row, col } => {
-                Swaps { row: Some(row), col: Some(col), ..impossible("pattern") }
+            _ => {
+                let (row, col) = outcome.broken_cell().unzip();
+                Swaps {
+                    swaps: -1,
+                    reason: outcome.reason().map(Word),
+                    row,
+                    col,
+                    ..Swaps::default()
+                }
             }
-            Outcome::Balance => impossible("balance"),
         });
         if self.plan {
             out.put(

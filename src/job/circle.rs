@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
+use gridmill_core::grid::Grid;
+use gridmill_core::solve::circle::{self, Circle};
+use gridmill_core::solve::regions::{Each, Part};
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::{Centre, Fields, Rows, Schema, columns};
+use gridmill_io::{GameOptions, GridOptions};
+
 use super::areas::Shape;
 use super::map::{self, Chart, Crs, MapFlags};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, item_schema, only_if};
 use crate::Result;
-use crate::grid::Grid;
-use crate::read::grids::GridItem;
-use crate::read::{GameOptions, GridOptions};
-use crate::solve::circle::{self, Circle};
-use crate::solve::regions::{Each, Part};
-use crate::write::table::{Centre, Fields, Rows, Schema, columns};
 
 /// The options of [`Job::Circle`](super::Job::Circle).
 #[derive(Clone, Debug, Default)]

@@ -3,6 +3,13 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
+use gridmill_core::grid::Grid;
+use gridmill_core::solve::fit::{Finder, Placement, Query, Share};
+use gridmill_core::solve::rect::Rect;
+use gridmill_core::solve::regions::{Each, Part};
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::{Column, Fields, Rows, Schema, columns};
+use gridmill_io::{GridOptions, Point};
 use rayon::iter::Either;
 
 use super::areas::{AreaOnMap, Shape};
@@ -10,13 +17,6 @@ use super::map::{Chart, Crs, MapFlags, Size};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
-use crate::grid::Grid;
-use crate::read::grids::GridItem;
-use crate::read::{GridOptions, Point};
-use crate::solve::fit::{Finder, Placement, Query, Share};
-use crate::solve::rect::Rect;
-use crate::solve::regions::{Each, Part};
-use crate::write::table::{Column, Fields, Rows, Schema, columns};
 use crate::{Error, Result};
 
 const EVERY_CELL: Size = Size::Cells(1, 1);
@@ -296,7 +296,7 @@ impl Question for Fits {
         out.begin(item).put(self.shape);
         let mut set_cells = None;
         match answer {
-            Some(Fit::Place(Placement { height, width, top, left, set })) => {
+            Some(Fit::Place(Placement { height, width, top, left, set, .. })) => {
                 set_cells = Some(SetCells { set });
                 out.put(WindowSize { height, width }).put(Corner { top, left })
             }

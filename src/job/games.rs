@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use gridmill_core::game::{Game, Games, move_string};
+use gridmill_io::bytes::Input;
+use gridmill_io::games::GameRounds;
+use gridmill_io::select::{FileFilter, GameFilter, numbered};
+use gridmill_io::support::escape::path_label;
+use gridmill_io::table::Rows;
+use gridmill_io::{GameFile, GameOptions};
 use rayon::prelude::*;
 
 use super::RowRounds;
-use crate::game::{Game, Games, move_string};
-use crate::read::bytes::Input;
-use crate::read::games::GameRounds;
-use crate::read::select::{FileFilter, GameFilter, numbered};
-use crate::read::{GameFile, GameOptions};
-use crate::support::escape::path_label;
-use crate::write::table::Rows;
 use crate::{Error, Result};
 
 /// A question about each game. A quick job has an `answer`, and a slow one a `backlog`.
@@ -56,7 +56,7 @@ impl<'a> GamePart<'a> {
 
 /// The flags of `options` that are on.
 pub(super) fn flags(options: &GameOptions) -> Vec<Option<String>> {
-    let GameOptions { rule, size, encoding, position, select } = options;
+    let GameOptions { rule, size, encoding, position, select, .. } = options;
     vec![
         rule.map(|rule| format!("--rule {rule}")),
         size.map(|size| format!("--size {size}")),

@@ -3,16 +3,16 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use gridmill_core::grid::{CellRule, Grid};
+use gridmill_io::bytes::Input;
+use gridmill_io::grids::{GridItem, GridItems, PendingGrid};
+use gridmill_io::support::escape::path_label;
+use gridmill_io::table::Rows;
+use gridmill_io::{GridFile, GridOptions};
 use rayon::prelude::*;
 
 use super::{RowRounds, flag};
 use crate::Result;
-use crate::grid::{CellRule, Grid};
-use crate::read::bytes::Input;
-use crate::read::grids::{GridItem, GridItems, PendingGrid};
-use crate::read::{GridFile, GridOptions};
-use crate::support::escape::path_label;
-use crate::write::table::Rows;
 
 /// A round ends at either of these, for each thread.
 const ROUND_ITEMS: usize = 2048;
@@ -51,19 +51,7 @@ pub(crate) enum Step {
 /// The flags of `options` that are on.
 pub(super) fn flags(options: &GridOptions) -> Vec<Option<String>> {
     // The job's own flags tell whether labels are kept.
-    let GridOptions {
-        cells,
-        raw,
-        stack,
-        common,
-        within,
-        exclude,
-        window,
-        bbox,
-        at,
-        keeps_labels: _,
-        others: _,
-    } = options;
+    let GridOptions { cells, raw, stack, common, within, exclude, window, bbox, at, .. } = options;
     let mut flags = vec![
         (*cells != CellRule::default()).then(|| format!("cells: {}", cells.describe(1))),
         cells.band.map(|band| format!("--band {band}")),

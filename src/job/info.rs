@@ -3,6 +3,13 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use gridmill_core::grid::Grid;
+use gridmill_core::solve::rect::Rect;
+use gridmill_core::solve::regions::{self, Each, Extent, Extents};
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::{Fields, Rows, Schema, columns};
+use gridmill_io::{GameOptions, Georef, GridOptions};
+
 use super::areas::Shape;
 use super::listing::Lister;
 use super::map::CellSides;
@@ -10,12 +17,6 @@ use super::parts::{Division, PartNames};
 use super::question::{Figure, Finding, Findings};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, item_schema, only_if};
 use crate::Result;
-use crate::grid::Grid;
-use crate::read::grids::GridItem;
-use crate::read::{GameOptions, Georef, GridOptions};
-use crate::solve::rect::Rect;
-use crate::solve::regions::{self, Each, Extent, Extents};
-use crate::write::table::{Fields, Rows, Schema, columns};
 
 /// The options of [`Job::Info`](super::Job::Info).
 #[derive(Clone, Debug, Default)]

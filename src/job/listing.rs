@@ -1,10 +1,10 @@
 //! Rows for any number of answers, written in bounded steps.
 
+use gridmill_io::table::Rows;
 use rayon::prelude::*;
 
 use super::{MoreRows, Step};
 use crate::Result;
-use crate::write::table::Rows;
 
 /// Steps grow from one size to the other, so an item that waits for its turn holds little.
 const FIRST_STEP_BYTES: usize = 32 << 10;

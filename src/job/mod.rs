@@ -22,10 +22,11 @@ pub(crate) use games::{GameJob, GamePart};
 pub(crate) use grids::{GridJob, MoreRows, Step};
 pub(crate) use plan::{Counter, Describe, JobPlan, Report, RowRounds, Stage, Work, rounds};
 
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::{Column, Schema};
+use gridmill_io::{GameOptions, GridOptions};
+
 use crate::Result;
-use crate::read::grids::GridItem;
-use crate::read::{GameOptions, GridOptions};
-use crate::write::table::{Column, Schema};
 
 /// The list of jobs, handed to a macro: each one's line of help, its variant, and its module here
 /// and in `cli/` with the options that it has here.

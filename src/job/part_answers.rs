@@ -7,11 +7,11 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+use gridmill_core::solve::regions::Parts;
 use rayon::prelude::*;
 
 use super::parts::Division;
 use super::question::Question;
-use crate::solve::regions::Parts;
 
 /// A group ends at either of these.
 const GROUP_PARTS: usize = 512;

@@ -1,40 +1,12 @@
 //! `--each` and `--min-cells`: which parts get rows, and the columns that name them.
 
-use std::fmt;
-use std::str::FromStr;
+use gridmill_core::solve::regions::{Each, Extent, Extents};
+use gridmill_io::GridOptions;
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::{Column, Fields, Rows, columns};
 
 use super::only_if;
-use crate::read::GridOptions;
-use crate::read::grids::GridItem;
-use crate::solve::regions::{Each, Extent, Extents};
-use crate::write::table::{Column, Fields, Rows, columns};
 use crate::{Error, Result};
-
-impl FromStr for Each {
-    type Err = Error;
-
-    /// Takes `label`, `region` and `label,region`.
-    fn from_str(text: &str) -> Result<Self> {
-        match text.replace(' ', "").to_ascii_lowercase().as_str() {
-            "label" => Ok(Self::Label),
-            "region" => Ok(Self::Region),
-            "label,region" | "region,label" => Ok(Self::LabelRegion),
-            _ => Err(Error::usage(format!(
-                "parts go by label, region or label,region, not {text:?}"
-            ))),
-        }
-    }
-}
-
-impl fmt::Display for Each {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Label => "label",
-            Self::Region => "region",
-            Self::LabelRegion => "label,region",
-        })
-    }
-}
 
 columns! {
     struct LabelName {

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gridmill_io::find::Wanted;
+use gridmill_io::table::{Row, Rows, Schema};
+use gridmill_io::{FileFormat, GameOptions, GridOptions, OpenFile};
+
 use super::{GameJob, GridJob, games, grids};
 use crate::Result;
-use crate::read::find::Wanted;
-use crate::read::{FileFormat, GameOptions, GridOptions, OpenFile};
-use crate::write::table::{Row, Rows, Schema};
 
 /// What a job's options are for.
 pub(crate) trait Describe: Sized {

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use gridmill_core::grid::Grid;
+use gridmill_core::solve::circle::Circle;
+use gridmill_core::solve::rect::Rect;
+use gridmill_core::solve::regions::{self, Extent, Part, Parts};
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::Rows;
+
 use super::MoreRows;
 use super::listing::Lister;
 use super::part_answers::{PartAnswer, PartAnswers};
 use super::parts::{Division, PartNames};
 use crate::Result;
-use crate::grid::Grid;
-use crate::read::grids::GridItem;
-use crate::solve::circle::Circle;
-use crate::solve::rect::Rect;
-use crate::solve::regions::{self, Extent, Part, Parts};
-use crate::write::table::Rows;
 
 /// What a row of a table places on the grid.
 #[derive(Clone, Copy, Debug)]

@@ -3,17 +3,18 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use gridmill_core::grid::Grid;
+use gridmill_core::solve::rect::{self, Limits, Rect};
+use gridmill_core::solve::regions::{Each, Part};
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::{Fields, Rows, Schema, columns};
+use gridmill_io::{GameOptions, GridOptions};
+
 use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
 use super::map::{Chart, Crs, MapFlags, Size};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema};
-use crate::grid::Grid;
-use crate::read::grids::GridItem;
-use crate::read::{GameOptions, GridOptions};
-use crate::solve::rect::{self, Limits, Rect};
-use crate::solve::regions::{Each, Part};
-use crate::write::table::{Fields, Rows, Schema, columns};
 use crate::{Error, Result};
 
 /// The options of [`Job::Rect`](super::Job::Rect).

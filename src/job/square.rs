@@ -3,6 +3,13 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use gridmill_core::grid::Grid;
+use gridmill_core::solve::rect::Rect;
+use gridmill_core::solve::regions::{Each, Part};
+use gridmill_core::solve::square::{self, Algorithm, Census, Square};
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::{Fields, Rows, Schema, columns};
+use gridmill_io::{GameOptions, GridOptions};
 use rayon::iter::Either;
 
 use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
@@ -11,13 +18,6 @@ use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
 use crate::Result;
-use crate::grid::Grid;
-use crate::read::grids::GridItem;
-use crate::read::{GameOptions, GridOptions};
-use crate::solve::rect::Rect;
-use crate::solve::regions::{Each, Part};
-use crate::solve::square::{self, Algorithm, Census, Square};
-use crate::write::table::{Fields, Rows, Schema, columns};
 
 /// The options of [`Job::Square`](super::Job::Square).
 #[derive(Clone, Debug, Default)]

@@ -2,13 +2,13 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use gridmill_io::Inputs;
+use gridmill_io::format::REVISION;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::batch::{Batch, Format};
 use crate::job::JobPlan;
-use crate::read::Inputs;
-use crate::read::format::REVISION;
 use crate::{Error, Result};
 
 /// Version 1 did not save its columns. These are all that each command could then have, between

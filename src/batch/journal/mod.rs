@@ -17,12 +17,12 @@ use xxhash_rust::xxh3::Xxh3;
 
 pub(super) use basis::{Basis, other_options};
 
-use crate::read::bytes::Stamp;
-use crate::read::find::{Entry, Origin};
-use crate::support::escape::path_label;
-use crate::write::output::{PRIVATE, hidden_sibling, make_empty, open_own};
-use crate::write::table::{Rows, Tally};
 use crate::{Error, ErrorKind, Result};
+use gridmill_io::bytes::Stamp;
+use gridmill_io::find::{Entry, Origin};
+use gridmill_io::output::{PRIVATE, hidden_sibling, make_empty, open_own};
+use gridmill_io::support::escape::path_label;
+use gridmill_io::table::{Rows, Tally};
 use records::{Bodies, Record, VERSION, write_header};
 
 /// A digest of what a file's rows depend on, or none if it cannot be read twice.

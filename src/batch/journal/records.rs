@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::os::unix::fs::FileExt;
 
-use crate::support::fuzzable::checksum_holds;
-use crate::write::table::{COUNTERS, Tally};
+use gridmill_io::support::fuzzable::checksum_holds;
+use gridmill_io::table::{COUNTERS, Tally};
+
 use crate::{Error, Result};
 
 const MAGIC_STEM: &[u8] = b"gridmill resume ";

@@ -14,11 +14,11 @@ use tempfile::{NamedTempFile, TempPath};
 pub(crate) use whole::{Expected, check_whole};
 
 use crate::job::widest_schemas;
-use crate::support::control::Control;
-use crate::support::escape::path_label;
-use crate::write::table::read::{self, OwnedValue, Records};
-use crate::write::table::{Column, Format, Out, RowFormat, Rows, Schema, Table};
 use crate::{Error, Result};
+use gridmill_io::support::control::Control;
+use gridmill_io::support::escape::path_label;
+use gridmill_io::table::read::{self, OwnedValue, Records};
+use gridmill_io::table::{Column, Format, Out, RowFormat, Rows, Schema, Table};
 
 /// Tables that are open at once. More are merged in groups first, through temporary files.
 const OPEN_TABLES: usize = 32;

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use gridmill_io::support::escape::path_label;
+
 use crate::batch::note::{Note, ShardNote};
-use crate::support::escape::path_label;
 use crate::{Error, Result};
 
 /// How much of a run the tables must be.

@@ -3,6 +3,10 @@
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
+use gridmill_io::grids::write::GridEncoding;
+use gridmill_io::output::{Output, make_folder};
+use gridmill_io::support::escape::{path_label, printable};
+
 use super::name_of;
 use crate::batch::Control;
 use crate::cli::Status;
@@ -11,9 +15,6 @@ use crate::cli::convert::{Target, target_parser};
 use crate::generate::dataset::{Dataset, Written};
 use crate::generate::items::Items;
 use crate::generate::sizes::Sizes;
-use crate::support::escape::{path_label, printable};
-use crate::write::grids::GridEncoding;
-use crate::write::output::{Output, make_folder};
 use crate::{Error, Result};
 
 /// More files than this in one directory serve nobody.

@@ -5,11 +5,11 @@ mod files;
 use std::num::NonZeroUsize;
 
 use clap::ValueEnum;
+use gridmill_core::game::Rule;
 
 use super::Status;
 use super::convert::Target;
 use crate::batch::Control;
-use crate::game::Rule;
 use crate::generate::answers::{GameAnswer, GridAnswer};
 use crate::generate::board::BoardKind;
 use crate::generate::grid::{Pattern, Recipe};

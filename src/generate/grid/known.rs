@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use gridmill_core::solve::square::Square;
+
 use super::{Pattern, Recipe};
-use crate::solve::square::Square;
 
 /// Below this, rounding lets a circle at the grid's edge tie with those among a lattice's holes.
 const LEAST_CIRCLE_PERIOD: usize = 16;
@@ -11,7 +12,7 @@ const LEAST_CIRCLE_PERIOD: usize = 16;
 impl Recipe {
     pub(in crate::generate) fn largest_square(&self) -> Option<Square> {
         let Self { rows, cols, period, .. } = *self;
-        let in_corner = |side: usize| Square { side: side.min(rows).min(cols), top: 0, left: 0 };
+        let in_corner = |side: usize| Square::new(side.min(rows).min(cols), 0, 0);
         match self.pattern {
             Pattern::Planted => Some(self.planted()),
             Pattern::Full => Some(in_corner(usize::MAX)),
@@ -21,7 +22,7 @@ impl Recipe {
             Pattern::Triangle => {
                 let side = |top: usize| self.triangle_width(top).min(rows - top);
                 let top = (0..rows).rev().max_by_key(|&top| side(top))?;
-                Some(Square { side: side(top), top, left: 0 })
+                Some(Square::new(side(top), top, 0))
             }
             Pattern::Disc => self.square_in_disc(),
             _ => None,
@@ -35,7 +36,7 @@ impl Recipe {
                 .map(|row| self.disc_cols(row))
                 .into_iter()
                 .min_by_key(Range::len)?;
-            (cols.len() >= side).then_some(Square { side, top, left: cols.start })
+            (cols.len() >= side).then_some(Square::new(side, top, cols.start))
         };
         let side = (1..=self.rows.min(self.cols))
             .rfind(|&side| at(side, (self.rows - side) / 2).is_some())?;

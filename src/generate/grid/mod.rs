@@ -9,9 +9,9 @@ use std::ops::Range;
 
 pub(super) use terrain::Labels;
 
-use crate::grid::{Grid, Source, paint};
-use crate::solve::square::Square;
-use crate::support::random::Random;
+use gridmill_core::grid::{Grid, Source, paint};
+use gridmill_core::solve::square::Square;
+use gridmill_core::support::random::Random;
 use terrain::Land;
 
 /// Densities are rounded to this many binary places.
@@ -90,11 +90,7 @@ impl Recipe {
 
     fn planted(&self) -> Square {
         let (side, mut random) = (self.side, Random::stream(self.seed, u64::MAX));
-        Square {
-            side,
-            top: random.below(self.rows - side + 1),
-            left: random.below(self.cols - side + 1),
-        }
+        Square::new(side, random.below(self.rows - side + 1), random.below(self.cols - side + 1))
     }
 
     fn triangle_width(&self, row: usize) -> usize {
@@ -170,7 +166,7 @@ impl Recipe {
             }
             Pattern::Planted => {
                 // Any other square this large holds one of these holes, or part of the clear frame.
-                let Square { side, top, left } = self.planted();
+                let Square { side, top, left, .. } = self.planted();
                 self.scatter(row, self.density, part);
                 if ends_period(side) {
                     part.punch(side - 1, side);

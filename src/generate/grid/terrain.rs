@@ -9,10 +9,11 @@
 
 use std::ops::Range;
 
+use gridmill_core::grid::{Source, paint};
+use gridmill_core::support::random::Random;
+use gridmill_io::grids::write::LabelImage;
+
 use super::Recipe;
-use crate::grid::{Source, paint};
-use crate::support::random::Random;
-use crate::write::grids::LabelImage;
 
 /// The finest mesh has a knot every 2^2 cells.
 const FINEST: u32 = 2;

@@ -1,9 +1,10 @@
 use clap::ValueEnum;
 
+use gridmill_core::solve::fit::Query;
+use gridmill_core::solve::rect::Limits;
+use gridmill_core::solve::{circle, fit, rect, square};
+
 use super::*;
-use crate::solve::fit::Query;
-use crate::solve::rect::Limits;
-use crate::solve::{circle, fit, rect, square};
 
 fn random_recipe(random: &mut Random, pattern: Pattern) -> Recipe {
     let (rows, cols) = (1 + random.below(90), 1 + random.below(150));
@@ -42,7 +43,7 @@ fn the_references_give_the_answers_that_patterns_fix() {
                 );
                 lattice_circles += usize::from(pattern == Pattern::Lattice);
             }
-            if let Some(Square { side, top, left }) = recipe.only_place() {
+            if let Some(Square { side, top, left, .. }) = recipe.only_place() {
                 let places = fit::reference::places(&grid, Query::new(side, side).unwrap());
                 let places: Vec<_> = places.iter().map(|place| (place.top, place.left)).collect();
                 assert_eq!(places, [(top, left)], "{recipe:?}");

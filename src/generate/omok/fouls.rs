@@ -1,9 +1,10 @@
 //! Games that end on a move whose meaning depends on the rule.
 
+use gridmill_core::game::{Colour, Rule};
+use gridmill_core::solve::referee::{Reason, Verdict};
+
 use super::Planned;
 use super::script::{Cell, STEPS, Script};
-use crate::game::{Colour, Rule};
-use crate::solve::referee::{Reason, Verdict};
 
 /// The last move makes six in a row. The rule must not let play go on after that.
 pub(super) fn overline(script: &mut Script<'_>, rule: Rule) -> Option<Planned> {

@@ -15,10 +15,11 @@
 //! 2. The defender never gets a three or a four, so no block is a foul or a threat.
 //! 3. The attacker's stones make at most a four and a three at once, which is no foul.
 
+use gridmill_core::game::Colour;
+use gridmill_core::solve::referee::Verdict;
+
 use super::Planned;
 use super::script::{Cell, STEPS, Script};
-use crate::game::Colour;
-use crate::solve::referee::Verdict;
 
 /// A fourth almost never finds room, even on the largest board.
 pub(super) const MOST_LINKS: usize = 3;

@@ -6,9 +6,10 @@ mod script;
 #[cfg(test)]
 mod tests;
 
-use crate::game::{Colour, GameHeader, Move, Rule};
-use crate::solve::referee::{Reason, Verdict, reference};
-use crate::support::random::Random;
+use gridmill_core::game::{Colour, GameHeader, Move, Rule};
+use gridmill_core::solve::referee::{Reason, Verdict, reference};
+use gridmill_core::support::random::Random;
+
 use script::Script;
 
 const DRAWS: f64 = 0.01;

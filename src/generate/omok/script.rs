@@ -3,10 +3,11 @@
 //! Every other stone lands near an earlier one, and is refused if it would stand in a row of five.
 //! So under the standard rule, nothing but the planned ending can decide the game.
 
+use gridmill_core::game::{Colour, Move};
+use gridmill_core::solve::referee::{Reason, Verdict};
+use gridmill_core::support::random::Random;
+
 use super::Planned;
-use crate::game::{Colour, Move};
-use crate::solve::referee::{Reason, Verdict};
-use crate::support::random::Random;
 
 /// The largest board, and a border that stops every row.
 const STRIDE: usize = 34;

@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 
+use gridmill_core::solve::forced;
+use gridmill_core::solve::referee::Details;
+
 use super::*;
-use crate::solve::forced;
-use crate::solve::referee::Details;
 
 #[test]
 fn games_without_a_rule_end_as_planned_and_in_every_way() {
@@ -13,7 +14,9 @@ fn games_without_a_rule_end_as_planned_and_in_every_way() {
         assert_eq!(reference::replay(&moves, Rule::Standard, size), Ok(verdict), "{moves:?}");
         endings.insert((verdict.winner, verdict.reason));
         overlines += usize::from(reference::replay(&moves, Rule::Freestyle, size) != Ok(verdict));
-        if let [first, second, ..] = Details::of(&moves, Rule::Standard, size, verdict).line[..] {
+        if let [first, second, ..] =
+            Details::after(&moves, 0, Rule::Standard, size, verdict).line[..]
+        {
             let ([row, col], [next_row, next_col]) = (first.one_based(), second.one_based());
             directions.insert((row.cmp(&next_row), col.cmp(&next_col)));
         }

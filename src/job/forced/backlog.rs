@@ -5,15 +5,15 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+use gridmill_core::game::{Move, Rule, move_string};
+use gridmill_core::solve::forced::{Finding, GameSearch};
+use gridmill_io::bytes::Input;
+use gridmill_io::table::{Rows, Word};
 use rayon::prelude::*;
 
 use super::{Followed, ForcedOptions, Searched, deal};
-use crate::game::{Move, Rule, move_string};
 use crate::job::GamePart;
 use crate::job::games::Backlog;
-use crate::read::bytes::Input;
-use crate::solve::forced::{Finding, GameSearch};
-use crate::write::table::{Rows, Word};
 use crate::{Error, Result};
 
 /// How far the reading runs ahead: work for a few seconds, which the slowest position may take.

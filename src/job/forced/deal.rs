@@ -86,7 +86,7 @@ mod tests {
     use std::sync::mpsc::channel;
 
     use super::*;
-    use crate::support::parallel::for_each_pool;
+    use gridmill_core::support::parallel::for_each_pool;
 
     #[test]
     fn every_task_before_the_stop_is_run_once() {

@@ -5,12 +5,13 @@ mod deal;
 
 use std::sync::Arc;
 
+use gridmill_core::solve::forced::DEFAULT_NODES;
+use gridmill_io::select::GameFilter;
+use gridmill_io::table::{Fields, Schema, Word, columns};
+use gridmill_io::{GameOptions, GridOptions};
+
 use super::games::Backlog;
 use super::{Describe, GameJob, JobPlan, Work, flag, item_schema, only_if};
-use crate::read::select::GameFilter;
-use crate::read::{GameOptions, GridOptions};
-use crate::solve::forced::DEFAULT_NODES;
-use crate::write::table::{Fields, Schema, Word, columns};
 use crate::{Error, Result};
 use backlog::Positions;
 

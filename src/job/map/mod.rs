@@ -4,24 +4,23 @@ mod known;
 mod scale;
 mod size;
 mod system;
-#[cfg(feature = "images")]
 mod wgs84;
 mod wkt;
 
 use std::fmt;
 use std::str::FromStr;
 
+use gridmill_core::solve::rect::Rect;
+use gridmill_io::Georef;
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::CRS84;
+
 use super::flag;
-use crate::read::Georef;
-use crate::read::grids::GridItem;
-use crate::solve::rect::Rect;
-use crate::write::table::CRS84;
 use crate::{Error, Result};
 pub(super) use scale::CellSides;
 pub(crate) use scale::Scale;
 pub use size::Size;
 use system::{System, Unit};
-#[cfg(feature = "images")]
 use wgs84::Projector;
 
 /// A coordinate system that positions can be converted to.
@@ -160,19 +159,5 @@ pub(super) fn warn_unless_square(stored: &GridItem, figure: &str, warn: &mut dyn
             "its cells are not square ({height} high, {width} wide), so {figure} of cells is not \
              {figure} on the map"
         ));
-    }
-}
-
-#[cfg(not(feature = "images"))]
-enum Projector {}
-
-#[cfg(not(feature = "images"))]
-impl Projector {
-    fn new(_: &System) -> Result<Self> {
-        Err(Error::unsupported("built without the `images` feature, which converts coordinates"))
-    }
-
-    fn path<const N: usize>(&self, _: [[f64; 2]; N]) -> Result<[[f64; 2]; N]> {
-        match *self {}
     }
 }

@@ -1,7 +1,8 @@
 //! How large a grid's cells are.
 
+use gridmill_io::Georef;
+
 use super::system::{System, Unit};
-use crate::read::Georef;
 
 /// A cell in the map's units. It is a parallelogram, which may be turned.
 #[derive(Clone, Copy, Debug)]

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use gridmill_io::grids::GridItem;
+
 use super::Scale;
-use crate::read::grids::GridItem;
 use crate::{Error, Result};
 
 /// The share of a length by which it may pass a whole number of cells and not take another.

@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use gridmill_io::Georef;
+
 use super::{known, wkt};
-use crate::read::Georef;
 
 /// The EPSG code of the datum of WGS 84.
 pub(super) const WGS84: u32 = 6326;

@@ -1,11 +1,12 @@
 //! The step that sees every game in order, to mark repeats and add up the summary.
 
+use gridmill_io::table::{Fields, Label, Row, Rows, Schema, Value};
+
 use super::summary::{Played, RuleTotals};
 use super::unique::Originals;
 use super::{Duplicate, Fingerprint, OmokOptions};
 use crate::Result;
 use crate::job::Stage;
-use crate::write::table::{Fields, Label, Row, Rows, Schema, Value};
 
 pub(super) struct InOrder {
     /// Of the rows for games that leave this step.

@@ -2,17 +2,20 @@
 
 use std::sync::LazyLock;
 
+use gridmill_core::game::{
+    Colour, Game, GameResult, Move, Notes, Rule, SIZES, fingerprint, move_string,
+};
+use gridmill_core::solve::referee::{self, Details, Reason, Verdict};
+use gridmill_io::GameOptions;
+use gridmill_io::select::GameFilter;
+use gridmill_io::table::{Rows, Word};
+
 use super::opening::opening;
 use super::{
     Catalogued, Continuation, DISAGREEMENTS, Disagreement, Ending, Fingerprint, OVERLINES,
     OmokOptions, Pairing, Particulars, Sequence,
 };
-use crate::game::{Colour, Game, GameResult, Move, Notes, Rule, SIZES, fingerprint, move_string};
 use crate::job::{GameJob, GamePart};
-use crate::read::GameOptions;
-use crate::read::select::GameFilter;
-use crate::solve::referee::{self, Details, Reason, Verdict};
-use crate::write::table::{Rows, Word};
 use crate::{Error, Result};
 
 pub(super) struct Judging {

@@ -11,11 +11,12 @@ mod unique;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gridmill_core::game::{Move, Rule};
+use gridmill_io::table::{Column, Fields, Label, Schema, Word, columns};
+use gridmill_io::{GameOptions, GridOptions, TextEncoding};
+
 use super::plan::MakeStage;
 use super::{Counter, Describe, JobPlan, Report, Stage, Work, item_schema, only_if};
-use crate::game::{Move, Rule};
-use crate::read::{GameOptions, GridOptions, TextEncoding};
-use crate::write::table::{Column, Fields, Label, Schema, Word, columns};
 use crate::{Error, Result};
 use in_order::InOrder;
 use judging::Judging;
@@ -123,12 +124,15 @@ impl OmokOptions {
     /// How files become games.
     pub(crate) fn reading(&self) -> GameOptions {
         let Self { rule, size, encoding, position, select, .. } = self.clone();
-        GameOptions { rule, size, encoding, position, select }
+        let mut games = GameOptions::default();
+        (games.rule, games.size, games.encoding) = (rule, size, encoding);
+        (games.position, games.select) = (position, select);
+        games
     }
 
     /// The plain table of the games that are read so.
     pub(crate) fn of_reading(games: GameOptions) -> Self {
-        let GameOptions { rule, size, encoding, position, select } = games;
+        let GameOptions { rule, size, encoding, position, select, .. } = games;
         Self { rule, size, encoding, position, select, ..Self::default() }
     }
 

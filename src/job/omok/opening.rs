@@ -1,6 +1,6 @@
 //! The 26 openings of renju.
 
-use crate::game::Game;
+use gridmill_core::game::Game;
 
 /// Columns to the right of the centre and rows above it.
 type Offset = (isize, isize);

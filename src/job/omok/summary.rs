@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::game::{Colour, Rule};
+use gridmill_core::game::{Colour, Rule};
+use gridmill_core::solve::referee::Reason;
+use gridmill_io::table::{Fields, Rows, Schema, Word, columns};
+
 use crate::job::only_if;
-use crate::solve::referee::Reason;
-use crate::write::table::{Fields, Rows, Schema, Word, columns};
 
 columns! {
     struct Total {

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use gridmill_io::table::{Fields, Row, Rows, Schema, Word, columns};
+
 use super::elo::{self, Encounter};
 use crate::Result;
 use crate::job::Stage;
-use crate::write::table::{Fields, Row, Rows, Schema, Word, columns};
 
 columns! {
     /// What the workers write of each game.

@@ -2,10 +2,10 @@
 
 use std::io::{Read, Seek, SeekFrom, Write};
 
+use gridmill_io::support::seen::Seen;
 use tempfile::SpooledTempFile;
 
 use crate::Result;
-use crate::support::seen::Seen;
 
 /// Beyond this, paths go to a temporary file: with one game a file they outweigh the games.
 const PATH_BYTES_IN_MEMORY: usize = 1 << 20;

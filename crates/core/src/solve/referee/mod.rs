@@ -1,0 +1,209 @@
+//! The referee: how a five-in-a-row game really ended.
+
+mod details;
+pub(super) mod fouls;
+pub(super) mod lines;
+mod position;
+pub mod reference;
+#[cfg(test)]
+#[doc(hidden)]
+pub mod tests;
+mod timeline;
+
+use std::cell::RefCell;
+use std::fmt;
+
+use fearless_simd::dispatch;
+
+#[doc(hidden)]
+pub use details::Details;
+pub use position::Position;
+
+use crate::Result;
+use crate::game::{Colour, MAX_MOVES, Move, Rule, SIZES, check_length, check_size};
+use crate::support::simd::{self, Level};
+use timeline::Timeline;
+
+/// The steps in row and column along a row, a column and the two diagonals.
+pub(super) const DIRECTIONS: [(isize, isize); 4] = [(0, 1), (1, 0), (1, 1), (1, -1)];
+
+/// Why a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The winner made a row that counts under the rule.
+    Five,
+    /// Black made six or more in a row in renju.
+    Overline,
+    /// Black made two fours at once in renju.
+    DoubleFour,
+    /// The loser made two real threes at once.
+    DoubleThree,
+    /// The loser played on a stone.
+    Occupied,
+    /// The loser played outside the board.
+    OffBoard,
+    /// The board filled up.
+    Full,
+    /// The moves ran out first.
+    Unfinished,
+}
+
+impl Reason {
+    /// Every reason.
+    pub const ALL: &[Self] = &[
+        Self::Five,
+        Self::Overline,
+        Self::DoubleFour,
+        Self::DoubleThree,
+        Self::Occupied,
+        Self::OffBoard,
+        Self::Full,
+        Self::Unfinished,
+    ];
+
+    /// The name in tables.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Five => "five",
+            Self::Overline => "overline",
+            Self::DoubleFour => "double-four",
+            Self::DoubleThree => "double-three",
+            Self::Occupied => "occupied",
+            Self::OffBoard => "off-board",
+            Self::Full => "full",
+            Self::Unfinished => "unfinished",
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// How a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The 1-based move that decided the game, if one did. It is 0 if set-up stones did.
+    pub ply: Option<usize>,
+    /// Who won, if anyone.
+    pub winner: Option<Colour>,
+    /// Why the game ended.
+    pub reason: Reason,
+}
+
+impl Verdict {
+    #[doc(hidden)]
+    pub const UNFINISHED: Self = Self { ply: None, winner: None, reason: Reason::Unfinished };
+
+    /// The verdict when the move with this 0-based index ends the game.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn at(index: usize, reason: Reason) -> Self {
+        let mover = Colour::of_move(index);
+        let winner = match reason {
+            Reason::Five => Some(mover),
+            Reason::Full | Reason::Unfinished => None,
+            _ => Some(mover.opponent()),
+        };
+        Self { ply: Some(index + 1), winner, reason }
+    }
+}
+
+/// Replays a game on a board of `size` by `size` points. Moves after the deciding one are ignored.
+///
+/// ```
+/// # use gridmill_core as gridmill;
+/// use gridmill::game::{Colour, Move, Rule};
+/// use gridmill::omok::{Reason, replay};
+///
+/// // Black fills the top row from the left, and white the row below.
+/// let moves: Vec<Move> = (0..9).map(|turn| Move::new(turn % 2, turn / 2)).collect();
+/// let verdict = replay(&moves, Rule::Standard, 15)?;
+/// assert_eq!(verdict.ply, Some(9));
+/// assert_eq!((verdict.winner, verdict.reason), (Some(Colour::Black), Reason::Five));
+/// # Ok::<(), gridmill::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If the size is outside [`SIZES`], the game is longer than
+/// [`MAX_MOVES`], or its threes hang on one another so deeply that
+/// judging them takes more than 100,000 imagined stones.
+#[inline]
+pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
+    replay_noting_overline(moves, rule, size).map(|(verdict, _)| verdict)
+}
+
+/// As [`replay`], and whether a row of six or more makes the verdicts of `standard` and
+/// `freestyle` differ, whichever `rule` is.
+#[inline]
+#[doc(hidden)]
+pub fn replay_noting_overline(moves: &[Move], rule: Rule, size: usize) -> Result<(Verdict, bool)> {
+    thread_local!(static REFEREE: RefCell<Referee> = RefCell::new(Referee::new()));
+    REFEREE.with_borrow_mut(|referee| referee.replay(moves, rule, size))
+}
+
+/// As [`replay`], when the first `set_up` moves are set-up stones and the passes that keep their
+/// colours in step. The verdict's `ply` counts the moves after them.
+///
+/// See [`Position::set_up`] for how those stones are judged.
+#[inline]
+#[doc(hidden)]
+pub fn replay_after(moves: &[Move], set_up: usize, rule: Rule, size: usize) -> Result<Verdict> {
+    if set_up == 0 {
+        return replay(moves, rule, size);
+    }
+    Ok(Position::after_set_up(moves, set_up, rule, size)?.verdict())
+}
+
+/// Scratch boards, which cost more to clear than a short game does to replay.
+struct Referee {
+    level: Level,
+    timeline: Timeline,
+}
+
+impl Referee {
+    fn new() -> Self {
+        Self { level: simd::level(), timeline: Timeline::new() }
+    }
+
+    #[inline]
+    fn replay(&mut self, moves: &[Move], rule: Rule, size: usize) -> Result<(Verdict, bool)> {
+        // Two calls a game would show in the profile, so they are made only to fail.
+        if !SIZES.contains(&size) || moves.len() > MAX_MOVES {
+            check_size(size)?;
+            check_length(moves.len())?;
+        }
+        let timeline = &mut self.timeline;
+        let (verdict, overline_matters) =
+            dispatch!(self.level, simd => timeline.replay(simd, moves, rule, size));
+        if rule.has_fouls(Colour::Black) || rule.has_fouls(Colour::White) {
+            return Ok((self.with_fouls(verdict, moves, rule, size)?, overline_matters));
+        }
+        Ok((verdict, overline_matters))
+    }
+
+    /// The verdict, given what it would be without fouls.
+    #[inline(never)]
+    fn with_fouls(
+        &self,
+        verdict: Verdict,
+        moves: &[Move],
+        rule: Rule,
+        size: usize,
+    ) -> Result<Verdict> {
+        // A five is never a foul, but the stone that fills the board may be.
+        let stones = match verdict.ply {
+            Some(ply) if verdict.reason == Reason::Full => ply,
+            Some(ply) => ply - 1,
+            None => moves.len(),
+        };
+        // It has no vectors, but gains from the bit instructions that come with them.
+        let foul = dispatch!(self.level, _simd => fouls::first(&moves[..stones], rule, size))?;
+        Ok(foul.unwrap_or(verdict))
+    }
+}

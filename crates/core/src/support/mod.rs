@@ -1,0 +1,8 @@
+//! Small tools that every stage may use. They know no grid, game or format.
+
+pub mod label;
+pub mod limits;
+pub mod parallel;
+pub mod random;
+pub mod simd;
+pub mod storage;

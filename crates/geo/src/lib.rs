@@ -1,0 +1,1 @@
+//! Coordinate systems, and where a grid lies on the map. Use it through the `gridmill` crate.

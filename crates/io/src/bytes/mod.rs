@@ -1,0 +1,174 @@
+//! Files and streams as random-access bytes, which is how formats read them and their side files.
+
+mod file;
+mod mapping;
+#[cfg(target_os = "linux")]
+mod prefetch;
+mod reader;
+mod stream;
+mod unpack;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use file::Io;
+pub use file::Stamp;
+pub(crate) use reader::Reader;
+pub(crate) use stream::{MAX_STREAM_BYTES, temporary_file};
+pub use unpack::uncompressed_name;
+pub(crate) use unpack::{has_compressed_name, zstd_decoder};
+
+use crate::support::control::{Control, FileProgress};
+use crate::{Error, Result};
+use gridmill_core::grid::Grid;
+use gridmill_core::support::storage::Storage;
+
+/// How much of a file's opening a format may look at to recognise it.
+pub(crate) const HEAD_BYTES: usize = 64 << 10;
+
+/// The bytes of one file, with the name that they came under. Cloning is cheap.
+#[derive(Clone)]
+pub struct Input {
+    name: Arc<Path>,
+    storage: Arc<dyn Storage>,
+    /// How it was read, and so how whatever comes out of it or with it is.
+    io: Io,
+    progress: Arc<FileProgress>,
+    sides: Option<Arc<dyn SideFileSet>>,
+    is_named: bool,
+    had_bom: bool,
+}
+
+/// The side files that were found with a file.
+pub(crate) trait SideFileSet: Send + Sync {
+    /// `None` if none has this path.
+    fn open(&self, path: &Path, io: Io, control: &Control) -> Option<Result<Input>>;
+}
+
+impl Input {
+    fn new(
+        name: Arc<Path>,
+        storage: Arc<dyn Storage>,
+        io: Io,
+        progress: Arc<FileProgress>,
+    ) -> Self {
+        Self { name, storage, io, progress, sides: None, is_named: false, had_bom: false }
+    }
+
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: Vec<u8>) -> Self {
+        Self::new(name.as_ref().into(), Arc::new(bytes), Io::Auto, Arc::default())
+    }
+
+    /// Adds what the listing knows of the file.
+    pub(super) fn with_listing(self, is_named: bool, sides: Option<Arc<dyn SideFileSet>>) -> Self {
+        Self { is_named, sides, ..self }
+    }
+
+    /// Whether the user named the file, rather than a walk finding it.
+    pub(crate) fn is_named(&self) -> bool {
+        self.is_named
+    }
+
+    /// Whether a byte-order mark said what encoding its text has, which is now UTF-8.
+    pub(crate) fn had_bom(&self) -> bool {
+        self.had_bom
+    }
+
+    /// Whether any side file was found with it.
+    pub(crate) fn has_sides(&self) -> bool {
+        self.sides.is_some()
+    }
+
+    pub(super) fn with_progress(self, progress: Arc<FileProgress>) -> Self {
+        Self { progress, ..self }
+    }
+
+    pub fn progress(&self) -> &FileProgress {
+        &self.progress
+    }
+
+    pub fn control(&self) -> &Control {
+        &self.progress.control
+    }
+
+    /// The path, less any suffix of a compression that has been undone.
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// The name's extension in lower case.
+    pub fn extension(&self) -> String {
+        extension(&self.name)
+    }
+
+    pub fn len(&self) -> usize {
+        self.storage.len()
+    }
+
+    pub fn storage(&self) -> Arc<dyn Storage> {
+        Arc::clone(&self.storage)
+    }
+
+    /// The part of `range` that exists, lent if possible. Keep ranges to a few MiB.
+    pub fn bytes(&self, range: Range<usize>) -> Cow<'_, [u8]> {
+        let range = range.start.min(self.len())..range.end.min(self.len());
+        self.storage.lend(range.clone()).map(Cow::Borrowed).unwrap_or_else(|| {
+            let mut copy = vec![0; range.len()];
+            self.storage.read(range.start, &mut copy);
+            Cow::Owned(copy)
+        })
+    }
+
+    pub(crate) fn head(&self) -> Cow<'_, [u8]> {
+        self.bytes(0..HEAD_BYTES)
+    }
+
+    /// A buffered, seekable reader from the start.
+    pub fn reader(&self) -> Reader {
+        Reader::new(self.storage(), self.control().clone())
+    }
+
+    /// Fails if the file has failed or the run was cancelled. Cheap enough for a long loop.
+    pub fn check(&self) -> Result<()> {
+        if self.storage.stopped() || self.control().cancelled() { self.verify() } else { Ok(()) }
+    }
+
+    /// The grid, on which solvers return early once the run is cancelled.
+    pub fn stoppable(&self, grid: Grid<'static>) -> Grid<'static> {
+        let control = self.control().clone();
+        grid.stop_when(move || control.cancelled())
+    }
+
+    /// The error to report in place of a reader's: if the file changed, that is the cause.
+    pub fn explain(&self, error: Error) -> Error {
+        self.verify().err().unwrap_or(error)
+    }
+
+    /// Opens one of the file's side files, if that exists. See `SideFiles`.
+    pub(crate) fn open_side(&self, path: &Path) -> Option<Result<Self>> {
+        self.sides.as_ref()?.open(path, self.io, self.control())
+    }
+
+    /// Fails if what was read so far cannot be trusted.
+    pub fn verify(&self) -> Result<()> {
+        self.control().check()?;
+        self.storage.verify()
+    }
+}
+
+/// A file's extension in lower case.
+pub fn extension(path: &Path) -> String {
+    String::from_utf8_lossy(extension_bytes(path)).to_ascii_lowercase()
+}
+
+/// A file's extension as it is written, or nothing. It is asked for several times for each file,
+/// and `Path::extension`, which parses components, showed in the profile of small ones.
+pub(crate) fn extension_bytes(path: &Path) -> &[u8] {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    match bytes.iter().rposition(|&byte| byte == b'.' || byte == b'/') {
+        Some(dot @ 1..) if bytes[dot] == b'.' && bytes[dot - 1] != b'/' => &bytes[dot + 1..],
+        _ => &[],
+    }
+}

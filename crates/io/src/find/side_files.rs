@@ -1,0 +1,165 @@
+//! Finding the side files that formats declare, so that each is read with its file and not again.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::archive::Contents;
+use super::entry::SideEntries;
+use super::{Entry, Origin, Skipped, Wanted};
+use crate::FileFormat;
+use crate::bytes::{HEAD_BYTES, Io, uncompressed_name};
+use crate::format::SideFiles;
+use crate::support::control::FileProgress;
+
+/// From so many files in a folder, listing it once costs less than asking for each side file.
+const FILES_WORTH_A_LISTING: usize = 16;
+/// A file that refers to others fits `HEAD_BYTES`, which UTF-16 doubles.
+const MOST_REFERRING_BYTES: u64 = 2 * HEAD_BYTES as u64;
+
+pub(super) fn attach_on_disk(
+    files: &mut Vec<Entry>,
+    wanted: Wanted,
+    io: Io,
+    skipped: &mut Skipped,
+) {
+    if !wanted.takes_grids() {
+        return;
+    }
+    if !files.par_iter().any(|entry| declared(entry, wanted).next().is_some()) {
+        return;
+    }
+    let mut counts = HashMap::<_, usize>::new();
+    for neighbours in files.chunk_by(|one, next| folder_of(&one.path) == folder_of(&next.path)) {
+        *counts.entry(folder_of(&neighbours[0].path)).or_default() += neighbours.len();
+    }
+    let listed: HashMap<OsString, _> = counts
+        .into_par_iter()
+        .filter(|&(_, count)| count >= FILES_WORTH_A_LISTING)
+        .filter_map(|(folder, _)| {
+            Some((folder.to_owned(), possible_side_files(Path::new(folder))?))
+        })
+        .collect();
+    files.par_iter_mut().for_each(|entry| {
+        let names = listed.get(folder_of(&entry.path));
+        let beside = |path: &Path| {
+            let is_absent =
+                names.zip(path.file_name()).is_some_and(|(all, own)| !all.contains(own));
+            if is_absent { None } else { regular_file(path) }
+        };
+        let is_alone = names.is_some_and(HashSet::is_empty);
+        attach(entry, wanted, io, (!is_alone).then_some(&beside), &regular_file);
+    });
+    set_aside(files, wanted, skipped);
+}
+
+pub(super) fn attach_to_one(file: &mut Entry, io: Io) {
+    attach(file, Wanted::ANYTHING, io, Some(&regular_file), &regular_file);
+}
+
+pub(super) fn attach_in_archive(
+    members: &mut Vec<Entry>,
+    contents: &Contents,
+    wanted: Wanted,
+    io: Io,
+    skipped: &mut Skipped,
+) {
+    let find = |path: &Path| {
+        let member = contents.member(path)?;
+        Some(Entry::new(path.to_owned(), false, member.stamp, member.origin.clone()))
+    };
+    if wanted.takes_grids() {
+        members.par_iter_mut().for_each(|member| attach(member, wanted, io, Some(&find), &find));
+        set_aside(members, wanted, skipped);
+    }
+}
+
+fn folder_of(path: &Path) -> &OsStr {
+    let bytes = path.as_os_str().as_bytes();
+    OsStr::from_bytes(memchr::memrchr(b'/', bytes).map_or(b".", |slash| &bytes[..=slash]))
+}
+
+/// The names in a folder, less those that can only be grids or games themselves.
+fn possible_side_files(folder: &Path) -> Option<HashSet<OsString>> {
+    let may_be_side = |name: &OsString| {
+        FileFormat::for_name(Path::new(name)).is_empty()
+            || FileFormat::is_shared_name(Path::new(name))
+    };
+    let names = folder.read_dir().ok()?.map(|file| file.map(|file| file.file_name()).ok());
+    names.filter(|name| name.as_ref().is_none_or(may_be_side)).collect()
+}
+
+fn regular_file(path: &Path) -> Option<Entry> {
+    if path.is_file() { Entry::stat(path.to_owned(), false) } else { None }
+}
+
+/// How the formats that a file may have name their side files. A named file may have any.
+fn declared(entry: &Entry, wanted: Wanted) -> impl Iterator<Item = SideFiles> + use<> {
+    let is_stored = matches!(entry.origin, Origin::File | Origin::Member(_));
+    let is_open_question = entry.named && wanted.formats_for(&entry.path).next().is_none();
+    let any = is_open_question.then(FileFormat::all).into_iter().flatten();
+    let formats = wanted.formats_for(&entry.path).chain(any).filter(move |_| is_stored);
+    formats
+        .map(|format| format.about().side_files)
+        .filter(|sides| !matches!(sides, SideFiles::None))
+}
+
+type Find<'a> = &'a dyn Fn(&Path) -> Option<Entry>;
+
+fn attach(entry: &mut Entry, wanted: Wanted, io: Io, beside: Option<Find>, anywhere: Find) {
+    let mut sides: Vec<Entry> = Vec::new();
+    for declared in declared(entry, wanted) {
+        let (paths, find) = match (declared, beside) {
+            (SideFiles::Beside(names), Some(find)) => {
+                (names(&uncompressed_name(&entry.path)), find)
+            }
+            (SideFiles::ReferredTo(list), _) if unpacked_size(entry) <= MOST_REFERRING_BYTES => {
+                let stored = entry.open_stored(io, FileProgress::default(), &|_| Ok(()));
+                // A file that cannot be opened gets its error row when it is solved.
+                let Ok(opening) = stored.and_then(|stored| stored.peek()) else { continue };
+                (list(&opening), anywhere)
+            }
+            _ => continue,
+        };
+        for path in paths {
+            if sides.iter().all(|side| side.path != path) {
+                sides.extend(find(&path));
+            }
+        }
+    }
+    entry.sides = (!sides.is_empty()).then(|| Arc::new(SideEntries(sides)));
+}
+
+fn unpacked_size(entry: &Entry) -> u64 {
+    match &entry.origin {
+        Origin::Member(member) => member.size(),
+        _ => entry.stamp.size,
+    }
+}
+
+/// Keeps a walk from solving a side file by itself, or counting it as skipped.
+fn set_aside(entries: &mut Vec<Entry>, wanted: Wanted, skipped: &mut Skipped) {
+    let identity = |entry: &Entry| {
+        let start = if let Origin::Member(member) = &entry.origin { member.start() } else { 0 };
+        (entry.stamp.device, entry.stamp.inode, start)
+    };
+    let mut sides = HashSet::new();
+    for entry in entries.iter() {
+        for side in entry.sides() {
+            if sides.insert(identity(side)) && !entry.named && !wanted.walks(&side.path) {
+                skipped.remove(&side.path);
+            }
+        }
+    }
+    if !sides.is_empty() {
+        let is_side = |entry: &Entry| sides.contains(&identity(entry));
+        // A file that refers to itself stays, to get its error row.
+        let is_own_side =
+            |entry: &Entry| entry.sides().iter().any(|side| identity(side) == identity(entry));
+        entries.retain(|entry| entry.named || !is_side(entry) || is_own_side(entry));
+    }
+}

@@ -1,0 +1,169 @@
+//! Judge text: a move count, then that many `row col` pairs, and so on for any number of games.
+//!
+//! Line breaks are free, but in most files each game opens a line. `by_line` uses that to cut the
+//! file anywhere, and to keep a wrong count from spoiling more than one game.
+
+mod by_line;
+mod layout;
+mod plain;
+
+use gridmill_core::game::{Game, GameHeader, MAX_MOVES, Move, check_length};
+
+use super::Sign;
+use crate::bytes::Input;
+use crate::format::About;
+use crate::games::records::{self, Flaw, GameFacts, ParsedPart, Syntax};
+use crate::games::text::{expected, fields, integer, is_separator, offset};
+use crate::games::writer::{push_number, refuse_set_up};
+use crate::games::{Encoder, GameFormat, GameOptions, GameRounds};
+use crate::text::at_line;
+use crate::{Error, Result};
+use by_line::ByLine;
+use layout::NumberSample;
+
+pub(super) static FORMAT: GameFormat = GameFormat {
+    about: About { shared_extensions: &["txt", "csv"], ..About::new("judge", &[]) },
+    sign: Sign::Head(|head| NumberSample::of(head).holds_games()),
+    open,
+    encoder: Some(Encoder {
+        encode,
+        assumed_size: Some(HEADER.size),
+        one_game_a_file: false,
+        keeps_notes: false,
+        stored_rule: |_| None,
+    }),
+};
+
+const HEADER: GameHeader = GameHeader::of_size(19);
+
+fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
+    refuse_set_up(game, "judge text")?;
+    if game.moves.contains(&Move::PASS) {
+        return Err(Error::unsupported("judge text cannot hold a pass"));
+    }
+    out.extend_from_slice(itoa::Buffer::new().format(game.moves.len()).as_bytes());
+    out.push(b'\n');
+    for [row, col] in game.moves.iter().map(|played| played.one_based()) {
+        push_number(out, row, b' ');
+        push_number(out, col, b'\n');
+    }
+    Ok(())
+}
+
+/// Fails if a file that fits no format is unlikely to be judge text either. Any list of small
+/// numbers can be read as games, and their verdicts would mean nothing.
+pub(super) fn check_likely(input: &Input) -> Result<()> {
+    let head = input.head();
+    let sample = NumberSample::of(&head);
+    if sample.objection().is_some() || sample.is_likely() {
+        return Ok(());
+    }
+    let message = "these numbers do not fit as move counts and moves; to read them anyway, give \
+                   --from judge, or --from offsets for openings";
+    Err(at_line(Error::malformed(message), input, sample.start))
+}
+
+fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
+    let head = input.head();
+    let opening = NumberSample::of(&head);
+    if let Some((error, place)) = opening.objection() {
+        return Err(at_line(error, input, offset(&head, place)));
+    }
+    if opening.games_open_lines() {
+        records::read(input, opening.start, ByLine)
+    } else {
+        records::read(input, opening.start, ByCount)
+    }
+}
+
+fn move_count(field: &[u8]) -> Result<usize, Flaw<'_>> {
+    let count = integer(field).and_then(|count| usize::try_from(count).ok());
+    let count = count.ok_or_else(|| (expected("a move count", field), field))?;
+    check_length(count).map_err(|error| (error, field))?;
+    Ok(count)
+}
+
+/// Reads a game from all of `numbers`, which must be as many as `first` says.
+fn read_game<'a>(
+    first: &'a [u8],
+    numbers: impl Iterator<Item = &'a [u8]>,
+    moves: &mut Vec<Move>,
+) -> Result<GameFacts, Flaw<'a>> {
+    let count = move_count(first)?;
+    let mut found = 0;
+    let mut row = 0;
+    for field in numbers {
+        let number = integer(field).ok_or_else(|| (expected("a row or column", field), field))?;
+        if found % 2 == 1 && moves.len() < count {
+            moves.push(Move::from_one_based(row, number));
+        }
+        found += 1;
+        row = number;
+    }
+    if found != 2 * count {
+        let half = if found % 2 == 1 { " and a half" } else { "" };
+        let message = format!("the move count is {count}, but {}{half} moves follow", found / 2);
+        return Err((Error::malformed(message), first));
+    }
+    Ok(GameFacts::bare(HEADER))
+}
+
+/// Only the counts tell where games begin.
+struct ByCount;
+
+impl Syntax for ByCount {
+    fn cut(&self, text: &[u8], least: usize) -> Option<usize> {
+        let mut at = 0;
+        while at < least {
+            let first = fields(&text[at..]).next()?;
+            at = offset(text, first) + first.len();
+            match move_count(first) {
+                Ok(count) => at = skip_fields(text, at, 2 * count)?,
+                // Nothing after this will be read.
+                Err(_) => return (at < text.len()).then_some(at),
+            }
+        }
+        Some(at)
+    }
+
+    fn resume(&self, _: &[u8]) -> Option<usize> {
+        None
+    }
+
+    fn parse(&self, text: &[u8], part: &mut ParsedPart) {
+        if let Some(games) = plain::read(gridmill_core::support::simd::level(), text, false) {
+            part.games = games;
+            return;
+        }
+        let mut numbers = fields(text);
+        while let Some(first) = numbers.next() {
+            let count = move_count(first).unwrap_or(MAX_MOVES + 1);
+            let mut own = numbers.by_ref().take(2 * count);
+            let read = read_game(first, &mut own, &mut part.moves);
+            own.for_each(drop);
+            part.finish(text, first, read);
+            if count > MAX_MOVES {
+                part.is_last = true;
+                return;
+            }
+        }
+    }
+}
+
+/// Where the `count`th field after the separator at `at` ends.
+fn skip_fields(text: &[u8], mut at: usize, mut count: usize) -> Option<usize> {
+    const STRIDE: usize = 32;
+    let ends_field = |pair: &[u8]| !is_separator(pair[0]) & is_separator(pair[1]);
+    while count > STRIDE / 2
+        && let Some(block) = text.get(at..=at + STRIDE)
+    {
+        count -=
+            usize::from((0..STRIDE).map(|at| u8::from(ends_field(&block[at..at + 2]))).sum::<u8>());
+        at += STRIDE;
+    }
+    while count > 0 {
+        count -= usize::from(ends_field(text.get(at..at + 2)?));
+        at += 1;
+    }
+    (at < text.len()).then_some(at)
+}

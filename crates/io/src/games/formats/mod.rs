@@ -1,0 +1,105 @@
+//! The game formats, and how a file's is told.
+
+mod ccgc;
+mod judge;
+pub(super) mod moves;
+mod offsets;
+pub(super) mod omk;
+mod playok;
+mod psq;
+mod rec;
+mod renlib;
+mod rif;
+mod samples;
+mod sgf;
+mod table;
+mod training;
+mod yixin;
+
+pub use psq::{file_name as psq_file_name, result_in_name as psq_result_in_name};
+
+use super::{Encoder, GameOptions, GameRounds};
+use crate::Result;
+use crate::bytes::Input;
+use crate::format::About;
+
+/// One way to store games.
+pub struct GameFormat {
+    pub about: About,
+    sign: Sign,
+    /// It may be given any bytes, since `--from` overrules `sign`.
+    pub open: fn(&Input, &GameOptions) -> Result<GameRounds>,
+    pub encoder: Option<Encoder>,
+}
+
+/// What shows that a file is in a format.
+enum Sign {
+    /// Its opening bytes.
+    Head(fn(&[u8]) -> bool),
+    /// Its name or other bytes too. The function is also given the opening.
+    File(fn(&Input, &[u8]) -> bool),
+    /// Its extension alone: the format is binary and has no magic number.
+    Extension,
+}
+
+/// In the order in which they are tried. Those that are only numbers or moves come last.
+pub static FORMATS: &[&GameFormat] = &[
+    &omk::FORMAT,
+    &training::BINPACK,
+    &training::BIN,
+    &yixin::POS,
+    &renlib::FORMAT,
+    #[cfg(feature = "parquet")]
+    &table::PARQUET,
+    &psq::FORMAT,
+    &sgf::FORMAT,
+    &rif::FORMAT,
+    &playok::FORMAT,
+    &ccgc::FORMAT,
+    &table::JSON_LINES,
+    &table::DELIMITED,
+    &rec::FORMAT,
+    &yixin::SAV,
+    &offsets::FORMAT,
+    &samples::FORMAT,
+    &judge::FORMAT,
+    &moves::FORMAT,
+];
+
+/// Of several formats with one extension, this is the one that can be written.
+pub fn by_extension(extension: &str) -> Option<&'static GameFormat> {
+    let fitting = FORMATS.iter().copied().filter(|format| format.about.has_extension(extension));
+    fitting.min_by_key(|format| format.encoder.is_none())
+}
+
+/// The format that the input shows signs of.
+pub(crate) fn detect(input: &Input) -> Option<&'static GameFormat> {
+    let head = input.head();
+    let extension = input.extension();
+    let may_be_games = !opens_with_cells(&head);
+    FORMATS.iter().copied().find(|format| match format.sign {
+        Sign::Head(recognises) => may_be_games && recognises(&head),
+        Sign::File(recognises) => may_be_games && recognises(input, &head),
+        Sign::Extension => format.about.has_extension(&extension),
+    })
+}
+
+/// Spares the commonest text grids a closer look, which costs more than solving a small one.
+fn opens_with_cells(head: &[u8]) -> bool {
+    let is_cell = |byte: &u8| matches!(byte, b'0' | b'1');
+    let is_spaced = |pair: &[u8]| is_cell(&pair[0]) && b" ,;\t".contains(&pair[1]);
+    head.get(..14).is_some_and(|start| start.iter().all(is_cell) || start.chunks(2).all(is_spaced))
+}
+
+/// The format of a file that is meant to hold games. One that fits none is read as its name
+/// or its header suggests, to find what is wrong.
+pub(crate) fn best_guess(input: &Input) -> Result<&'static GameFormat> {
+    if let Some(format) = detect(input) {
+        return Ok(format);
+    }
+    match by_extension(&input.extension()) {
+        Some(format) if !std::ptr::eq(format, &judge::FORMAT) => Ok(format),
+        _ if table::has_header(&input.head()) => Ok(&table::DELIMITED),
+        _ => judge::check_likely(input).map(|()| &judge::FORMAT),
+    }
+}

@@ -1,0 +1,69 @@
+//! A game as one SGF tree.
+
+use std::io::Write;
+
+use gridmill_core::game::{Colour, Game, GameHeader, Move, Notes, Rule};
+
+use crate::{Error, Result};
+
+const LETTERS: &[u8; 52] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+pub(super) fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
+    let GameHeader { rule, size, recorded, .. } = game.header;
+    write!(out, "(;GM[4]FF[4]CA[UTF-8]SZ[{size}]")?;
+    let result = recorded.map_or("", |result| match result.winner() {
+        Some(Colour::Black) => "B+",
+        Some(Colour::White) => "W+",
+        None => "0",
+    });
+    let no_notes = Notes::default();
+    let notes = game.notes.unwrap_or(&no_notes);
+    for (name, value) in [
+        ("RU", rule.map_or("", Rule::name)),
+        ("RE", result),
+        ("PB", &notes.black),
+        ("PW", &notes.white),
+        ("DT", &notes.date),
+        ("EV", &notes.event),
+    ] {
+        if !value.is_empty() {
+            write!(out, "{name}[{}]", value.replace('\\', "\\\\").replace(']', "\\]"))?;
+        }
+    }
+    if game.set_up > 0 {
+        encode_set_up(&game.moves[..game.set_up], size, out)?;
+    }
+    for (index, &played) in game.moves.iter().enumerate().skip(game.set_up) {
+        out.extend_from_slice([b";B[", b";W["][index % 2]);
+        match letters(played, size) {
+            Some(point) => out.extend(point),
+            None if played == Move::PASS => {}
+            None => out.extend(b"ZZ"),
+        }
+        out.push(b']');
+    }
+    out.extend(b")\n");
+    Ok(())
+}
+
+fn letters(played: Move, size: u8) -> Option<[u8; 2]> {
+    let (row, col) = played.point_on(size.into())?;
+    Some([LETTERS[col], LETTERS[usize::from(size) - 1 - row]])
+}
+
+fn encode_set_up(set_up: &[Move], size: u8, out: &mut Vec<u8>) -> Result<()> {
+    for (first, name) in [b"AB", b"AW"].into_iter().enumerate() {
+        let stones = set_up.iter().skip(first).step_by(2).filter(|&&stone| stone != Move::PASS);
+        for (index, &stone) in stones.enumerate() {
+            if index == 0 {
+                out.extend(name);
+            }
+            let off_board =
+                || Error::unsupported(format!("the set-up stone {stone} is off the board"));
+            let [col, row] = letters(stone, size).ok_or_else(off_board)?;
+            out.extend([b'[', col, row, b']']);
+        }
+    }
+    out.extend([b"PL[B]", b"PL[W]"][set_up.len() % 2]);
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! JSON Lines: an object for each game.
+
+use serde_json::{Map, Value};
+
+use super::row::{self, GameColumns};
+use crate::bytes::{HEAD_BYTES, Input};
+use crate::format::About;
+use crate::games::formats::Sign;
+use crate::games::records::{self, GameFacts, ParsedPart, Syntax};
+use crate::games::text::{self, expected, offset};
+use crate::games::{GameFormat, GameOptions, GameRounds};
+use crate::text::at_line;
+use crate::{Error, Result};
+
+pub(in crate::games::formats) static FORMAT: GameFormat = GameFormat {
+    about: About {
+        shared_extensions: &["jsonl", "ndjson"],
+        revised: 2,
+        ..About::new("jsonl", &[])
+    },
+    sign: Sign::Head(recognises),
+    open,
+    encoder: None,
+};
+
+/// The columns of the object on a line, and its values.
+fn parse_line(line: &[u8]) -> Result<(GameColumns, Vec<Value>)> {
+    let object: Map<String, Value> =
+        serde_json::from_str(&text::string(line)).map_err(|error| {
+            expected("one JSON object on each line", line)
+                .at(format_args!("column {}", error.column().max(1)))
+        })?;
+    let columns = GameColumns::among(&object.keys().collect::<Vec<_>>());
+    let columns = columns.ok_or_else(|| Error::malformed("the object has no `moves`"))?;
+    Ok((columns, object.into_values().collect()))
+}
+
+/// The moves of the first objects that have any.
+fn first_cells(head: &[u8]) -> impl Iterator<Item = Value> {
+    let objects = text::lines(head).take(16).filter(|line| line.starts_with(b"{"));
+    let rows = objects.filter_map(|line| parse_line(line).ok());
+    rows.map(|(columns, mut cells)| cells.swap_remove(columns.moves()))
+}
+
+fn recognises(head: &[u8]) -> bool {
+    let is_one_long_row = || {
+        head.len() == HEAD_BYTES
+            && text::line_end(head, 0).is_none()
+            && memchr::memmem::find(head, b"\"moves\"").is_some()
+    };
+    text::lines(head).next().is_some_and(|first| first.starts_with(b"{"))
+        && (first_cells(head).any(|cell| row::holds_moves(&cell)) || is_one_long_row())
+}
+
+fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
+    let head = input.head();
+    if let Some(first) = text::lines(&head).next() {
+        let cells: Vec<_> = first_cells(&head).filter(|cell| !cell.is_null()).collect();
+        let is_whole = |line: &[u8]| offset(&head, line) + line.len() < HEAD_BYTES;
+        let objection = match parse_line(first) {
+            Err(error) if cells.is_empty() && is_whole(first) => Some(error),
+            _ if !cells.is_empty() && cells.iter().all(row::is_count) => Some(row::only_counts()),
+            _ => None,
+        };
+        if let Some(error) = objection {
+            return Err(at_line(error, input, offset(&head, first)));
+        }
+    }
+    records::read(input, 0, ObjectLines)
+}
+
+struct ObjectLines;
+
+impl Syntax for ObjectLines {
+    fn cut(&self, text: &[u8], least: usize) -> Option<usize> {
+        text::line_end(text, least)
+    }
+
+    fn parse(&self, text: &[u8], part: &mut ParsedPart) {
+        for line in text::lines(text) {
+            let read = read(line, part).map_err(|error| (error, line));
+            part.finish(text, line, read);
+        }
+    }
+}
+
+fn read(line: &[u8], part: &mut ParsedPart) -> Result<GameFacts> {
+    let (columns, mut cells) = parse_line(line)?;
+    columns.read(|column| cells[column].take(), part)
+}

@@ -1,0 +1,137 @@
+//! What chooses cells after the test of their values: the other items of the file, a box, other
+//! grids and a point, in that order.
+
+mod common;
+mod others;
+mod places;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub(super) use others::OtherGrids;
+pub(super) use places::Bounds;
+pub use places::{CellBox, MapBox, Point};
+
+use super::canvas::try_in_order;
+use super::{GridItem, GridItems, GridOptions, PendingGrid};
+use crate::bytes::Input;
+use crate::support::escape::path_label;
+use crate::{Error, Result};
+use gridmill_core::grid::{Area, Grid};
+use gridmill_core::solve::regions;
+
+/// A file's items, with only the cells set that the options choose.
+pub fn chosen(items: GridItems, input: &Input, options: &GridOptions) -> GridItems {
+    if !options.common
+        && !options.keeps_labels
+        && options.bounds().is_none()
+        && !options.reads_rows()
+    {
+        return items;
+    }
+    let items = if options.common { common::of(items, input, options.bounds()) } else { items };
+    let choice = Arc::new(Choice { input: input.clone(), options: options.clone() });
+    Box::new(items.enumerate().map(move |(index, grid)| {
+        let choice = Arc::clone(&choice);
+        PendingGrid::new(grid.cells, move || choice.apply((grid.load)()?, index == 0))
+    }))
+}
+
+impl GridOptions {
+    /// Whether choosing goes through the grid row by row.
+    fn reads_rows(&self) -> bool {
+        !self.within.is_empty() || !self.exclude.is_empty() || self.at.is_some()
+    }
+}
+
+struct Choice {
+    input: Input,
+    options: GridOptions,
+}
+
+impl Choice {
+    fn apply(&self, mut item: GridItem, is_first: bool) -> Result<GridItem> {
+        let Self { input, options } = self;
+        if options.keeps_labels {
+            self.check_labels(&item)?;
+        }
+        if let Some(bounds) = options.bounds() {
+            item.grid = bounds.clip(&item.grid, item.georef.as_ref())?;
+            item.rule.to_mut().push_str(&format!(", in {bounds}"));
+            if self.area_of(&item)?.is_none() {
+                item.warnings.push(format!("{bounds} holds no whole cell of the grid"));
+            }
+        }
+        if options.reads_rows() {
+            item = item.by_rows(input)?;
+            self.meet_other_grids(&mut item, is_first)?;
+        }
+        if let Some(point) = options.at {
+            keep_region(&mut item, point, input)?;
+        }
+        Ok(item)
+    }
+
+    /// The part of the grid that the box leaves.
+    fn area_of(&self, item: &GridItem) -> Result<Option<Area>> {
+        let whole = Area { rows: 0..item.grid.rows(), cols: 0..item.grid.cols() };
+        let Some(bounds) = self.options.bounds() else { return Ok(Some(whole)) };
+        Ok(whole.overlap(&bounds.area(item.georef.as_ref())?))
+    }
+
+    /// Solvers cannot say which value was no label, so an array is looked through before them.
+    fn check_labels(&self, item: &GridItem) -> Result<()> {
+        let Some(Area { rows, .. }) = self.area_of(item)? else { return Ok(()) };
+        let height = item.grid.slab_rows();
+        try_in_order(&self.input, rows.len().div_ceil(height), |index, _| {
+            let top = rows.start + index * height;
+            item.grid.source().check_labels(top..rows.end.min(top + height))
+        })
+    }
+
+    fn meet_other_grids(&self, item: &mut GridItem, is_first: bool) -> Result<()> {
+        type Combine = fn(&Grid<'static>, &Grid<'static>) -> Result<Grid<'static>>;
+        let GridOptions { within, exclude, others, .. } = &self.options;
+        let flags: [(_, _, _, Combine); 2] = [
+            ("--within", "within", within, Grid::within),
+            ("--exclude", "outside", exclude, Grid::exclude),
+        ];
+        for (flag, word, paths, combine) in flags {
+            for path in paths {
+                let label = path_label(path);
+                let of_flag = |error: Error| error.at(format_args!("{flag} {label}"));
+                let other = others.get(path, &self.input).map_err(of_flag)?;
+                item.grid = combine(&item.grid, &other.grid).map_err(of_flag)?;
+                expect_same_place(item, &other).map_err(of_flag)?;
+                item.rule.to_mut().push_str(&format!(", {word} {label}"));
+                if is_first {
+                    let warnings = other.warnings.iter();
+                    item.warnings.extend(warnings.map(|text| format!("{flag} {label}: {text}")));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A grid without map coordinates, such as a mask painted over a raster, goes with any other.
+fn expect_same_place(item: &GridItem, other: &GridItem) -> Result<()> {
+    let (Some(own), Some(theirs)) = (&item.georef, &other.georef) else { return Ok(()) };
+    let difference = own.difference(theirs, item.grid.rows(), item.grid.cols());
+    difference.map_or(Ok(()), |how| Err(Error::usage(format!("its map position differs: {how}"))))
+}
+
+fn keep_region(item: &mut GridItem, point: Point, input: &Input) -> Result<()> {
+    let (row, col) = point.cell(item.georef.as_ref()).map_err(|error| error.at("--at"))?;
+    let grid = input.stoppable(item.grid.clone());
+    let [row, col] = [row, col].map(|index| usize::try_from(index).unwrap_or(usize::MAX));
+    if row >= grid.rows() || col >= grid.cols() {
+        item.warnings.push(format!("--at {point} lies outside the grid, so no cell is set"));
+    } else if !grid.get(row, col) {
+        item.warnings.push(format!("--at {point} is on a clear cell, so no cell is set"));
+    }
+    item.grid = regions::at(&grid, row, col);
+    item.rule.to_mut().push_str(&format!(", joined to {point}"));
+    input.check()
+}

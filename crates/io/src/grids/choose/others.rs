@@ -1,0 +1,83 @@
+//! The grids that `--within` and `--exclude` name, each decoded once for a run.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use gridmill_core::grid::SetRuns;
+
+use crate::bytes::Input;
+use crate::find::Wanted;
+use crate::grids::canvas::copy;
+use crate::grids::{GridItem, GridOptions, PendingGrid};
+use crate::support::control::FileProgress;
+use crate::{Error, ErrorKind, Result};
+use crate::{Inputs, Io, OpenFile, no_item};
+
+type Decoded = HashMap<PathBuf, Result<Arc<GridItem>>>;
+
+/// Clones share what has been decoded.
+#[derive(Clone, Default)]
+pub struct OtherGrids(Arc<Mutex<Decoded>>);
+
+impl OtherGrids {
+    fn decoded(&self) -> MutexGuard<'_, Decoded> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(in crate::grids) fn forget(&self) {
+        self.decoded().clear();
+    }
+
+    /// The grid at `path`. The first file to ask has it decoded, and the others wait for that.
+    pub(super) fn get(&self, path: &Path, asking: &Input) -> Result<Arc<GridItem>> {
+        let load = || on_own_threads(|| decode(path, asking))?.map(Arc::new);
+        self.decoded().entry(path.to_owned()).or_insert_with(load).clone()
+    }
+}
+
+impl fmt::Debug for OtherGrids {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
+}
+
+/// Does parallel work while the caller sleeps. A caller that waited inside rayon could take up
+/// another file, and then wait for the lock that it holds itself.
+fn on_own_threads<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+    let pool = pool.map_err(|error| Error::new(ErrorKind::Io, error))?;
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().spawn_scoped(scope, || pool.install(work))?;
+        Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// The file's one grid, no longer tied to the file, which nothing watches from here on.
+fn decode(path: &Path, asking: &Input) -> Result<GridItem> {
+    let options = GridOptions::default();
+    let wanted = Wanted::new(Some(&options), false, None)?;
+    let control = asking.control();
+    let inputs = Inputs { io: Io::Read, control: control.clone(), ..Inputs::new([path]) };
+    let several = || Error::usage("one file that holds one grid is needed");
+    let listing = inputs.list(wanted)?;
+    let [entry] = &listing.entries[..] else { return Err(several()) };
+    let Some(OpenFile::Grids(file)) =
+        entry.open(wanted, inputs.io, FileProgress::new(control, 0))?
+    else {
+        return Err(several());
+    };
+    let mut grids = file.grids(&options)?;
+    let load = |grid: PendingGrid| (grid.load)().map_err(|error| file.input.explain(error));
+    let mut item = load(grids.next().ok_or_else(no_item)?)?;
+    if let Some(second) = grids.next() {
+        return Err(load(second).err().unwrap_or_else(several));
+    }
+    // Only decoding makes runs, so those do not lie in the file.
+    if !item.grid.source().set_runs(0..0, &mut SetRuns::default()) {
+        item.grid = copy(asking, &item.grid)?;
+    }
+    file.input.verify()?;
+    Ok(item)
+}

@@ -1,0 +1,241 @@
+//! Paths, and the items that they lead to one after another.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::find::{Entry, Listing, Wanted};
+use super::select::{FileFilter, GameFilter};
+use super::{
+    FileFormat, GameFile, GameOptions, GameRecord, GridFile, GridOptions, GridRecord, Io, OpenFile,
+    no_item,
+};
+use crate::support::control::{Control, FileProgress};
+use crate::{Error, Result};
+
+/// Files and directories to read. See the [module](super) for an example.
+///
+/// Items come sorted by path, and then as their file has them. Decoding runs on the current rayon
+/// pool. A file or item that cannot be read is one error, after which the others follow.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Inputs {
+    /// Files, directories to walk, `archive.zip/member`, and `-` for standard input.
+    pub paths: Vec<PathBuf>,
+    /// Read every file as this format, in place of the guess.
+    pub from: Option<FileFormat>,
+    /// How large files are read.
+    pub io: Io,
+    /// Clone this to follow or cancel the reading from another thread.
+    pub control: Control,
+    /// Further files, treated as a walk would treat them.
+    #[doc(hidden)]
+    pub found: Vec<PathBuf>,
+}
+
+/// A file's items, or the one error that stands for them.
+type FileItems<T> = Box<dyn Iterator<Item = Result<T>> + Send>;
+
+impl Inputs {
+    #[doc(hidden)]
+    pub fn controlled_by(self, control: &Control) -> Self {
+        Self { control: control.clone(), ..self }
+    }
+
+    /// These paths, with default settings.
+    pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self {
+            paths: paths.into_iter().map(Into::into).collect(),
+            from: None,
+            io: Io::Auto,
+            control: Control::default(),
+            found: Vec::new(),
+        }
+    }
+
+    /// Every grid, each decoded when its turn comes. Fails if the options contradict each other.
+    pub fn grids(
+        &self,
+        options: &GridOptions,
+    ) -> Result<impl Iterator<Item = Result<GridRecord>> + Send + use<>> {
+        let wanted = Wanted::new(Some(options), false, self.from)?;
+        let options = options.clone();
+        Ok(self.items(self.list(wanted)?, wanted, move |entry, file| match file {
+            OpenFile::Grids(file) => file.records(entry.path.into(), &options),
+            OpenFile::Games(_) => unreachable!("only grids are wanted"),
+        }))
+    }
+
+    /// Every game that the options pick. Fails if they make no sense, or name a table that cannot
+    /// be read.
+    pub fn games(
+        &self,
+        options: &GameOptions,
+    ) -> Result<impl Iterator<Item = Result<GameRecord>> + Send + use<>> {
+        let filter = GameFilter::new(options)?;
+        let options = options.clone();
+        let wanted = Wanted::new(None, true, self.from)?;
+        let mut listing = self.list(wanted)?;
+        listing.entries.retain(|entry| filter.names(entry.label()));
+        Ok(self.items(listing, wanted, move |entry, file| {
+            let OpenFile::Games(file) = file else { unreachable!("only games are wanted") };
+            let filter = filter.for_file(entry.label());
+            file.chosen_records(entry.path.into(), &options, filter)
+        }))
+    }
+
+    /// One grid, counted from 0, of the only file that the paths lead to.
+    ///
+    /// ```
+    /// # mod gridmill { pub use {gridmill_core::*, gridmill_io as read}; }
+    /// use gridmill::read::{GridOptions, Inputs};
+    ///
+    /// # std::env::set_current_dir("../..").unwrap();
+    /// let map = Inputs::new(["datasets/grids/office.yaml"]).grid(0, &GridOptions::default())?;
+    /// let room = gridmill::rect::largest(map.grid()).unwrap();
+    /// let [x, y] = map.georef().unwrap().corner(room.top, room.left);
+    /// println!("the largest room has a corner at {x}, {y}");
+    /// # Ok::<(), gridmill::Error>(())
+    /// ```
+    pub fn grid(&self, item: u64, options: &GridOptions) -> Result<GridRecord> {
+        let wanted = Wanted::new(Some(options), false, self.from)?;
+        match self.open_only(self.list(wanted)?, wanted)? {
+            (path, OpenFile::Grids(file)) => file.record(path, item, options),
+            (_, OpenFile::Games(_)) => unreachable!("only grids are wanted"),
+        }
+    }
+
+    fn items<T: Send + 'static, F: Fn(Entry, OpenFile) -> FileItems<T> + Send>(
+        &self,
+        listing: Listing,
+        wanted: Wanted,
+        items_of: F,
+    ) -> impl Iterator<Item = Result<T>> + Send + use<T, F> {
+        self.open_each(listing, wanted).flat_map(move |(entry, file)| match file {
+            Ok(file) => items_of(entry, file),
+            Err(error) => only(error.in_file(&entry.path)),
+        })
+    }
+
+    /// Opens the files one after another, and leaves out those that a walk passes over.
+    pub fn open_each(
+        &self,
+        listing: Listing,
+        wanted: Wanted,
+    ) -> impl Iterator<Item = (Entry, Result<OpenFile>)> + Send + use<> {
+        self.control.begin(listing.bytes());
+        let (io, control) = (self.io, self.control.clone());
+        let mut archive = None;
+        listing.entries.into_iter().filter_map(move |entry| {
+            drop(std::mem::replace(&mut archive, entry.hold_archive(&control)));
+            let file = entry.open(wanted, io, FileProgress::new(&control, entry.size()));
+            Some((entry, file.transpose()?))
+        })
+    }
+
+    /// Opens the one file of a listing.
+    pub fn open_only(&self, listing: Listing, wanted: Wanted) -> Result<(Arc<Path>, OpenFile)> {
+        let mut files = self.open_each(listing, wanted);
+        let Some((entry, file)) = files.next() else {
+            return Err(Error::usage("one file is needed, and the path leads to none"));
+        };
+        if files.next().is_some() {
+            return Err(Error::usage("one file is needed, and the path leads to several"));
+        }
+        let file = file.map_err(|error| error.in_file(&entry.path))?;
+        Ok((entry.path.into(), file))
+    }
+}
+
+fn only<T: Send + 'static>(error: Error) -> FileItems<T> {
+    Box::new(std::iter::once(Err(error)))
+}
+
+/// The items, or an error if there is none.
+fn at_least_one<T: Send + 'static>(
+    items: impl Iterator<Item = Result<T>> + Send + 'static,
+    path: &Path,
+) -> FileItems<T> {
+    let mut items = items.peekable();
+    if items.peek().is_some() { Box::new(items) } else { only(no_item().in_file(path)) }
+}
+
+fn past_the_end(item: u64, held: u64, path: &Path) -> Error {
+    Error::usage(format!("there is no item {item}: the file holds {held}, numbered from 0"))
+        .in_file(path)
+}
+
+impl GridFile {
+    pub fn records(self, path: Arc<Path>, options: &GridOptions) -> FileItems<GridRecord> {
+        match self.grids(options) {
+            Ok(grids) => {
+                let own_path = Arc::clone(&path);
+                let load = move |(item, grid)| GridRecord::load(&own_path, item, grid, &self.input);
+                at_least_one((0..).zip(grids).map(load), &path)
+            }
+            Err(error) => only(error.in_file(&path)),
+        }
+    }
+
+    /// Decodes one grid, and none of those before it.
+    pub fn record(self, path: Arc<Path>, item: u64, options: &GridOptions) -> Result<GridRecord> {
+        let mut held = 0;
+        for grid in self.grids(options).map_err(|error| error.in_file(&path))? {
+            if held == item {
+                return GridRecord::load(&path, item, grid, &self.input);
+            }
+            held += 1;
+        }
+        Err(past_the_end(item, held, &path))
+    }
+}
+
+impl GameFile {
+    pub fn records(self, path: Arc<Path>, options: &GameOptions) -> FileItems<GameRecord> {
+        self.chosen_records(path, options, FileFilter::default())
+    }
+
+    fn chosen_records(
+        self,
+        path: Arc<Path>,
+        options: &GameOptions,
+        filter: FileFilter,
+    ) -> FileItems<GameRecord> {
+        let mut rounds = match self.rounds(options) {
+            Ok(rounds) => rounds,
+            Err(error) => return only(error.in_file(&path)),
+        };
+        let options = options.clone();
+        // `None` once the file has failed, after which nothing in it can be trusted.
+        let mut next_item = Some(0);
+        let next_round = move || {
+            let mut item = next_item.take().filter(|&item| filter.wants_from(item))?;
+            let Some(round) = rounds.next() else {
+                return (item == 0).then(|| vec![Err(no_item().in_file(&path))]);
+            };
+            let parts = match self.input.verify().and(round) {
+                Ok(parts) => parts,
+                Err(error) => return Some(vec![Err(error.in_item(&path, item))]),
+            };
+            let mut records = Vec::new();
+            for games in &parts {
+                records.extend(GameRecord::all_of(games, &path, item, &options, &filter));
+                item += games.len() as u64;
+            }
+            next_item = Some(item);
+            Some(records)
+        };
+        Box::new(std::iter::from_fn(next_round).flatten())
+    }
+
+    pub fn record(self, path: Arc<Path>, item: u64, options: &GameOptions) -> Result<GameRecord> {
+        let mut held = 0;
+        for record in self.records(Arc::clone(&path), options) {
+            let ends_file = record.as_ref().is_err_and(|error| error.item().is_none());
+            if held == item || ends_file {
+                return record;
+            }
+            held += 1;
+        }
+        Err(past_the_end(item, held, &path))
+    }
+}

@@ -1,0 +1,27 @@
+//! Files to grids, games and rows, and back. Use it through the `gridmill` crate.
+
+pub mod bytes;
+pub mod columns;
+pub mod find;
+pub mod format;
+pub mod games;
+pub mod grids;
+pub mod guard;
+mod inputs;
+mod open_file;
+pub mod output;
+mod record;
+pub mod select;
+pub mod support;
+pub mod table;
+pub mod text;
+
+use gridmill_core::{Error, ErrorKind, Result};
+
+pub use bytes::Io;
+pub use format::FileFormat;
+pub use games::{GameOptions, TextEncoding};
+pub use grids::{CellBox, Georef, GridOptions, MapBox, Point, Raw};
+pub use inputs::Inputs;
+pub use open_file::{GameFile, GridFile, OpenFile, no_item};
+pub use record::{GameRecord, GridRecord};

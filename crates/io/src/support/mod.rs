@@ -1,0 +1,6 @@
+//! Small tools that readers, writers and jobs share.
+
+pub mod control;
+pub mod escape;
+pub mod fuzzable;
+pub mod seen;

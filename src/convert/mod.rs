@@ -1,0 +1,184 @@
+//! Files of one format to a file of another.
+
+mod games;
+mod grids;
+mod losses;
+
+use std::path::Path;
+
+use gridmill_io::bytes::{extension, uncompressed_name};
+use gridmill_io::find::{Entry, Wanted};
+use gridmill_io::games::GameFormat;
+use gridmill_io::grids::write::{GridEncoding, GridWriter};
+use gridmill_io::guard::origin_mark;
+use gridmill_io::output::{Keep, Output};
+use gridmill_io::select::GameFilter;
+use gridmill_io::table::Notice;
+use gridmill_io::{GameOptions, GridOptions, Inputs, OpenFile};
+
+use crate::{Error, ErrorKind, Result};
+use games::{GameConverter, GameSink, NewFolder};
+
+/// One output made of all the items of some files. The output's format holds grids, games, or
+/// (as text does) whichever the first file has.
+pub(crate) struct Conversion<'a> {
+    pub(crate) inputs: Inputs,
+    pub(crate) output: &'a Path,
+    pub(crate) is_binary: bool,
+    pub(crate) grid_encoding: Option<GridEncoding>,
+    pub(crate) game_format: Option<&'static GameFormat>,
+    pub(crate) grids: GridOptions,
+    pub(crate) games: GameOptions,
+    /// Whether games that repeat an earlier one are dropped.
+    pub(crate) unique: bool,
+    /// Whether a bad game or game file is left out, rather than the end of the conversion.
+    pub(crate) keep_going: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Converted {
+    pub(crate) items: u64,
+    pub(crate) repeats: u64,
+    pub(crate) failed: u64,
+}
+
+enum Converter<'a> {
+    Grids(GridWriter<'a>),
+    Games(GameConverter<'a>),
+}
+
+impl Conversion<'_> {
+    /// `say` hears warnings, and the errors that `keep_going` passes over.
+    pub(crate) fn run(&self, say: &dyn Fn(String)) -> Result<Converted> {
+        let filter = &GameFilter::new(&self.games)?;
+        if filter.is_active() && self.game_format.is_none() {
+            return Err(Error::usage("--position and --select pick games, not grids"));
+        }
+        let folder = self.is_folder().then(|| NewFolder::create(self.output)).transpose()?;
+        let mut output = folder.is_none().then(|| Output::create(self.output)).transpose()?;
+        let mut also_read = self.grids.other_grids();
+        also_read.extend(self.games.select.clone());
+        output.iter().try_for_each(|output| output.spare(&also_read))?;
+        let grids = self.grid_encoding.filter(|_| !filter.is_active()).map(|_| &self.grids);
+        let wanted = Wanted::new(grids, self.game_format.is_some(), self.inputs.from)?;
+        let mut listing = self.inputs.list_apart_from(wanted, &output)?;
+        filter.drop_unnamed(&mut listing, say)?;
+        let skipped = listing.skipped.clone();
+        // A named file of the other kind is then refused as such, and not as a damaged one.
+        let mut files = self.inputs.open_each(listing, wanted.naming_any_kind()).peekable();
+        let as_games = match files.peek() {
+            None => return Err(self.nothing_to_convert(skipped.iter().map(|(ending, _)| ending))),
+            Some((_, Ok(OpenFile::Grids(_)))) => grids.is_none(),
+            Some(_) => self.game_format.is_some(),
+        };
+        if let Some(output) = &output {
+            output.refuse_terminal(self.is_binary)?;
+        }
+        let mut converter = match (self.game_format.filter(|_| as_games), &folder, &mut output) {
+            (Some(format), Some(folder), _) => {
+                Converter::Games(GameConverter::new(self, format, GameSink::Folder(folder))?)
+            }
+            (Some(format), _, Some(output)) => {
+                Converter::Games(GameConverter::new(self, format, GameSink::file(format, output)?)?)
+            }
+            (None, _, Some(output)) => {
+                let encoding = self.grid_encoding.expect("every format holds grids or games");
+                Converter::Grids(GridWriter::new(encoding, None, output, &|_| Ok(())))
+            }
+            _ => unreachable!("only games go to a folder"),
+        };
+        let mut failed_files = 0;
+        for (entry, file) in files {
+            match self.add(&mut converter, &entry, file, filter, say) {
+                Err(error) if self.keep_going && as_games && is_fault_of_file(&error) => {
+                    say(error.to_string());
+                    failed_files += 1;
+                }
+                added => added?,
+            }
+        }
+        let (converted, unplaced) = match converter {
+            Converter::Grids(writer) => (
+                Converted { items: writer.count(), ..Converted::default() },
+                Some(writer.finish()?),
+            ),
+            Converter::Games(converter) => (converter.finish()?, None),
+        };
+        if converted.items == 0 {
+            let is_unmatched = filter.is_active() && converted.failed + failed_files == 0;
+            let why = if is_unmatched { "no game matches" } else { "nothing could be converted" };
+            return Err(Error::malformed(why));
+        }
+        if let Some(mut output) = output {
+            output.mark(origin_mark(&self.inputs.paths), Keep::IfPossible);
+            match unplaced {
+                Some(unplaced) => grids::commit(output, unplaced, &self.inputs, say)?,
+                None => output.commit()?,
+            }
+        }
+        folder.map(NewFolder::commit).transpose()?;
+        Ok(Converted { failed: converted.failed + failed_files, ..converted })
+    }
+
+    /// Whether the format holds one game a file, and the output is not named as one such.
+    fn is_folder(&self) -> bool {
+        self.game_format.is_some_and(|format| {
+            let is_file = self.output == Path::new("-")
+                || format.about.has_extension(&extension(&uncompressed_name(self.output)))
+                || self.output.metadata().is_ok_and(|found| !found.is_dir());
+            !is_file && format.encoder.as_ref().is_some_and(|encoder| encoder.one_game_a_file)
+        })
+    }
+
+    fn nothing_to_convert<'s>(&self, skipped: impl Iterator<Item = &'s str>) -> Error {
+        let kind = match (self.grid_encoding, self.game_format) {
+            (Some(_), Some(_)) => "grids or games",
+            (Some(_), None) => "grids, and the paths lead to none",
+            (None, _) => "games, and the paths lead to none",
+        };
+        let endings: Vec<_> = skipped.map(|ending| format!(".{ending}")).collect();
+        let skipped = if endings.is_empty() {
+            "".into()
+        } else {
+            format!("; skipped {}", endings.join(", "))
+        };
+        Error::usage(format!("there is nothing to convert: the output holds {kind}{skipped}"))
+    }
+
+    fn add(
+        &self,
+        converter: &mut Converter<'_>,
+        entry: &Entry,
+        file: Result<OpenFile>,
+        filter: &GameFilter,
+        say: &dyn Fn(String),
+    ) -> Result<()> {
+        let filter = &filter.for_file(entry.label());
+        let warn =
+            &mut |warning: &str| say(Notice::warning(Some(entry.label()), warning).to_string());
+        let mismatch = |has: &str, holds: &str| {
+            Err(Error::usage(format!("it holds {has}, and the output holds {holds}")))
+        };
+        let added = file.and_then(|file| match (converter, file) {
+            (Converter::Grids(writer), OpenFile::Grids(file)) => {
+                grids::add(writer, file.records(entry.path.as_path().into(), &self.grids), warn)
+            }
+            (Converter::Games(converter), OpenFile::Games(file)) => {
+                converter.add(&file, filter, warn)
+            }
+            (Converter::Grids(_), OpenFile::Games(_)) => mismatch("games", "grids"),
+            (Converter::Games(converter), OpenFile::Grids(file)) => match file.unless_plain_grids()
+            {
+                Some(file) => converter.add(&file, filter, warn),
+                None => mismatch("grids", "games"),
+            },
+        });
+        added.map_err(
+            |error| if error.path().is_some() { error } else { error.in_file(&entry.path) },
+        )
+    }
+}
+
+fn is_fault_of_file(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Malformed | ErrorKind::Unsupported | ErrorKind::Limit)
+}
