@@ -35,7 +35,10 @@ class GridOptions(InputOptions, total=False):
     invert: bool
     band: int | None
     raw: Pair | None
+    stored: bool
     stack: bool
+    as_bands: bool
+    split_bands: bool
     common: bool
     within: Paths | None
     exclude: Paths | None

@@ -64,6 +64,9 @@ pub(crate) fn grids(options: &mut Options) -> PyResult<GridOptions> {
     grids.cells.band = options.positive("band")?;
     grids.raw = options.parse("raw")?;
     grids.stack = options.switch("stack")?;
+    grids.stored = options.switch("stored")?;
+    grids.as_bands = options.switch("as_bands")?;
+    grids.split_bands = options.switch("split_bands")?;
     grids.common = options.switch("common")?;
     grids.within = options.paths("within")?;
     grids.exclude = options.paths("exclude")?;

@@ -67,9 +67,18 @@ pub(super) struct CellArgs {
     /// Read headerless binary of this shape, with bits packed as in a PBM or a byte a cell
     #[arg(long, value_name = "ROWSxCOLS[:bit|u8]")]
     raw: Option<Raw>,
-    /// Read an array shaped (N, H, 1) as a stack of N columns, and not as one grid
+    /// Test the numbers in the file: a palette's indices, and values before any scale or offset
+    #[arg(long)]
+    stored: bool,
+    /// Read an array as a stack of grids along its first axis, however short its last is
     #[arg(long)]
     stack: bool,
+    /// Read the last axis of an array, or the planes of a TIFF, as the bands of one image
+    #[arg(long)]
+    as_bands: bool,
+    /// Give each band an item of its own; it implies --as-bands
+    #[arg(long)]
+    split_bands: bool,
 }
 
 fn number(text: &str) -> Result<Number> {
@@ -94,6 +103,8 @@ impl CellArgs {
         let mut grids = GridOptions::default();
         grids.cells = CellRule::new(test, self.invert, self.band);
         (grids.raw, grids.stack, grids.common) = (self.raw, self.stack, self.common);
+        grids.stored = self.stored;
+        (grids.as_bands, grids.split_bands) = (self.as_bands, self.split_bands);
         (grids.within, grids.exclude) = (self.within.clone(), self.exclude.clone());
         (grids.window, grids.bbox, grids.at) = (self.window, self.bbox, self.at);
         grids

@@ -31,8 +31,14 @@ pub struct GridOptions {
     pub cells: CellRule,
     /// Take every file as headerless binary of this shape.
     pub raw: Option<Raw>,
-    /// Read a 3-D array whose last axis is 1 as a stack of columns, and not as one grid.
+    /// Test the numbers in the file: a palette's indices, and values before any scale or offset.
+    pub stored: bool,
+    /// Read an array as a stack of grids along its first axis, however short its last is.
     pub stack: bool,
+    /// Read the last axis of an array, or the planes of a TIFF, as the bands of one image.
+    pub as_bands: bool,
+    /// Give each band an item of its own. It implies `as_bands`.
+    pub split_bands: bool,
     /// Give each file one item: the cells that are set in all of its own.
     pub common: bool,
     /// Keep only the cells that each of these files sets under the default rule. Each must hold
@@ -59,6 +65,12 @@ impl GridOptions {
         if self.window.is_some() && self.bbox.is_some() {
             return Err(Error::usage("--window cannot go with --bbox"));
         }
+        if self.stack && (self.as_bands || self.split_bands) {
+            return Err(Error::usage("--stack cannot go with --as-bands or --split-bands"));
+        }
+        if self.split_bands && self.cells.band.is_some() {
+            return Err(Error::usage("--split-bands cannot go with --band"));
+        }
         if self.common && self.keeps_labels {
             return Err(Error::usage(
                 "labels cannot go with --common, whose cells have no one value",
@@ -83,7 +95,8 @@ impl GridOptions {
     #[doc(hidden)]
     pub fn of_valid_cells(&self) -> Self {
         let cells = CellRule::new(CellTest::Valid, false, self.cells.band);
-        Self { cells, raw: self.raw, stack: self.stack, common: self.common, ..Self::default() }
+        let Self { raw, stored, stack, as_bands, split_bands, common, .. } = *self;
+        Self { cells, raw, stored, stack, as_bands, split_bands, common, ..Self::default() }
     }
 
     pub(super) fn bounds(&self) -> Option<Bounds> {
