@@ -60,5 +60,5 @@ pub mod fuzz;
 
 pub use gridmill_core::{Error, ErrorKind, Place, Result};
 pub use gridmill_core::{
-    chess, circle, fit, forced, game, grid, omok, rect, regions, simd, square,
+    chess, circle, fit, forced, game, grid, omok, outline, rect, regions, simd, square,
 };

@@ -5,6 +5,7 @@
 mod error;
 pub mod game;
 pub mod grid;
+pub mod outline;
 pub mod solve;
 pub mod support;
 

@@ -1,0 +1,7 @@
+//! Polygons, and shapes at any angle.
+
+mod polygon;
+mod shapes;
+
+pub use polygon::{Point, Polygon, Ring};
+pub use shapes::{Disc, TurnedRect};
