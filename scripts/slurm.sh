@@ -31,12 +31,13 @@ job=$3
 shift 3
 
 # Shards are always CSV, so --format goes to the merge, and they get the flags that it implies.
-arguments=() format=
+arguments=() format= force=
 while [ $# -gt 0 ]; do
     case $1 in
         --format) format=${2:?--format needs a value} && shift ;;
         --format=*) format=${1#*=} ;;
         --) arguments+=("$@") && break ;;
+        --force) force=--force && arguments+=("$1") ;;
         *) arguments+=("$1") ;;
     esac
     shift
@@ -55,4 +56,4 @@ array=$(sbatch --parsable --job-name gridmill --array "0-$((shards - 1))" --requ
     --cpus-per-task "${CPUS:-16}" "$0" --solve "$shards" "$parts" "$job" "${arguments[@]}")
 # With several clusters, the answer is "ID;CLUSTER".
 sbatch --job-name gridmill-merge --dependency "afterok:${array%%;*}" \
-    "$0" --merge "$shards" "$parts" "$out" ${format:+--format "$format"}
+    "$0" --merge "$shards" "$parts" "$out" ${format:+--format "$format"} $force

@@ -6,7 +6,7 @@ use gridmill_core::game::Rule;
 use gridmill_core::grid::CellTest;
 use gridmill_core::solve::{referee, square};
 use gridmill_io::bytes::Input;
-use gridmill_io::find::Wanted;
+use gridmill_io::find::Accepted;
 use gridmill_io::grids::GridItems;
 use gridmill_io::support::control::Control;
 use gridmill_io::{GridOptions, Inputs, OpenFile, games, grids};
@@ -36,7 +36,7 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
         return grids::runs::fuzz(bytes);
     }
     let (input, options) = (Input::from_bytes("fuzz", bytes.to_vec()), GridOptions::default());
-    Wanted::ANYTHING.vet(&input).ok();
+    Accepted::ANYTHING.vet(&input).ok();
     if let Some(format) = grids::FORMATS.iter().find(|format| format.about.name == target) {
         (format.read)(&input, &options).and_then(|items| solve(items, &input))
     } else if let Some(format) = games::FORMATS.iter().find(|format| format.about.name == target) {
@@ -101,7 +101,7 @@ fn read_with_options(bytes: &[u8]) -> Result<()> {
     let small = |items: GridItems| -> GridItems {
         Box::new(items.take_while(|pending| pending.cells <= SOLVED_CELLS as u64))
     };
-    match Wanted::new(Some(&options), true, None)?.sniff(input.clone(), true) {
+    match Accepted::new(Some(&options), true, None)?.sniff(input.clone(), true) {
         Some(OpenFile::Grids(file)) => solve(small(file.grids(&options)?), &input),
         Some(OpenFile::Games(file)) => replay(file.rounds(&Default::default())?),
         None => unreachable!("a named file is always tried"),
@@ -116,7 +116,7 @@ fn read_as_files(bytes: &[u8]) -> Result<()> {
     crate::batch::fuzz_journal(file.as_file());
     merge(&paths, Format::Jsonl, &mut std::io::sink(), false, &Control::default()).ok();
     let inputs = Inputs::new(paths);
-    let files = inputs.open_each(inputs.list(Wanted::ANYTHING)?, Wanted::ANYTHING);
+    let files = inputs.open_each(inputs.list(Accepted::ANYTHING)?, Accepted::ANYTHING);
     files.take(ITEMS).try_for_each(|(_, file)| file.map(drop))
 }
 

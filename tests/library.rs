@@ -123,11 +123,11 @@ fn a_batch_gives_typed_rows_and_notices() {
 }
 
 #[test]
-fn a_monitor_that_takes_only_text_still_hears_of_errors() {
+fn a_monitor_hears_of_errors() {
     struct Texts(Vec<String>);
     impl Monitor for Texts {
-        fn message(&mut self, text: &str) {
-            self.0.push(text.into());
+        fn notice(&mut self, notice: &gridmill::batch::Notice) {
+            self.0.push(notice.to_string());
         }
     }
     let (folder, mut texts) = (three_files(), Texts(Vec::new()));

@@ -22,10 +22,11 @@
 //! in the whole process; see [`read`](crate::read#signals).
 
 mod journal;
+mod key;
 #[cfg(any(feature = "cli", test, fuzzing))]
 pub(crate) mod merge;
 mod monitor;
-mod note;
+mod provenance;
 mod run;
 mod save;
 mod schedule;
@@ -45,7 +46,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use crate::job::public::*;
 pub use gridmill_io::support::control::Control;
 pub use gridmill_io::table::{Column, ColumnType, Format, Notice, Row, Value};
-pub use gridmill_io::{GridOptions, Io, Raw};
+
 #[cfg(any(test, fuzzing))]
 pub(crate) use journal::fuzz_journal;
 pub use monitor::{Monitor, Summary};
@@ -55,7 +56,7 @@ pub use shard::Shard;
 use crate::{Error, ErrorKind, Result};
 use gridmill_io::output::Output;
 use gridmill_io::table::{RowSink, Table};
-use gridmill_io::{FileFormat, Inputs};
+use gridmill_io::{FileFormat, Inputs, Io};
 
 /// More threads than any machine has cores.
 const MAX_THREADS: usize = 4096;
@@ -77,6 +78,9 @@ pub struct Batch {
     pub shard: Option<Shard>,
     /// In [`Batch::write_file`], reuse what an earlier run to the same file solved.
     pub resume: bool,
+    /// In [`Batch::write_file`], replace a file that gridmill did not write, or that has been changed
+    /// since.
+    pub force: bool,
     /// Clone this to follow or cancel the run from another thread. A run that fails leaves it
     /// cancelled, so give the batch a new one before trying again.
     pub control: Control,
@@ -108,6 +112,7 @@ impl Batch {
             io: Io::Auto,
             shard: None,
             resume: false,
+            force: false,
             control: Control::default(),
             from: None,
             found: Vec::new(),
@@ -153,7 +158,8 @@ impl Batch {
     }
 
     /// Writes the table to a file, which appears only when it is complete; `-` is standard output.
-    /// A name that ends in `.gz` or `.zst` is compressed.
+    /// A name that ends in `.gz` or `.zst` is compressed. A file that is already there is replaced only if
+    /// gridmill wrote it, or with [`force`](Self::force).
     pub fn write_file(
         &self,
         format: Format,
@@ -162,7 +168,7 @@ impl Batch {
     ) -> Result<Summary> {
         let run = Run::of(self)?;
         format.check(&run.jobs[0].table_schema())?;
-        let outputs = vec![Output::create(path)?];
+        let outputs = vec![Output::create(path, self.force)?];
         Ok(run.save(&run.list(&outputs)?, format, outputs, monitor)?[0])
     }
 

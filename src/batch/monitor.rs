@@ -4,13 +4,8 @@ use gridmill_io::table::Notice;
 
 /// Hears from a run, on the thread that started it. `()` ignores everything.
 pub trait Monitor {
-    /// An error or a warning. Unless this is overridden, it goes to `message` as text.
-    fn notice(&mut self, notice: &Notice) {
-        self.message(&notice.to_string());
-    }
-
-    /// An error or a warning, led by its path if it is about one file. It may hold any characters.
-    fn message(&mut self, _text: &str) {}
+    /// An error or a warning.
+    fn notice(&mut self, _notice: &Notice) {}
 
     /// Called at the end for each extension, in lower case and perhaps empty, of which a walk left
     /// files out.

@@ -1,14 +1,14 @@
 //! One run of some jobs over one listing, each job into a table of its own.
 
 use gridmill_io::Inputs;
-use gridmill_io::find::{Entry, Listing, Origin, Wanted};
+use gridmill_io::find::{Accepted, Entry, Listing, Origin};
 use gridmill_io::output::Output;
 use gridmill_io::table::{Notice, Table};
 use rayon::ThreadPool;
 
 use super::task::{Context, TableWork};
 use super::writer::TableWriter;
-use super::{Batch, Monitor, Summary, schedule, thread_pool};
+use super::{Batch, Monitor, Shard, Summary, schedule, thread_pool};
 use crate::job::{JobPlan, Report};
 use crate::{Error, Result};
 
@@ -17,15 +17,15 @@ pub(crate) struct Run<'a> {
     pub(super) batch: &'a Batch,
     pub(crate) jobs: Vec<JobPlan>,
     pub(super) inputs: Inputs,
-    pub(super) wanted: Wanted,
+    pub(super) accepted: Accepted,
     pool: ThreadPool,
 }
 
 /// The files of a run.
 pub(crate) struct RunListing {
     listing: Listing,
-    /// A digest of the files of all shards, if this run is one.
-    pub(super) of_all_shards: Option<u64>,
+    /// If the run is a shard: which, and a digest of the files of all the shards.
+    pub(super) of_all_shards: Option<(Shard, u64)>,
 }
 
 impl std::ops::Deref for RunListing {
@@ -49,7 +49,7 @@ impl<'a> Run<'a> {
         let run = Self {
             batch,
             inputs: batch.inputs(),
-            wanted: JobPlan::wanted_by(&jobs, batch.from)?,
+            accepted: JobPlan::accepted_by(&jobs, batch.from)?,
             jobs,
             pool: thread_pool(if is_trivial { 1 } else { batch.threads })?,
         };
@@ -63,7 +63,7 @@ impl<'a> Run<'a> {
     /// other kind is skipped rather than failed.
     #[cfg(feature = "cli")]
     pub(crate) fn among_all_kinds(self) -> Self {
-        Self { wanted: Wanted::ANYTHING, ..self }
+        Self { accepted: Accepted::ANYTHING, ..self }
     }
 
     pub(super) fn refuse_stage(&self, splitter: &str) -> Result<()> {
@@ -89,15 +89,15 @@ impl<'a> Run<'a> {
             for job in &self.jobs {
                 outputs.iter().try_for_each(|output| output.spare(&job.also_reads))?;
             }
-            let mut listing = self.inputs.list_apart_from(self.wanted, outputs)?;
+            let mut listing = self.inputs.list_apart_from(self.accepted, outputs)?;
             let may_take = |entry: &Entry| self.jobs.iter().any(|job| job.may_take(entry.label()));
             // A path that leads nowhere keeps its error row, since the selected games may lie there.
             listing
                 .entries
                 .retain(|entry| matches!(entry.origin, Origin::Failed(_)) || may_take(entry));
             let of_all_shards = self.batch.shard.map(|shard| {
-                listing.drop_own_tables(self.wanted, self.inputs.io);
-                shard.keep_own(&mut listing.entries)
+                listing.drop_own_tables(self.accepted, self.inputs.io);
+                (shard, shard.keep_own(&mut listing.entries))
             });
             Ok(RunListing { listing, of_all_shards })
         })
@@ -128,8 +128,13 @@ impl<'a> Run<'a> {
         control.begin(listing.bytes());
         let tables: Vec<TableWork> =
             writers.iter_mut().map(|it| it.work_for(self.threads())).collect();
-        let context =
-            Context { entries, tables: &tables, wanted: self.wanted, io: self.batch.io, control };
+        let context = Context {
+            entries,
+            tables: &tables,
+            accepted: self.accepted,
+            io: self.batch.io,
+            control,
+        };
         // Every table gets the last block of a file before any gets a block of the next.
         let (mut tables_done, mut has_items) = (0, false);
         let mut skipped = listing.skipped.clone();

@@ -1,14 +1,13 @@
-//! A run into files: their journals while it lasts, and their notes when it is done.
+//! A run into files: their journals while it lasts, and their provenance when it is done.
 
-use gridmill_io::find::Entry;
-use gridmill_io::guard::origin_mark;
-use gridmill_io::output::{Keep, Output};
-use gridmill_io::support::control::FileProgress;
+use gridmill_io::output::Output;
+
 use gridmill_io::support::escape::path_label;
 use gridmill_io::table::{Notice, Table};
 
-use super::journal::{Basis, Journal};
-use super::note::{Note, ShardNote};
+use super::journal::Journal;
+use super::key::RunKey;
+use super::provenance::Provenance;
 use super::run::RunListing;
 use super::writer::{TableWriter, Totals, Written};
 use super::{Format, Monitor, Run, Summary};
@@ -22,7 +21,7 @@ const INTERRUPTED: &str = "interrupted; add --resume to go on from here";
 struct Saving<'a> {
     index: usize,
     job: &'a JobPlan,
-    basis: Basis,
+    key: RunKey,
     output: Output,
     journal: Option<Journal>,
 }
@@ -39,12 +38,12 @@ impl Run<'_> {
         let mut totals = vec![Totals::default(); self.jobs.len()];
         let mut tables = Vec::new();
         for (index, (job, output)) in self.jobs.iter().zip(outputs).enumerate() {
-            let basis = Basis::new(job, self.batch, format);
-            match self.finished_before(&output, &basis, listing)? {
+            let key = RunKey::new(job, self.batch, format);
+            match self.finished_before(&output, &key, listing)? {
                 Some(before) => totals[index] = Totals { resumed: before.files, ..before },
                 None => {
-                    let journal = self.open_journal(job, &output, &basis, listing, monitor)?;
-                    tables.push(Saving { index, job, basis, output, journal });
+                    let journal = self.open_journal(&output, &key, listing, monitor)?;
+                    tables.push(Saving { index, job, key, output, journal });
                 }
             }
         }
@@ -64,22 +63,21 @@ impl Run<'_> {
     fn finished_before(
         &self,
         output: &Output,
-        basis: &Basis,
+        key: &RunKey,
         listing: &RunListing,
     ) -> Result<Option<Totals>> {
         match output.target() {
             _ if !self.batch.resume => Ok(None),
             None => Err(Error::usage("--resume needs -o FILE")),
             Some(target) if Journal::exists_for(target) => Ok(None),
-            Some(target) => Note::totals_if_current(target, basis, listing),
+            Some(target) => Provenance::totals_if_current(target, key, listing),
         }
     }
 
     fn open_journal(
         &self,
-        job: &JobPlan,
         output: &Output,
-        basis: &Basis,
+        key: &RunKey,
         listing: &RunListing,
         monitor: &mut dyn Monitor,
     ) -> Result<Option<Journal>> {
@@ -89,14 +87,9 @@ impl Run<'_> {
             monitor.notice(&Notice::warning(Some(&path_label(target)), warning));
         }
         if !self.batch.resume {
-            return Journal::create(target, basis).map(Some);
+            return Journal::create(target, key).map(Some);
         }
-        let is_unrevised = |entry: &Entry, since: u32| {
-            let file = || entry.open(self.wanted, self.batch.io, FileProgress::default()).ok()?;
-            let format = || file()?.format();
-            job.revised <= since && format().is_some_and(|format| format.about().revised <= since)
-        };
-        Journal::resume(target, basis, &listing.entries, &is_unrevised).map(Some)
+        Journal::resume(target, key, &listing.entries).map(Some)
     }
 
     fn write_tables(
@@ -107,7 +100,7 @@ impl Run<'_> {
         monitor: &mut dyn Monitor,
     ) -> Result<Vec<Written>> {
         let mut writers = Vec::new();
-        for Saving { job, output, journal, .. } in tables {
+        for Saving { job, output, journal, .. } in &mut *tables {
             let terminal = output.is_terminal();
             let table = Table::new(format, job.table_schema(), output, terminal)?;
             writers.push(TableWriter::new(job, table, journal.as_mut()));
@@ -115,17 +108,14 @@ impl Run<'_> {
         if !writers.is_empty() {
             self.solve(listing, &mut writers, monitor)?;
         }
-        writers.into_iter().map(|writer| writer.finish(monitor)).collect()
+        let written = writers.into_iter().map(|it| it.finish(monitor)).collect::<Result<_>>()?;
+        tables.iter_mut().try_for_each(|table| table.output.finish()).map(|()| written)
     }
 
     fn commit(&self, mut table: Saving<'_>, written: &Written, listing: &RunListing) -> Result<()> {
-        let shard = self.batch.shard.zip(listing.of_all_shards);
-        let shard = shard.map(|(shard, files)| ShardNote::new(shard, files, &table.basis));
-        // `merge` goes by the note, so a shard has one even on standard output.
-        let keep = if shard.is_some() { Keep::Always } else { Keep::IfPossible };
-        if table.journal.is_some() || shard.is_some() {
-            let note = Note::new(&table.basis, listing, written, shard);
-            table.output.mark(format!("{}\n{note}", origin_mark(&self.batch.paths)), keep);
+        if table.output.is_signed() {
+            let provenance = Provenance::new(&table.key, listing, written);
+            table.output.set_provenance(provenance.text(&self.batch.paths));
         }
         table.output.commit()?;
         table.journal.into_iter().for_each(Journal::remove);
@@ -135,14 +125,16 @@ impl Run<'_> {
 
 /// The error to report for tables that will not be finished.
 fn abandon(tables: Vec<Saving<'_>>, error: Error) -> Error {
-    let mut journals = tables.into_iter().filter_map(|table| table.journal);
-    match error.kind() {
-        // The same options would only fail again, and others would be refused.
-        ErrorKind::Usage => journals.for_each(Journal::remove),
-        ErrorKind::Interrupted if journals.next().is_some() => {
-            return Error::new(error.kind(), INTERRUPTED);
-        }
-        _ => {}
+    let has_journal = tables.iter().any(|table| table.journal.is_some());
+    for Saving { output, journal, .. } in tables {
+        // After a usage error the same options would fail again, and others would be refused. But a
+        // long run that was not allowed to replace its output can go on with `--force`.
+        let may_go_on = |journal: &Journal| output.may_be_refused() && journal.holds_much_work();
+        let useless = journal.filter(|it| error.kind() == ErrorKind::Usage && !may_go_on(it));
+        useless.into_iter().for_each(Journal::remove);
     }
-    error
+    match error.kind() {
+        ErrorKind::Interrupted if has_journal => Error::new(error.kind(), INTERRUPTED),
+        _ => error,
+    }
 }

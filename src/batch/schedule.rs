@@ -20,12 +20,13 @@ const TASK_FILES: usize = 128;
 /// The files of a task are solved one after another, so a slow one holds the others up.
 const TASK_FILES_OF_LONG_JOBS: usize = 32;
 const TASK_BYTES: u64 = 1 << 20;
-/// Unwritten tasks to a thread. More would hide a slow file for longer, and cost memory.
-const WINDOW: usize = 8;
-/// What a large file counts for in the window. A plain one spreads over all threads, so few need be
-/// open: 2 MiB of them a thread.
-const PLAIN_BYTES_A_PLACE: u64 = 256 << 10;
-const COMPRESSED_BYTES_A_PLACE: u64 = 4 << 20;
+/// The slots of the task queue, for each thread. A task holds its slots until its rows are written.
+/// More would keep threads busy for longer behind a slow file, and cost memory.
+const SLOTS_A_THREAD: usize = 8;
+/// An uncompressed file takes one slot for every 256 KiB, which limits how many are open. Few need
+/// be, since each spreads over all threads.
+const PLAIN_BYTES_A_SLOT: u64 = 256 << 10;
+const COMPRESSED_BYTES_A_SLOT: u64 = 4 << 20;
 /// Each large file may hold a descriptor and a temporary file, and 1,024 descriptors are usual.
 const MOST_OPEN_FILES: usize = 200;
 const TICK: Duration = Duration::from_millis(100);
@@ -39,28 +40,28 @@ pub(super) fn is_trivial(paths: &[PathBuf]) -> bool {
     paths.len() <= 4 && paths.iter().all(is_small)
 }
 
-/// How much of the window a large file takes, which bounds how many are open at once.
-fn weight(entry: &Entry, io: Io, threads: usize) -> usize {
-    let window = WINDOW * threads;
-    let share = |bytes_a_place: u64| (entry.size() / bytes_a_place) as usize;
+/// How many slots a large file takes, which bounds how many are open at once.
+fn slots_of(entry: &Entry, io: Io, threads: usize) -> usize {
+    let all_slots = SLOTS_A_THREAD * threads;
+    let share = |bytes_a_slot: u64| (entry.size() / bytes_a_slot) as usize;
     let alone_from = if io == Io::Read { 16 << 20 } else { 256 << 20 };
     let by_size = if entry.is_compressed() || !matches!(entry.origin, Origin::File) {
         // One thread may have to decode it all, so each core must still get a file.
-        share(COMPRESSED_BYTES_A_PLACE).min(window / threads.min(cores()))
+        share(COMPRESSED_BYTES_A_SLOT).min(all_slots / threads.min(cores()))
     } else if entry.size() >= alone_from {
         // It keeps every thread busy, and opening others would only make the disk seek.
-        window
+        all_slots
     } else {
-        share(PLAIN_BYTES_A_PLACE).min(window / 2)
+        share(PLAIN_BYTES_A_SLOT).min(all_slots / 2)
     };
-    by_size.max(WINDOW / 2).max(window.div_ceil(MOST_OPEN_FILES))
+    by_size.max(SLOTS_A_THREAD / 2).max(all_slots.div_ceil(MOST_OPEN_FILES))
 }
 
-/// How many of the `entries` make the next task, and how much of the window it takes.
+/// How many of the `entries` make the next task, and how many slots it takes.
 fn next_task(entries: &[Entry], io: Io, threads: usize, most: usize) -> (usize, usize) {
     let first = &entries[0];
     if first.size() >= TASK_BYTES {
-        return (1, weight(first, io, threads));
+        return (1, slots_of(first, io, threads));
     }
     let mut bytes = 0;
     let fits = |entry: &&Entry| {
@@ -88,30 +89,30 @@ pub(super) fn run(
             scope.spawn_fifo(move |_| _ = sender.send((task.advance(context), task)));
             receiver
         };
-        let mut window: VecDeque<(Receiver<_>, usize)> = VecDeque::new();
+        let mut queue: VecDeque<(Receiver<_>, usize)> = VecDeque::new();
         let (mut next, mut load) = (0, 0);
         let mut coordinate = || {
             let mut blocks = Vec::new();
             loop {
                 while next < entries.len() {
-                    let (count, weight) =
+                    let (count, slots) =
                         next_task(&entries[next..], context.io, threads, most_files);
-                    if load + weight > WINDOW * threads {
+                    if load + slots > SLOTS_A_THREAD * threads {
                         break;
                     }
-                    window.push_back((spawn(Task::new(next..next + count)), weight));
-                    (next, load) = (next + count, load + weight);
+                    queue.push_back((spawn(Task::new(next..next + count)), slots));
+                    (next, load) = (next + count, load + slots);
                 }
                 // Workers have their next tasks before the writing starts.
                 deliver(std::mem::take(&mut blocks))?;
                 context.control.check()?;
-                let Some((receiver, weight)) = window.front_mut() else { return Ok(()) };
+                let Some((receiver, slots)) = queue.front_mut() else { return Ok(()) };
                 match receiver.recv_timeout(TICK) {
                     Ok((made, task)) => {
                         blocks = made?;
                         if task.is_done() {
-                            load -= *weight;
-                            window.pop_front();
+                            load -= *slots;
+                            queue.pop_front();
                         } else {
                             *receiver = spawn(task);
                         }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use gridmill_io::ItemKind;
 use gridmill_io::output::{Output, make_folder};
 
 use super::{Batch, Format, Job, Monitor, Run, Summary};
@@ -35,16 +36,16 @@ pub(crate) fn write_folder(
     make_folder(folder)?;
     let path_of = |name: &str| folder.join(name).with_extension(format.extension());
     let outputs: Result<Vec<_>> =
-        run.jobs.iter().map(|job| Output::create(&path_of(job.name))).collect();
+        run.jobs.iter().map(|job| Output::create(&path_of(job.name), batch.force)).collect();
     let outputs = outputs?;
     let listing = run.list(&outputs)?;
     let summaries = run.save(&listing, format, outputs, monitor)?;
 
     let mut whole = Summary { threads: run.threads(), ..Summary::default() };
-    for of_games in [false, true] {
+    for kind in ItemKind::ALL {
         let of_kind = || {
             let jobs = run.jobs.iter().zip(&summaries);
-            jobs.filter(|(job, _)| job.takes_games() == of_games).map(|(_, summary)| summary)
+            jobs.filter(|(job, _)| job.kind() == kind).map(|(_, summary)| summary)
         };
         let most = |count: fn(&Summary) -> u64| of_kind().map(count).max().unwrap_or(0);
         whole.files += most(|summary| summary.files);

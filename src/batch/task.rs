@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use gridmill_io::bytes::{Input, Io};
-use gridmill_io::find::{Entry, Wanted};
+use gridmill_io::find::{Accepted, Entry};
 use gridmill_io::no_item;
 use gridmill_io::support::control::{Control, FileProgress};
 use gridmill_io::table::Rows;
@@ -24,7 +24,7 @@ const OVERHEAD_BYTES: usize = 100;
 pub(super) struct Context<'a> {
     pub(super) entries: &'a [Entry],
     pub(super) tables: &'a [TableWork<'a>],
-    pub(super) wanted: Wanted,
+    pub(super) accepted: Accepted,
     pub(super) io: Io,
     pub(super) control: &'a Control,
 }
@@ -41,23 +41,23 @@ pub(super) struct Block {
     pub(super) entry: usize,
     pub(super) table: usize,
     pub(super) rows: Rows,
-    /// Whether the table has all of the file. It skipped the file if it has no item of it.
+    /// True for a file's last block. A file that gave no items counts as skipped.
     pub(super) last: bool,
 }
 
-/// One table's part in one file.
+/// One table's progress through one file.
 struct TableShare {
     entry: usize,
     table: usize,
     empty: Rows,
     items: u64,
-    /// Whether an earlier lane gives the same errors and warnings.
-    is_echo: bool,
+    /// Another job reports this file's errors and warnings, so this one drops them.
+    drops_notices: bool,
 }
 
 impl TableShare {
     fn block(&self, mut rows: Rows) -> Block {
-        if self.is_echo {
+        if self.drops_notices {
             rows.tally.notices.clear();
         }
         Block { entry: self.entry, table: self.table, rows, last: false }
@@ -68,7 +68,7 @@ impl TableShare {
         if let Some(error) = failed {
             self.empty.tally.items = 1;
             self.empty.fail(self.items, error);
-            if self.is_echo {
+            if self.drops_notices {
                 self.empty.tally.notices.clear();
             }
         } else if let Some(block) = blocks.last_mut()
@@ -129,18 +129,18 @@ impl Task {
         let entry = &context.entries[index];
         let mut unsaved = Vec::new();
         for (table, work) in context.tables.iter().enumerate() {
-            let lane = TableShare {
+            let share = TableShare {
                 entry: index,
                 table,
                 empty: work.empty.for_path(entry.label()),
                 items: 0,
-                is_echo: false,
+                drops_notices: false,
             };
             if work.saved.has(index) {
-                let saved = work.saved.blocks(index, lane.empty.fresh());
-                self.open.push_back(RowSource::Journal(lane, Box::new(saved)));
+                let saved = work.saved.blocks(index, share.empty.fresh());
+                self.open.push_back(RowSource::Journal(share, Box::new(saved)));
             } else {
-                unsaved.push(lane);
+                unsaved.push(share);
             }
         }
         let is_long = context.tables.iter().any(|table| table.job.has_long_items);
@@ -151,22 +151,23 @@ impl Task {
         }
         self.archive = entry.hold_archive(context.control);
         let started = guarded(|| {
-            let file = entry.open(context.wanted, context.io, progress)?;
-            let job_of = |lane: &TableShare| context.tables[lane.table].job;
-            let skips =
-                |lane: &mut TableShare| !file.as_ref().is_some_and(|file| job_of(lane).takes(file));
-            unsaved.extract_if(.., skips).for_each(|lane| lane.end(None, blocks));
+            let file = entry.open(context.accepted, context.io, progress)?;
+            let job_of = |share: &TableShare| context.tables[share.table].job;
+            let skips = |share: &mut TableShare| {
+                !file.as_ref().is_some_and(|file| job_of(share).takes(file))
+            };
+            unsaved.extract_if(.., skips).for_each(|share| share.end(None, blocks));
             let Some(file) = file.filter(|_| !unsaved.is_empty()) else { return Ok(None) };
-            let jobs = unsaved.iter().map(|lane| (job_of(lane), lane.empty.fresh())).collect();
+            let jobs = unsaved.iter().map(|share| (job_of(share), share.empty.fresh())).collect();
             Ok(Some((file.input().clone(), job::rounds(file, jobs)?)))
         });
-        unsaved.iter_mut().skip(1).for_each(|lane| lane.is_echo = true);
+        unsaved.iter_mut().skip(1).for_each(|share| share.drops_notices = true);
         match started {
             Ok(Some((input, rounds))) => {
                 self.open.push_back(RowSource::Solving(unsaved, input, rounds))
             }
             Ok(None) => {}
-            Err(error) => unsaved.into_iter().for_each(|lane| lane.end(Some(&error), blocks)),
+            Err(error) => unsaved.into_iter().for_each(|share| share.end(Some(&error), blocks)),
         }
     }
 }
@@ -175,32 +176,32 @@ impl RowSource {
     /// Adds one round's rows to `blocks`, and gives the source back if it has more.
     fn round(mut self, blocks: &mut Vec<Block>) -> Result<Option<Self>> {
         let failed = match &mut self {
-            Self::Journal(lane, saved) => match saved.next().transpose()? {
+            Self::Journal(share, saved) => match saved.next().transpose()? {
                 Some(rows) => {
-                    blocks.push(lane.block(rows));
+                    blocks.push(share.block(rows));
                     return Ok(Some(self));
                 }
                 None => None,
             },
-            Self::Solving(lanes, input, rounds) => {
+            Self::Solving(shares, input, rounds) => {
                 let round = guarded(|| Ok(rounds.next()));
                 match input.verify().and(round) {
                     Ok(Some(round)) => {
-                        for (lane, rows) in round {
-                            lanes[lane].items += rows.tally.items;
-                            blocks.push(lanes[lane].block(rows));
+                        for (share, rows) in round {
+                            shares[share].items += rows.tally.items;
+                            blocks.push(shares[share].block(rows));
                         }
                         return Ok(Some(self));
                     }
-                    Ok(None) => (lanes[0].items == 0).then(no_item),
+                    Ok(None) => (shares[0].items == 0).then(no_item),
                     Err(error) => Some(error),
                 }
             }
         };
         match self {
-            Self::Journal(lane, _) => lane.end(None, blocks),
-            Self::Solving(lanes, ..) => {
-                lanes.into_iter().for_each(|lane| lane.end(failed.as_ref(), blocks));
+            Self::Journal(share, _) => share.end(None, blocks),
+            Self::Solving(shares, ..) => {
+                shares.into_iter().for_each(|share| share.end(failed.as_ref(), blocks));
             }
         }
         Ok(None)

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use gridmill_io::GridOptions;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::Rows;
 
@@ -61,7 +62,7 @@ fn a_panic_costs_its_file_and_is_tried_again_on_resuming() {
     let (folder, batch) = batch_of(&[GRID, "P1 2 1 11\n", GRID]);
     let (batch, table) = (Batch { resume: true, ..batch }, folder.path().join("table.csv"));
     let save = |run: Run<'_>| {
-        let outputs = vec![Output::create(&table).unwrap()];
+        let outputs = vec![Output::create(&table, false).unwrap()];
         run.save(&run.list(&outputs).unwrap(), Format::Csv, outputs, &mut ()).unwrap()[0]
     };
     let summary = save(run_of(&batch, |stored, item| {

@@ -9,14 +9,15 @@ use gridmill_core::solve::rect::{self, Limits};
 use gridmill_core::solve::regions::{self, Each};
 use gridmill_core::solve::{chess, circle, forced, referee, square};
 use gridmill_core::support::parallel::in_order;
-use gridmill_io::find::{Entry, Wanted};
+use gridmill_io::find::{Accepted, Entry};
 use gridmill_io::support::control::FileProgress;
 use gridmill_io::{GameFile, GameOptions, GridFile, Inputs, OpenFile};
 use rayon::prelude::*;
 
 use super::cases::WINDOW;
 use crate::Result;
-use crate::batch::{GridOptions, Job, Summary};
+use crate::batch::{Job, Summary};
+use crate::read::GridOptions;
 
 /// References are slow and take time in proportion to their input, so they get only a sample.
 const SAMPLE_CELLS: usize = 1 << 27;
@@ -51,7 +52,7 @@ pub(super) fn reference(job: &Job, inputs: &Inputs, summary: Summary) -> Result<
     let mut own = Vec::new();
     let mut sample = Timed::default();
     let mut started = Instant::now();
-    for (entry, file) in inputs.open_each(inputs.list(Wanted::ANYTHING)?, Wanted::ANYTHING) {
+    for (entry, file) in inputs.open_each(inputs.list(Accepted::ANYTHING)?, Accepted::ANYTHING) {
         // A file that cannot be read is no part of the sample.
         let sampled = match file {
             Ok(OpenFile::Games(file)) if of_games => Some(sample.games(job, &file, started)),
@@ -70,8 +71,8 @@ pub(super) fn reference(job: &Job, inputs: &Inputs, summary: Summary) -> Result<
 impl Timed {
     fn games(&mut self, job: &Job, file: &GameFile, started: Instant) -> Result<()> {
         let is_search = matches!(job, Job::Forced(_));
-        let wanted = if is_search { SAMPLE_SEARCHES } else { SAMPLE_GAMES } as f64;
-        if self.taken >= wanted {
+        let accepted = if is_search { SAMPLE_SEARCHES } else { SAMPLE_GAMES } as f64;
+        if self.taken >= accepted {
             return Ok(());
         }
         for round in file.rounds(&GameOptions::default())? {
@@ -79,7 +80,7 @@ impl Timed {
                 let (rule, size) = (game.header.rule.unwrap_or_default(), game.header.size.into());
                 if !is_search {
                     black_box(referee::reference::replay(game.moves, rule, size)?);
-                } else if self.taken < wanted {
+                } else if self.taken < accepted {
                     let search = forced::reference::length_within;
                     black_box(search(game.moves, rule, size, POSITIONS_A_SEARCH)?);
                 } else {
@@ -87,7 +88,7 @@ impl Timed {
                 }
                 self.taken += 1.0;
             }
-            if self.taken >= wanted {
+            if self.taken >= accepted {
                 break;
             }
         }

@@ -76,7 +76,7 @@ fn games(size: u8, rule: Option<Rule>, extension: &str) -> Items<'static> {
 pub(super) fn generate(folder: &Path, control: &Control) -> Result<()> {
     let write = |name: &str, items, items_a_file, index| -> Result<File> {
         let mut file = File::create(folder.join(name))?;
-        let dataset = Dataset { items, items_a_file, seed: 1, control };
+        let dataset = Dataset { items, items_a_file, seed: 1, force: false, control };
         dataset.write(index, name, &mut file, &mut |_| Ok(()))?;
         Ok(file)
     };

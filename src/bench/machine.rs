@@ -1,7 +1,8 @@
 //! The machine that a benchmark ran on, and what else it was doing.
 
-use std::fs;
 use std::time::{Duration, Instant, SystemTime};
+
+use gridmill_io::os::processor_reports;
 
 use gridmill_core::support::simd;
 
@@ -53,7 +54,8 @@ impl Machine {
 }
 
 fn cpu_name() -> String {
-    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let [info, ..] = processor_reports();
+    let info = info.unwrap_or_default();
     let line = info.lines().find(|line| line.starts_with("model name"));
     let name = line.and_then(|line| line.split_once(':')).map(|(_, name)| name);
     let words: Vec<_> = name.unwrap_or(std::env::consts::ARCH).split_whitespace().collect();
@@ -72,8 +74,8 @@ struct Ticks {
 
 impl Ticks {
     fn now() -> Option<Self> {
-        let read = |path| fs::read_to_string(path).ok();
-        Self::parse(&read("/proc/stat")?, &read("/proc/self/stat")?)
+        let [_, system, process] = processor_reports();
+        Self::parse(&system?, &process?)
     }
 
     /// The fields are those of proc_stat(5) and proc_pid_stat(5).

@@ -14,7 +14,8 @@ use std::time::{Duration, Instant};
 
 use gridmill_io::table::Table;
 
-use crate::batch::{Batch, Control, Format, Io, Run, Summary, thread_pool};
+use crate::batch::{Batch, Control, Format, Run, Summary, thread_pool};
+use crate::read::Io;
 use crate::{Error, Result};
 use machine::{Machine, Watch};
 

@@ -3,16 +3,16 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use gridmill_io::Inputs;
 use gridmill_io::bytes::extension;
-use gridmill_io::find::Wanted;
+use gridmill_io::find::Accepted;
 use gridmill_io::output::Output;
 use gridmill_io::support::escape::printable;
+use gridmill_io::{Inputs, Io};
 
 use super::Status;
 use super::console::{ConsoleArgs, say};
 use super::table::{ANSWERS, OutputArgs};
-use crate::batch::{Control, Format, Io, thread_pool};
+use crate::batch::{Control, Format, thread_pool};
 use crate::bench::compare::Comparison;
 use crate::bench::saved::Saved;
 use crate::bench::{Bench, plot, table};
@@ -55,9 +55,12 @@ impl Args {
         if self.plot.as_deref().is_some_and(|path| path.is_file() && extension(path) != "svg") {
             return Err(Error::usage("--plot writes SVG, and would replace another kind of file"));
         }
-        let mut output = Output::create(self.output.path())?;
-        let picture = self.plot.as_deref().map(Output::create).transpose()?;
+        let mut output = self.output.create()?;
+        let create = |path| Output::create(path, self.output.force.force);
+        let picture = self.plot.as_deref().map(create).transpose()?;
         let tables = if self.compare.is_empty() {
+            // Timings never come out the same twice.
+            [&output].into_iter().chain(&picture).try_for_each(Output::refuse_unsigned)?;
             vec![self.measure(&mut output, picture.as_ref(), control)?]
         } else {
             [&output].into_iter().chain(&picture).try_for_each(|out| out.spare(&self.compare))?;
@@ -90,7 +93,7 @@ impl Args {
         let mut inputs = Inputs::new(&self.paths).controlled_by(control);
         inputs.io = self.io;
         let outputs = [&*output].into_iter().chain(picture);
-        pool.install(|| inputs.list_apart_from(Wanted::ANYTHING, outputs))?;
+        pool.install(|| inputs.list_apart_from(Accepted::ANYTHING, outputs))?;
         let most_threads = pool.current_num_threads();
         let measured =
             Bench { paths: &self.paths, most_threads, io: self.io, control }.run(&|step| {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use gridmill_core::grid::{CellRule, CellTest, Number, Rgb};
 use gridmill_io::{CellBox, MapBox, Point};
 
-use crate::batch::{GridOptions, Raw};
+use crate::read::{GridOptions, Raw};
 use crate::{Error, Result};
 
 #[derive(clap::Args)]

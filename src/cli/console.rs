@@ -12,7 +12,7 @@ use indicatif::{
 };
 
 use crate::Result;
-use crate::batch::{Control, Monitor, Summary, thread_pool};
+use crate::batch::{Control, Monitor, Notice, Summary, thread_pool};
 
 /// Quick runs end before a bar would be worth drawing.
 const BAR_DELAY: Duration = Duration::from_millis(200);
@@ -62,6 +62,18 @@ pub(super) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
+/// The counts that follow those of items and files, each after a comma, unless they are zero.
+pub(super) fn asides(summary: Summary) -> String {
+    let notes = [
+        (summary.failed, "failed"),
+        (summary.disagreements, "disagreeing"),
+        (summary.resumed, "resumed"),
+        (summary.skipped, "skipped"),
+    ];
+    let shown = notes.into_iter().filter(|&(count, _)| count > 0);
+    shown.map(|(count, what)| format!(", {} {what}", HumanCount(count))).collect()
+}
+
 pub(super) struct Console {
     control: Control,
     progress: Progress,
@@ -102,7 +114,7 @@ impl Console {
     pub(super) fn follow<T: Send>(
         &mut self,
         threads: usize,
-        work: impl FnOnce(&dyn Fn(String)) -> Result<T> + Send,
+        work: impl FnOnce(&dyn Fn(Notice)) -> Result<T> + Send,
     ) -> Result<T> {
         let (sender, messages) = mpsc::channel();
         let mut result = None;
@@ -111,7 +123,7 @@ impl Console {
             scope.spawn(move |_| *result = Some(work(&|message| _ = sender.send(message))));
             loop {
                 match messages.recv_timeout(BAR_DELAY / 2) {
-                    Ok(message) => self.message(&message),
+                    Ok(message) => self.notice(&message),
                     Err(RecvTimeoutError::Timeout) => self.tick(),
                     Err(RecvTimeoutError::Disconnected) => break self.clear(),
                 }
@@ -131,17 +143,8 @@ impl Console {
     }
 
     pub(super) fn summarise(&mut self, summary: Summary) {
-        let mut line =
-            format!("{} in {}", counted(summary.items, "item"), counted(summary.files, "file"));
-        let notes = [
-            (summary.failed, "failed"),
-            (summary.disagreements, "disagreeing"),
-            (summary.resumed, "resumed"),
-            (summary.skipped, "skipped"),
-        ];
-        for (count, what) in notes.into_iter().filter(|&(count, _)| count > 0) {
-            line += &format!(", {} {what}", HumanCount(count));
-        }
+        let (items, files) = (counted(summary.items, "item"), counted(summary.files, "file"));
+        let line = format!("{items} in {files}{}", asides(summary));
         self.conclude(
             &format!("{line}; {}", counted(summary.threads as u64, "thread")),
             summary.bytes,
@@ -159,8 +162,8 @@ impl Console {
 }
 
 impl Monitor for Console {
-    fn message(&mut self, text: &str) {
-        let print = || say(&format!("gridmill: {text}"));
+    fn notice(&mut self, notice: &Notice) {
+        let print = || say(&format!("gridmill: {notice}"));
         match &self.bar {
             Some(bar) => bar.suspend(print),
             None => print(),

@@ -12,7 +12,7 @@ use super::Status;
 use super::cells::CellArgs;
 use super::console::{Console, counted};
 use super::omok::PickArgs;
-use super::table::InputArgs;
+use super::table::{ForceArg, InputArgs};
 use crate::batch::Control;
 use crate::convert::Conversion;
 use crate::{Error, Result};
@@ -102,6 +102,8 @@ pub(super) struct Args {
     #[arg(long)]
     keep_going: bool,
     #[command(flatten)]
+    force: ForceArg,
+    #[command(flatten)]
     games: PickArgs,
     #[command(flatten)]
     cells: CellArgs,
@@ -122,6 +124,7 @@ impl Args {
             games: self.games.options(),
             unique: self.unique,
             keep_going: self.keep_going,
+            force: self.force.force,
         };
         let mut console = Console::new(self.input.console, control, self.output == Path::new("-"));
         let done = match console.follow(self.input.console.threads, |say| conversion.run(say)) {

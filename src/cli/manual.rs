@@ -1,10 +1,12 @@
 //! `gridmill completions` and `gridmill man`, both made from the definition of the flags.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
+use gridmill_io::output::{Output, make_folder};
 
+use super::table::ForceArg;
 use super::{Cli, Status};
 use crate::Result;
 
@@ -37,14 +39,26 @@ pub(super) struct ManArgs {
     /// Write gridmill.1, gridmill-square.1 and so on into this directory
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: ForceArg,
 }
 
 impl ManArgs {
+    fn write_pages(&self, command: &clap::Command, folder: &Path) -> Result<()> {
+        let page = clap_mangen::Man::new(command.clone());
+        let mut output = Output::create(&folder.join(page.get_filename()), self.force.force)?;
+        page.render(&mut output)?;
+        output.commit()?;
+        command.get_subcommands().try_for_each(|inner| self.write_pages(inner, folder))
+    }
+
     pub(super) fn run(&self) -> Result<Status> {
         match &self.output {
             Some(folder) => {
-                std::fs::create_dir_all(folder)?;
-                clap_mangen::generate_to(Cli::command(), folder)?;
+                make_folder(folder)?;
+                let mut command = Cli::command().disable_help_subcommand(true);
+                command.build();
+                self.write_pages(&command, folder)?;
             }
             None => clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?,
         }

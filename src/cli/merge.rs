@@ -1,13 +1,13 @@
 //! `gridmill merge`.
 
 use std::collections::HashSet;
-use std::os::unix::fs::MetadataExt;
+
 use std::path::PathBuf;
 
-use gridmill_io::output::Output;
+use gridmill_io::os::Stamp;
 
 use super::Status;
-use super::console::{counted, say};
+use super::console::{asides, counted, say};
 use super::table::{MAPS, OutputArgs};
 use crate::batch::Control;
 use crate::batch::merge::{Expected, check_whole, merge};
@@ -39,12 +39,12 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(&self, control: &Control) -> Result<Status> {
         self.output.check_name(&[])?;
-        let mut output = Output::create(self.output.path())?;
+        let mut output = self.output.create()?;
         output.spare(&self.tables)?;
         let mut seen = HashSet::new();
         for path in &self.tables {
-            let file = path.metadata().map_err(|error| Error::from(error).in_file(path))?;
-            if !seen.insert((file.dev(), file.ino())) {
+            let file = Stamp::of_path(path).map_err(|error| Error::from(error).in_file(path))?;
+            if !seen.insert(file.identity) {
                 return Err(Error::usage("it is named twice, so the shards overlap").in_file(path));
             }
         }
@@ -55,14 +55,16 @@ impl Args {
         };
         let doubt = check_whole(&self.tables, expected)?;
         let terminal = output.is_terminal();
-        let rows = merge(&self.tables, self.output.format(), &mut output, terminal, control)?;
+        let summary = merge(&self.tables, self.output.format(), &mut output, terminal, control)?;
         output.commit()?;
         if let Some(doubt) = doubt {
             say(&format!("gridmill: warning: {doubt}"));
         }
         if !self.quiet {
-            say(&format!("{} from {}", counted(rows, "row"), counted(seen.len() as u64, "table")));
+            let (rows, tables) =
+                (counted(summary.items, "row"), counted(seen.len() as u64, "table"));
+            say(&format!("{rows} from {tables}{}", asides(summary)));
         }
-        Ok(Status::Success)
+        Ok(summary.into())
     }
 }

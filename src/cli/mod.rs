@@ -29,8 +29,7 @@ use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 use gridmill_core::support::simd;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
+use gridmill_io::os;
 
 use crate::batch::{Control, Summary};
 use crate::job::with_jobs;
@@ -161,17 +160,12 @@ fn keep_freed_memory() {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
 }
 
-/// SIGHUP is left alone, so that `nohup` holds. If this fails, a signal still ends the run, and a
-/// killed run loses nothing.
-fn cancel_on_signal(control: Control) {
-    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else { return };
-    let _ = std::thread::Builder::new().spawn(move || {
-        if signals.forever().next().is_some() {
-            control.cancel();
-            std::thread::sleep(GRACE);
-            console::say("gridmill: interrupted; a table with -o goes on from here with --resume");
-            std::process::exit(Status::Interrupted as i32);
-        }
+fn cancel_on_interrupt(control: Control) {
+    os::set_up_command(move || {
+        control.cancel();
+        std::thread::sleep(GRACE);
+        console::say("gridmill: interrupted; a table with -o goes on from here with --resume");
+        std::process::exit(Status::Interrupted as i32);
     });
 }
 
@@ -184,9 +178,9 @@ fn lacks_path(error: &clap::Error) -> bool {
 }
 
 /// Runs the `gridmill` command, whose name is the first argument, and returns its exit status.
-/// It takes over SIGINT and SIGTERM for the rest of the process.
+/// It takes over Ctrl-C and SIGTERM, and ignores SIGXFSZ, for the rest of the process.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    let cli = match Cli::try_parse_from(os::expand_wildcards(arguments.into_iter().collect())) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
@@ -201,7 +195,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     }
     keep_freed_memory();
     let control = Control::default();
-    cancel_on_signal(control.clone());
+    cancel_on_interrupt(control.clone());
     let status = cli.command.run(&control).unwrap_or_else(|error| {
         let status = match error.kind() {
             ErrorKind::BrokenPipe => return Status::Success,

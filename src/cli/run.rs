@@ -10,7 +10,7 @@ use super::Status;
 use super::cells::CellArgs;
 use super::console::{Console, counted};
 use super::omok::TermsArgs;
-use super::table::{ANSWERS, BatchArgs, OUTPUT, format_parser};
+use super::table::{ANSWERS, BatchArgs, ForceArg, OUTPUT, format_parser};
 use crate::Result;
 use crate::batch::several::write_folder;
 use crate::batch::{Control, Format, Job};
@@ -51,6 +51,8 @@ pub(super) struct Args {
     )]
     format: Format,
     #[command(flatten)]
+    force: ForceArg,
+    #[command(flatten)]
     batch: BatchArgs,
 }
 
@@ -59,7 +61,7 @@ impl Args {
         let (grids, games) = (self.cells.options(), self.terms.options());
         let jobs: Vec<_> =
             self.jobs.iter().filter_map(|name| Job::plain(name, &grids, &games)).collect();
-        let batch = self.batch.batch(jobs[0].clone(), control);
+        let batch = self.batch.batch(jobs[0].clone(), self.force, control);
         let mut console = Console::new(self.batch.input.console, control, false);
         let (tables, whole) = write_folder(&batch, &jobs, self.format, &self.output, &mut console)?;
         console.summarise(whole);

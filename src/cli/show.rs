@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use gridmill_io::bytes::extension;
-use gridmill_io::find::Wanted;
+use gridmill_io::find::Accepted;
 use gridmill_io::output::Output;
 use gridmill_io::support::escape::path_label;
 use gridmill_io::{GameOptions, Inputs, OpenFile};
@@ -16,7 +16,7 @@ use super::console::{Console, ConsoleArgs};
 use super::omok::TermsArgs;
 use super::show_game::GameArgs;
 use super::show_grid::{GridArgs, GridJobName};
-use super::table::FromArg;
+use super::table::{ForceArg, FromArg};
 use crate::batch::{Control, Notice, Size};
 use crate::{Error, Result};
 
@@ -75,6 +75,8 @@ pub(super) struct Args {
     /// The picture: .png for a grid, .svg or .txt for a game [default: standard output]
     #[arg(short, long, value_name = "OUT", default_value = "-", hide_default_value = true)]
     output: PathBuf,
+    #[command(flatten)]
+    force: ForceArg,
     /// Which grid or game of the file, counting from 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     item: u64,
@@ -109,14 +111,14 @@ impl Args {
             let drawing = self.grid.drawing(grid_job, self.window(), self.cells.options())?;
             let may_be_grid = grid_job.is_some() || (self.job.is_none() && !self.game.needs_game());
             let grids = may_be_grid.then_some(&drawing.grids);
-            let wanted = Wanted::new(grids, grid_job.is_none(), self.format.from)?;
-            let mut output = Output::create(&self.output)?;
+            let accepted = Accepted::new(grids, grid_job.is_none(), self.format.from)?;
+            let mut output = Output::create(&self.output, self.force.force)?;
             output.spare(&drawing.grids.other_grids())?;
             let inputs = Inputs::new([&self.path]).controlled_by(control);
             let label = path_label(&self.path);
-            let warn = |text: &str| say(Notice::warning(Some(&label), text).to_string());
+            let warn = |text: &str| say(Notice::warning(Some(&label), text));
             let picture =
-                match inputs.open_only(inputs.list_apart_from(wanted, [&output])?, wanted)? {
+                match inputs.open_only(inputs.list_apart_from(accepted, [&output])?, accepted)? {
                     (path, OpenFile::Games(file)) => {
                         let record = file.record(path, self.item, &self.game_options()?)?;
                         record.warnings().iter().for_each(|text| warn(text));

@@ -7,13 +7,14 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gridmill_io::bytes::{extension, uncompressed_name};
 use gridmill_io::find::is_item_file;
-use gridmill_io::output::folder_of;
+use gridmill_io::os::folder_of;
+use gridmill_io::output::Output;
 use gridmill_io::support::escape::path_label;
-use gridmill_io::{FileFormat, Inputs};
+use gridmill_io::{FileFormat, Inputs, Io};
 
 use super::Status;
 use super::console::{Console, ConsoleArgs};
-use crate::batch::{Batch, Control, Format, Io, Job, Shard};
+use crate::batch::{Batch, Control, Format, Job, Shard};
 use crate::{Error, Result};
 
 pub(super) const INPUT: &str = "Input";
@@ -42,6 +43,13 @@ pub(super) fn format_parser(offers: u8) -> impl TypedValueParser<Value = Format>
     PossibleValuesParser::new(listed).try_map(|name| Format::from_str(&name, true))
 }
 
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct ForceArg {
+    /// Replace an output that gridmill did not write, or that has been changed since
+    #[arg(long, help_heading = OUTPUT)]
+    pub(super) force: bool,
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = OUTPUT)]
 pub(super) struct OutputArgs<const OFFERS: u8> {
@@ -51,11 +59,17 @@ pub(super) struct OutputArgs<const OFFERS: u8> {
     /// The table's format [default: by the extension of -o; a table on a terminal, otherwise csv]
     #[arg(long, value_parser = format_parser(OFFERS), ignore_case = true)]
     format: Option<Format>,
+    #[command(flatten)]
+    pub(super) force: ForceArg,
 }
 
 impl<const OFFERS: u8> OutputArgs<OFFERS> {
     pub(super) fn path(&self) -> &Path {
         self.output.as_deref().unwrap_or(Path::new("-"))
+    }
+
+    pub(super) fn create(&self) -> Result<Output> {
+        Output::create(self.path(), self.force.force)
     }
 
     pub(super) fn on_terminal(&self) -> bool {
@@ -150,11 +164,11 @@ pub(super) struct BatchArgs {
 }
 
 impl BatchArgs {
-    pub(super) fn batch(&self, job: Job, control: &Control) -> Batch {
+    pub(super) fn batch(&self, job: Job, force: ForceArg, control: &Control) -> Batch {
         let Inputs { paths, from, io, control, found, .. } = self.input.inputs(control);
         let Self { resume, shard, .. } = *self;
         let threads = self.input.console.threads;
-        Batch { job, paths, threads, io, shard, resume, control, from, found }
+        Batch { job, paths, threads, io, shard, resume, force: force.force, control, from, found }
     }
 }
 
@@ -169,7 +183,7 @@ pub(super) struct TableArgs<const OFFERS: u8> {
 
 impl<const OFFERS: u8> TableArgs<OFFERS> {
     pub(super) fn run(&self, job: Job, control: &Control) -> Result<Status> {
-        let batch = self.batch.batch(job, control);
+        let batch = self.batch.batch(job, self.output.force, control);
         self.output.check_name(&batch.paths)?;
         let mut console =
             Console::new(self.batch.input.console, control, self.output.on_terminal());

@@ -1,23 +1,19 @@
 //! Games of any format to `.omk`, judge text, SGF, `.psq` or move strings.
 
-use std::fs::Permissions;
-use std::io;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gridmill_core::game::{Game, GameHeader, GameResult, Games, Rule, fingerprint};
 use gridmill_io::games::{self, Encoder, GameFormat, Writer};
-use gridmill_io::output::{Output, folder_of, sync_folder};
+use gridmill_io::output::{Output, OutputFolder};
 use gridmill_io::select::{FileFilter, numbered};
 use gridmill_io::support::escape::printable;
 use gridmill_io::support::seen::Seen;
 use gridmill_io::{GameFile, no_item};
 use rayon::prelude::*;
-use tempfile::TempDir;
 
 use super::losses::Loss;
 use super::{Conversion, Converted};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// Writes the games of any number of files to one output.
 pub(super) struct GameConverter<'a> {
@@ -35,44 +31,13 @@ pub(super) enum GameSink<'a> {
         is_terminal: bool,
     },
     /// A `.psq` file for each game.
-    Folder(&'a NewFolder),
+    Folder(&'a OutputFolder),
 }
 
 impl<'a> GameSink<'a> {
     pub(super) fn file(format: &GameFormat, output: &'a mut Output) -> Result<Self> {
         Ok(Self::File { is_terminal: output.is_terminal(), writer: Writer::new(format, output)? })
     }
-}
-
-/// A directory that must be new or empty, and appears only when it is complete.
-pub(super) struct NewFolder {
-    hidden: TempDir,
-    target: PathBuf,
-}
-
-impl NewFolder {
-    pub(super) fn create(target: &Path) -> Result<Self> {
-        let create = || {
-            if target.read_dir().is_ok_and(|mut files| files.next().is_some()) {
-                return Err(io::ErrorKind::DirectoryNotEmpty.into());
-            }
-            let mut builder = tempfile::Builder::new();
-            builder.permissions(Permissions::from_mode(0o777)).tempdir_in(folder_of(target))
-        };
-        let hidden = create().map_err(|error| unwritable(error, target))?;
-        Ok(Self { hidden, target: target.to_owned() })
-    }
-
-    pub(super) fn commit(self) -> Result<()> {
-        std::fs::rename(&self.hidden, &self.target)
-            .map_err(|error| unwritable(error, &self.target))?;
-        sync_folder(folder_of(&self.target));
-        Ok(())
-    }
-}
-
-fn unwritable(error: io::Error, path: &Path) -> Error {
-    Error::caused_by(ErrorKind::Output, error).in_file(path)
 }
 
 /// The games of one part, encoded.
@@ -181,8 +146,7 @@ impl<'a> GameConverter<'a> {
         match &mut self.sink {
             GameSink::Folder(folder) => {
                 let name = games::psq_file_name(self.done.items, game.recorded);
-                std::fs::write(folder.hidden.path().join(name), bytes)
-                    .map_err(|error| unwritable(error, &folder.target))?;
+                folder.write(&name, bytes)?;
             }
             GameSink::File { writer, is_terminal } => {
                 if self.encoder.one_game_a_file {

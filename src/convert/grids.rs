@@ -30,19 +30,21 @@ pub(super) fn add(
 
 /// Commits the output, after an `.aux.xml` with what it cannot hold itself.
 pub(super) fn commit(
-    output: Output,
+    mut output: Output,
     unplaced: Unplaced,
     inputs: &Inputs,
-    say: &dyn Fn(String),
+    force: bool,
+    say: &dyn Fn(Notice),
 ) -> Result<()> {
+    output.finish()?;
     let path = output.target().map(Path::to_owned);
-    let warn = |warning: &str| say(Notice::warning(None, warning).to_string());
+    let warn = |warning: &str| say(Notice::warning(None, warning));
     let mut own_side = None;
     match (unplaced, &path) {
         (Unplaced::Nothing, _) => {}
         (Unplaced::AuxXml(text), Some(path)) => {
             let name = uncompressed_name(path).with_added_extension("aux.xml");
-            let mut side = Output::create(&name)?;
+            let mut side = Output::create(&name, force)?;
             side.spare(&inputs.paths)?;
             side.write_all(text.as_bytes())?;
             side.commit()?;

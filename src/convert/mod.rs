@@ -7,17 +7,17 @@ mod losses;
 use std::path::Path;
 
 use gridmill_io::bytes::{extension, uncompressed_name};
-use gridmill_io::find::{Entry, Wanted};
+use gridmill_io::find::{Accepted, Entry};
 use gridmill_io::games::GameFormat;
 use gridmill_io::grids::write::{GridEncoding, GridWriter};
-use gridmill_io::guard::origin_mark;
-use gridmill_io::output::{Keep, Output};
+use gridmill_io::guard::paths_digest;
+use gridmill_io::output::{Output, OutputFolder};
 use gridmill_io::select::GameFilter;
 use gridmill_io::table::Notice;
 use gridmill_io::{GameOptions, GridOptions, Inputs, OpenFile};
 
 use crate::{Error, ErrorKind, Result};
-use games::{GameConverter, GameSink, NewFolder};
+use games::{GameConverter, GameSink};
 
 /// One output made of all the items of some files. The output's format holds grids, games, or
 /// (as text does) whichever the first file has.
@@ -33,6 +33,8 @@ pub(crate) struct Conversion<'a> {
     pub(crate) unique: bool,
     /// Whether a bad game or game file is left out, rather than the end of the conversion.
     pub(crate) keep_going: bool,
+    /// Whether a file of the user's is replaced.
+    pub(crate) force: bool,
 }
 
 #[derive(Default)]
@@ -49,23 +51,26 @@ enum Converter<'a> {
 
 impl Conversion<'_> {
     /// `say` hears warnings, and the errors that `keep_going` passes over.
-    pub(crate) fn run(&self, say: &dyn Fn(String)) -> Result<Converted> {
+    pub(crate) fn run(&self, say: &dyn Fn(Notice)) -> Result<Converted> {
         let filter = &GameFilter::new(&self.games)?;
         if filter.is_active() && self.game_format.is_none() {
             return Err(Error::usage("--position and --select pick games, not grids"));
         }
-        let folder = self.is_folder().then(|| NewFolder::create(self.output)).transpose()?;
-        let mut output = folder.is_none().then(|| Output::create(self.output)).transpose()?;
+        let mut folder =
+            self.is_folder().then(|| OutputFolder::create(self.output, self.force)).transpose()?;
+        let mut output =
+            folder.is_none().then(|| Output::create(self.output, self.force)).transpose()?;
         let mut also_read = self.grids.other_grids();
         also_read.extend(self.games.select.clone());
         output.iter().try_for_each(|output| output.spare(&also_read))?;
         let grids = self.grid_encoding.filter(|_| !filter.is_active()).map(|_| &self.grids);
-        let wanted = Wanted::new(grids, self.game_format.is_some(), self.inputs.from)?;
-        let mut listing = self.inputs.list_apart_from(wanted, &output)?;
+        let accepted = Accepted::new(grids, self.game_format.is_some(), self.inputs.from)?;
+        let mut listing = self.inputs.list_apart_from(accepted, &output)?;
+        folder.iter_mut().try_for_each(|it| it.keep_out_of(&mut listing, &self.inputs))?;
         filter.drop_unnamed(&mut listing, say)?;
         let skipped = listing.skipped.clone();
         // A named file of the other kind is then refused as such, and not as a damaged one.
-        let mut files = self.inputs.open_each(listing, wanted.naming_any_kind()).peekable();
+        let mut files = self.inputs.open_each(listing, accepted.naming_any_kind()).peekable();
         let as_games = match files.peek() {
             None => return Err(self.nothing_to_convert(skipped.iter().map(|(ending, _)| ending))),
             Some((_, Ok(OpenFile::Grids(_)))) => grids.is_none(),
@@ -91,7 +96,7 @@ impl Conversion<'_> {
         for (entry, file) in files {
             match self.add(&mut converter, &entry, file, filter, say) {
                 Err(error) if self.keep_going && as_games && is_fault_of_file(&error) => {
-                    say(error.to_string());
+                    say(Notice::error(&error));
                     failed_files += 1;
                 }
                 added => added?,
@@ -110,13 +115,13 @@ impl Conversion<'_> {
             return Err(Error::malformed(why));
         }
         if let Some(mut output) = output {
-            output.mark(origin_mark(&self.inputs.paths), Keep::IfPossible);
+            output.set_provenance(paths_digest(&self.inputs.paths));
             match unplaced {
-                Some(unplaced) => grids::commit(output, unplaced, &self.inputs, say)?,
+                Some(unplaced) => grids::commit(output, unplaced, &self.inputs, self.force, say)?,
                 None => output.commit()?,
             }
         }
-        folder.map(NewFolder::commit).transpose()?;
+        folder.map(OutputFolder::commit).transpose()?;
         Ok(Converted { failed: converted.failed + failed_files, ..converted })
     }
 
@@ -151,11 +156,10 @@ impl Conversion<'_> {
         entry: &Entry,
         file: Result<OpenFile>,
         filter: &GameFilter,
-        say: &dyn Fn(String),
+        say: &dyn Fn(Notice),
     ) -> Result<()> {
         let filter = &filter.for_file(entry.label());
-        let warn =
-            &mut |warning: &str| say(Notice::warning(Some(entry.label()), warning).to_string());
+        let warn = &mut |warning: &str| say(Notice::warning(Some(entry.label()), warning));
         let mismatch = |has: &str, holds: &str| {
             Err(Error::usage(format!("it holds {has}, and the output holds {holds}")))
         };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use gridmill_io::bytes::uncompressed_name;
 use gridmill_io::support::escape::path_label;
-use gridmill_io::table::read::{self, OwnedValue};
+use gridmill_io::table::read::{Cell, read_typed};
 use serde_json::{Map, Value as Json};
 use walkdir::WalkDir;
 
@@ -151,16 +151,15 @@ impl AnswerIndex {
         folder: &Path,
         control: &Control,
     ) -> Result<Checked> {
-        let known: Vec<_> =
-            widest_schemas().into_iter().flat_map(|schema| schema.columns).collect();
-        let (columns, records) = read::open(table, &known)?;
+        let records = read_typed(table, &widest_schemas())?;
+        let columns = records.schema.columns.clone();
         let mut by_root = HashMap::<String, Checked>::new();
         let mut path = String::new();
         let mut readings: Vec<(String, FileAnswers)> = Vec::new();
         for record in records {
             control.check()?;
             let record = record?;
-            let values: Vec<_> = record.iter().map(OwnedValue::value).collect();
+            let values: Vec<_> = record.iter().map(Cell::value).collect();
             let row = Row { columns: &columns, values: &values };
             let label = row.text("path").unwrap_or_default();
             if label != path {

@@ -22,24 +22,9 @@ pub(crate) struct Dataset<'a> {
     pub(crate) items: Items<'a>,
     pub(crate) items_a_file: u64,
     pub(crate) seed: u64,
+    /// Whether files of the user's are replaced.
+    pub(crate) force: bool,
     pub(crate) control: &'a Control,
-}
-
-#[derive(Default)]
-pub(crate) struct Written {
-    pub(crate) bytes: u64,
-    /// The files that held something else before. The same flags give the same bytes, so these
-    /// were made with others.
-    pub(crate) replaced: u64,
-    pub(crate) first_replaced: Option<PathBuf>,
-}
-
-impl Written {
-    fn add(&mut self, later: Self) {
-        self.bytes += later.bytes;
-        self.replaced += later.replaced;
-        self.first_replaced = self.first_replaced.take().or(later.first_replaced);
-    }
 }
 
 impl Dataset<'_> {
@@ -49,25 +34,25 @@ impl Dataset<'_> {
     }
 
     /// Writes the files, all in `folder`, and replaces what its answers said about those names.
-    pub(crate) fn write_files(&self, folder: &Path, names: &[PathBuf]) -> Result<Written> {
-        let mut answers = Output::create(&folder.join(ANSWERS))?;
-        let mut any = keep_other_answers(&folder.join(ANSWERS), names, &mut answers)?;
+    /// Returns their size.
+    pub(crate) fn write_files(&self, folder: &Path, names: &[PathBuf]) -> Result<u64> {
+        let mut answers = Output::create(&folder.join(ANSWERS), self.force)?;
+        let mut is_changed = keep_other_answers(&folder.join(ANSWERS), names, &mut answers)?;
         let is_small = self.file_bytes() <= SMALL_FILE_BYTES;
         let write = |index: usize, take_answers: &mut dyn FnMut(&[u8]) -> Result<()>| {
             let path = folder.join(&names[index]);
-            let mut output = Output::create(&path)?;
+            let mut output = Output::create(&path, self.force)?;
             let label = path_label(&names[index]);
             let bytes = self.write(index as u64, &label, &mut output, take_answers)?;
-            let is_replaced = output.would_change_target()?;
+
             if is_small && names.len() > 1 { output.commit_unsynced() } else { output.commit() }?;
-            let first_replaced = is_replaced.then_some(path);
-            Ok(Written { bytes, replaced: is_replaced.into(), first_replaced })
+            Ok(bytes)
         };
         let mut save = |lines: &[u8]| {
-            any |= !lines.is_empty();
+            is_changed |= !lines.is_empty();
             Ok(answers.write_all(lines)?)
         };
-        let mut written = Written::default();
+        let mut written = 0;
         if is_small {
             let with_answers = |index| {
                 let mut lines = Vec::new();
@@ -75,16 +60,16 @@ impl Dataset<'_> {
             };
             for files in in_waves(names.len(), 16, with_answers) {
                 for (file, lines) in files? {
-                    written.add(file);
+                    written += file;
                     save(&lines)?;
                 }
             }
         } else {
             for index in 0..names.len() {
-                written.add(write(index, &mut save)?);
+                written += write(index, &mut save)?;
             }
         }
-        if any || folder.join(ANSWERS).exists() {
+        if is_changed {
             answers.commit()?;
         }
         Ok(written)
@@ -122,7 +107,7 @@ impl Write for CountingWriter<'_> {
     }
 }
 
-/// Copies the answers for other files than `names`, and tells whether there were any.
+/// Copies the answers for other files than `names`, and tells whether any were left out.
 fn keep_other_answers(path: &Path, names: &[PathBuf], out: &mut dyn Write) -> Result<bool> {
     if !fs::exists(path)? {
         return Ok(false);
@@ -138,6 +123,7 @@ fn keep_other_answers(path: &Path, names: &[PathBuf], out: &mut dyn Write) -> Re
             .and_then(Result::ok);
         if name.is_none_or(|name| !replaced.contains(name.as_str())) {
             writeln!(out, "{line}")?;
+        } else {
             any = true;
         }
     }

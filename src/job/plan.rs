@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gridmill_io::find::Wanted;
+use gridmill_io::find::Accepted;
 use gridmill_io::table::{Row, Rows, Schema};
-use gridmill_io::{FileFormat, GameOptions, GridOptions, OpenFile};
+use gridmill_io::{FileFormat, GameOptions, GridOptions, ItemKind, OpenFile};
 
 use super::{GameJob, GridJob, games, grids};
 use crate::Result;
@@ -29,20 +29,18 @@ pub(crate) struct JobPlan {
     pub(crate) name: &'static str,
     /// What the summary calls an item.
     pub(crate) noun: &'static str,
-    /// Every flag that shapes the table, as typed, leaving out defaults. `--resume` compares them,
-    /// so their wording must last.
+    /// Every flag that shapes the table, as typed, leaving out defaults. `--resume` compares them.
     pub(crate) flags: Vec<String>,
     /// The rows that `work` makes.
     pub(crate) schema: Schema,
     pub(crate) work: Work,
-    /// At most `COUNTERS`, in the order of a tally's `counts`. New ones go last.
+    /// At most `COUNTERS`, in the order of a tally's `counts`.
     pub(crate) counters: &'static [Counter],
     /// The files that its options name, which every row may depend on.
     pub(crate) also_reads: Vec<PathBuf>,
     /// Whether an item may take far longer to solve, or give far more bytes, than it takes to read.
     pub(crate) has_long_items: bool,
-    /// The last `REVISION` in which the job's answers were corrected.
-    pub(crate) revised: u32,
+
     /// A last step that needs all rows in order, and the flag that asks for it.
     pub(crate) stage: Option<(&'static str, MakeStage)>,
 }
@@ -56,7 +54,6 @@ pub(crate) enum Work {
 
 /// Something that a job counts over the whole run.
 pub(crate) struct Counter {
-    pub(crate) name: &'static str,
     pub(crate) report: Report,
 }
 
@@ -93,12 +90,7 @@ impl JobPlan {
             Work::Grids(options, _) => options.other_grids(),
             Work::Games(..) => Vec::new(),
         };
-        let own = flags.into_iter();
-        // Saved journals hold the flags in this order.
-        let flags = match work {
-            Work::Grids(..) => own.chain(of_reading).flatten().collect(),
-            Work::Games(..) => of_reading.into_iter().chain(own).flatten().collect(),
-        };
+        let flags = flags.into_iter().chain(of_reading).flatten().collect();
         Self {
             name,
             noun,
@@ -108,7 +100,7 @@ impl JobPlan {
             counters: &[],
             also_reads,
             has_long_items: false,
-            revised: 1,
+
             stage: None,
         }
     }
@@ -119,7 +111,7 @@ impl JobPlan {
     }
 
     pub(crate) fn takes(&self, file: &OpenFile) -> bool {
-        self.takes_games() == matches!(file, OpenFile::Games(_))
+        self.kind() == file.kind()
     }
 
     /// Whether a file of this label can give a row or a warning, as it cannot if `--select` does
@@ -133,17 +125,20 @@ impl JobPlan {
         }
     }
 
-    pub(crate) fn takes_games(&self) -> bool {
-        matches!(self.work, Work::Games(..))
+    pub(crate) fn kind(&self) -> ItemKind {
+        match self.work {
+            Work::Grids(..) => ItemKind::Grids,
+            Work::Games(..) => ItemKind::Games,
+        }
     }
 
     /// The files that some of these jobs take.
-    pub(crate) fn wanted_by(jobs: &[Self], from: Option<FileFormat>) -> Result<Wanted> {
+    pub(crate) fn accepted_by(jobs: &[Self], from: Option<FileFormat>) -> Result<Accepted> {
         let grid_options = jobs.iter().find_map(|job| match &job.work {
             Work::Grids(options, _) => Some(options),
             Work::Games(..) => None,
         });
-        Wanted::new(grid_options, jobs.iter().any(Self::takes_games), from)
+        Accepted::new(grid_options, jobs.iter().any(|job| job.kind() == ItemKind::Games), from)
     }
 }
 

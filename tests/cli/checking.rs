@@ -45,8 +45,6 @@ fn wrong_missing_and_doubled_rows_fail() {
             sandbox.shell(&format!("rm -rf r; cp -R good r; {damage}; $G check data r")).exits(3);
         assert!(ran.stdout.contains(report), "{damage}: {ran:?}");
     }
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/check.py");
-    sandbox.shell(&format!("GRIDMILL=$G python3 {script} data r")).exits(1);
     sandbox.run("check good r").exits(2);
 }
 

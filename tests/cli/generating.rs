@@ -96,16 +96,6 @@ fn games_under_a_rule_have_its_fouls_and_planted_forced_wins() {
 }
 
 #[test]
-fn overwriting_what_other_flags_made_is_warned_of() {
-    let sandbox = Sandbox::new();
-    let warns = |flags: &str| {
-        let ran = sandbox.run(&format!("gen grid --size 40 --files 3 -o d {flags}")).exits(0);
-        ran.stderr.contains("overwrote d/random-0000000.pbm and 2 more files")
-    };
-    assert_eq!(["", "-j 1", "--seed 2", "--seed 2"].map(warns), [false, false, true, false]);
-}
-
-#[test]
 fn an_error_names_the_flag_that_is_at_fault() {
     let cases = [
         ("grid --size 9 --side 10 -o a.pbm", "--side"),

@@ -20,6 +20,7 @@ mod outputs;
 mod pictures;
 mod questions;
 mod rasters;
+mod replacing;
 mod resume;
 mod safe_outputs;
 mod shards;

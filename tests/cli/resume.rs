@@ -13,10 +13,9 @@ fn with_games() -> Sandbox {
     sandbox
 }
 
-/// Runs until the journal is cut off at this many KiB, by a kill or as if the disk were full.
-fn cut_short(sandbox: &Sandbox, arguments: &str, kib: u64, disk_full: bool) -> i32 {
-    let trap = if disk_full { "trap '' XFSZ;" } else { "" };
-    sandbox.shell(&format!("{trap} ulimit -f {kib}; exec $G {arguments}")).status
+/// Runs until a limit on the size of files cuts the journal off at this many KiB.
+fn cut_short(sandbox: &Sandbox, arguments: &str, kib: u64) -> i32 {
+    sandbox.shell(&format!("ulimit -f {kib}; exec $G {arguments}")).status
 }
 
 /// Sends a signal once the journal has this many KiB. The run may beat it to the end.
@@ -63,7 +62,7 @@ fn a_hundred_kills_at_seeded_points_lose_nothing() {
                 if attempt == 0 { arguments.clone() } else { format!("{arguments} --resume") };
             kib += 1 + below(80);
             let status = match below(5) {
-                way @ 0..2 => cut_short(&sandbox, &arguments, kib, way == 0),
+                0..2 => cut_short(&sandbox, &arguments, kib),
                 way => {
                     signal_at(&sandbox, &arguments, kib, ["KILL", "TERM", "INT"][way as usize - 2])
                 }
@@ -81,7 +80,7 @@ fn a_hundred_kills_at_seeded_points_lose_nothing() {
 #[test]
 fn only_missing_and_changed_files_are_solved_again() {
     let sandbox = with_games();
-    assert_eq!(cut_short(&sandbox, "omok games -o table.csv", 200, true), 2);
+    assert_eq!(cut_short(&sandbox, "omok games -o table.csv", 200), 2);
     let saved = sandbox.read(JOURNAL);
     let resumed = || {
         let ran = sandbox.write(JOURNAL, &saved).run("omok games -o table.csv --resume").exits(0);
@@ -106,7 +105,7 @@ fn only_missing_and_changed_files_are_solved_again() {
 #[test]
 fn other_options_are_refused_and_cost_nothing() {
     let sandbox = with_games();
-    cut_short(&sandbox, "omok games -o table.csv", 100, false);
+    cut_short(&sandbox, "omok games -o table.csv", 100);
     for other in ["omok --rule renju", "omok --format tsv", "square"] {
         assert!(
             sandbox
@@ -134,7 +133,7 @@ fn resuming_from_nothing_or_from_a_finished_run_gives_the_table() {
             sandbox.write("games/new.txt", "h8\n");
         }
         let ran = sandbox.run("omok games -o table.csv --resume").exits(0);
-        assert_eq!(ran.stderr.contains("100 resumed"), is_reused && sandbox.keeps_attributes());
+        assert_eq!(ran.stderr.contains("100 resumed"), is_reused);
         assert_eq!(sandbox.text("table.csv"), sandbox.run("omok games").stdout);
     }
 }
@@ -180,67 +179,14 @@ fn a_changed_side_file_is_noticed_however_its_map_is_stored() {
     }
 }
 
-/// Resumes a journal that says `from the journal` for one file, and tells whether that was kept.
-/// The `numbers` follow the flags and the file's digest.
-fn keeps_saved_rows(
-    version: u8,
-    header: &str,
-    numbers: &[u64],
-    name: &str,
-    contents: &str,
-) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let sandbox = Sandbox::new();
-    let file = sandbox.write(name, contents).path(name).metadata().unwrap();
-    let stamp = [
-        contents.len() as i64,
-        file.mtime() * 1_000_000_000 + file.mtime_nsec(),
-        file.ctime() * 1_000_000_000 + file.ctime_nsec(),
-    ];
-    let digest =
-        xxhash_rust::xxh3::xxh3_64(&[&[1], stamp.map(i64::to_le_bytes).as_flattened()].concat());
-    let numbers = [&[3, digest], numbers, &[name.len() as u64]].concat();
-    let mut body: Vec<u8> = numbers.into_iter().flat_map(u64::to_le_bytes).collect();
-    body.extend(format!("{name}from the journal\n").bytes());
-    let record = |body: &[u8]| {
-        [&(body.len() as u64).to_le_bytes()[..], &crc32fast::hash(body).to_le_bytes(), body]
-            .concat()
-    };
-    let magic = format!("gridmill resume {version}\n");
-    sandbox.write(JOURNAL, [magic.as_bytes(), &record(header.as_bytes()), &record(&body)].concat());
-    let command = header.trim_start_matches(r#"{"settings":""#).split(" --format").next().unwrap();
-    sandbox.run(&format!("{command} {name} -o table.csv --resume")).exits(0);
-    let fresh = sandbox.run(&format!("{command} {name}")).stdout;
-    let kept = format!("{}\nfrom the journal\n", fresh.lines().next().unwrap());
-    assert!([&fresh, &kept].contains(&&sandbox.text("table.csv")));
-    sandbox.text("table.csv") == kept
-}
-
 #[test]
-fn a_journal_of_version_1_is_still_read() {
-    assert!(keeps_saved_rows(1, "omok --format csv", &[1, 0, 0], "a.txt", "h8\n"));
-    assert!(keeps_saved_rows(1, "rect --top 2 --format csv", &[1, 0, 0], "a.pbm", "P1 1 1 1"));
-}
-
-#[test]
-fn rows_under_other_columns_or_since_corrected_are_solved_again() {
-    let keeps = |header, failed, name, contents| {
-        keeps_saved_rows(1, header, &[1, failed, 0], name, contents)
-    };
-    assert!(!keeps("omok --details --format csv", 0, "a.txt", "h8\n"));
-    assert!(!keeps("omok --format csv", 0, "a.sgf", "(;GM[4];B[aa])"));
-    assert!(!keeps("omok --format csv", 1, "a.txt", "h8\n"));
-}
-
-#[test]
-fn a_journal_of_version_2_is_still_read() {
-    let header = |columns: &str| {
-        format!(
-            r#"{{"settings":"square --format csv","revision":2,"columns":["path","item","rows","cols",{columns},"top","left","error"],"counters":[],"also_read":3244421341483603138}}"#
-        )
-    };
-    let keeps =
-        |columns| keeps_saved_rows(2, &header(columns), &[1, 0, 0, 0, 0], "a.pbm", "P1 1 1 1");
-    assert!(keeps(r#""side","area""#));
-    assert!(!keeps(r#""side""#));
+fn a_journal_of_another_build_is_dropped() {
+    let sandbox = with_games();
+    cut_short(&sandbox, "omok games -o table.csv --rule renju", 100);
+    let mut journal = sandbox.read(JOURNAL);
+    let end_of_line = journal.iter().position(|&byte| byte == b'\n').unwrap();
+    journal[end_of_line - 1] ^= 1;
+    let ran = sandbox.write(JOURNAL, journal).run("omok games -o table.csv --resume").exits(0);
+    assert!(!ran.stderr.contains("resumed"));
+    assert_eq!(sandbox.text("table.csv"), sandbox.run("omok games").stdout);
 }

@@ -103,9 +103,8 @@ fn working_files_are_private_and_writable_and_the_output_keeps_its_permissions()
     let sandbox = Sandbox::new();
     let mode = |name: &str| sandbox.path(name).metadata().unwrap().permissions().mode() & 0o777;
     sandbox.run("gen omok --count 100 --files 30 --to txt -o games").exits(0);
-    sandbox
-        .shell("touch t.csv; chmod 440 t.csv; ulimit -f 40; exec $G omok games -o t.csv")
-        .exits(-1);
+    let killed_at_a_pipe = "$G omok games pipe -o t.csv & exec 3> pipe; kill -KILL $!; wait";
+    sandbox.shell(&format!("mkfifo pipe; touch t.csv; chmod 440 t.csv; {killed_at_a_pipe}"));
     assert_eq!([mode(".t.csv.resume"), mode(".t.csv.partial")], [0o600, 0o640]);
     sandbox.run("omok games -o t.csv --resume").exits(0);
     assert_eq!((mode("t.csv"), sandbox.text("t.csv")), (0o440, sandbox.run("omok games").stdout));

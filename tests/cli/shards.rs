@@ -22,7 +22,7 @@ fn shards_merge_into_the_single_table() {
         for shard in 0..3 {
             sandbox.run(&format!("omok d --details --shard {shard}/3 -o d/part{shard}.{parts}"));
         }
-        sandbox.shell(&format!("$G merge d/part?.{parts} --shards 3 -o merged.{whole}")).exits(0);
+        sandbox.shell(&format!("$G merge d/part?.{parts} --shards 3 -o merged.{whole}")).exits(1);
         assert_eq!(
             sandbox.read(&format!("merged.{whole}")),
             sandbox.read(&format!("whole.{whole}")),
@@ -42,6 +42,34 @@ fn shards_merge_into_the_single_table() {
     assert!(!sandbox.path("m.csv").exists());
     for flags in ["--shard 0/2 --unique", "--shard 0/2 --summary", "--shard 2/2"] {
         sandbox.run(&format!("omok d {flags}")).exits(2);
+    }
+}
+
+#[test]
+fn merge_exits_as_the_run_would_and_reads_columns_by_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("g/a.moves", "h8h9").write("g/b.moves", "white h8h9i8i9j8j9k8k9l8");
+    sandbox.run("omok g --check -o t.csv").exits(3);
+    sandbox.write("copy.csv", sandbox.read("t.csv")).run("merge copy.csv").exits(3);
+    let rows = r#"{"left":2,"item":0,"path":"a","top":1} {"path":"b","item":0,"top":3,"left":4}"#;
+    sandbox.write("a.jsonl", rows).write("b.csv", "Squares\n\nPath;item;left;top\nc;0;6;5.0\n");
+    let merged = sandbox.run("merge a.jsonl b.csv").exits(0).stdout;
+    assert_eq!(merged, "path,item,top,left\na,0,1,2\nb,0,3,4\nc,0,5,6\n");
+    sandbox
+        .write("a.jsonl", rows.replace("\"left\":4", "\"right\":4"))
+        .run("merge a.jsonl")
+        .exits(2);
+}
+
+#[test]
+fn shards_must_have_seen_the_same_contents_in_the_files_of_their_options() {
+    let sandbox = with_grids();
+    for (mask, shard, status) in
+        [("1 1\n1 1", 0, None), ("1 0\n1 1", 1, Some(2)), ("1 0\n1 1", 0, Some(0))]
+    {
+        let command = format!("square d --within m.txt --shard {shard}/2 -o {shard}.csv");
+        sandbox.write("m.txt", mask).run(&command).exits(0);
+        status.map(|status| sandbox.run("merge 0.csv 1.csv").exits(status));
     }
 }
 

@@ -1,65 +1,28 @@
 //! Paths, and the items that they lead to one after another.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::find::{Entry, Listing, Wanted};
+use super::find::{Accepted, Entry, Listing};
 use super::select::{FileFilter, GameFilter};
 use super::{
-    FileFormat, GameFile, GameOptions, GameRecord, GridFile, GridOptions, GridRecord, Io, OpenFile,
-    no_item,
+    GameFile, GameOptions, GameRecord, GridFile, GridOptions, GridRecord, Inputs, OpenFile, no_item,
 };
-use crate::support::control::{Control, FileProgress};
+use crate::support::control::FileProgress;
 use crate::{Error, Result};
-
-/// Files and directories to read. See the [module](super) for an example.
-///
-/// Items come sorted by path, and then as their file has them. Decoding runs on the current rayon
-/// pool. A file or item that cannot be read is one error, after which the others follow.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Inputs {
-    /// Files, directories to walk, `archive.zip/member`, and `-` for standard input.
-    pub paths: Vec<PathBuf>,
-    /// Read every file as this format, in place of the guess.
-    pub from: Option<FileFormat>,
-    /// How large files are read.
-    pub io: Io,
-    /// Clone this to follow or cancel the reading from another thread.
-    pub control: Control,
-    /// Further files, treated as a walk would treat them.
-    #[doc(hidden)]
-    pub found: Vec<PathBuf>,
-}
 
 /// A file's items, or the one error that stands for them.
 type FileItems<T> = Box<dyn Iterator<Item = Result<T>> + Send>;
 
 impl Inputs {
-    #[doc(hidden)]
-    pub fn controlled_by(self, control: &Control) -> Self {
-        Self { control: control.clone(), ..self }
-    }
-
-    /// These paths, with default settings.
-    pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self {
-            paths: paths.into_iter().map(Into::into).collect(),
-            from: None,
-            io: Io::Auto,
-            control: Control::default(),
-            found: Vec::new(),
-        }
-    }
-
     /// Every grid, each decoded when its turn comes. Fails if the options contradict each other.
     pub fn grids(
         &self,
         options: &GridOptions,
     ) -> Result<impl Iterator<Item = Result<GridRecord>> + Send + use<>> {
-        let wanted = Wanted::new(Some(options), false, self.from)?;
+        let accepted = Accepted::new(Some(options), false, self.from)?;
         let options = options.clone();
-        Ok(self.items(self.list(wanted)?, wanted, move |entry, file| match file {
+        Ok(self.items(self.list(accepted)?, accepted, move |entry, file| match file {
             OpenFile::Grids(file) => file.records(entry.path.into(), &options),
             OpenFile::Games(_) => unreachable!("only grids are wanted"),
         }))
@@ -73,10 +36,10 @@ impl Inputs {
     ) -> Result<impl Iterator<Item = Result<GameRecord>> + Send + use<>> {
         let filter = GameFilter::new(options)?;
         let options = options.clone();
-        let wanted = Wanted::new(None, true, self.from)?;
-        let mut listing = self.list(wanted)?;
+        let accepted = Accepted::new(None, true, self.from)?;
+        let mut listing = self.list(accepted)?;
         listing.entries.retain(|entry| filter.names(entry.label()));
-        Ok(self.items(listing, wanted, move |entry, file| {
+        Ok(self.items(listing, accepted, move |entry, file| {
             let OpenFile::Games(file) = file else { unreachable!("only games are wanted") };
             let filter = filter.for_file(entry.label());
             file.chosen_records(entry.path.into(), &options, filter)
@@ -97,8 +60,8 @@ impl Inputs {
     /// # Ok::<(), gridmill::Error>(())
     /// ```
     pub fn grid(&self, item: u64, options: &GridOptions) -> Result<GridRecord> {
-        let wanted = Wanted::new(Some(options), false, self.from)?;
-        match self.open_only(self.list(wanted)?, wanted)? {
+        let accepted = Accepted::new(Some(options), false, self.from)?;
+        match self.open_only(self.list(accepted)?, accepted)? {
             (path, OpenFile::Grids(file)) => file.record(path, item, options),
             (_, OpenFile::Games(_)) => unreachable!("only grids are wanted"),
         }
@@ -107,10 +70,10 @@ impl Inputs {
     fn items<T: Send + 'static, F: Fn(Entry, OpenFile) -> FileItems<T> + Send>(
         &self,
         listing: Listing,
-        wanted: Wanted,
+        accepted: Accepted,
         items_of: F,
     ) -> impl Iterator<Item = Result<T>> + Send + use<T, F> {
-        self.open_each(listing, wanted).flat_map(move |(entry, file)| match file {
+        self.open_each(listing, accepted).flat_map(move |(entry, file)| match file {
             Ok(file) => items_of(entry, file),
             Err(error) => only(error.in_file(&entry.path)),
         })
@@ -120,21 +83,21 @@ impl Inputs {
     pub fn open_each(
         &self,
         listing: Listing,
-        wanted: Wanted,
+        accepted: Accepted,
     ) -> impl Iterator<Item = (Entry, Result<OpenFile>)> + Send + use<> {
         self.control.begin(listing.bytes());
         let (io, control) = (self.io, self.control.clone());
         let mut archive = None;
         listing.entries.into_iter().filter_map(move |entry| {
             drop(std::mem::replace(&mut archive, entry.hold_archive(&control)));
-            let file = entry.open(wanted, io, FileProgress::new(&control, entry.size()));
+            let file = entry.open(accepted, io, FileProgress::new(&control, entry.size()));
             Some((entry, file.transpose()?))
         })
     }
 
     /// Opens the one file of a listing.
-    pub fn open_only(&self, listing: Listing, wanted: Wanted) -> Result<(Arc<Path>, OpenFile)> {
-        let mut files = self.open_each(listing, wanted);
+    pub fn open_only(&self, listing: Listing, accepted: Accepted) -> Result<(Arc<Path>, OpenFile)> {
+        let mut files = self.open_each(listing, accepted);
         let Some((entry, file)) = files.next() else {
             return Err(Error::usage("one file is needed, and the path leads to none"));
         };

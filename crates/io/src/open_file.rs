@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::bytes::Input;
-use super::format::FormatOf;
 use super::games::{self, GameFormat, GameRounds};
 use super::grids::{self, GridFormat, GridItems};
+use super::kind::{FormatOf, ItemKind};
 use super::{FileFormat, GameOptions, GridOptions};
 use crate::{Error, Result};
 
@@ -27,6 +27,36 @@ pub struct GameFile {
 }
 
 impl OpenFile {
+    pub(crate) fn of_format(format: FileFormat, input: Input) -> Self {
+        match format.0 {
+            FormatOf::Grids(format) => Self::Grids(GridFile { input, format: Ok(format) }),
+            FormatOf::Games(format) => Self::Games(GameFile { input, format: Ok(format) }),
+        }
+    }
+
+    /// The file in the likeliest format of this kind.
+    pub fn of_kind(kind: ItemKind, input: Input) -> Self {
+        match kind {
+            ItemKind::Grids => Self::Grids(GridFile { format: grids::best_guess(&input), input }),
+            ItemKind::Games => Self::Games(GameFile { format: games::best_guess(&input), input }),
+        }
+    }
+
+    /// The same file, with this error in place of its items.
+    pub(crate) fn failing(self, error: Error) -> Self {
+        match self {
+            Self::Grids(file) => Self::Grids(GridFile { format: Err(error), ..file }),
+            Self::Games(file) => Self::Games(GameFile { format: Err(error), ..file }),
+        }
+    }
+
+    pub fn kind(&self) -> ItemKind {
+        match self {
+            Self::Grids(_) => ItemKind::Grids,
+            Self::Games(_) => ItemKind::Games,
+        }
+    }
+
     pub fn input(&self) -> &Input {
         match self {
             Self::Grids(file) => &file.input,
@@ -34,12 +64,12 @@ impl OpenFile {
         }
     }
 
-    pub fn format(&self) -> Option<FileFormat> {
+    pub fn format(&self) -> Result<FileFormat> {
         let format = match self {
-            Self::Grids(file) => FormatOf::Grids(file.format.as_ref().ok()?),
-            Self::Games(file) => FormatOf::Games(file.format.as_ref().ok()?),
+            Self::Grids(file) => FormatOf::Grids(file.format.clone()?),
+            Self::Games(file) => FormatOf::Games(file.format.clone()?),
         };
-        Some(FileFormat(format))
+        Ok(FileFormat(format))
     }
 }
 

@@ -1,4 +1,9 @@
-//! What the readers of text grids and of game records share: line numbers and quotations.
+//! What the readers of text share: lines, their numbers, strings and quotations.
+//!
+//! Mapped bytes may change at any time, so they are copied before they are taken as a `str`:
+//! `string` and `with_str` do that. A byte-order mark is gone by now; see `Input::unwrapped`.
+
+use memchr::memchr2;
 
 use super::bytes::Input;
 use crate::Error;
@@ -41,8 +46,38 @@ pub fn at_line(error: Error, input: &Input, offset: usize) -> Error {
 
 /// The start of some text from a file, escaped for a message.
 pub fn excerpt(text: &[u8]) -> String {
-    // A copy, because mapped bytes may change and so must never be taken as a `str`.
-    let start = text[..text.len().min(QUOTED_BYTES)].to_vec();
+    let start = string(&text[..text.len().min(QUOTED_BYTES)]);
     let more = if text.len() > QUOTED_BYTES { "..." } else { "" };
-    format!("{}{more}", String::from_utf8_lossy(&start).escape_debug())
+    format!("{}{more}", start.escape_debug())
+}
+
+/// The bytes as text, with U+FFFD for whatever is not UTF-8.
+pub fn string(bytes: &[u8]) -> String {
+    String::from_utf8(bytes.to_vec())
+        .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned())
+}
+
+/// Parses bytes as text, without allocating if they are few. `None` if they are not UTF-8.
+pub fn with_str<T>(bytes: &[u8], parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+    let mut buffer = [0; 64];
+    let Some(copy) = buffer.get_mut(..bytes.len()) else {
+        return parse(&String::from_utf8(bytes.to_vec()).ok()?);
+    };
+    copy.copy_from_slice(bytes);
+    parse(str::from_utf8(copy).ok()?)
+}
+
+/// The offset of the first line break at or after `from`.
+pub fn line_end(text: &[u8], from: usize) -> Option<usize> {
+    Some(from + memchr2(b'\n', b'\r', &text[from..])?)
+}
+
+/// The lines of `text` that are not empty, each with its offset.
+pub fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at + text[at..].iter().position(|byte| !matches!(byte, b'\n' | b'\r'))?;
+        at = line_end(text, start).unwrap_or(text.len());
+        Some((start, &text[start..at]))
+    })
 }

@@ -3,43 +3,26 @@
 //! Records are only appended and each has a checksum, so whatever moment a run dies at, the journal
 //! is good up to its last whole record.
 
-mod basis;
 mod records;
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use xxhash_rust::xxh3::Xxh3;
-
-pub(super) use basis::{Basis, other_options};
-
-use crate::{Error, ErrorKind, Result};
-use gridmill_io::bytes::Stamp;
-use gridmill_io::find::{Entry, Origin};
-use gridmill_io::output::{PRIVATE, hidden_sibling, make_empty, open_own};
+use gridmill_io::find::Entry;
+use gridmill_io::os::open_private_file;
+use gridmill_io::output::{hidden_sibling, make_empty};
 use gridmill_io::support::escape::path_label;
 use gridmill_io::table::{Rows, Tally};
-use records::{Bodies, Record, VERSION, write_header};
 
-/// A digest of what a file's rows depend on, or none if it cannot be read twice.
-pub(super) fn version(entry: &Entry) -> Option<u64> {
-    if !matches!(entry.origin, Origin::File | Origin::Member(_)) {
-        return None;
-    }
-    let mut digest = Xxh3::new();
-    digest.update(&[u8::from(entry.named)]);
-    for file in [entry].into_iter().chain(entry.sides()) {
-        let Stamp { size, modified_nanos, changed_nanos, .. } = file.stamp;
-        for number in [size, modified_nanos as u64, changed_nanos as u64] {
-            digest.update(&number.to_le_bytes());
-        }
-    }
-    Some(digest.digest())
-}
+use super::key::{RunKey, check_settings, version};
+use crate::{Error, ErrorKind, Result};
+use records::{Bodies, Record, write_header};
+
+const SUFFIX: &str = "resume";
 
 /// Where the finished files' records lie.
 #[derive(Default)]
@@ -67,7 +50,7 @@ impl Saved {
             let mut bodies = Bodies::within(file, rest.start, rest.end);
             let body = bodies.next();
             rest.start = if body.is_some() { bodies.position } else { rest.end };
-            let Some(record) = body.as_deref().and_then(|body| Record::parse(body, VERSION)) else {
+            let Some(record) = body.as_deref().and_then(Record::parse) else {
                 return Some(Err(Error::malformed("the resume journal changed during the run")));
             };
             let mut rows = empty.fresh();
@@ -83,73 +66,55 @@ pub(super) struct Journal {
     writer: BufWriter<File>,
     saved: Saved,
     /// Whether the file being recorded has a record yet.
-    is_started: bool,
+    is_mid_file: bool,
+    /// None if it was resumed.
+    started: Option<Instant>,
     /// Whether the file being recorded failed in a way that another try may mend.
     is_spoiled: bool,
 }
 
-/// Tells whether a file gives the rows that it gave at some earlier revision.
-pub(super) type IsUnrevised<'a> = &'a dyn Fn(&Entry, u32) -> bool;
-
 impl Journal {
     pub(super) fn exists_for(output: &Path) -> bool {
-        hidden_sibling(output, "resume").exists()
+        hidden_sibling(output, SUFFIX).exists()
     }
 
     /// Starts the journal of `output` afresh.
-    pub(super) fn create(output: &Path, basis: &Basis) -> Result<Self> {
-        Self::begin(hidden_sibling(output, "resume"), basis)
-            .map_err(|error| in_journal_of(output, error))
-    }
-
-    /// Opens the journal of `output`, and finds what it holds of `entries`.
-    pub(super) fn resume(
-        output: &Path,
-        basis: &Basis,
-        entries: &[Entry],
-        is_unrevised: IsUnrevised<'_>,
-    ) -> Result<Self> {
-        let path = hidden_sibling(output, "resume");
-        let open = || {
-            let mut file = open_private(&path)?;
-            let Some((version, header, bodies)) = Bodies::of_journal(&file)? else {
-                return Self::begin(path.clone(), basis);
-            };
-            let Some(revision) = basis.revision_of(version, &header)? else {
-                return Self::begin(path.clone(), basis);
-            };
-            let (mut finished, end) = scan(bodies, version, entries);
-            if version < VERSION || header != basis.header().as_bytes() {
-                let is_kept = |done: &Finished| {
-                    let gave_only_answers = done.tally.items > 0 && done.tally.failed == 0;
-                    revision == basis.revision
-                        || (gave_only_answers && is_unrevised(&entries[done.entry], revision))
-                };
-                finished.retain(is_kept);
-                upgrade(&file, version, &finished, basis, output)?;
-                return Self::resume(output, basis, entries, is_unrevised);
-            }
-            file.set_len(end)?;
-            file.seek(SeekFrom::Start(end))?;
-            let mut records = vec![0..0; entries.len()];
-            finished.into_iter().for_each(|done| records[done.entry] = done.records);
-            let saved = Saved { file: Some(Arc::new(file.try_clone()?)), records };
-            Ok(Self::at_end_of(file, path.clone(), saved))
+    pub(super) fn create(output: &Path, key: &RunKey) -> Result<Self> {
+        let path = hidden_sibling(output, SUFFIX);
+        let begin = || {
+            // It holds the table's rows, so it is private whoever may read the table.
+            let mut file = open_private_file(&path)?;
+            make_empty(&file)?;
+            write_header(&mut file, key).map(|()| file)
         };
-        open().map_err(|error| in_journal_of(output, error))
+        let file = begin().map_err(|error| unwritable(&path, error))?;
+        Ok(Self::at_end_of(file, path, Saved::default()))
     }
 
-    fn begin(path: PathBuf, basis: &Basis) -> Result<Self> {
-        let file = open_private(&path)?;
-        make_empty(&file)?;
-        let mut journal = Self::at_end_of(file, path, Saved::default());
-        write_header(&mut journal.writer, &basis.header())?;
-        journal.flush().map(|()| journal)
+    /// Opens the journal of `output`, and finds what it holds of `entries`. One from another build,
+    /// or from before a change to a file that the options name, is dropped.
+    pub(super) fn resume(output: &Path, key: &RunKey, entries: &[Entry]) -> Result<Self> {
+        let path = hidden_sibling(output, SUFFIX);
+        let failed = |error| unwritable(&path, error);
+        let mut file = open_private_file(&path).map_err(failed)?;
+        // Workers read through a handle of their own, so as not to move the position of this one.
+        let reading = Arc::new(File::open(&path).map_err(failed)?);
+        let Some((saved_key, bodies)) = Bodies::of_journal(&reading) else {
+            return Self::create(output, key);
+        };
+        check_settings(&saved_key.settings, &key.settings).map_err(|it| it.in_file(output))?;
+        if saved_key.option_files != key.option_files {
+            return Self::create(output, key);
+        }
+        let (records, end) = scan(bodies, entries);
+        file.set_len(end).and_then(|()| file.seek(SeekFrom::Start(end))).map_err(failed)?;
+        Ok(Self::at_end_of(file, path, Saved { file: Some(reading), records }))
     }
 
     fn at_end_of(file: File, path: PathBuf, saved: Saved) -> Self {
         let writer = BufWriter::with_capacity(64 << 10, file);
-        Self { path, writer, saved, is_started: false, is_spoiled: false }
+        let started = saved.file.is_none().then(Instant::now);
+        Self { path, writer, saved, started, is_mid_file: false, is_spoiled: false }
     }
 
     pub(super) fn take_saved(&mut self) -> Saved {
@@ -162,101 +127,65 @@ impl Journal {
         if let Some(file_version) = version(entry).filter(|_| !self.is_spoiled) {
             let Tally { items, failed, counts, .. } = rows.tally;
             let record = Record {
-                is_first: !self.is_started,
+                is_first: !self.is_mid_file,
                 is_last,
                 file_version,
                 tally: Tally { items, failed, counts, ..Tally::default() },
                 label: entry.key(),
                 rows: &rows.bytes,
             };
-            record.write(&mut self.writer).map_err(|error| self.explain(error))?;
+            record.write(&mut self.writer).map_err(|error| unwritable(&self.path, error))?;
         }
-        self.is_started = !is_last;
+        self.is_mid_file = !is_last;
         self.is_spoiled &= !is_last;
         Ok(())
     }
 
     pub(super) fn flush(&mut self) -> Result<()> {
-        self.writer.flush().map_err(|error| self.explain(error))
+        self.writer.flush().map_err(|error| unwritable(&self.path, error))
     }
 
     pub(super) fn remove(self) {
         fs::remove_file(&self.path).ok();
     }
 
-    fn explain(&self, error: io::Error) -> Error {
-        let error = Error::caused_by(ErrorKind::Output, error);
-        error.at(format_args!("cannot write {}", path_label(&self.path)))
+    /// Whether it was resumed, or took more than a moment to fill.
+    pub(super) fn holds_much_work(&self) -> bool {
+        self.started.is_none_or(|started| started.elapsed() > Duration::from_secs(5))
     }
 }
 
-fn in_journal_of(output: &Path, error: Error) -> Error {
-    if error.path().is_some() { error } else { error.in_file(output) }
+fn unwritable(journal: &Path, error: io::Error) -> Error {
+    let error = Error::caused_by(ErrorKind::Output, error);
+    error.at(format_args!("cannot write {}", path_label(journal)))
 }
 
-/// A journal holds its table's rows, so it is for its owner alone, whoever may read the table.
-fn open_private(path: &Path) -> io::Result<File> {
-    let file = open_own(path, PRIVATE)?;
-    file.set_permissions(Permissions::from_mode(PRIVATE)).ok();
-    Ok(file)
-}
-
-/// A file whose rows are all in a journal, and which has not changed since.
-struct Finished {
-    entry: usize,
-    records: Range<u64>,
-    tally: Tally,
-}
-
-/// Those files, and the length of the journal that is good.
-fn scan(mut bodies: Bodies<'_>, journal_version: u8, entries: &[Entry]) -> (Vec<Finished>, u64) {
-    let mut finished = Vec::new();
-    let mut good_length = bodies.position;
-    let mut file_start = bodies.position;
-    let mut tally = Tally::default();
+/// Where the records of each finished and unchanged entry lie, and the length of the journal that
+/// is good.
+fn scan(mut bodies: Bodies<'_>, entries: &[Entry]) -> (Vec<Range<u64>>, u64) {
+    let mut records = vec![0..0; entries.len()];
+    let (mut file_start, mut good_length) = (bodies.position, bodies.position);
     loop {
         let record_start = bodies.position;
         let Some(body) = bodies.next() else { break };
-        let Some(record) = Record::parse(&body, journal_version) else { break };
+        let Some(record) = Record::parse(&body) else { break };
         if record.is_first {
             file_start = record_start;
-            tally = Tally::default();
         }
-        tally.items = tally.items.saturating_add(record.tally.items);
-        tally.failed = tally.failed.saturating_add(record.tally.failed);
         if record.is_last {
             good_length = bodies.position;
-            let found = entries.binary_search_by(|entry| entry.key().cmp(record.label)).ok();
-            let unchanged = found.filter(|&at| version(&entries[at]) == Some(record.file_version));
-            let records = file_start..good_length;
-            finished.extend(unchanged.map(|entry| Finished {
-                entry,
-                records,
-                tally: tally.clone(),
-            }));
-        }
-    }
-    (finished, good_length)
-}
-
-/// Replaces an earlier release's journal with one of today's that holds the `kept` files.
-fn upgrade(old: &File, version: u8, kept: &[Finished], basis: &Basis, output: &Path) -> Result<()> {
-    let mut new = Journal::begin(hidden_sibling(output, "resume-new"), basis)?;
-    for Finished { records, .. } in kept {
-        for body in Bodies::within(old, records.start, records.end) {
-            if let Some(record) = Record::parse(&body, version) {
-                record.write(&mut new.writer).map_err(|error| new.explain(error))?;
+            if let Ok(at) = entries.binary_search_by(|entry| entry.key().cmp(record.label))
+                && version(&entries[at]) == Some(record.file_version)
+            {
+                records[at] = file_start..good_length;
             }
         }
     }
-    new.flush()?;
-    Ok(fs::rename(&new.path, hidden_sibling(output, "resume"))?)
+    (records, good_length)
 }
 
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz_journal(file: &File) {
-    if let Ok(Some((version, header, bodies))) = Bodies::of_journal(file) {
-        Basis::default().revision_of(version, &header).ok();
-        scan(bodies, version, &[]);
-    }
+    Bodies::of_journal(file).map(|(_, bodies)| scan(bodies, &[]));
+    scan(Bodies::within(file, 0, file.metadata().map_or(0, |it| it.len())), &[]);
 }

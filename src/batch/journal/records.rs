@@ -1,16 +1,17 @@
-//! The bytes of a resume journal, in both of its versions. The layout is in docs/long-runs.md.
+//! The bytes of a resume journal. Only the build that wrote one reads it.
+//!
+//! A line that names the build is followed by records: a length, the body's CRC-32, and the body.
+//! The first body is the run's key, and each other is a `Record`. Numbers are little-endian.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
-use std::os::unix::fs::FileExt;
 
+use gridmill_io::os::{ReadAt, read_exact_at};
 use gridmill_io::support::fuzzable::checksum_holds;
 use gridmill_io::table::{COUNTERS, Tally};
 
-use crate::{Error, Result};
+use crate::batch::key::{BUILD, RunKey};
 
-const MAGIC_STEM: &[u8] = b"gridmill resume ";
-pub(super) const VERSION: u8 = 2;
 /// A record's length and checksum.
 const FRAME: u64 = 12;
 const FIRST: u64 = 1;
@@ -28,14 +29,11 @@ pub(super) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub(super) fn parse(body: &'a [u8], journal_version: u8) -> Option<Self> {
-        // Version 1 has one counter.
-        let counters = if journal_version == 1 { 1 } else { COUNTERS };
-        let (numbers, rest) = body.split_at_checked((5 + counters) * 8)?;
+    pub(super) fn parse(body: &'a [u8]) -> Option<Self> {
+        let (numbers, rest) = body.split_at_checked((5 + COUNTERS) * 8)?;
         let number = |index: usize| u64::from_le_bytes(numbers.as_chunks().0[index]);
-        let (label, rows) = rest.split_at_checked(usize::try_from(number(4 + counters)).ok()?)?;
-        let counts =
-            std::array::from_fn(|index| if index < counters { number(4 + index) } else { 0 });
+        let (label, rows) = rest.split_at_checked(usize::try_from(number(4 + COUNTERS)).ok()?)?;
+        let counts = std::array::from_fn(|index| number(4 + index));
         Some(Self {
             is_first: number(0) & FIRST != 0,
             is_last: number(0) & LAST != 0,
@@ -59,9 +57,14 @@ impl<'a> Record<'a> {
     }
 }
 
-pub(super) fn write_header(out: &mut impl Write, header: &str) -> io::Result<()> {
-    out.write_all(&[MAGIC_STEM, &[b'0' + VERSION, b'\n']].concat())?;
-    write_framed(out, &[header.as_bytes()])
+fn first_line() -> Vec<u8> {
+    format!("gridmill resume {BUILD}\n").into()
+}
+
+pub(super) fn write_header(out: &mut impl Write, key: &RunKey) -> io::Result<()> {
+    let mut header = first_line();
+    write_framed(&mut header, &[&key.option_files.to_le_bytes(), key.settings.as_bytes()])?;
+    out.write_all(&header)
 }
 
 fn write_framed(out: &mut impl Write, parts: &[&[u8]]) -> io::Result<()> {
@@ -74,7 +77,7 @@ fn write_framed(out: &mut impl Write, parts: &[&[u8]]) -> io::Result<()> {
 
 /// The bodies of the whole records in a stretch of a journal, which other threads may read too.
 pub(super) struct Bodies<'a> {
-    reader: BufReader<At<'a>>,
+    reader: BufReader<ReadAt<'a>>,
     pub(super) position: u64,
     end: u64,
 }
@@ -82,23 +85,22 @@ pub(super) struct Bodies<'a> {
 impl<'a> Bodies<'a> {
     pub(super) fn within(file: &'a File, start: u64, end: u64) -> Self {
         let capacity = end.saturating_sub(start).min(8 << 10) as usize;
-        Self { reader: BufReader::with_capacity(capacity, At(file, start)), position: start, end }
+        Self {
+            reader: BufReader::with_capacity(capacity, ReadAt(file, start)),
+            position: start,
+            end,
+        }
     }
 
-    /// The journal's version, its header and the records after that, unless it has no header.
-    pub(super) fn of_journal(file: &'a File) -> Result<Option<(u8, Vec<u8>, Self)>> {
-        let mut magic = [0; MAGIC_STEM.len() + 2];
-        let version = match file
-            .read_exact_at(&mut magic, 0)
-            .map(|()| magic.strip_prefix(MAGIC_STEM))
-        {
-            Ok(Some(b"1\n")) => 1,
-            Ok(Some(b"2\n")) => 2,
-            Ok(Some(_)) => return Err(Error::usage("its resume journal is from a later gridmill")),
-            _ => return Ok(None),
-        };
-        let mut bodies = Self::within(file, magic.len() as u64, file.metadata()?.len());
-        Ok(bodies.next().map(|header| (version, header, bodies)))
+    /// The key of a journal from this build, and the records after that.
+    pub(super) fn of_journal(file: &'a File) -> Option<(RunKey, Self)> {
+        let mut line = first_line();
+        read_exact_at(file, &mut line, 0).ok().filter(|()| line == first_line())?;
+        let mut bodies = Self::within(file, line.len() as u64, file.metadata().ok()?.len());
+        let header = bodies.next()?;
+        let (&digest, settings) = header.split_first_chunk()?;
+        let (option_files, settings) = (u64::from_le_bytes(digest), str::from_utf8(settings).ok()?);
+        Some((RunKey { settings: settings.into(), option_files, ..RunKey::default() }, bodies))
     }
 }
 
@@ -120,13 +122,5 @@ impl Iterator for Bodies<'_> {
         }
         self.position += FRAME + length;
         Some(body)
-    }
-}
-
-struct At<'a>(&'a File, u64);
-
-impl Read for At<'_> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        self.0.read_at(out, self.1).inspect(|&count| self.1 += count as u64)
     }
 }

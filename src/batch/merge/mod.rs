@@ -13,12 +13,13 @@ use tempfile::{NamedTempFile, TempPath};
 #[cfg(feature = "cli")]
 pub(crate) use whole::{Expected, check_whole};
 
+use super::Summary;
 use crate::job::widest_schemas;
 use crate::{Error, Result};
 use gridmill_io::support::control::Control;
 use gridmill_io::support::escape::path_label;
-use gridmill_io::table::read::{self, OwnedValue, Records};
-use gridmill_io::table::{Column, Format, Out, RowFormat, Rows, Schema, Table};
+use gridmill_io::table::read::{Cell, TypedRows, read_typed};
+use gridmill_io::table::{Column, Format, Out, RowFormat, Rows, Schema, Table, Value};
 
 /// Tables that are open at once. More are merged in groups first, through temporary files.
 const OPEN_TABLES: usize = 32;
@@ -34,55 +35,59 @@ enum Closed {
 
 /// An open table and its next row.
 struct Cursor {
-    records: Records,
+    records: TypedRows,
     /// The index of the named table that the row is from.
     table: usize,
     is_merged: bool,
-    row: Vec<OwnedValue>,
+    row: Vec<Cell>,
 }
 
 struct Merging<'a> {
     tables: &'a [PathBuf],
-    known: Vec<Column>,
-    /// Those of the first table that names any.
-    columns: Vec<Column>,
+    /// Those of every job.
+    known: Vec<Schema>,
+    /// That of the first table that names any columns.
+    schema: Schema,
     control: &'a Control,
 }
 
-/// Writes the rows of all `tables` in path order and counts them. A path may be in only one.
+/// Writes the rows of all `tables` in path order, and counts them as items. A path may be in only one.
 pub(crate) fn merge(
     tables: &[PathBuf],
     format: Format,
     out: Out<'_>,
     terminal: bool,
     control: &Control,
-) -> Result<u64> {
-    let schemas = widest_schemas();
-    let known = schemas.iter().flat_map(|schema| schema.columns.clone()).collect();
-    let mut merging = Merging { tables, known, columns: Vec::new(), control };
+) -> Result<Summary> {
+    let schema = Schema { columns: Vec::new(), answer: None };
+    let mut merging = Merging { tables, known: widest_schemas(), schema, control };
     let mut closed: Vec<_> = (0..tables.len()).map(Closed::Named).collect();
     while closed.len() > OPEN_TABLES {
         let groups = closed.chunks(OPEN_TABLES).map(|group| merging.merge_into_file(group));
         closed = groups.collect::<Result<_>>()?;
     }
     let cursors = merging.open(&closed)?;
-    let columns = merging.columns.clone();
-    if columns.is_empty() && format != Format::Jsonl {
+    let schema = merging.schema.clone();
+    if schema.columns.is_empty() && format != Format::Jsonl {
         return Err(Error::usage("the tables are empty and name no columns"));
     }
-    let has_all = |schema: &&Schema| columns.iter().all(|column| schema.columns.contains(column));
-    let answer = schemas.iter().find(has_all).and_then(|schema| schema.answer);
-    let mut table = Table::new(format, Schema { columns, answer }, out, terminal)?;
+    // `omok --check` gives a cause for each disagreement.
+    let [error, cause] = ["error", "cause"].map(|name| schema.index_of(name));
+    let mut summary = Summary::default();
+    let mut table = Table::new(format, schema, out, terminal)?;
     let mut rows = table.rows();
-    let count = merging.join(cursors, |row, _| {
+    summary.items = merging.join(cursors, |row, _| {
+        let has = |column: Option<usize>| column.is_some_and(|at| row[at] != Cell::Null);
+        summary.failed += u64::from(has(error));
+        summary.disagreements += u64::from(has(cause));
         put_row(row, &mut rows).end_row();
         table.write(&mut rows)
     })?;
-    table.finish().map(|()| count)
+    table.finish().map(|()| summary)
 }
 
-fn put_row<'r>(row: &[OwnedValue], rows: &'r mut Rows) -> &'r mut Rows {
-    rows.values(&row.iter().map(OwnedValue::value).collect::<Vec<_>>())
+fn put_row<'r>(row: &[Cell], rows: &'r mut Rows) -> &'r mut Rows {
+    rows.values(&row.iter().map(Cell::value).collect::<Vec<_>>())
 }
 
 impl Merging<'_> {
@@ -95,7 +100,8 @@ impl Merging<'_> {
                     (self.open_named(path).map_err(|error| error.in_file(path))?, *index, false)
                 }
                 Closed::Merged(path) => {
-                    (read::open(path, &[&self.known[..], &[TABLE]].concat())?.1, 0, true)
+                    let schema = Schema { columns: self.with_table_column(), answer: None };
+                    (read_typed(path, &[schema])?, 0, true)
                 }
             };
             cursors.push(Cursor { records, table, is_merged, row: Vec::new() });
@@ -103,23 +109,30 @@ impl Merging<'_> {
         Ok(cursors)
     }
 
-    fn open_named(&mut self, path: &Path) -> Result<Records> {
-        let (columns, records) = read::open(path, &self.known)?;
-        if self.columns.is_empty() {
-            self.columns = columns;
-        } else if !columns.is_empty() && columns != self.columns {
+    fn open_named(&mut self, path: &Path) -> Result<TypedRows> {
+        let mut records = read_typed(path, &self.known)?;
+        let (own, first) = (&records.schema.columns, &self.schema.columns);
+        if first.is_empty() {
+            self.schema = records.schema.clone();
+        } else if own.len() == first.len() && own.iter().all(|column| first.contains(column)) {
+            records.arrange(first.clone());
+        } else if !own.is_empty() {
             return Err(Error::usage("its columns differ from those of the tables before"));
         }
         Ok(records)
+    }
+
+    fn with_table_column(&self) -> Vec<Column> {
+        [&self.schema.columns[..], &[TABLE]].concat()
     }
 
     fn merge_into_file(&mut self, group: &[Closed]) -> Result<Closed> {
         let cursors = self.open(group)?;
         let (file, path) = NamedTempFile::new()?.into_parts();
         let mut file = BufWriter::new(file);
-        let mut rows = Rows::new(RowFormat::json([&self.columns[..], &[TABLE]].concat()));
+        let mut rows = Rows::new(RowFormat::json(self.with_table_column()));
         self.join(cursors, |row, table| {
-            put_row(row, &mut rows).values(&[OwnedValue::Int(table as i64).value()]).end_row();
+            put_row(row, &mut rows).values(&[Value::Int(table as i64)]).end_row();
             file.write_all(&rows.bytes)?;
             rows.bytes.clear();
             Ok(())
@@ -132,7 +145,7 @@ impl Merging<'_> {
     fn join(
         &self,
         mut cursors: Vec<Cursor>,
-        mut write: impl FnMut(&[OwnedValue], usize) -> Result<()>,
+        mut write: impl FnMut(&[Cell], usize) -> Result<()>,
     ) -> Result<u64> {
         let mut queue = BinaryHeap::new();
         for (index, cursor) in cursors.iter_mut().enumerate() {
@@ -177,7 +190,7 @@ impl Merging<'_> {
             cursor.table = table.value().int()? as usize;
         }
         match cursor.row.first() {
-            Some(OwnedValue::Text(path)) => Ok(Some(path.clone())),
+            Some(Cell::Text(path)) => Ok(Some(path.clone())),
             _ => Err(in_table(Error::malformed("a row has no path"), cursor.table)),
         }
     }

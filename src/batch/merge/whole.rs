@@ -1,11 +1,11 @@
-//! Whether some tables are all the shards of one run, going by the notes that they carry.
+//! Whether some tables are all the shards of one run, going by their provenance.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use gridmill_io::support::escape::path_label;
 
-use crate::batch::note::{Note, ShardNote};
+use crate::batch::provenance::{Provenance, ShardOrigin};
 use crate::{Error, Result};
 
 /// How much of a run the tables must be.
@@ -19,22 +19,35 @@ pub(crate) enum Expected {
     Shards(usize),
 }
 
-type Noted<'a> = (&'a Path, ShardNote);
+type Known<'a> = (&'a Path, ShardOrigin);
 
 /// Fails if the tables cannot make a whole. Returns a warning if that cannot be known.
 pub(crate) fn check_whole(tables: &[PathBuf], expected: Expected) -> Result<Option<String>> {
-    let noted: Vec<Noted> =
-        tables.iter().filter_map(|path| Some((&**path, Note::of(path)?.shard?))).collect();
+    let known: Vec<Known> =
+        tables.iter().filter_map(|path| Some((&**path, Provenance::of(path)?.shard?))).collect();
     refuse_differing(
-        &noted,
-        |note| note.options_digest,
+        &known,
+        |origin| origin.options_digest,
         |first, other| {
-            format!("other options or releases: `{}` and `{}`", first.options, other.options)
+            format!(
+                "other options or builds of gridmill: `{}` and `{}`",
+                first.options, other.options
+            )
+        },
+    )?;
+    refuse_differing(
+        &known,
+        |origin| origin.option_files,
+        |first, _| {
+            format!(
+                "other contents in a file that `{}` names, or a pipe for that file",
+                first.options
+            )
         },
     )?;
     let mut runs = BTreeMap::<_, Vec<usize>>::new();
-    for (_, note) in &noted {
-        runs.entry((note.files, note.shard.count())).or_default().push(note.shard.index());
+    for (_, origin) in &known {
+        runs.entry((origin.files, origin.shard.count())).or_default().push(origin.shard.index());
     }
     let missing = |(&(_, count), indices): (&(u64, usize), &Vec<usize>)| {
         (0..count).find(|index| !indices.contains(index)).map(|index| (index, count))
@@ -43,42 +56,42 @@ pub(crate) fn check_whole(tables: &[PathBuf], expected: Expected) -> Result<Opti
     // Whole runs over different files may be joined. Anything less must come from one run.
     if first_missing.is_some() || matches!(expected, Expected::Shards(_)) {
         refuse_differing(
-            &noted,
-            |note| note.shard.count() as u64,
+            &known,
+            |origin| origin.shard.count() as u64,
             |first, other| format!("other counts: shard {} and shard {}", first.shard, other.shard),
         )?;
         refuse_differing(
-            &noted,
-            |note| note.files,
+            &known,
+            |origin| origin.files,
             |_, _| {
                 "other files, so the listing changed between them; solve all shards again".into()
             },
         )?;
     }
     if let Expected::Shards(count) = expected {
-        check_count(count, tables.len(), noted.first())?;
+        check_count(count, tables.len(), known.first())?;
     }
-    let unnoted = tables.len() - noted.len();
+    let unknown = tables.len() - known.len();
     match (first_missing, expected) {
         (_, Expected::Partial) => Ok(None),
-        (Some((index, count)), _) if unnoted == 0 => Err(Error::usage(format!(
+        (Some((index, count)), _) if unknown == 0 => Err(Error::usage(format!(
             "shard {index}/{count} is missing; --partial merges the others all the same"
         ))),
-        _ if unnoted == 0 || (noted.is_empty() && matches!(expected, Expected::Whole)) => Ok(None),
+        _ if unknown == 0 || (known.is_empty() && matches!(expected, Expected::Whole)) => Ok(None),
         _ => Ok(Some(format!(
-            "{unnoted} of the tables do not say which shard they are, so they may not make a \
-             whole; `cp -a` and `rsync -X` keep that note"
+            "{unknown} of the tables do not say which shard they are, so they may not make a \
+             whole; `cp -a` and `rsync -X` keep that"
         ))),
     }
 }
 
 fn refuse_differing(
-    noted: &[Noted],
-    key: impl Fn(&ShardNote) -> u64,
-    difference: impl Fn(&ShardNote, &ShardNote) -> String,
+    known: &[Known],
+    key: impl Fn(&ShardOrigin) -> u64,
+    difference: impl Fn(&ShardOrigin, &ShardOrigin) -> String,
 ) -> Result<()> {
-    let Some((first_path, first)) = noted.first() else { return Ok(()) };
-    match noted.iter().find(|(_, note)| key(note) != key(first)) {
+    let Some((first_path, first)) = known.first() else { return Ok(()) };
+    match known.iter().find(|(_, origin)| key(origin) != key(first)) {
         None => Ok(()),
         Some((path, other)) => Err(Error::usage(format!(
             "{} and {} are shards of runs with {}",
@@ -89,16 +102,16 @@ fn refuse_differing(
     }
 }
 
-fn check_count(expected: usize, tables: usize, sample: Option<&Noted>) -> Result<()> {
+fn check_count(expected: usize, tables: usize, sample: Option<&Known>) -> Result<()> {
     if expected != tables {
         let problem =
             if expected > tables { "a shard is missing" } else { "there are too many shards" };
         return Err(Error::usage(format!("{problem}: expected {expected}, got {tables}")));
     }
-    match sample.filter(|(_, note)| note.shard.count() != expected) {
+    match sample.filter(|(_, origin)| origin.shard.count() != expected) {
         None => Ok(()),
-        Some((path, note)) => {
-            Err(Error::usage(format!("it is shard {}, not one of {expected}", note.shard))
+        Some((path, origin)) => {
+            Err(Error::usage(format!("it is shard {}, not one of {expected}", origin.shard))
                 .in_file(path))
         }
     }

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use gridmill_io::grids::write::GridEncoding;
 use gridmill_io::output::{Output, make_folder};
-use gridmill_io::support::escape::{path_label, printable};
+use gridmill_io::support::escape::printable;
 
 use super::name_of;
 use crate::batch::Control;
 use crate::cli::Status;
 use crate::cli::console::{Console, ConsoleArgs, counted, say};
 use crate::cli::convert::{Target, target_parser};
-use crate::generate::dataset::{Dataset, Written};
+use crate::cli::table::ForceArg;
+use crate::generate::dataset::Dataset;
 use crate::generate::items::Items;
 use crate::generate::sizes::Sizes;
 use crate::{Error, Result};
@@ -37,6 +38,8 @@ pub(super) struct FileArgs<const GAMES: bool> {
     /// The same seed gives the same bytes, on any machine and number of threads
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
+    #[command(flatten)]
+    force: ForceArg,
     #[command(flatten)]
     console: ConsoleArgs,
 }
@@ -79,7 +82,8 @@ impl<const GAMES: bool> FileArgs<GAMES> {
         target: Target,
         control: &Control,
     ) -> Result<Status> {
-        let dataset = Dataset { items, items_a_file: self.count.get(), seed: self.seed, control };
+        let (seed, force) = (self.seed, self.force.force);
+        let dataset = Dataset { items, items_a_file: self.count.get(), seed, force, control };
         let files = self.files.map_or(1, usize::from);
         if files > MAX_FILES {
             return Err(Error::usage(format!("--files {files} is more than {MAX_FILES}")));
@@ -92,7 +96,7 @@ impl<const GAMES: bool> FileArgs<GAMES> {
         control.begin(dataset.file_bytes().saturating_mul(files as u64));
         let name = |index| PathBuf::from(format!("{stem}-{index:07}.{}", name_of(target)));
         let mut console = Console::new(self.console, control, false);
-        let written = console.follow(self.console.threads, |_| {
+        let bytes = console.follow(self.console.threads, |_| {
             if !self.is_folder() {
                 return self.write_one(dataset, target);
             }
@@ -100,17 +104,17 @@ impl<const GAMES: bool> FileArgs<GAMES> {
             dataset.write_files(&self.output, &(0..files).map(name).collect::<Vec<_>>())
         })?;
         let made = format!("{} in {}", counted(total_items, "item"), counted(files as u64, "file"));
-        console.conclude(&made, written.bytes);
-        for warning in items.warning().into_iter().chain(replacement_warning(&written)) {
+        console.conclude(&made, bytes);
+        if let Some(warning) = items.warning() {
             say(&printable(&format!("gridmill: warning: {warning}")));
         }
         Ok(Status::Success)
     }
 
-    fn write_one(&self, dataset: Dataset, target: Target) -> Result<Written> {
+    fn write_one(&self, dataset: Dataset, target: Target) -> Result<u64> {
         let path = self.output.as_path();
         path.parent().map_or(Ok(()), make_folder)?;
-        let mut output = Output::create(path)?;
+        let mut output = Output::create(path, dataset.force)?;
         if let (Some(_), Some(folder), Some(name)) =
             (output.target(), path.parent(), path.file_name())
         {
@@ -119,16 +123,6 @@ impl<const GAMES: bool> FileArgs<GAMES> {
         }
         output.refuse_terminal(target.is_binary())?;
         let bytes = dataset.write(0, "-", &mut output, &mut |_| Ok(()))?;
-        output.commit()?;
-        Ok(Written { bytes, ..Written::default() })
+        output.commit().map(|()| bytes)
     }
-}
-
-fn replacement_warning(written: &Written) -> Option<String> {
-    let first = path_label(written.first_replaced.as_ref()?);
-    let others = match written.replaced - 1 {
-        0 => String::new(),
-        more => format!(" and {}", counted(more, "more file")),
-    };
-    Some(format!("overwrote {first}{others}, made with other flags or by another program"))
 }

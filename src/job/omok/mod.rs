@@ -108,8 +108,8 @@ columns! {
 const DISAGREEMENTS: usize = 0;
 const OVERLINES: usize = 1;
 const COUNTED: [Counter; 2] = [
-    Counter { name: "disagreements", report: Report::Disagreements },
-    Counter { name: "overlines", report: Report::Warning(overline_warning) },
+    Counter { report: Report::Disagreements },
+    Counter { report: Report::Warning(overline_warning) },
 ];
 
 fn overline_warning(games: u64) -> String {

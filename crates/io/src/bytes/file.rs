@@ -1,16 +1,16 @@
 //! Opening a regular file: read whole, mapped, or read on demand.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use gridmill_core::support::storage::Storage;
 
 use super::Input;
-use super::mapping::Mapping;
+use crate::os::{self, FileKind, Mapping, Stamp};
 use crate::support::control::FileProgress;
 use crate::{Error, ErrorKind, Result};
 
@@ -33,39 +33,13 @@ pub enum Io {
     Read,
 }
 
-/// What tells one version of a file from another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stamp {
-    pub size: u64,
-    pub modified_nanos: i64,
-    /// The inode's own time, which also moves when a copy keeps the size and the other time.
-    pub changed_nanos: i64,
-    pub(crate) device: u64,
-    pub(crate) inode: u64,
-}
-
-impl From<&Metadata> for Stamp {
-    fn from(metadata: &Metadata) -> Self {
-        Self {
-            size: metadata.len(),
-            modified_nanos: metadata.mtime().wrapping_mul(1_000_000_000) + metadata.mtime_nsec(),
-            changed_nanos: metadata.ctime().wrapping_mul(1_000_000_000) + metadata.ctime_nsec(),
-            device: metadata.dev(),
-            inode: metadata.ino(),
-        }
-    }
-}
-
 impl Stamp {
-    pub(crate) fn same_file(&self, other: &Self) -> bool {
-        (self.device, self.inode) == (other.device, other.inode)
-    }
-
-    fn expect(self, now: io::Result<Metadata>) -> Result<()> {
-        let what = match now.map(|metadata| Stamp::from(&metadata)) {
+    /// Fails unless the file is `now` as it was.
+    fn expect(self, now: io::Result<Self>) -> Result<()> {
+        let what = match now {
             // A new link or owner leaves the bytes alone.
             Ok(now) if now == Self { changed_nanos: now.changed_nanos, ..self } => return Ok(()),
-            Ok(now) if now.inode != self.inode => "replaced",
+            Ok(now) if !now.same_file(&self) => "replaced",
             Ok(now) if now.size < self.size => "truncated",
             Ok(_) => "changed",
             Err(error) if error.kind() == io::ErrorKind::NotFound => "removed",
@@ -78,21 +52,33 @@ impl Stamp {
 impl Input {
     /// Opens the regular file that had `stamp` when it was listed.
     pub fn open(path: &Path, stamp: Stamp, io: Io, progress: Arc<FileProgress>) -> Result<Self> {
-        // Without O_NONBLOCK, a FIFO put in the file's place would hang the open.
-        let opened = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path);
-        let file = opened.or_else(|error| stamp.expect(path.metadata()).and(Err(error.into())))?;
+        let file = os::open_input(path)
+            .or_else(|error| stamp.expect(Stamp::of_path(path)).and(Err(error.into())))?;
         let storage: Arc<dyn Storage> = if stamp.size <= READ_WHOLE_BYTES {
             let mut bytes = Vec::with_capacity(stamp.size as usize);
             let read = (&file).take(stamp.size).read_to_end(&mut bytes);
-            stamp.expect(file.metadata())?;
+            stamp.expect(Stamp::of_file(&file))?;
             read?;
             progress.read_all();
             Arc::new(bytes)
         } else {
-            stamp.expect(file.metadata())?;
+            stamp.expect(Stamp::of_file(&file))?;
             Arc::new(LargeFile::new(file, Some(path.to_owned()), stamp, io, Arc::clone(&progress)))
         };
         Ok(Self::new(path.into(), storage, io, progress))
+    }
+
+    /// Opens a file or a pipe outside any listing, with its compression undone.
+    pub fn of_path(path: &Path) -> Result<Self> {
+        let (stamp, progress) = (Stamp::of_path(path)?, Arc::default());
+        let stored = match stamp.kind {
+            FileKind::Regular => Self::open(path, stamp, Io::Read, progress),
+            FileKind::Folder => Err(Error::usage("it is a directory")),
+            FileKind::Special => {
+                Self::from_stream(path, File::open(path)?, Io::Read, &progress, &|_| Ok(()))
+            }
+        };
+        stored?.unwrapped(&|_| Ok(()))
     }
 
     /// Opens a file that this one refers to, such as the image of a ROS map.
@@ -101,16 +87,16 @@ impl Input {
             return listed;
         }
         // What a stream refers to cannot be known when the files are listed.
-        let metadata = path.metadata()?;
-        if !metadata.is_file() {
+        let stamp = Stamp::of_path(path)?;
+        if !stamp.is_regular() {
             return Err(Error::malformed("not a regular file"));
         }
-        Self::open(path, Stamp::from(&metadata), self.io, self.uncounted())
+        Self::open(path, stamp, self.io, self.uncounted())
     }
 
     /// The contents of a finished temporary file, under this input's name.
     pub(crate) fn with_temporary(&self, file: File) -> Result<Self> {
-        let stamp = Stamp::from(&file.metadata()?);
+        let stamp = Stamp::of_file(&file)?;
         let io = if self.io == Io::Read { Io::Read } else { Io::Mmap };
         let storage = LargeFile::new(file, None, stamp, io, self.uncounted());
         Ok(Self { storage: Arc::new(storage), ..self.clone() })
@@ -143,7 +129,8 @@ impl LargeFile {
         io: Io,
         progress: Arc<FileProgress>,
     ) -> Self {
-        let wants_map = io == Io::Mmap || (io == Io::Auto && !is_remote(&file));
+        let is_remote = || path.as_ref().is_some_and(|path| os::is_remote(&file, path));
+        let wants_map = io == Io::Mmap || (io == Io::Auto && !is_remote());
         // Mapping fails under an address-space cap and on some file systems; reading still works.
         let mapping = wants_map.then(|| Mapping::new(&file, stamp.size as usize)).flatten();
         let access = mapping.map_or(Access::Read(file), Access::Mapped);
@@ -162,7 +149,7 @@ impl Storage for LargeFile {
 
     fn lend(&self, range: Range<usize>) -> Option<&[u8]> {
         match &self.access {
-            Access::Mapped(mapping) => Some(mapping.lend(range, &self.progress)),
+            Access::Mapped(mapping) => Some(mapping.lend(range, |new| self.progress.read(new))),
             Access::Read(_) => None,
         }
     }
@@ -170,10 +157,11 @@ impl Storage for LargeFile {
     fn read(&self, offset: usize, out: &mut [u8]) {
         match &self.access {
             Access::Mapped(mapping) => {
-                out.copy_from_slice(mapping.lend(offset..offset + out.len(), &self.progress));
+                let range = offset..offset + out.len();
+                out.copy_from_slice(mapping.lend(range, |new| self.progress.read(new)));
             }
             Access::Read(file) => {
-                if let Err(error) = file.read_exact_at(out, offset as u64) {
+                if let Err(error) = os::read_exact_at(file, out, offset as u64) {
                     out.fill(0);
                     self.failure.get_or_init(|| {
                         Error::new(ErrorKind::Io, error).at(format!("byte {offset}"))
@@ -190,7 +178,7 @@ impl Storage for LargeFile {
 
     fn verify(&self) -> Result<()> {
         if let Some(path) = &self.path {
-            self.stamp.expect(path.metadata())?;
+            self.stamp.expect(Stamp::of_path(path))?;
         }
         if self.faulted() {
             return Err(Error::new(ErrorKind::Io, "the disk failed to deliver part of the file"));
@@ -199,30 +187,8 @@ impl Storage for LargeFile {
     }
 }
 
-/// Page faults over a network are slow, and fail when the server does.
-#[cfg(target_os = "linux")]
-fn is_remote(file: &File) -> bool {
-    // From statfs(2): NFS, SMB, SMB2, CIFS, FUSE, 9P and Ceph; then Lustre and GPFS.
-    const REMOTE: [u32; 9] = [
-        0x6969,
-        0x517b,
-        0xfe53_4d42,
-        0xff53_4d42,
-        0x6573_5546,
-        0x0102_1997,
-        0x00c3_6400,
-        0x0bd0_0bd0,
-        0x4750_4653,
-    ];
-    rustix::fs::fstatfs(file).is_ok_and(|system| REMOTE.contains(&(system.f_type as u32)))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn is_remote(_: &File) -> bool {
-    false
-}
-
-#[cfg(test)]
+// Windows does not let a mapped file be disturbed.
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
@@ -233,7 +199,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("grid");
         std::fs::write(&path, vec![1; SIZE]).unwrap();
-        let input = Input::open(&path, Stamp::from(&path.metadata().unwrap()), io, Arc::default())?;
+        let input = Input::open(&path, Stamp::of_path(&path).unwrap(), io, Arc::default())?;
         disturb(&path);
         let sum: usize = input.bytes(0..SIZE).iter().map(|&byte| usize::from(byte)).sum();
         input.verify().inspect(|()| assert_eq!(sum, SIZE))

@@ -1,9 +1,7 @@
 //! Files and streams as random-access bytes, which is how formats read them and their side files.
 
 mod file;
-mod mapping;
-#[cfg(target_os = "linux")]
-mod prefetch;
+
 mod reader;
 mod stream;
 mod unpack;
@@ -14,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use file::Io;
-pub use file::Stamp;
+
 pub(crate) use reader::Reader;
 pub(crate) use stream::{MAX_STREAM_BYTES, temporary_file};
 pub use unpack::uncompressed_name;
@@ -43,8 +41,10 @@ pub struct Input {
 
 /// The side files that were found with a file.
 pub(crate) trait SideFileSet: Send + Sync {
-    /// `None` if none has this path.
+    /// The file as it is stored. `None` if none has this path.
     fn open(&self, path: &Path, io: Io, control: &Control) -> Option<Result<Input>>;
+
+    fn paths(&self, only_joined: bool) -> Vec<&Path>;
 }
 
 impl Input {
@@ -148,7 +148,26 @@ impl Input {
 
     /// Opens one of the file's side files, if that exists. See `SideFiles`.
     pub(crate) fn open_side(&self, path: &Path) -> Option<Result<Self>> {
+        let stored = self.open_side_as_stored(path)?;
+        Some(stored.and_then(|stored| {
+            let Self { is_named, sides, .. } = stored.clone();
+            Ok(stored.unwrapped(&|_| Ok(()))?.with_listing(is_named, sides))
+        }))
+    }
+
+    /// The same, with nothing read into how it opens: for chunks of bare cells.
+    pub fn open_side_as_stored(&self, path: &Path) -> Option<Result<Self>> {
         self.sides.as_ref()?.open(path, self.io, self.control())
+    }
+
+    /// The paths that `open_side` takes. For a folder that is one item, these are all its files.
+    pub fn side_files(&self) -> Vec<&Path> {
+        self.sides.as_ref().map_or_else(Vec::new, |sides| sides.paths(false))
+    }
+
+    /// Those of them that are further inputs, which `Listing::join` made one with this file.
+    pub fn joined_files(&self) -> Vec<&Path> {
+        self.sides.as_ref().map_or_else(Vec::new, |sides| sides.paths(true))
     }
 
     /// Fails if what was read so far cannot be trusted.
@@ -163,12 +182,19 @@ pub fn extension(path: &Path) -> String {
     String::from_utf8_lossy(extension_bytes(path)).to_ascii_lowercase()
 }
 
-/// A file's extension as it is written, or nothing. It is asked for several times for each file,
-/// and `Path::extension`, which parses components, showed in the profile of small ones.
+/// The last part of a path. It is asked for several times for each file, and `Path::file_name`,
+/// which parses components, showed in the profile of small ones.
+pub(crate) fn file_name_bytes(path: &Path) -> &[u8] {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    bytes.rsplit(|&byte| std::path::is_separator(byte.into())).next().unwrap_or_default()
+}
+
+/// A file's extension as it is written, or nothing.
 pub(crate) fn extension_bytes(path: &Path) -> &[u8] {
     let bytes = path.as_os_str().as_encoded_bytes();
-    match bytes.iter().rposition(|&byte| byte == b'.' || byte == b'/') {
-        Some(dot @ 1..) if bytes[dot] == b'.' && bytes[dot - 1] != b'/' => &bytes[dot + 1..],
+    let is_separator = |byte: u8| std::path::is_separator(byte.into());
+    match bytes.iter().rposition(|&byte| byte == b'.' || is_separator(byte)) {
+        Some(dot @ 1..) if bytes[dot] == b'.' && !is_separator(bytes[dot - 1]) => &bytes[dot + 1..],
         _ => &[],
     }
 }

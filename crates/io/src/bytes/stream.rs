@@ -66,14 +66,6 @@ impl Input {
         start.with_temporary(file)
     }
 
-    /// A copy of the bytes, for a library that reads only files.
-    #[cfg(feature = "parquet")]
-    pub(crate) fn to_file(&self) -> Result<File> {
-        let mut file = temporary_file()?;
-        std::io::copy(&mut self.reader(), &mut file)?;
-        self.verify().map(|()| file)
-    }
-
     /// Spools a stream that comes out of this input, such as a member of an archive.
     pub(crate) fn with_stream(&self, stream: impl Read) -> Result<Self> {
         Self::from_stream(&*self.name, stream, self.io, &self.progress, &|_| Ok(()))

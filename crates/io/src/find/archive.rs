@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use zip::{CompressionMethod, ZipArchive};
 
 use super::{Entry, Origin};
-use crate::bytes::{Input, Io, MAX_STREAM_BYTES, Stamp, extension_bytes, zstd_decoder};
+use crate::bytes::{Input, Io, MAX_STREAM_BYTES, extension_bytes, zstd_decoder};
+use crate::os::Stamp;
 use crate::support::control::{Control, FileProgress};
 use crate::support::escape::path_of_label;
 use crate::{Error, Result};

@@ -1,39 +1,72 @@
 //! From arguments to a sorted list of files.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
 use super::archive::{self, Contents};
-use super::{Entry, Listing, Origin, Wanted, side_files};
-use crate::Inputs;
-use crate::bytes::{Input, Stamp};
-use crate::support::control::FileProgress;
+use super::walk::walk;
+use super::{Accepted, Entry, Listing, Origin, side_files};
+use crate::bytes::{Input, Io};
+use crate::os::{self, Stamp};
+use crate::support::control::{Control, FileProgress};
 use crate::support::escape::path_of_label;
-use crate::{Error, Result};
+use crate::{Error, FileFormat, Result};
 
 /// Files to a parallel task of `stat` calls.
 const STAT_BATCH: usize = 256;
 
+/// Files and directories to read.
+///
+/// Items come sorted by path, and then as their file has them. Decoding runs on the current rayon
+/// pool. A file or item that cannot be read is one error, after which the others follow.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Inputs {
+    /// Files, directories to walk, `archive.zip/member`, and `-` for standard input.
+    pub paths: Vec<PathBuf>,
+    /// Read every file as this format, in place of the guess.
+    pub from: Option<FileFormat>,
+    /// How large files are read.
+    pub io: Io,
+    /// Clone this to follow or cancel the reading from another thread.
+    pub control: Control,
+    /// Further files, treated as a walk would treat them.
+    #[doc(hidden)]
+    pub found: Vec<PathBuf>,
+}
+
 struct Discovery<'a> {
     inputs: &'a Inputs,
-    wanted: Wanted,
+    accepted: Accepted,
     listing: Listing,
 }
 
 impl Inputs {
+    /// These paths, with default settings.
+    pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self {
+            paths: paths.into_iter().map(Into::into).collect(),
+            from: None,
+            io: Io::Auto,
+            control: Control::default(),
+            found: Vec::new(),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn controlled_by(self, control: &Control) -> Self {
+        Self { control: control.clone(), ..self }
+    }
+
     /// The files that the paths lead to, on the current pool.
     #[doc(hidden)]
-    pub fn list(&self, wanted: Wanted) -> Result<Listing> {
-        let mut discovery = Discovery { inputs: self, wanted, listing: Listing::default() };
+    pub fn list(&self, accepted: Accepted) -> Result<Listing> {
+        let mut discovery = Discovery { inputs: self, accepted, listing: Listing::default() };
         let (stdin, named): (Vec<_>, Vec<_>) =
             self.paths.iter().partition(|path| path.as_os_str() == "-");
         let arguments: Vec<_> =
@@ -45,14 +78,18 @@ impl Inputs {
         for argument in arguments {
             match argument {
                 Argument::File(entry) => entries.push(entry),
-                Argument::Folder(folder) => discovery.walk(&folder, &mut found)?,
+                Argument::Folder(folder) => {
+                    walk(folder, accepted, &self.control, &mut discovery.listing, &mut found)?
+                }
                 Argument::InArchive { archive, path } => {
                     asked_of_archives.entry(archive).or_default().push(path);
                 }
             }
         }
+        let found_count = found.len() + entries.len();
         let found = found.into_par_iter().with_min_len(STAT_BATCH);
         entries.par_extend(found.filter_map(|path| Entry::stat(path, false)));
+        discovery.listing.skipped.add_special(found_count - entries.len());
         entries.extend(stdin.first().map(|_| discovery.stdin()));
 
         let mut files = Vec::with_capacity(entries.len());
@@ -64,7 +101,7 @@ impl Inputs {
             discovery.add_named_members(archive, paths);
         }
         let mut listing = discovery.listing;
-        side_files::attach_on_disk(&mut files, wanted, self.io, &mut listing.skipped);
+        side_files::attach_on_disk(&mut files, accepted, self.io, &mut listing.skipped);
         files.append(&mut listing.entries);
         // Of two entries for one path, the named one comes first and stays.
         files.par_sort_unstable_by(|a, b| a.key().cmp(b.key()).then(b.named.cmp(&a.named)));
@@ -121,55 +158,33 @@ impl Argument {
         };
         if let Origin::Failed(_) = entry.origin {
             // By bytes, since `Path` would fold the `..` and `//` that a member's name may hold.
-            let bytes = path.as_os_str().as_bytes();
-            let mut outer = memchr::memchr_iter(b'/', bytes)
-                .map(|slash| Path::new(OsStr::from_bytes(&bytes[..slash])));
-            if let Some(archive) = outer.find(|outer| outer.is_file() && is_signed(outer)) {
-                return Self::InArchive { archive: archive.to_owned(), path: path.to_owned() };
+            let path = &entry.path;
+            let bytes = path.as_os_str().as_encoded_bytes();
+            let mut outer =
+                memchr::memchr_iter(b'/', bytes).map(|slash| os::path_of_bytes(&bytes[..slash]));
+            if let Some(archive) = outer.find(|outer| outer.is_file() && is_archive(outer)) {
+                return Self::InArchive { archive: archive.into_owned(), path: path.to_owned() };
             }
         }
         Self::File(entry)
     }
 }
 
-fn is_signed(path: &Path) -> bool {
+fn is_archive(path: &Path) -> bool {
     let mut opening = [0; archive::SIGNATURE.len()];
     let read = File::open(path).and_then(|mut file| file.read_exact(&mut opening));
     read.is_ok() && opening == archive::SIGNATURE
 }
 
 impl Discovery<'_> {
-    /// Links are not followed, so no walk can loop, and special files are left unopened.
-    fn walk(&mut self, folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
-        let is_taken = |path: &Path| self.wanted.walks(path) || archive::has_archive_name(path);
-        for step in WalkDir::new(folder).min_depth(1) {
-            self.inputs.control.check()?;
-            match step {
-                Ok(file) if file.file_type().is_dir() => {}
-                Ok(file) if file.file_type().is_file() && is_taken(file.path()) => {
-                    found.push(file.into_path());
-                }
-                Ok(file) => self.listing.skipped.add(file.path()),
-                Err(error) => {
-                    let path = error.path().unwrap_or(folder).to_owned();
-                    let cause = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
-                    self.listing.entries.push(Entry::failed(path, cause));
-                }
-            }
-        }
-        Ok(())
-    }
-
     fn stdin(&self) -> Entry {
         let vet = |start: &Input| {
             let is_archive = start.head().starts_with(archive::SIGNATURE);
-            if is_archive { Ok(()) } else { self.wanted.vet(start) }
+            if is_archive { Ok(()) } else { self.accepted.vet(start) }
         };
         // The file that it is redirected from is an input like any other.
-        let descriptor = io::stdin().as_fd().try_clone_to_owned();
-        let metadata = descriptor.and_then(|descriptor| File::from(descriptor).metadata());
-        let file = metadata.ok().filter(|metadata| metadata.is_file());
-        let mut stamp = file.map(|metadata| Stamp::from(&metadata)).unwrap_or_default();
+        let file = os::duplicate(io::stdin()).and_then(|file| Stamp::of_file(&file));
+        let mut stamp = file.ok().filter(Stamp::is_regular).unwrap_or_default();
         let progress = Arc::new(FileProgress::new(&self.inputs.control, 0));
         let origin = match Input::from_stream("-", io::stdin(), self.inputs.io, &progress, &vet) {
             Ok(input) => {
@@ -200,12 +215,12 @@ impl Discovery<'_> {
     }
 
     fn may_be_archive(&self, entry: &Entry) -> bool {
-        let by_content = !self.wanted.is_raw();
+        let by_content = !self.accepted.is_raw();
         match &entry.origin {
             Origin::File if archive::has_archive_name(&entry.path) => true,
             Origin::File => {
-                let has_no_format = self.wanted.formats_for(&entry.path).next().is_none();
-                entry.named && by_content && has_no_format && is_signed(&entry.path)
+                let has_no_format = self.accepted.formats_for(&entry.path).next().is_none();
+                entry.named && by_content && has_no_format && is_archive(&entry.path)
             }
             Origin::Held(input) => by_content && input.head().starts_with(archive::SIGNATURE),
             _ => false,
@@ -224,14 +239,14 @@ impl Discovery<'_> {
     fn add_members(&mut self, contents: &Contents, members: impl Iterator<Item = Entry>) -> bool {
         let mut taken = Vec::new();
         for member in members {
-            if member.named || self.wanted.walks(&member.path) {
+            if member.named || self.accepted.walks(&member.path) {
                 taken.push(member);
             } else {
                 self.listing.skipped.add(&member.path);
             }
         }
         let skipped = &mut self.listing.skipped;
-        side_files::attach_in_archive(&mut taken, contents, self.wanted, self.inputs.io, skipped);
+        side_files::attach_in_archive(&mut taken, contents, self.accepted, self.inputs.io, skipped);
         let any = !taken.is_empty();
         self.listing.entries.append(&mut taken);
         any

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Entry, Wanted, is_own_table};
-use crate::bytes::{Io, Stamp, extension, uncompressed_name};
-use crate::support::control::FileProgress;
+use super::{Accepted, Entry, is_own_table};
+use crate::bytes::{Io, extension, uncompressed_name};
+use crate::os::Stamp;
 
 #[derive(Default)]
 pub struct Listing {
@@ -25,6 +25,11 @@ pub struct Skipped(BTreeMap<String, u64>);
 impl Skipped {
     pub fn add(&mut self, path: &Path) {
         *self.0.entry(Self::extension(path)).or_default() += 1;
+    }
+
+    /// Counts pipes, devices and links to folders that were named like inputs.
+    pub(super) fn add_special(&mut self, count: usize) {
+        *self.0.entry(String::new()).or_default() += count as u64;
     }
 
     /// Takes back a file that turned out to be read after all.
@@ -53,13 +58,27 @@ impl Listing {
         self.entries.iter().map(Entry::size).sum()
     }
 
+    /// Makes all the files one entry, named after the first, whose reader is given the others.
+    /// Those that a walk would skip once it saw inside them are left out.
+    pub fn join(&mut self, accepted: Accepted, io: Io) {
+        let is_skipped = |entry: &mut Entry| {
+            let opening = || entry.open_as_stored(io)?.peek();
+            !entry.named && opening().is_ok_and(|input| accepted.sniff(input, false).is_none())
+        };
+        self.entries.extract_if(.., is_skipped).for_each(|entry| self.skipped.add(&entry.path));
+        if self.entries.len() > 1 {
+            let others = self.entries.split_off(1);
+            self.entries[0].join(others);
+        }
+    }
+
     /// Drops gridmill's own tables now rather than when they are opened. Shards that write into
     /// the folder they walk would otherwise each see other files, and split them differently.
-    pub fn drop_own_tables(&mut self, wanted: Wanted, io: Io) {
+    pub fn drop_own_tables(&mut self, accepted: Accepted, io: Io) {
         let is_table = |entry: &Entry| {
-            let opening = || entry.open_stored(io, FileProgress::default(), &|_| Ok(()))?.peek();
+            let opening = || entry.open_as_stored(io)?.peek();
             !entry.named
-                && wanted.doubts(&entry.path)
+                && accepted.doubts(&entry.path)
                 && (entry.size() == 0 || opening().is_ok_and(|input| is_own_table(&input)))
         };
         let entries = std::mem::take(&mut self.entries).into_par_iter();

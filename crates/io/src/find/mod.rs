@@ -1,15 +1,17 @@
 //! From arguments to the files that are read.
 
+mod accepted;
 mod archive;
 mod discover;
 mod entry;
 mod listing;
 mod own_tables;
 mod side_files;
-mod wanted;
+mod unreadable;
+mod walk;
 
-pub use entry::{Entry, Origin};
-pub use listing::Listing;
-pub(crate) use listing::Skipped;
+pub use accepted::Accepted;
+pub use discover::Inputs;
+pub use entry::{Entry, Origin, is_item_file};
+pub use listing::{Listing, Skipped};
 pub(crate) use own_tables::is_own_table;
-pub use wanted::{Wanted, is_item_file};

@@ -1,20 +1,18 @@
 //! Finding the side files that formats declare, so that each is read with its file and not again.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 use std::path::Path;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::archive::Contents;
-use super::entry::SideEntries;
-use super::{Entry, Origin, Skipped, Wanted};
+
+use super::{Accepted, Entry, Origin, Skipped};
 use crate::FileFormat;
-use crate::bytes::{HEAD_BYTES, Io, uncompressed_name};
+use crate::bytes::{HEAD_BYTES, Io, file_name_bytes, uncompressed_name};
 use crate::format::SideFiles;
-use crate::support::control::FileProgress;
+use crate::os;
 
 /// From so many files in a folder, listing it once costs less than asking for each side file.
 const FILES_WORTH_A_LISTING: usize = 16;
@@ -23,25 +21,22 @@ const MOST_REFERRING_BYTES: u64 = 2 * HEAD_BYTES as u64;
 
 pub(super) fn attach_on_disk(
     files: &mut Vec<Entry>,
-    wanted: Wanted,
+    accepted: Accepted,
     io: Io,
     skipped: &mut Skipped,
 ) {
-    if !wanted.takes_grids() {
-        return;
-    }
-    if !files.par_iter().any(|entry| declared(entry, wanted).next().is_some()) {
+    if !files.par_iter().any(|entry| declared(entry, accepted).next().is_some()) {
         return;
     }
     let mut counts = HashMap::<_, usize>::new();
     for neighbours in files.chunk_by(|one, next| folder_of(&one.path) == folder_of(&next.path)) {
         *counts.entry(folder_of(&neighbours[0].path)).or_default() += neighbours.len();
     }
-    let listed: HashMap<OsString, _> = counts
+    let listed: HashMap<Vec<u8>, _> = counts
         .into_par_iter()
         .filter(|&(_, count)| count >= FILES_WORTH_A_LISTING)
         .filter_map(|(folder, _)| {
-            Some((folder.to_owned(), possible_side_files(Path::new(folder))?))
+            Some((folder.to_owned(), possible_side_files(&os::path_of_bytes(folder))?))
         })
         .collect();
     files.par_iter_mut().for_each(|entry| {
@@ -52,19 +47,19 @@ pub(super) fn attach_on_disk(
             if is_absent { None } else { regular_file(path) }
         };
         let is_alone = names.is_some_and(HashSet::is_empty);
-        attach(entry, wanted, io, (!is_alone).then_some(&beside), &regular_file);
+        attach(entry, accepted, io, (!is_alone).then_some(&beside), &regular_file);
     });
-    set_aside(files, wanted, skipped);
+    set_aside(files, accepted, skipped);
 }
 
 pub(super) fn attach_to_one(file: &mut Entry, io: Io) {
-    attach(file, Wanted::ANYTHING, io, Some(&regular_file), &regular_file);
+    attach(file, Accepted::ANYTHING, io, Some(&regular_file), &regular_file);
 }
 
 pub(super) fn attach_in_archive(
     members: &mut Vec<Entry>,
     contents: &Contents,
-    wanted: Wanted,
+    accepted: Accepted,
     io: Io,
     skipped: &mut Skipped,
 ) {
@@ -72,15 +67,14 @@ pub(super) fn attach_in_archive(
         let member = contents.member(path)?;
         Some(Entry::new(path.to_owned(), false, member.stamp, member.origin.clone()))
     };
-    if wanted.takes_grids() {
-        members.par_iter_mut().for_each(|member| attach(member, wanted, io, Some(&find), &find));
-        set_aside(members, wanted, skipped);
-    }
+    members.par_iter_mut().for_each(|member| attach(member, accepted, io, Some(&find), &find));
+    set_aside(members, accepted, skipped);
 }
 
-fn folder_of(path: &Path) -> &OsStr {
-    let bytes = path.as_os_str().as_bytes();
-    OsStr::from_bytes(memchr::memrchr(b'/', bytes).map_or(b".", |slash| &bytes[..=slash]))
+/// The bytes of a path up to its last slash.
+fn folder_of(path: &Path) -> &[u8] {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    memchr::memrchr(b'/', bytes).map_or(b".", |slash| &bytes[..=slash])
 }
 
 /// The names in a folder, less those that can only be grids or games themselves.
@@ -94,15 +88,15 @@ fn possible_side_files(folder: &Path) -> Option<HashSet<OsString>> {
 }
 
 fn regular_file(path: &Path) -> Option<Entry> {
-    if path.is_file() { Entry::stat(path.to_owned(), false) } else { None }
+    Entry::stat(path.to_owned(), false).filter(Entry::is_stored)
 }
 
 /// How the formats that a file may have name their side files. A named file may have any.
-fn declared(entry: &Entry, wanted: Wanted) -> impl Iterator<Item = SideFiles> + use<> {
+fn declared(entry: &Entry, accepted: Accepted) -> impl Iterator<Item = SideFiles> + use<> {
     let is_stored = matches!(entry.origin, Origin::File | Origin::Member(_));
-    let is_open_question = entry.named && wanted.formats_for(&entry.path).next().is_none();
-    let any = is_open_question.then(FileFormat::all).into_iter().flatten();
-    let formats = wanted.formats_for(&entry.path).chain(any).filter(move |_| is_stored);
+    let is_open_question = entry.named && accepted.formats_for(&entry.path).next().is_none();
+    let any = is_open_question.then(|| accepted.formats()).into_iter().flatten();
+    let formats = accepted.formats_for(&entry.path).chain(any).filter(move |_| is_stored);
     formats
         .map(|format| format.about().side_files)
         .filter(|sides| !matches!(sides, SideFiles::None))
@@ -110,15 +104,15 @@ fn declared(entry: &Entry, wanted: Wanted) -> impl Iterator<Item = SideFiles> + 
 
 type Find<'a> = &'a dyn Fn(&Path) -> Option<Entry>;
 
-fn attach(entry: &mut Entry, wanted: Wanted, io: Io, beside: Option<Find>, anywhere: Find) {
+fn attach(entry: &mut Entry, accepted: Accepted, io: Io, beside: Option<Find>, anywhere: Find) {
     let mut sides: Vec<Entry> = Vec::new();
-    for declared in declared(entry, wanted) {
+    for declared in declared(entry, accepted) {
         let (paths, find) = match (declared, beside) {
             (SideFiles::Beside(names), Some(find)) => {
                 (names(&uncompressed_name(&entry.path)), find)
             }
             (SideFiles::ReferredTo(list), _) if unpacked_size(entry) <= MOST_REFERRING_BYTES => {
-                let stored = entry.open_stored(io, FileProgress::default(), &|_| Ok(()));
+                let stored = entry.open_as_stored(io);
                 // A file that cannot be opened gets its error row when it is solved.
                 let Ok(opening) = stored.and_then(|stored| stored.peek()) else { continue };
                 (list(&opening), anywhere)
@@ -131,7 +125,9 @@ fn attach(entry: &mut Entry, wanted: Wanted, io: Io, beside: Option<Find>, anywh
             }
         }
     }
-    entry.sides = (!sides.is_empty()).then(|| Arc::new(SideEntries(sides)));
+    if !sides.is_empty() {
+        entry.set_sides(sides, 0, 0);
+    }
 }
 
 fn unpacked_size(entry: &Entry) -> u64 {
@@ -142,15 +138,16 @@ fn unpacked_size(entry: &Entry) -> u64 {
 }
 
 /// Keeps a walk from solving a side file by itself, or counting it as skipped.
-fn set_aside(entries: &mut Vec<Entry>, wanted: Wanted, skipped: &mut Skipped) {
+fn set_aside(entries: &mut Vec<Entry>, accepted: Accepted, skipped: &mut Skipped) {
+    // With the name, because links to one file may be a side file and a grid in its own right.
     let identity = |entry: &Entry| {
         let start = if let Origin::Member(member) = &entry.origin { member.start() } else { 0 };
-        (entry.stamp.device, entry.stamp.inode, start)
+        (entry.stamp.identity, start, file_name_bytes(&entry.path).to_ascii_lowercase())
     };
     let mut sides = HashSet::new();
     for entry in entries.iter() {
         for side in entry.sides() {
-            if sides.insert(identity(side)) && !entry.named && !wanted.walks(&side.path) {
+            if sides.insert(identity(side)) && !entry.named && !accepted.walks(&side.path) {
                 skipped.remove(&side.path);
             }
         }

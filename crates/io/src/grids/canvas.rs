@@ -1,7 +1,7 @@
 //! Where decoded cells go: memory while they are few, then a temporary file.
 
 use std::fs::File;
-use std::os::unix::fs::FileExt;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -11,6 +11,7 @@ use gridmill_core::support::parallel::in_order;
 use gridmill_core::support::storage::{Storage, sized};
 
 use crate::bytes::{Input, temporary_file};
+use crate::os;
 use crate::{Error, ErrorKind, Result};
 
 /// Packed bytes of one grid that stay in memory.
@@ -115,7 +116,7 @@ impl Canvas {
         {
             // Empty stretches, which many masks have, become holes in the file.
             if bytes.chunks(256).any(|part| part.iter().fold(0, |any, byte| any | byte) != 0) {
-                file.write_all_at(bytes, offset as u64).map_err(in_tmpdir)?;
+                os::write_all_at(file, bytes, offset as u64).map_err(in_tmpdir)?;
             }
         }
         Ok(())
@@ -129,7 +130,7 @@ impl Canvas {
         {
             let stored = file.metadata().map_err(in_tmpdir)?.len() as usize;
             let (stored, beyond) = out.split_at_mut(stored.clamp(offset, end) - offset);
-            file.read_exact_at(stored, offset as u64).map_err(in_tmpdir)?;
+            os::read_exact_at(file, stored, offset as u64).map_err(in_tmpdir)?;
             beyond.fill(0);
         }
         Ok(())
@@ -144,7 +145,7 @@ impl Canvas {
         let mut memory = self.memory.lock().expect("no writer panics");
         if self.file.get().is_none() && end > IN_MEMORY_BYTES {
             let file = temporary_file()?;
-            file.write_all_at(&std::mem::take(&mut *memory), 0).map_err(in_tmpdir)?;
+            os::write_all_at(&file, &std::mem::take(&mut *memory), 0).map_err(in_tmpdir)?;
             self.file.get_or_init(|| file);
         }
         if self.file.get().is_none() {

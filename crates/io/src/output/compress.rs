@@ -1,43 +1,43 @@
 //! Compressing an output because of its name.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use flate2::write::GzEncoder;
 
+use super::sink::Sink;
 use crate::bytes::extension;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// The way from an output's bytes to its file.
 pub(super) enum Stream {
-    Plain(BufWriter<File>),
+    Plain(BufWriter<Sink>),
     /// The compressor gets whole buffers and is never flushed, so that the file does not depend on
     /// how or when the bytes arrived.
     Compressed(Box<Compressor>, Vec<u8>),
 }
 
 pub(super) enum Compressor {
-    Gzip(GzEncoder<File>),
-    Zstd(zstd::Encoder<'static, File>),
+    Gzip(GzEncoder<Sink>),
+    Zstd(zstd::Encoder<'static, Sink>),
 }
 
 impl Stream {
-    pub(super) fn new(file: File, name: &Path) -> io::Result<Self> {
+    pub(super) fn new(sink: Sink, name: &Path) -> io::Result<Self> {
         let compressor = match extension(name).as_str() {
-            "gz" => Compressor::Gzip(GzEncoder::new(file, flate2::Compression::default())),
+            "gz" => Compressor::Gzip(GzEncoder::new(sink, flate2::Compression::default())),
             "zst" => {
-                let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+                let mut encoder = zstd::Encoder::new(sink, zstd::DEFAULT_COMPRESSION_LEVEL)?;
                 encoder.include_checksum(true)?;
                 Compressor::Zstd(encoder)
             }
-            _ => return Ok(Self::Plain(BufWriter::with_capacity(BUFFER_BYTES, file))),
+            _ => return Ok(Self::Plain(BufWriter::with_capacity(BUFFER_BYTES, sink))),
         };
         Ok(Self::Compressed(Box::new(compressor), Vec::with_capacity(BUFFER_BYTES)))
     }
 
-    pub(super) fn file(&self) -> &File {
+    pub(super) fn sink(&self) -> &Sink {
         match self {
             Self::Plain(writer) => writer.get_ref(),
             Self::Compressed(compressor, _) => match &**compressor {
@@ -70,13 +70,20 @@ impl Stream {
 
     /// Puts the last bytes in the file. A second call adds nothing.
     pub(super) fn finish(&mut self) -> io::Result<()> {
-        let Self::Compressed(compressor, buffer) = self else { return self.flush() };
+        let (compressor, buffer) = match self {
+            Self::Plain(writer) => return writer.flush().and_then(|()| writer.get_mut().finish()),
+            Self::Compressed(compressor, buffer) => (compressor, buffer),
+        };
         if !buffer.is_empty() {
             compressor.take(buffer)?;
         }
         match &mut **compressor {
-            Compressor::Gzip(encoder) => encoder.try_finish(),
-            Compressor::Zstd(encoder) => encoder.do_finish(),
+            Compressor::Gzip(encoder) => {
+                encoder.try_finish().and_then(|()| encoder.get_mut().finish())
+            }
+            Compressor::Zstd(encoder) => {
+                encoder.do_finish().and_then(|()| encoder.get_mut().finish())
+            }
         }
     }
 }

@@ -37,13 +37,14 @@ impl EarlySync {
     }
 }
 
-#[cfg(test)]
+// A pipe is a file that cannot be synced only on Unix.
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
     #[test]
     fn a_sync_that_fails_in_the_background_is_reported() {
-        let unsyncable = File::from(std::os::fd::OwnedFd::from(io::pipe().unwrap().1));
+        let unsyncable = crate::os::duplicate(io::pipe().unwrap().1).unwrap();
         let mut sync = EarlySync::default();
         sync.note_written(STEP_BYTES - 1, &unsyncable).and_then(|()| sync.wait()).unwrap();
         sync.note_written(1, &unsyncable).and_then(|()| sync.wait()).unwrap_err();

@@ -1,76 +1,73 @@
-//! Output files that are complete or absent.
+//! Outputs that are complete or absent, and that replace no file of the user's.
 
 mod compress;
+mod earlier;
 mod early_sync;
-mod mark;
+mod folder;
+mod partial;
 mod place;
+mod signature;
+mod sink;
 
-use std::fs::{self, File, Permissions, TryLockError};
-use std::io::{self, IsTerminal, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
-pub use mark::{Keep, read_mark};
-pub use place::{PRIVATE, folder_of, hidden_sibling, make_empty, open_own};
+pub use folder::{OutputFolder, make_folder};
+pub use place::{hidden_sibling, make_empty};
+pub use signature::read_provenance;
 
-use crate::bytes::Stamp;
+use crate::os::{self, Stamp};
 use crate::support::escape::path_label;
 use crate::{Error, ErrorKind, Result};
 use compress::Stream;
-use early_sync::EarlySync;
+use earlier::Unsigned;
+use partial::Partial;
 use place::Destination;
+use sink::Sink;
 
 /// A destination. A regular file is written under a hidden name, and gets its own in `commit`;
 /// descriptors, pipes and devices are written directly. `.gz` and `.zst` names are compressed.
 pub struct Output {
+    /// Comes first, so that the hidden file is removed while the stream still holds its lock.
+    partial: Option<Partial>,
     stream: Stream,
     label: String,
-    /// Until the commit.
-    partial: Option<Partial>,
-    early_sync: EarlySync,
-    note: Option<(String, Keep)>,
-}
-
-/// A regular file that is being written under a hidden name.
-struct Partial {
-    path: PathBuf,
-    target: PathBuf,
-    /// Those of the file that it replaces.
-    permissions: Option<Permissions>,
-    is_locked: bool,
+    force: bool,
+    /// Whether it is a regular file of which gridmill writes every byte.
+    is_signed: bool,
+    provenance: String,
 }
 
 impl Output {
-    /// `-` is standard output.
-    pub fn create(path: &Path) -> Result<Self> {
-        let is_stdout = path == Path::new("-");
-        let label = if is_stdout { "standard output".into() } else { path_label(path) };
-        let open = || -> Result<_> {
-            let (file, partial) = match place::destination(path)? {
-                _ if is_stdout => (duplicate(io::stdout().as_fd())?, None),
-                Destination::Descriptor(1) => (duplicate(io::stdout().as_fd())?, None),
-                Destination::Descriptor(2) => (duplicate(io::stderr().as_fd())?, None),
-                // Whatever the caller has already written to it stays.
-                Destination::Descriptor(_) => (File::options().append(true).open(path)?, None),
-                Destination::Path(_) if path.metadata().is_ok_and(|found| !found.is_file()) => {
-                    (File::options().write(true).open(path)?, None)
-                }
-                Destination::Path(target) => {
-                    Partial::open(target, File::try_lock).map(|(file, open)| (file, Some(open)))?
-                }
-            };
-            Ok((Stream::new(file, path)?, partial))
-        };
-        let (stream, partial) = open().map_err(|error| {
+    /// `-` is standard output. Without `force`, a file of the user's under this name is an error:
+    /// here, or at the first byte that differs from it.
+    pub fn create(path: &Path, force: bool) -> Result<Self> {
+        let label =
+            if path == Path::new("-") { "standard output".into() } else { path_label(path) };
+        let (mut sink, partial) = open(path).map_err(|error| {
             error.with_kind(ErrorKind::Output).at(format_args!("cannot write {label}"))
         })?;
-        let (label, early_sync) = (label.into_owned(), EarlySync::default());
-        Ok(Self { stream, label, partial, early_sync, note: None })
+        if let Some(Partial { target, earlier: Some((stamp, _)), .. }) = &partial
+            && !force
+        {
+            sink.must_equal = Unsigned::open(target, *stamp)?;
+        }
+        let is_signed = partial.is_some()
+            || Stamp::of_file(&sink.file).is_ok_and(|file| file.is_regular() && file.size == 0);
+        let stream = Stream::new(sink, path).map_err(|error| unwritable(error, &label))?;
+        Ok(Self {
+            partial,
+            stream,
+            label: label.into(),
+            force,
+            is_signed,
+            provenance: String::new(),
+        })
     }
 
     pub fn is_terminal(&self) -> bool {
-        self.stream.file().is_terminal()
+        self.stream.sink().file.is_terminal()
     }
 
     pub fn refuse_terminal(&self, is_binary: bool) -> Result<()> {
@@ -90,172 +87,112 @@ impl Output {
         self.partial.as_ref().is_some_and(|partial| !partial.is_locked)
     }
 
-    /// The file being written, which may be the one that standard output was sent to.
-    pub fn stamp(&self) -> Option<Stamp> {
-        let metadata = self.stream.file().metadata().ok()?;
-        metadata.is_file().then(|| Stamp::from(&metadata))
+    /// Whether the target has no signature, so that it is replaced only by the same bytes.
+    pub fn may_be_refused(&self) -> bool {
+        self.stream.sink().must_equal.is_some()
     }
 
-    /// Has the commit note what the file was made from.
-    pub fn mark(&mut self, note: String, keep: Keep) {
-        self.note = Some((note, keep));
+    /// Fails at once in that case, for a command that would not give the same bytes again.
+    pub fn refuse_unsigned(&self) -> Result<()> {
+        self.target()
+            .filter(|_| self.may_be_refused())
+            .map_or(Ok(()), |it| Err(earlier::refusal(it)))
     }
 
-    /// Whether the commit would replace a file that has other contents. Nothing may be written after.
-    pub fn would_change_target(&mut self) -> Result<bool> {
-        let Some(Partial { path, target, permissions: Some(_), .. }) = &self.partial else {
-            return Ok(false);
-        };
-        self.stream.finish().map_err(|error| self.explain(error))?;
-        // A file that cannot be read cannot be vouched for.
-        Ok(!have_same_bytes(path, target).unwrap_or(false))
+    /// The regular files that it writes to or will replace. Standard output may be sent to one.
+    pub(crate) fn stamps(&self) -> impl Iterator<Item = Stamp> + use<> {
+        let own = Stamp::of_file(&self.stream.sink().file).ok().filter(Stamp::is_regular);
+        own.into_iter().chain(self.partial.as_ref().and_then(|it| Some(it.earlier.as_ref()?.0)))
+    }
+
+    /// Whether the commit signs it, and so has a use for its provenance.
+    pub fn is_signed(&self) -> bool {
+        self.is_signed
+    }
+
+    /// Has the signature say what the file was made from.
+    pub fn set_provenance(&mut self, provenance: String) {
+        self.provenance = provenance;
+    }
+
+    /// Ends the writing, and fails if the commit would be refused. A command with several outputs
+    /// calls this on all of them before it commits the first.
+    pub fn finish(&mut self) -> Result<()> {
+        self.stream.finish().map_err(|error| unwritable(error, &self.label))?;
+        self.partial.as_ref().filter(|_| !self.force).map_or(Ok(()), Partial::check_target)
     }
 
     pub fn commit(mut self) -> Result<()> {
-        Ok(self.finish(true).map_err(|error| self.explain(error))?)
+        self.finish()?;
+        self.sign_and_rename(true).map_err(|error| unwritable(error, &self.label))
     }
 
-    /// Safe against a killed process but not against a power cut: for thousands of small files.
+    /// For one of thousands of small files. It is safe against a killed process but not against a
+    /// power cut, and is signed only where that takes no second file.
     pub fn commit_unsynced(mut self) -> Result<()> {
-        Ok(self.finish(false).map_err(|error| self.explain(error))?)
+        self.finish()?;
+        self.sign_and_rename(false).map_err(|error| unwritable(error, &self.label))
     }
 
-    fn finish(&mut self, sync: bool) -> io::Result<()> {
-        self.stream.finish()?;
-        self.early_sync.wait()?;
-        let file = self.stream.file();
-        let is_sync_due = sync && self.partial.is_some();
-        // A network file system may set the time that the note holds only now.
-        if is_sync_due {
+    fn sign_and_rename(&mut self, sync: bool) -> io::Result<()> {
+        let file = &self.stream.sink().file;
+        // A network file system may set the time that the signature holds only now.
+        if sync && self.partial.is_some() {
             file.sync_all()?;
         }
-        if let Some((note, keep)) = self.note.as_ref().filter(|_| self.stamp().is_some()) {
-            mark::write(file, self.target(), note, *keep)?;
+        if self.is_signed {
+            os::settle_time(file);
+            let signature = signature::opening(Stamp::of_file(file)?) + &self.provenance;
+            let path = self.partial.as_ref().map(|partial| &*partial.path);
+            signature::sign(file, path, self.target().filter(|_| sync), &signature)?;
         }
-        let Some(partial) = &self.partial else { return Ok(()) };
-        if let Some(permissions) = &partial.permissions {
-            // Some file systems have no permissions to keep.
-            file.set_permissions(permissions.clone()).ok();
+        if let Some(partial) = &mut self.partial {
+            partial.rename(file)?;
+            if sync {
+                place::sync_folder(os::folder_of(&partial.target));
+            }
         }
-        fs::rename(&partial.path, &partial.target)?;
-        if is_sync_due {
-            sync_folder(folder_of(&partial.target));
-        }
-        self.partial = None;
         Ok(())
     }
+}
 
-    fn explain(&self, error: io::Error) -> io::Error {
+fn open(path: &Path) -> Result<(Sink, Option<Partial>)> {
+    let file = match place::destination(path)? {
+        Destination::Descriptor(1) => {
+            let sink = Sink::new(os::duplicate(io::stdout())?);
+            return Ok((Sink { is_console: sink.file.is_terminal(), ..sink }, None));
+        }
+        Destination::Descriptor(2) => os::duplicate(io::stderr())?,
+        // Whatever the caller has already written to it stays.
+        Destination::Descriptor(_) => File::options().append(true).open(path)?,
+        Destination::Path(target) => match Stamp::of_path(path).ok() {
+            Some(found) if !found.is_regular() => File::options().write(true).open(path)?,
+            earlier => {
+                let (file, partial) = Partial::open(target, earlier, File::try_lock)?;
+                let sink = Sink { early_sync: Some(Default::default()), ..Sink::new(file) };
+                return Ok((sink, Some(partial)));
+            }
+        },
+    };
+    Ok((Sink::new(file), None))
+}
+
+/// Says which output failed, unless the error is a refusal of ours and already does.
+fn unwritable(error: io::Error, label: &str) -> Error {
+    error.downcast().unwrap_or_else(|error| {
         let is_closed = error.kind() == io::ErrorKind::BrokenPipe;
         let kind = if is_closed { ErrorKind::BrokenPipe } else { ErrorKind::Output };
-        Error::caused_by(kind, error).at(format_args!("cannot write {}", self.label)).into()
-    }
-}
-
-fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
-    const BLOCK_BYTES: u64 = 1 << 20;
-    let (mut one, mut other) = (File::open(one)?, File::open(other)?);
-    let mut left = one.metadata()?.len();
-    if left != other.metadata()?.len() {
-        return Ok(false);
-    }
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-    while left > 0 && ours == theirs {
-        let length = left.min(BLOCK_BYTES);
-        for (file, block) in [(&mut one, &mut ours), (&mut other, &mut theirs)] {
-            block.resize(length as usize, 0);
-            file.read_exact(block)?;
-        }
-        left -= length;
-    }
-    Ok(ours == theirs)
-}
-
-/// Makes a rename last. The file is in place by now, so a folder that may not be read, or a file
-/// system that cannot sync one, is no reason to fail.
-pub fn sync_folder(folder: &Path) {
-    File::open(folder).and_then(|folder| folder.sync_all()).ok();
-}
-
-/// Our own handle shares the caller's position, and avoids the line buffering of `io::Stdout`.
-fn duplicate(descriptor: BorrowedFd<'_>) -> io::Result<File> {
-    descriptor.try_clone_to_owned().map(File::from)
-}
-
-impl Partial {
-    fn open(target: PathBuf, lock: fn(&File) -> Result<(), TryLockError>) -> Result<(File, Self)> {
-        let permissions = target.metadata().ok().map(|earlier| earlier.permissions());
-        // Never more readable than the output, and writable until it is done.
-        let mode = permissions.as_ref().map_or(0o666, |earlier| earlier.mode() & 0o777 | PRIVATE);
-        let mut path = hidden_sibling(&target, "partial");
-        let mut file = open_own(&path, mode)?;
-        let is_locked = match lock(&file) {
-            Ok(()) if is_still_at(&file, &path) => true,
-            Ok(()) | Err(TryLockError::WouldBlock) => {
-                return Err(Error::usage("another run is writing it"));
-            }
-            Err(TryLockError::Error(_)) => false,
-        };
-        if !is_locked {
-            // With a name of its own for each, whichever run ends last leaves a whole file.
-            fs::remove_file(&path).ok();
-            let mut builder = tempfile::Builder::new();
-            builder.suffix(".partial").permissions(Permissions::from_mode(mode));
-            (file, path) =
-                builder.tempfile_in(folder_of(&target))?.keep().map_err(io::Error::from)?;
-        }
-        make_empty(&file)?;
-        if permissions.is_some() {
-            file.set_permissions(Permissions::from_mode(mode)).ok();
-        }
-        Ok((file, Self { path, target, permissions, is_locked }))
-    }
-}
-
-/// The run that held the lock may have renamed this very file since it was opened.
-fn is_still_at(file: &File, path: &Path) -> bool {
-    let both = file.metadata().ok().zip(path.metadata().ok());
-    both.is_some_and(|(open, named)| Stamp::from(&open).same_file(&Stamp::from(&named)))
+        Error::caused_by(kind, error).at(format_args!("cannot write {label}"))
+    })
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut written = self.stream.write_all(bytes);
-        if self.partial.is_some() && written.is_ok() {
-            written = self.early_sync.note_written(bytes.len(), self.stream.file());
-        }
-        written.map(|()| bytes.len()).map_err(|error| self.explain(error))
+        self.stream.write_all(bytes).map_err(|error| unwritable(error, &self.label))?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.stream.flush().map_err(|error| self.explain(error))
-    }
-}
-
-impl Drop for Output {
-    fn drop(&mut self) {
-        if let Some(partial) = &self.partial {
-            fs::remove_file(&partial.path).ok();
-        }
-    }
-}
-
-pub fn make_folder(path: &Path) -> Result<()> {
-    fs::create_dir_all(path).map_err(|error| {
-        Error::caused_by(ErrorKind::Output, error).at(format!("cannot make {}", path_label(path)))
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn without_locks_two_runs_write_files_of_their_own() {
-        let folder = tempfile::tempdir().unwrap();
-        let unsupported = |_: &File| Err(TryLockError::Error(io::ErrorKind::Unsupported.into()));
-        let open = || Partial::open(folder.path().join("table.csv"), unsupported).unwrap().1;
-        let (first, second) = (open(), open());
-        assert!(first.path != second.path && first.path.exists() && !first.is_locked);
+        Ok(self.stream.flush().map_err(|error| unwritable(error, &self.label))?)
     }
 }

@@ -76,13 +76,13 @@ impl GameFilter {
     }
 
     /// Drops the files that the table does not name. Fails if that is all of them.
-    pub fn drop_unnamed(&self, listing: &mut Listing, say: &dyn Fn(String)) -> Result<()> {
+    pub fn drop_unnamed(&self, listing: &mut Listing, say: &dyn Fn(Notice)) -> Result<()> {
         let Some(first) = listing.entries.first().map(|entry| entry.label().to_owned()) else {
             return Ok(());
         };
         listing.entries.retain(|entry| {
             if let Some(warning) = self.near_miss(entry.label()) {
-                say(Notice::warning(Some(entry.label()), warning).to_string());
+                say(Notice::warning(Some(entry.label()), warning));
             }
             self.names(entry.label())
         });

@@ -1,9 +1,9 @@
 //! Users' text on its way into tables and terminals, where it must stay text.
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
+
 use std::fmt::Write;
-use std::os::unix::ffi::OsStrExt;
+
 use std::path::{Path, PathBuf};
 
 use gridmill_core::support::label::is_formula;
@@ -21,7 +21,7 @@ pub(crate) fn unguarded(text: &str) -> &str {
 
 /// The path that was printed as `label`, if that has any `\xNN` in it.
 pub(crate) fn path_of_label(label: &Path) -> Option<PathBuf> {
-    let escaped = label.as_os_str().as_bytes();
+    let escaped = label.as_os_str().as_encoded_bytes();
     let hex = |digit: &u8| char::from(*digit).to_digit(16).map(|value| value as u8);
     let (mut bytes, mut rest) = (Vec::new(), escaped);
     while let [first, after_first @ ..] = rest {
@@ -35,7 +35,7 @@ pub(crate) fn path_of_label(label: &Path) -> Option<PathBuf> {
             rest = after_first;
         }
     }
-    (bytes.len() < escaped.len()).then(|| OsStr::from_bytes(&bytes).into())
+    (bytes.len() < escaped.len()).then(|| crate::os::path_of_bytes(&bytes).into_owned())
 }
 
 /// Control characters, and the marks that reorder the text after them.
@@ -76,17 +76,19 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg(unix)]
     fn distinct_names_get_distinct_labels() {
-        let label = |bytes: &[u8]| path_label(Path::new(OsStr::from_bytes(bytes))).into_owned();
+        let label = |bytes: &[u8]| path_label(&crate::os::path_of_bytes(bytes)).into_owned();
         assert_eq!(label(b"a\xff.pbm"), "a\\xff.pbm");
         assert_eq!(label(b"a\\xff.pbm"), "a\\x5cxff.pbm");
         assert_eq!([label(b"=1+1"), label(b"-"), label(b"a\\b")], ["./=1+1", "-", "a\\b"]);
     }
 
     #[test]
+    #[cfg(unix)]
     fn a_printed_label_leads_back_to_its_path() {
         for name in [&b"a\xff.pbm"[..], b"a\\xff\xfe", b"\x1b[2J\\x", b"\\\xff"] {
-            let path = Path::new(OsStr::from_bytes(name));
+            let path = &*crate::os::path_of_bytes(name);
             assert_eq!(path_of_label(Path::new(&*printable(&path_label(path)))).unwrap(), path);
         }
         assert_eq!(path_of_label(Path::new("a\\b\\xg")), None);

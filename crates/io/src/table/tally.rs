@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-/// How many things a job may count. Resume journals have room for this many.
-pub const COUNTERS: usize = 3;
+/// How many things a job may count.
+pub const COUNTERS: usize = 4;
 
 /// What a block of rows adds to the summary.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,6 +33,12 @@ impl Notice {
         Self { path: path.map(Into::into), item: None, text: text.into() }
     }
 
+    /// An error that a command passes over, whose text names its file.
+    #[doc(hidden)]
+    pub fn error(error: &crate::Error) -> Self {
+        Self { path: None, item: Some(0), text: error.to_string() }
+    }
+
     /// Whether it is a warning. An error also has a row of its own.
     pub fn is_warning(&self) -> bool {
         self.item.is_none()
@@ -53,7 +59,8 @@ impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = &self.text;
         match (&self.path, self.item) {
-            (None, _) => write!(f, "warning: {text}"),
+            (None, None) => write!(f, "warning: {text}"),
+            (None, Some(_)) => write!(f, "{text}"),
             (Some(path), None) => write!(f, "{path}: warning: {text}"),
             (Some(path), Some(0)) => write!(f, "{path}: {text}"),
             (Some(path), Some(item)) => write!(f, "{path} (item {item}): {text}"),

@@ -15,7 +15,7 @@ use crate::text::at_line;
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
-    about: About { shared_extensions: &["txt"], revised: 2, ..About::new("ccgc", &[]) },
+    about: About { shared_extensions: &["txt"], ..About::new("ccgc", &[]) },
     sign: Sign::Head(|head| {
         let mut codes = text::lines(head).take(MAX_TITLE_LINES).filter_map(game_code);
         codes.any(|(code, _)| code.eq_ignore_ascii_case(FIVE_IN_A_ROW))

@@ -12,7 +12,7 @@ use crate::games::{GameFormat, GameOptions, GameRounds};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
-    about: About { shared_extensions: &["txt"], revised: 2, ..About::new("offsets", &[]) },
+    about: About { shared_extensions: &["txt"], ..About::new("offsets", &[]) },
     sign: Sign::Head(recognises),
     open,
     encoder: None,

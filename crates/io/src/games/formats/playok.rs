@@ -14,7 +14,7 @@ use crate::games::words::result_named_in;
 use crate::games::{GameFormat, GameOptions, GameRounds, encoding};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
-    about: About { revised: 2, ..About::new("playok", &["pgn"]) },
+    about: About::new("playok", &["pgn"]),
     sign: Sign::Head(recognises),
     open,
     encoder: None,

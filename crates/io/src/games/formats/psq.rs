@@ -19,7 +19,7 @@ use crate::games::{Encoder, GameFormat, GameOptions, GameRounds, encoding};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
-    about: About { revised: 2, ..About::new("psq", &["psq"]) },
+    about: About::new("psq", &["psq"]),
     sign: Sign::Head(|head| {
         text::lines(head).take(MAX_TITLE_LINES).any(|line| board_shape(line).is_some())
     }),

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
     // The libraries of compilers have this extension too.
-    about: About { shared_extensions: &["lib"], revised: 2, ..About::new("renlib", &[]) },
+    about: About { shared_extensions: &["lib"], ..About::new("renlib", &[]) },
     sign: Sign::File(|input, head| {
         head.starts_with(MAGIC) || (head.first() == Some(&CENTRE) && input.extension() == "lib")
     }),

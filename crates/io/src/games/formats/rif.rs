@@ -19,7 +19,7 @@ use crate::games::{GameFormat, GameOptions, GameRounds};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
-    about: About { shared_extensions: &["xml"], revised: 2, ..About::new("rif", &["rif"]) },
+    about: About { shared_extensions: &["xml"], ..About::new("rif", &["rif"]) },
     sign: Sign::Head(recognises),
     open,
     encoder: None,

@@ -14,7 +14,7 @@ use crate::games::words::result_for_mover;
 use crate::games::{GameFormat, GameOptions, GameRounds};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
-    about: About { shared_extensions: &["csv"], revised: 2, ..About::new("samples", &[]) },
+    about: About { shared_extensions: &["csv"], ..About::new("samples", &[]) },
     sign: Sign::Head(recognises),
     open,
     encoder: None,

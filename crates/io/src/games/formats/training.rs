@@ -11,14 +11,14 @@ use crate::games::binary::{self, RecordLayout, RecordRead};
 use crate::games::words::result_for_mover;
 
 pub(super) static BINPACK: GameFormat = GameFormat {
-    about: About { revised: 2, ..About::new("binpack", &["binpack"]) },
+    about: About::new("binpack", &["binpack"]),
     sign: Sign::Extension,
     open: |input, _| binary::read(input, &GAME),
     encoder: None,
 };
 
 pub(super) static BIN: GameFormat = GameFormat {
-    about: About { revised: 2, ..About::new("bin", &["bin"]) },
+    about: About::new("bin", &["bin"]),
     sign: Sign::Extension,
     open: |input, _| binary::read(input, &POSITION),
     encoder: None,

@@ -12,14 +12,14 @@ use crate::games::{GameFormat, GameOptions, GameRounds};
 use crate::{Error, Result};
 
 pub(super) static POS: GameFormat = GameFormat {
-    about: About { revised: 2, ..About::new("pos", &["pos"]) },
+    about: About::new("pos", &["pos"]),
     sign: Sign::Extension,
     open: open_pos,
     encoder: None,
 };
 
 pub(super) static SAV: GameFormat = GameFormat {
-    about: About { shared_extensions: &["sav"], revised: 2, ..About::new("sav", &[]) },
+    about: About { shared_extensions: &["sav"], ..About::new("sav", &[]) },
     sign: Sign::File(recognises_sav),
     open: open_sav,
     encoder: None,

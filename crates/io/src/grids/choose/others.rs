@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use gridmill_core::grid::SetRuns;
 
 use crate::bytes::Input;
-use crate::find::Wanted;
+use crate::find::Accepted;
 use crate::grids::canvas::copy;
 use crate::grids::{GridItem, GridOptions, PendingGrid};
 use crate::support::control::FileProgress;
@@ -57,14 +57,14 @@ fn on_own_threads<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
 /// The file's one grid, no longer tied to the file, which nothing watches from here on.
 fn decode(path: &Path, asking: &Input) -> Result<GridItem> {
     let options = GridOptions::default();
-    let wanted = Wanted::new(Some(&options), false, None)?;
+    let accepted = Accepted::new(Some(&options), false, None)?;
     let control = asking.control();
     let inputs = Inputs { io: Io::Read, control: control.clone(), ..Inputs::new([path]) };
     let several = || Error::usage("one file that holds one grid is needed");
-    let listing = inputs.list(wanted)?;
+    let listing = inputs.list(accepted)?;
     let [entry] = &listing.entries[..] else { return Err(several()) };
     let Some(OpenFile::Grids(file)) =
-        entry.open(wanted, inputs.io, FileProgress::new(control, 0))?
+        entry.open(accepted, inputs.io, FileProgress::new(control, 0))?
     else {
         return Err(several());
     };

@@ -9,7 +9,6 @@ const fn about_image(name: &'static str, extensions: &'static [&'static str]) ->
     About {
         compressed: true,
         side_files: SideFiles::Beside(sides::of_image),
-        revised: 2,
         ..About::new(name, extensions)
     }
 }
@@ -63,7 +62,6 @@ pub(super) static ROS: GridFormat = GridFormat {
     about: About {
         shared_extensions: &["yaml", "yml"],
         compressed: true,
-        revised: 2,
         side_files: SideFiles::ReferredTo(ros::side_files),
         ..About::new("ros", &[])
     },

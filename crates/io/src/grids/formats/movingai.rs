@@ -15,7 +15,7 @@ use crate::{Error, Result};
 const PASSABLE: [u8; 3] = *b".GS";
 
 pub(super) static FORMAT: GridFormat = GridFormat {
-    about: About { shared_extensions: &["map"], revised: 2, ..About::new("movingai", &[]) },
+    about: About { shared_extensions: &["map"], ..About::new("movingai", &[]) },
     recognises,
     read,
     vet: |start| header(start).map(drop),

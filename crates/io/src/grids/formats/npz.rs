@@ -12,7 +12,7 @@ use crate::grids::{GridFormat, GridItems, GridOptions, PendingGrid};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GridFormat = GridFormat {
-    about: About { compressed: true, revised: 2, ..About::new("npz", &["npz"]) },
+    about: About { compressed: true, ..About::new("npz", &["npz"]) },
     recognises,
     read,
     vet: |_| Ok(()),

@@ -140,10 +140,11 @@ impl<'a> ParquetWriter<'a> {
 
 #[cfg(test)]
 mod tests {
-    use std::io::{Seek, Write};
 
     use super::*;
+    use crate::bytes::Input;
     use crate::table::Value;
+    use crate::table::read::TableReader;
 
     #[test]
     fn the_file_depends_on_neither_blocks_nor_threads_and_reads_back() {
@@ -173,9 +174,8 @@ mod tests {
         let bytes = written(usize::MAX, 1);
         assert!(bytes == written(GROUP_ROWS, 2) && bytes == written(1000, 3));
 
-        let mut file = tempfile::tempfile().unwrap();
-        file.write_all(&bytes).and_then(|()| file.rewind()).unwrap();
-        let mut records = super::super::read(file, &|_| true).unwrap().1;
+        let mut records =
+            TableReader::open(&Input::from_bytes("t", bytes), &|_| true).unwrap().unwrap();
         for index in indices {
             let record = records.next().unwrap().unwrap();
             assert!(record.iter().map(|cell| cell.value()).eq(row(index)), "{index}");

@@ -43,7 +43,7 @@ pub(super) struct Race {
 }
 
 /// The least side worth finding at some top.
-pub(super) struct Wanted {
+pub(super) struct Accepted {
     pub(super) side: usize,
     /// The first top at which that side is too small.
     until: usize,
@@ -66,15 +66,15 @@ impl Race {
         }
     }
 
-    pub(super) fn wanted_at(&self, top: usize) -> Wanted {
+    pub(super) fn wanted_at(&self, top: usize) -> Accepted {
         let best = self.best.load(Relaxed);
         let side = (best >> 32) as usize;
         let best_top = !(best as u32) as usize;
         let least = *self.sides.start();
         if top <= best_top {
-            Wanted { side: side.max(least), until: best_top + 1 }
+            Accepted { side: side.max(least), until: best_top + 1 }
         } else {
-            Wanted { side: (side + 1).max(least), until: usize::MAX }
+            Accepted { side: (side + 1).max(least), until: usize::MAX }
         }
     }
 
@@ -134,12 +134,12 @@ impl Search<'_> {
         let mut best = None::<Square>;
         let mut gallop = Gallop { step: 1, doubling: true, rows_a_step: 0 };
         while top < tops.end && !race.is_paused() && !self.grid.stopped() {
-            let wanted = race.wanted_at(top);
+            let accepted = race.wanted_at(top);
             // This task's own best is the first of its side, so only a larger one can beat it.
-            let least = wanted.side.max(best.map_or(0, |best| best.side + 1));
+            let least = accepted.side.max(best.map_or(0, |best| best.side + 1));
             let side = least + gallop.step - 1;
             let end =
-                tops.end.min(if gallop.leaps() { top + gallop.reach() } else { wanted.until });
+                tops.end.min(if gallop.leaps() { top + gallop.reach() } else { accepted.until });
             debug_assert!(side >= least && end > top, "every question makes progress");
             scanner.rereads = gallop.leaps();
             let place = if race.allows(side) {

@@ -19,7 +19,7 @@ use crate::{Error, Result};
 use tree::{after_opening, next_tree};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
-    about: About { revised: 2, ..About::new("sgf", &["sgf"]) },
+    about: About::new("sgf", &["sgf"]),
     sign: Sign::Head(recognises),
     open,
     encoder: Some(Encoder {

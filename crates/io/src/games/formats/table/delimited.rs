@@ -15,7 +15,7 @@ use crate::text::at_line;
 use crate::{Error, Result};
 
 pub(in crate::games::formats) static FORMAT: GameFormat = GameFormat {
-    about: About { shared_extensions: &["csv", "tsv"], revised: 2, ..About::new("csv", &[]) },
+    about: About { shared_extensions: &["csv", "tsv"], ..About::new("csv", &[]) },
     sign: Sign::Head(recognises),
     open,
     encoder: None,

@@ -13,11 +13,7 @@ use crate::text::at_line;
 use crate::{Error, Result};
 
 pub(in crate::games::formats) static FORMAT: GameFormat = GameFormat {
-    about: About {
-        shared_extensions: &["jsonl", "ndjson"],
-        revised: 2,
-        ..About::new("jsonl", &[])
-    },
+    about: About { shared_extensions: &["jsonl", "ndjson"], ..About::new("jsonl", &[]) },
     sign: Sign::Head(recognises),
     open,
     encoder: None,

@@ -25,7 +25,6 @@ pub(in crate::games::formats) static FORMAT: GameFormat = GameFormat {
     about: About {
         shared_extensions: &["parquet"],
         compressed: true,
-        revised: 2,
         ..About::new("parquet", &[])
     },
     sign: Sign::File(recognises),

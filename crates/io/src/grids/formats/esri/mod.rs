@@ -29,7 +29,6 @@ pub(super) static FORMAT: GridFormat = GridFormat {
     about: About {
         shared_extensions: &["asc"],
         side_files: SideFiles::Beside(sides::of_esri_grid),
-        revised: 2,
         ..About::new("asc", &[])
     },
     recognises: header::recognises,

@@ -23,7 +23,7 @@ use gridmill_core::grid::samples::{Classifier, Pixel, Samples};
 const STREAM_SAMPLES: usize = 64 << 10;
 
 pub(super) static FORMAT: GridFormat = GridFormat {
-    about: About { revised: 2, ..About::new("npy", &["npy"]) },
+    about: About::new("npy", &["npy"]),
     recognises: |head| head.starts_with(header::MAGIC),
     read,
     vet: |start| Header::read(&mut start.reader(), false).map(drop),

@@ -1,33 +1,12 @@
-//! Read-only file mappings that survive truncation and stay small in memory.
+//! Surviving SIGBUS, which a mapped file raises when it is truncated or its disk fails.
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};
-use std::fs::File;
-use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use memmap2::{Mmap, MmapOptions, UncheckedAdvice};
-
-#[cfg(target_os = "linux")]
-use super::prefetch::Prefetcher;
-use crate::support::control::FileProgress;
-
-/// The unit of bookkeeping: the most that one page fault can map.
-const REGION: usize = 2 << 20;
-/// Regions of one mapping that may be resident before all are given back, on few threads.
-const RESIDENT_REGIONS: usize = 96;
-/// A thread is in at most two regions at a time, and these count again at once after a release.
-/// Four a thread leave as much room again, so that releases never follow one another.
-const RESIDENT_REGIONS_A_THREAD: usize = 4;
-/// So many regions used without a gap show a pass through the file, not a search that skips.
-#[cfg(target_os = "linux")]
-const PASS_REGIONS: usize = 32;
-
-const UNSEEN: u8 = 0;
-const RESIDENT: u8 = 1;
-const RELEASED: u8 = 2;
+use memmap2::{Mmap, UncheckedAdvice};
 
 /// A live mapping as the signal handler sees it. A free slot has `start` 0.
 struct Slot {
@@ -41,92 +20,38 @@ static SLOTS: [Slot; 1024] = [const {
 }; 1024];
 static EARLIER_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();
 
-pub(super) struct Mapping {
-    map: Mmap,
-    slot: &'static Slot,
-    regions: Vec<AtomicU8>,
-    resident: AtomicUsize,
-    most_resident: usize,
-    #[cfg(target_os = "linux")]
-    prefetcher: Option<Prefetcher>,
-}
+/// While this lives, a page that its mapping loses reads as zeros.
+pub(in crate::os) struct FaultGuard(&'static Slot);
 
-impl Mapping {
-    pub(super) fn new(file: &File, len: usize) -> Option<Self> {
+impl FaultGuard {
+    /// `None` if too many mappings are guarded already.
+    pub(in crate::os) fn new(map: &Mmap) -> Option<Self> {
         EARLIER_HANDLER.get_or_init(install_handler);
-        // SAFETY: another process may change or cut the file, which `&[u8]` does not allow for.
-        // So readers take mapped bytes only as plain integers behind bounds checks, and copy them
-        // before anything, such as UTF-8, is validated and then relied on. The handler turns lost
-        // pages into zeros, and every answer is discarded unless the file is unchanged afterwards.
-        let map = unsafe { MmapOptions::new().len(len).map(file) }.ok()?;
-        #[cfg(target_os = "linux")]
-        let prefetcher =
-            (len > PASS_REGIONS * REGION).then(|| Prefetcher::new(file, len)).flatten();
         let start = map.as_ptr() as usize;
         let slot = SLOTS
             .iter()
             .find(|slot| slot.start.compare_exchange(0, start, SeqCst, SeqCst).is_ok())?;
         slot.faulted.store(false, SeqCst);
-        slot.len.store(len, SeqCst);
-        // Asking from outside a pool would start the global one.
-        let threads = rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads());
-        let regions = (0..len.div_ceil(REGION)).map(|_| AtomicU8::new(UNSEEN)).collect();
-        Some(Self {
-            map,
-            slot,
-            regions,
-            resident: AtomicUsize::new(0),
-            most_resident: RESIDENT_REGIONS.max(RESIDENT_REGIONS_A_THREAD * threads),
-            #[cfg(target_os = "linux")]
-            prefetcher,
-        })
+        slot.len.store(map.len(), SeqCst);
+        Some(Self(slot))
     }
 
-    pub(super) fn faulted(&self) -> bool {
-        self.slot.faulted.load(Relaxed)
-    }
-
-    pub(super) fn lend(&self, range: Range<usize>, progress: &FileProgress) -> &[u8] {
-        for index in range.start / REGION..range.end.div_ceil(REGION) {
-            let region = &self.regions[index];
-            if region.load(Relaxed) == RESIDENT {
-                continue;
-            }
-            if self.resident.fetch_add(1, Relaxed) == self.most_resident {
-                self.release();
-            }
-            if region.swap(RESIDENT, Relaxed) == UNSEEN {
-                progress.read(REGION as u64);
-            }
-            #[cfg(target_os = "linux")]
-            if let Some(prefetcher) = &self.prefetcher
-                && let Some(behind) = self.regions[..=index].last_chunk::<PASS_REGIONS>()
-                && behind.iter().all(|region| region.load(Relaxed) != UNSEEN)
-            {
-                prefetcher.passing(index * REGION);
-            }
-        }
-        &self.map[range]
-    }
-
-    /// Unmaps every page. Those still in use fault back in from the page cache.
-    fn release(&self) {
-        self.resident.store(0, Relaxed);
-        for region in &self.regions {
-            if region.load(Relaxed) == RESIDENT {
-                region.store(RELEASED, Relaxed);
-            }
-        }
-        // SAFETY: the mapping is shared and read-only, so its pages come back with the same bytes.
-        let _ = unsafe { self.map.unchecked_advise(UncheckedAdvice::DontNeed) };
+    pub(in crate::os) fn faulted(&self) -> bool {
+        self.0.faulted.load(Relaxed)
     }
 }
 
-impl Drop for Mapping {
+impl Drop for FaultGuard {
     fn drop(&mut self) {
-        self.slot.len.store(0, SeqCst);
-        self.slot.start.store(0, SeqCst);
+        self.0.len.store(0, SeqCst);
+        self.0.start.store(0, SeqCst);
     }
+}
+
+/// Takes a mapping's pages out of the process's resident memory.
+pub(in crate::os) fn release_pages(map: &Mmap) {
+    // SAFETY: the mapping is shared and read-only, so its pages come back with the same bytes.
+    let _ = unsafe { map.unchecked_advise(UncheckedAdvice::DontNeed) };
 }
 
 fn install_handler() -> libc::sigaction {
@@ -190,28 +115,10 @@ fn pass_on(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
 #[cfg(test)]
 mod tests {
     use std::io::Write;
-    use std::os::unix::fs::FileExt;
     use std::process::Command;
 
     use super::*;
-
-    #[test]
-    fn released_pages_come_back_with_their_bytes() {
-        let (file, regions) = (tempfile::tempfile().unwrap(), 2 * RESIDENT_REGIONS + 5);
-        for index in 0..regions {
-            file.write_all_at(&[index as u8], (index * REGION) as u64).unwrap();
-        }
-        let mapping = Mapping::new(&file, (regions - 1) * REGION + 1).unwrap();
-        let progress = FileProgress::default();
-        let first_byte = |index: usize| mapping.lend(index * REGION..index * REGION + 1, &progress);
-        let lent_before = first_byte(7);
-        for index in (0..regions).chain(0..regions) {
-            assert_eq!(first_byte(index), [index as u8]);
-            let resident = mapping.regions.iter().filter(|state| state.load(Relaxed) == RESIDENT);
-            assert!(resident.count() <= RESIDENT_REGIONS + 1);
-        }
-        assert_eq!(lent_before, [7]);
-    }
+    use crate::os::Mapping;
 
     static FOREIGN_FAULT: AtomicUsize = AtomicUsize::new(0);
 
@@ -252,7 +159,7 @@ mod tests {
         assert_eq!(std::hint::black_box(&foreign)[0], 0);
         assert_eq!(FOREIGN_FAULT.load(SeqCst), foreign.as_ptr() as usize);
         assert!(!ours.faulted());
-        assert_eq!(std::hint::black_box(ours.lend(0..1, &FileProgress::default()))[0], 0);
+        assert_eq!(std::hint::black_box(ours.lend(0..1, drop))[0], 0);
         assert!(ours.faulted());
     }
 }
