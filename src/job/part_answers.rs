@@ -10,7 +10,6 @@ use std::sync::Arc;
 use gridmill_core::solve::regions::Parts;
 use rayon::prelude::*;
 
-use super::parts::Division;
 use super::question::Question;
 
 /// A group ends at either of these.
@@ -32,7 +31,6 @@ pub(super) struct PartAnswer<A> {
 pub(super) struct PartAnswers<Q: Question> {
     question: Arc<Q>,
     parts: Parts<'static>,
-    division: Division,
     /// The parts that are in no group yet.
     waiting: Range<usize>,
     open: VecDeque<Group<Q::Answer>>,
@@ -56,29 +54,26 @@ impl<A> Group<A> {
 }
 
 impl<Q: Question> PartAnswers<Q> {
-    pub(super) fn new(question: Arc<Q>, parts: Parts<'static>, division: Division) -> Self {
-        Self { question, waiting: 0..parts.len(), parts, division, open: VecDeque::new() }
+    pub(super) fn new(question: Arc<Q>, parts: Parts<'static>) -> Self {
+        Self { question, waiting: 0..parts.len(), parts, open: VecDeque::new() }
     }
 
     fn next_group(&mut self) -> Option<Group<Q::Answer>> {
-        let mut members = Vec::new();
+        let first = self.waiting.start;
         let mut cells = 0;
-        while members.len() < GROUP_PARTS
+        while self.waiting.start - first < GROUP_PARTS
             && cells < GROUP_CELLS
             && let Some(part) = self.waiting.next()
         {
-            let extent = self.parts.extents().get(part);
-            if self.division.keeps(&extent) {
-                members.push(part);
-                cells += extent.cells;
-            }
+            cells += self.parts.extents().get(part).cells;
         }
+        let members = first..self.waiting.start;
         if members.is_empty() {
             return None;
         }
         let question = Arc::clone(&self.question);
         let parts = self.parts.clone();
-        let answers = members.into_iter().flat_map(move |part| {
+        let answers = members.flat_map(move |part| {
             let mut answers = question.of_part(&parts.get(part)).fuse();
             let first = std::iter::once(answers.next());
             first.chain(answers.map(Some)).map(move |answer| PartAnswer { part, answer })

@@ -75,10 +75,10 @@ pub(super) trait Question: Sized + Send + Sync + 'static {
             let later = answers.take(if first.is_some() { usize::MAX } else { 0 });
             return GridLister { question: self, item }.list(first, later.map(Some), out);
         };
-        let parts = regions::parts(&stored.grid, each)?;
+        let parts = regions::parts_of_at_least(&stored.grid, each, division.min_cells)?;
         let names = PartNames::new(division, parts.extents(), stored);
         let question = Arc::new(self);
-        let mut answers = PartAnswers::new(Arc::clone(&question), parts.clone(), division);
+        let mut answers = PartAnswers::new(Arc::clone(&question), parts.clone());
         PartLister { question, parts, names, item }.list(answers.next(), answers.map(Some), out)
     }
 
@@ -88,9 +88,9 @@ pub(super) trait Question: Sized + Send + Sync + 'static {
             let answers = self.of_grid(&stored.grid);
             return Ok(Box::new(answers.filter_map(move |answer| finding(answer, None))));
         };
-        let parts = regions::parts(&stored.grid, each)?;
+        let parts = regions::parts_of_at_least(&stored.grid, each, division.min_cells)?;
         let grid = stored.grid.clone();
-        let answers = PartAnswers::new(Arc::new(self), parts.clone(), division);
+        let answers = PartAnswers::new(Arc::new(self), parts.clone());
         Ok(Box::new(answers.take_while(move |_| !grid.stopped()).filter_map(move |found| {
             finding(found.answer?, Some(parts.extents().get(found.part)))
         })))

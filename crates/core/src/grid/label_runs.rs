@@ -44,7 +44,7 @@ impl LabelRuns {
     }
 
     /// The runs of a row, cut to `cols`.
-    pub(super) fn row_within(
+    pub(crate) fn row_within(
         &self,
         index: usize,
         cols: Range<u32>,

@@ -1,6 +1,7 @@
 //! Binary grids: views that solvers pull slabs of rows from.
 
 mod area;
+mod bands;
 mod bitmap;
 mod cell_rule;
 mod clipped;
@@ -20,6 +21,7 @@ mod slab;
 #[doc(hidden)]
 pub mod testing;
 mod window;
+pub(crate) mod words;
 
 use std::fmt;
 use std::ops::Range;
@@ -30,6 +32,7 @@ use rayon::prelude::*;
 
 #[doc(hidden)]
 pub use area::Area;
+pub(crate) use bands::{Band, Bands};
 pub use bitmap::Bitmap;
 pub use cell_rule::{CellRule, CellTest, Number};
 #[doc(hidden)]
@@ -42,6 +45,7 @@ pub use rgb::Rgb;
 pub use samples::{Layout, Sample};
 #[doc(hidden)]
 pub use set_runs::SetRuns;
+pub(crate) use set_runs::runs_within;
 pub(crate) use slab::Slab;
 
 use crate::support::limits::check_shape;

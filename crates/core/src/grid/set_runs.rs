@@ -62,7 +62,7 @@ impl SetRuns {
 
     /// Adds a finished row from its first `cols` packed cells.
     #[inline(always)]
-    pub(super) fn push_packed(&mut self, row: &[u8], cols: usize) {
+    pub(crate) fn push_packed(&mut self, row: &[u8], cols: usize) {
         let (whole, rest) = row.split_at(cols / 64 * 8);
         // The cell before the next word, repeated in every bit.
         let mut before = 0;
@@ -103,7 +103,7 @@ impl SetRuns {
 }
 
 /// The runs of one row, cut to `cols`.
-pub(super) fn runs_within(row: &[[u32; 2]], cols: Range<u32>) -> impl Iterator<Item = [u32; 2]> {
+pub(crate) fn runs_within(row: &[[u32; 2]], cols: Range<u32>) -> impl Iterator<Item = [u32; 2]> {
     let cut = move |&[start, end]: &[u32; 2]| [start.max(cols.start), end.min(cols.end)];
     row[row.partition_point(|&[_, end]| end <= cols.start)..]
         .iter()

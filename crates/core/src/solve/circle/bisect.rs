@@ -3,18 +3,30 @@
 //! The distance to the nearest clear cell changes by at most 1 from row to row, so two measured
 //! rows bound all those between them. The search measures the middle row of a gap, and goes on
 //! into the halves that could still hold the best. Only the rows on the path to a gap are kept.
+//!
+//! Along a corridor every row nearly ties, and no half is ruled out. Such a gap goes to `walk`.
 
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::dispatch;
 
-use super::{Circle, Thresholds, envelope};
-use crate::grid::{Grid, SetRuns};
-use crate::solve::fit::words::{WordRows, all_clear, batch_rows, set_bits};
+use super::found::Circle;
+use super::thresholds::Thresholds;
+use super::{envelope, walk};
+use crate::grid::words::{WordRows, all_clear, batch_rows, set_bits};
+use crate::grid::{Bands, Grid, SetRuns};
 
 /// Far more than the rounding of any bound.
 const TOLERANCE: f64 = 1e-3;
+/// A gap is walked with a radius of rows on either side, which pays from one radius to this many.
+const MOST_WALKED_RADII: usize = 8;
+/// The runs that a walk may hold, and the cells for each at which it still beats measuring.
+const MOST_WALKED_RUNS: usize = 1 << 20;
+const CELLS_A_WALKED_RUN: usize = 32;
+/// After this many walks have given up, no more are tried.
+const MOST_FAILED_WALKS: usize = 4;
 
 /// The measured row just above or below a gap.
 #[derive(Clone, Copy)]
@@ -36,11 +48,12 @@ struct Bisection<'a> {
     thresholds: Thresholds,
     words: Range<usize>,
     best: Mutex<Circle>,
+    failed_walks: AtomicUsize,
 }
 
 pub(super) fn largest(grid: &Grid<'_>, thresholds: Thresholds) -> Option<Circle> {
-    let best = Mutex::new(Circle { squared: 0, row: 0, col: 0 });
-    let bisection = Bisection { grid, thresholds, words: 0..grid.cols().div_ceil(64), best };
+    let (words, best) = (0..grid.cols().div_ceil(64), Mutex::new(Circle::NONE));
+    let bisection = Bisection { grid, thresholds, words, best, failed_walks: AtomicUsize::new(0) };
     let above = Shore { clear_rows: &vec![-1; grid.cols()], radius: 0.0 };
     let below = Shore { clear_rows: &vec![grid.rows() as i32; grid.cols()], radius: 0.0 };
     bisection.search(0..grid.rows(), above, below, None);
@@ -56,6 +69,9 @@ impl Bisection<'_> {
     fn search(&self, gap: Range<usize>, above: Shore, below: Shore, held: Option<&WordRows>) {
         let bound = (above.radius + below.radius + (gap.len() + 1) as f64) / 2.0;
         if gap.is_empty() || bound + TOLERANCE < self.best().radius() || self.grid.stopped() {
+            return;
+        }
+        if held.is_none() && self.is_corridor(&gap, above, below) && self.walk(gap.clone()) {
             return;
         }
         if held.is_none() && gap.len() * self.words.len() <= self.thresholds.held_words {
@@ -89,6 +105,40 @@ impl Bisection<'_> {
         }
     }
 
+    fn is_corridor(&self, gap: &Range<usize>, above: Shore, below: Shore) -> bool {
+        let radius = self.best().radius();
+        let most = (MOST_WALKED_RADII * radius as usize)
+            .max(2 * self.thresholds.held_words / self.words.len());
+        above.radius.min(below.radius) + self.thresholds.near_radius >= radius
+            && (radius as usize / 2..=most).contains(&gap.len())
+            && self.failed_walks.load(Relaxed) < MOST_FAILED_WALKS
+    }
+
+    /// Searches a gap on its runs, and tells whether it got through.
+    fn walk(&self, gap: Range<usize>) -> bool {
+        // A radius grows by at most 1 with each row from a shore, so no circle reaches further past
+        // a shore than the shore's own, which is no larger than the best.
+        let margin = self.best().radius() as usize + 2;
+        let rows = gap.start.saturating_sub(margin)..self.grid.rows().min(gap.end + margin);
+        let most_runs =
+            MOST_WALKED_RUNS.min((rows.len() * self.grid.cols()).div_ceil(CELLS_A_WALKED_RUN));
+        let mut work = walk::work_of_search(gap.len() as u64 * self.grid.cols() as u64);
+        let mut bands = Bands::default();
+        if self.grid.read_bands(rows, most_runs, &mut bands)
+            && let Ok(found) = walk::improve(self.best(), &bands, gap, self.grid, &mut work)
+        {
+            self.offer(found);
+            return true;
+        }
+        self.failed_walks.fetch_add(1, Relaxed);
+        false
+    }
+
+    fn offer(&self, found: Circle) {
+        let mut best = self.best.lock().expect("nothing panics under the lock");
+        *best = std::cmp::max_by_key(*best, found, Circle::rank);
+    }
+
     /// Whether these rows have a run long enough for a better circle. Along an upright corridor
     /// every row ties with the best, which the shores cannot rule out.
     fn is_wide_enough(&self, rows: Range<usize>) -> bool {
@@ -105,8 +155,7 @@ impl Bisection<'_> {
         let depths: Vec<_> = clear_above.iter().zip(clear_below).map(depth).collect();
         let (squared, col) = envelope::farthest(&depths);
         let found = Circle { squared, row, col };
-        let mut best = self.best.lock().expect("nothing panics under the lock");
-        *best = std::cmp::max_by_key(*best, found, Circle::rank);
+        self.offer(found);
         found.radius()
     }
 

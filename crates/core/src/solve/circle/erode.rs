@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::dispatch;
 
-use super::{Circle, Thresholds};
+use super::found::Circle;
+use super::thresholds::Thresholds;
 use crate::grid::Grid;
-use crate::solve::fit::words::{WordRows, all_clear, straddle};
+use crate::grid::words::{WordRows, all_clear, straddle};
 use crate::support::parallel::in_order;
 
 /// The grid holds a circle past the radius that erosion looks for.

@@ -1,6 +1,6 @@
 //! The distance of every cell, down the columns and then along the rows, on one thread.
 
-use super::Circle;
+use super::found::Circle;
 use crate::grid::{Bitmap, Grid};
 
 /// What [`super::largest`] must return.

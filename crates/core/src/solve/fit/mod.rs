@@ -30,8 +30,6 @@ mod stream;
 mod sums;
 #[cfg(test)]
 mod tests;
-#[doc(hidden)]
-pub mod words;
 
 use std::fmt;
 use std::sync::Arc;

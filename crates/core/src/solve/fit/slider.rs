@@ -7,8 +7,8 @@ use fearless_simd::dispatch;
 use super::plan::{Footprint, Plan};
 use super::solid::Solid;
 use super::sums::Sums;
-use super::words::{WordRows, batch_rows};
 use crate::grid::Grid;
+use crate::grid::words::{WordRows, batch_rows};
 
 enum Kernel {
     Solid(Solid),

@@ -5,7 +5,7 @@
 //! van Herk's filter.
 
 use super::plan::Footprint;
-use super::words::{all_clear, intersect, straddle};
+use crate::grid::words::{all_clear, intersect, straddle};
 
 pub(super) struct Solid {
     footprint: Footprint,

@@ -7,7 +7,7 @@
 use std::ops::AddAssign;
 
 use super::plan::Footprint;
-use super::words::straddle;
+use crate::grid::words::straddle;
 
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 

@@ -42,12 +42,38 @@ impl Goal {
         self.unsure.0
     }
 
+    /// That of the best, or 0.
+    #[inline(always)]
+    pub(super) fn area(&self) -> u64 {
+        self.best.area()
+    }
+
+    #[inline(always)]
+    pub(super) fn least_width(&self, height: usize) -> Option<usize> {
+        self.min_sizes.least_width(height)
+    }
+
+    /// The least height at which a rectangle as large as the best may win, if it ends in `row`
+    /// and starts no further left than `least_left`. It is 1 more for each row further down.
+    #[inline(always)]
+    pub(super) fn least_tying_height(&self, row: usize, least_left: impl FnOnce() -> i32) -> i64 {
+        if self.area() == 0 {
+            i64::MIN
+        } else if !self.transposed {
+            row as i64 + 1 - self.best.top as i64
+        } else if least_left() as usize <= self.best.left {
+            i64::MIN
+        } else {
+            i64::MAX
+        }
+    }
+
     fn upright(&self, rect: Rect) -> Rect {
         rect.transposed_if(self.transposed)
     }
 
     #[inline(never)]
-    fn offer(&mut self, found: Rect) {
+    pub(super) fn offer(&mut self, found: Rect) {
         if self.upright(found).rank() > self.upright(self.best).rank() {
             let area = found.area() as f32;
             let error = if found.area() < EXACT_AREA { 0.0 } else { FLOAT_ERROR };

@@ -1,17 +1,19 @@
 //! The rectangles after the first, each the largest of what is left.
 //!
-//! Zones are stripes of rows. A rectangle belongs to the one in which its anchor starts, as long
-//! as branching pays, and from then on to the one that holds its last row.
+//! As long as branching pays, a rectangle belongs to each zone that holds the first row of its
+//! anchor and one of its columns. Zones are stripes of rows at first, and are cut by columns too
+//! as the answers shrink. Once branching has given up, a rectangle belongs to the stripe that holds
+//! its last row.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Rect;
-use super::branch::{Branching, Budget};
+use super::branch::{Branching, Budget, SpareRows};
 use super::stripes::{ColumnTops, Oriented};
 use crate::solve::square::bitwise::pyramid::Pyramid;
 use crate::solve::square::remainder::Remainder;
-use crate::solve::square::zones::{Known, MOST_ZONES, ZoneSearch, Zones};
+use crate::solve::square::zones::{Cut, Known, MOST_ZONES, ZoneSearch, Zones};
 
 /// What the tops of the columns above every zone may take, unless the threads need more zones.
 const MOST_TOPS_BYTES: usize = 32 << 20;
@@ -21,9 +23,15 @@ const LEAST_SWEPT_ROWS: usize = 64;
 /// but slow, and for each zone searched, in multiples of its own share of the rows.
 const FIRST_GRANT: f64 = 0.5;
 const ZONE_GRANT: f64 = 2.0;
+/// A run is searched by every zone that it crosses, so zones are wide beside the answers: so many
+/// times the side of a square as large, and at least so many words.
+const ZONE_SIDES: usize = if cfg!(test) { 1 } else { 16 };
+const LEAST_ZONE_WORDS: usize = if cfg!(test) { 1 } else { 16 };
+/// Zones are cut anew once they could be this many times as many.
+const RECUT_RATIO: usize = 2;
 
 enum Method {
-    Branch { pyramid: Pyramid, budget: Budget },
+    Branch { pyramid: Pyramid, budget: Budget, spare: SpareRows },
     Sweep(ColumnTops),
 }
 
@@ -32,8 +40,9 @@ pub(super) struct LaterRects<'a> {
     /// Of the view's grid.
     rest: Remainder<'a>,
     method: Method,
-    zone_rows: usize,
     zones: Zones,
+    /// The answers since the zones were cut.
+    ranks: usize,
 }
 
 impl<'a> LaterRects<'a> {
@@ -45,74 +54,89 @@ impl<'a> LaterRects<'a> {
     ) -> Self {
         let rest = Remainder::new(&view.grid);
         let rows = view.grid.rows();
-        let (method, zone_rows) = match branched {
+        let (method, cut) = match branched {
             Some((pyramid, budget)) => {
                 budget.grant(FIRST_GRANT);
                 let zone_rows = rows.div_ceil(MOST_ZONES).next_multiple_of(pyramid.block_rows);
-                (Method::Branch { pyramid, budget }, zone_rows)
+                let cut = Cut::new(&view.grid, zone_rows, view.grid.row_bytes());
+                (Method::Branch { pyramid, budget, spare: SpareRows::default() }, cut)
             }
             None => sweeping(&view),
         };
-        let zones = Zones::new(rows.div_ceil(zone_rows), first.area());
-        Self { view, rest, method, zone_rows, zones }
+        Self { view, rest, method, zones: Zones::new(cut, first.area()), ranks: 0 }
     }
 
     /// Clears `last`, the answer before, and finds the best of what is left.
     pub(super) fn after(&mut self, last: Rect) -> Option<Rect> {
         let cleared = last.transposed_if(self.view.transposed).cells();
         self.rest.take(&cleared);
-        self.zones.forget(&last.cells());
+        let taken = last.cells();
+        self.zones.forget(|best| best.overlap(&taken).is_some());
+        self.refine_zones(last);
         match &mut self.method {
             Method::Branch { pyramid, .. } => pyramid.clear(&cleared),
             Method::Sweep(tops) => tops.clear(&cleared),
         }
         let view = self.view.of_cells(self.rest.grid());
         loop {
-            let search = StripeSearch {
+            let search = RectSearch {
                 view: &view,
                 method: &self.method,
-                zone_rows: self.zone_rows,
+                cut: self.zones.cut(),
                 gave_up: AtomicBool::new(false),
             };
             let best = self.zones.best(&search);
             if !search.gave_up.into_inner() || view.grid.stopped() {
                 return best.map(Rect::of_cells);
             }
-            (self.method, self.zone_rows) = sweeping(&view);
-            self.zones = Zones::new(view.grid.rows().div_ceil(self.zone_rows), last.area());
+            let (method, cut) = sweeping(&view);
+            (self.method, self.zones) = (method, Zones::new(cut, last.area()));
+        }
+    }
+
+    /// New zones must all be searched, so they wait until the ranks have cost about that much.
+    /// They also wait for the copy, as a source may pay for whole rows to give parts of them.
+    fn refine_zones(&mut self, last: Rect) {
+        self.ranks += 1;
+        if let Method::Branch { pyramid, .. } = &self.method
+            && self.rest.is_copied()
+            && self.ranks >= self.zones.cut().count()
+        {
+            let words = (ZONE_SIDES * last.area().isqrt() as usize / 64).max(LEAST_ZONE_WORDS);
+            let finer = Cut::of_at_least(&self.view.grid, pyramid.block_rows, 8 * words);
+            if self.zones.refine(finer, RECUT_RATIO, last.area()) {
+                self.ranks = 0;
+            }
         }
     }
 }
 
-/// The method of sweeping `view`, and the rows of its zones.
-fn sweeping(view: &Oriented<'_>) -> (Method, usize) {
+/// The method of sweeping `view`, and its zones.
+fn sweeping(view: &Oriented<'_>) -> (Method, Cut) {
     let affordable = MOST_TOPS_BYTES / (size_of::<i32>() * view.grid.cols());
     let count = affordable.clamp(1, MOST_ZONES);
     let zone_rows = view.grid.rows().div_ceil(count).max(LEAST_SWEPT_ROWS).min(view.stripe_rows);
-    (Method::Sweep(ColumnTops::new(&view.grid, zone_rows)), zone_rows)
+    (
+        Method::Sweep(ColumnTops::new(&view.grid, zone_rows)),
+        Cut::new(&view.grid, zone_rows, view.grid.row_bytes()),
+    )
 }
 
-struct StripeSearch<'a> {
+struct RectSearch<'a> {
     view: &'a Oriented<'a>,
     method: &'a Method,
-    zone_rows: usize,
+    cut: Cut,
     gave_up: AtomicBool,
 }
 
-impl StripeSearch<'_> {
-    fn rows(&self, zone: usize) -> Range<usize> {
-        zone * self.zone_rows..self.view.grid.rows().min((zone + 1) * self.zone_rows)
-    }
-}
-
-impl ZoneSearch for StripeSearch<'_> {
+impl ZoneSearch for RectSearch<'_> {
     fn search(&self, zone: usize, wanted: RangeInclusive<u64>) -> Known {
-        let rows = self.rows(zone);
+        let (rows, bytes) = self.cut.tile(zone);
         match self.method {
-            Method::Branch { pyramid, budget } => {
+            Method::Branch { pyramid, budget, spare } => {
                 budget.grant(ZONE_GRANT * rows.len() as f64 / self.view.grid.rows() as f64);
                 let branching = Branching::new(self.view, pyramid, budget, *wanted.start());
-                branching.search_from(rows);
+                branching.search_from(rows, bytes.start / 8..bytes.end.div_ceil(8), spare);
                 self.gave_up.fetch_or(branching.gave_up(), Relaxed);
                 Known::from_search(branching.best().map(Rect::cells), &wanted)
             }

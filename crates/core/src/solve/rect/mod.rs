@@ -14,6 +14,7 @@
 //! ```
 
 mod branch;
+mod chains;
 mod goal;
 mod later;
 mod min_sizes;
@@ -227,17 +228,16 @@ fn free_greedy(grid: Grid<'_>, min_sizes: MinSizes) -> impl Iterator<Item = Rect
             None => free_largest(&grid, min_sizes, &mut branched),
             Some(last) => later
                 .get_or_insert_with(|| {
-                    Box::new(LaterRects::new(view(&grid, min_sizes), branched.take(), last))
+                    let split =
+                        if branched.is_some() { Split::of(&grid) } else { Split::for_zones(&grid) };
+                    let view = Oriented::new(&grid, min_sizes, simd::level(), split);
+                    Box::new(LaterRects::new(view, branched.take(), last))
                 })
                 .after(last),
         };
         last
     };
     std::iter::from_fn(next).fuse()
-}
-
-fn view<'a>(grid: &Grid<'a>, min_sizes: MinSizes) -> Oriented<'a> {
-    Oriented::new(grid, min_sizes, simd::level(), Split::of(grid))
 }
 
 /// The largest of any aspect. If branching found it, what later searches can use is in `branched`.
@@ -252,14 +252,14 @@ fn free_largest(
     if let Some(lines) = Lines::of(grid) {
         return thin::largest(&lines, min_sizes);
     }
-    let swept = view(grid, min_sizes);
+    let swept = Oriented::new(grid, min_sizes, simd::level(), Split::of(grid));
     // Rows that are too long for the sweep are not for branching, which can read them as stored.
     let upright = Oriented::new(grid, min_sizes, swept.level, Split::UPRIGHT);
     let keeps_rows = grid.stored_columns().is_none() && branch::suits(grid);
     let view = if keeps_rows { &upright } else { &swept };
     let cells = &view.grid;
     if !branch::suits(cells) {
-        return swept.sweep(None);
+        return swept.sweep(None, 0);
     }
     let pyramid = Pyramid::new(cells.rows(), 0..cells.row_bytes(), Pyramid::block_rows_for(cells));
     let budget = Budget::against_sweep(cells);
@@ -268,7 +268,7 @@ fn free_largest(
     let best = branching.best();
     if branching.gave_up() && !grid.stopped() {
         drop(pyramid);
-        return swept.sweep(best);
+        return swept.sweep(best, budget.chain_work(swept.grid.rows()));
     }
     if view.transposed == swept.transposed {
         *branched = Some((pyramid, budget));

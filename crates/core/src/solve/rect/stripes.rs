@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Rect;
 use super::goal::Goal;
 use super::min_sizes::MinSizes;
 use super::sweep::sweep;
+use super::{Rect, chains};
 use crate::grid::{Area, Grid, paint};
 use crate::support::parallel::in_order;
 use crate::support::simd::Level;
@@ -20,6 +20,10 @@ const LEAST_STRIPE_ROWS: usize = 256;
 const LEAST_STRIPE_CELLS: usize = 1 << 20;
 /// Longer rows would take much memory, and are swept as columns if the grid is low.
 const LONG_ROW: usize = 1 << 18;
+/// Stripes that are swept again and again cross a grid's shorter side if the other is this many
+/// times as long, and at least so long.
+const ZONED_RATIO: usize = 4;
+const LONG_ZONE_ROW: usize = 1 << 11;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Split {
@@ -37,6 +41,16 @@ impl Split {
             Some(_) => !too_long(grid.rows(), grid.cols()),
             None => too_long(grid.cols(), grid.rows()),
         };
+        Self::turned_if(transposed, grid)
+    }
+
+    /// For later ranks, each of which sweeps a stripe.
+    pub(super) fn for_zones(grid: &Grid<'_>) -> Self {
+        let is_wide = grid.cols() > LONG_ZONE_ROW.max(ZONED_RATIO * grid.rows());
+        if is_wide { Self::turned_if(true, grid) } else { Self::of(grid) }
+    }
+
+    fn turned_if(transposed: bool, grid: &Grid<'_>) -> Self {
         let (rows, cols) =
             if transposed { (grid.cols(), grid.rows()) } else { (grid.rows(), grid.cols()) };
         let threads = rayon::current_num_threads();
@@ -72,18 +86,42 @@ impl<'a> Oriented<'a> {
     }
 
     /// The best rectangle, or `known` if none is better. Both are as the original has them.
-    pub(super) fn sweep(&self, known: Option<Rect>) -> Option<Rect> {
+    ///
+    /// Each stripe follows chains of runs for as long as they take at most `chain_work` a row.
+    pub(super) fn sweep(&self, known: Option<Rect>, chain_work: u64) -> Option<Rect> {
         let rows = self.grid.rows();
         let tops = ColumnTops::new(&self.grid, self.stripe_rows);
         let sweep_stripe = |goal: &mut Goal, index: usize| {
             let stripe = index * self.stripe_rows..rows.min((index + 1) * self.stripe_rows);
-            let is_last = stripe.end == rows;
-            sweep(&self.grid, stripe, is_last, tops.above(index), self.level, goal);
+            let closes = stripe.end == rows;
+            self.search_stripe(stripe, closes, tops.above(index), chain_work, goal);
             !self.grid.stopped()
         };
         let new_goal = || Goal::new(self.min_sizes, self.transposed, known);
         let goals = in_order(rows.div_ceil(self.stripe_rows), new_goal, sweep_stripe);
         goals.iter().filter_map(Goal::best).max_by_key(Rect::rank)
+    }
+
+    /// Offers `goal` at least what [`sweep`] would.
+    fn search_stripe(
+        &self,
+        stripe: Range<usize>,
+        closes: bool,
+        tops: &[i32],
+        chain_work: u64,
+        goal: &mut Goal,
+    ) {
+        let followed = match chain_work {
+            0 => stripe.start,
+            _ => chains::follow(&self.grid, stripe.clone(), tops, chain_work, self.level, goal),
+        };
+        if followed == stripe.start {
+            sweep(&self.grid, stripe, closes, tops, self.level, goal);
+        } else if followed < stripe.end {
+            let mut later_tops = tops_within(&self.grid, stripe.start..followed);
+            later_tops.iter_mut().zip(tops).for_each(|(top, above)| *top = (*top).max(*above));
+            sweep(&self.grid, followed..stripe.end, closes, &later_tops, self.level, goal);
+        }
     }
 
     /// A rectangle at least as good as any whose last row is in `stripe`.

@@ -120,12 +120,13 @@ fn the_sweep_and_the_shaped_search_match_the_reference() {
                     transposed: random.chance(0.3),
                     stripe_rows: [3, 16, 50, 999][random.below(4)],
                 };
+                let chain_work = [0, 300, 30_000][random.below(3)];
                 assert_eq!(
                     limits.min_sizes(grid).and_then(|min_sizes| {
-                        Oriented::new(grid, min_sizes, level, split).sweep(None)
+                        Oriented::new(grid, min_sizes, level, split).sweep(None, chain_work)
                     }),
                     expected,
-                    "{name} case {case} {split:?}"
+                    "{name} case {case} {split:?} {chain_work}"
                 );
             }
         }
@@ -180,7 +181,7 @@ fn branching_matches_the_reference() {
                 branching.search_all(pyramid.block_rows << (2 + random.below(3)));
                 assert!(!(is_ample && branching.gave_up()));
                 let best = branching.best();
-                let best = if branching.gave_up() { view.sweep(best) } else { best };
+                let best = if branching.gave_up() { view.sweep(best, 1000) } else { best };
                 assert_eq!(best, expected, "{name} case {case} {limits:?}");
             }
         }
@@ -263,7 +264,7 @@ fn later_rectangles_are_exact_by_branching_by_sweeping_and_across_the_change() {
             let mut bitmap = pattern(&mut random, rows, cols);
             let grid = &views(&bitmap)[case % 2];
             let Some((view, limits)) = random_view(&mut random, grid) else { continue };
-            let Some(first) = view.sweep(None) else { continue };
+            let Some(first) = view.sweep(None, 0) else { continue };
             let sweep_work = [Some(1e15), Some(1e5), None][case % 3];
             let branched =
                 sweep_work.map(|work| (random_pyramid(&mut random, &view.grid), Budget::new(work)));
@@ -285,5 +286,48 @@ fn greedy_rectangles_end_when_the_grid_is_stopped() {
         assert_eq!(found.by_ref().take(20).count(), 20);
         flag.store(true, Ordering::Relaxed);
         assert_eq!(found.next(), None);
+    }
+}
+
+/// Walls that slant, bend and now and then have a gap or a speck beside them.
+fn walls(random: &mut Random, rows: usize, cols: usize) -> Bitmap {
+    let (period, slope) = (8 + random.below(90), random.below(13) as f64 / 4.0 - 1.5);
+    let (bend, flaws) = ([0.0, 0.0, 9.0][random.below(3)], [0.0, 0.0, 0.0005][random.below(3)]);
+    Bitmap::from_fn(rows, cols, |row, col| {
+        let shift = 1000.0 + slope * row as f64 + bend * (row as f64 / 11.0).sin();
+        ((col + shift as usize) % period >= 3) != random.chance(flaws)
+    })
+}
+
+#[test]
+fn chains_of_runs_match_the_reference() {
+    let mut random = Random::new(17);
+    for case in 0..120 {
+        let (rows, cols) = (1 + random.below(600), 1 + random.below(300));
+        let bitmap = walls(&mut random, rows, cols);
+        let grid = &views(&bitmap)[case % 2];
+        let Some((mut view, limits)) = random_view(&mut random, grid) else { continue };
+        let expected = reference::largest_within(&bitmap.grid(), limits);
+        for (name, level) in simd::levels() {
+            view.level = level;
+            assert_eq!(view.sweep(None, 100_000), expected, "{name} case {case} {limits:?}");
+        }
+    }
+}
+
+#[test]
+fn later_rectangles_are_exact_in_zones_that_are_cut_by_columns() {
+    let mut random = Random::new(18);
+    for case in 0..40 {
+        let (rows, cols) = (1 + random.below(24), 130 + random.below(600));
+        let mut bitmap = pattern(&mut random, rows, cols);
+        let grid = &views(&bitmap)[case % 2];
+        let Some(min_sizes) = Limits::default().min_sizes(grid) else { continue };
+        let view = Oriented::new(grid, min_sizes, simd::level(), Split::UPRIGHT);
+        let Some(first) = view.sweep(None, 0) else { continue };
+        let branched = (random_pyramid(&mut random, grid), Budget::new(1e15));
+        let mut later = LaterRects::new(view, Some(branched), first);
+        let found = std::iter::successors(Some(first), |&last| later.after(last));
+        assert_takes_the_largest(&mut bitmap, Limits::default(), found, 70);
     }
 }

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::Part;
-use super::cells::{Selection, in_rows};
+use super::part::Part;
 
 /// Nearer spans are joined: each has a fixed cost, and no two may share a word.
 const LEAST_GAP: usize = 128;
@@ -21,14 +20,15 @@ impl Part<'_> {
     #[doc(hidden)]
     pub fn cover(&self, height: usize, down: usize, across: usize) -> Vec<Tier> {
         let mut tiers = Vec::new();
-        let mut rest = self.runs();
+        let bands = self.bands();
         let mut bottom = 0;
-        while let Some(first) = rest.first() {
-            let top = (first.row as usize).saturating_sub(down).max(bottom);
+        while let Some(first) = bands.in_rows(bottom..usize::MAX).next() {
+            let top = (first.top as usize).saturating_sub(down).max(bottom);
             bottom = top + height;
-            let mut spans: Vec<_> = in_rows(rest, top..bottom + down)
-                .iter()
-                .map(|run| (run.start as usize).saturating_sub(across)..run.end as usize)
+            let mut spans: Vec<_> = bands
+                .in_rows(top..bottom + down)
+                .flat_map(|band| band.runs)
+                .map(|&[start, end]| (start as usize).saturating_sub(across)..end as usize)
                 .collect();
             spans.sort_unstable_by_key(|span| span.start);
             spans.dedup_by(|next, kept| {
@@ -40,7 +40,6 @@ impl Part<'_> {
             });
             spans.shrink_to_fit();
             tiers.push(Tier { rows: top..bottom, spans });
-            rest = in_rows(rest, bottom..usize::MAX);
         }
         tiers
     }

@@ -1,134 +1,234 @@
-//! Stripes read in parallel, and their fragments joined into the parts of the grid.
+//! The fragments of all stripes, joined into parts, and those put in order and numbered.
 
-use std::sync::{Arc, OnceLock};
+use std::ops::Range;
 
-use super::cells::RowRun;
+use super::extent::{Each, Extent};
 use super::forest::Forest;
-use super::stripe::{Buffers, Keep, Stripe, Tally, number_labels, touching};
-use super::{Each, Extents, Parts, Store};
-use crate::grid::Grid;
-use crate::support::parallel::in_order;
-use crate::{Error, Result};
+use super::labelling::{LabelNumbers, touching};
+use super::stripe::{FragmentId, Reading, Stripe};
+use crate::Result;
 
+/// The `stripe` of an [`Entry`] whose `index` is one into the groups.
+const GROUP: u32 = u32::MAX;
+/// What joining takes for each open fragment, at worst.
+const BYTES_AN_OPEN_FRAGMENT: usize = size_of::<Group>() + 24;
+
+/// A part: one closed fragment, or a group of open ones.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// Its number from 1 among the regions of its label.
+    region: u64,
+    id: FragmentId,
+}
+
+/// Open fragments that make one part.
+struct Group {
+    extent: Extent,
+    members: Range<usize>,
+}
+
+/// The parts that are wanted, in order.
+#[derive(Default)]
 pub(super) struct Numbering {
-    pub(super) extents: Extents,
-    stripes: Vec<Stripe>,
-    /// The part of each fragment, stripe after stripe.
-    owners: Vec<usize>,
+    entries: Vec<Entry>,
+    groups: Vec<Group>,
+    /// The fragments of one group after another, each group's from the top down.
+    members: Vec<FragmentId>,
 }
 
 impl Numbering {
-    pub(super) fn of(grid: &Grid<'_>, each: Each, keep: Keep, stripe_rows: usize) -> Result<Self> {
-        let mut stripes = read_stripes(grid, each, keep, stripe_rows)?;
-        let fragment_labels = || stripes.iter().flat_map(|stripe| &stripe.labels).copied();
-        let (mut owners, count) = match each {
-            Each::Label => number_labels(fragment_labels()),
-            Each::Region | Each::LabelRegion => join_seams(&stripes),
+    /// Of consecutive stripes. There are no parts if the grid stops.
+    pub(super) fn of(stripes: &[Stripe], reading: &Reading<'_>) -> Result<Self> {
+        let open: usize = stripes.iter().map(|stripe| stripe.links.open.len()).sum();
+        let all: usize = stripes.iter().map(|stripe| stripe.fragments.len()).sum();
+        reading
+            .allowance
+            .admit((BYTES_AN_OPEN_FRAGMENT * open + size_of::<Entry>() * all) as u64)?;
+        let labels = Labels::of(stripes);
+        let mut forest = Forest::default();
+        let (owners, count) = if reading.each == Each::Label {
+            (&labels.numbers[..], labels.in_order.len())
+        } else {
+            forest.reset(open);
+            join_seams(stripes, reading, &mut forest);
+            forest.numbers()
         };
-        let labels = match each {
-            Each::Region => Vec::new(),
-            Each::Label | Each::LabelRegion => sort_by_label(&mut owners, count, fragment_labels()),
+        let mut numbering = Self::default();
+        numbering.group(stripes, reading, owners, count);
+        if !reading.grid.stopped() {
+            numbering.list(stripes, reading, owners, &labels);
+        }
+        Ok(if reading.grid.stopped() { Self::default() } else { numbering })
+    }
+
+    /// Gathers the open fragments by their `owners`, of which there are `count`.
+    fn group(&mut self, stripes: &[Stripe], reading: &Reading<'_>, owners: &[u32], count: usize) {
+        let open = || {
+            let running = (0..).zip(stripes).take_while(|_| !reading.grid.stopped());
+            let ids = running.flat_map(|(stripe, own)| {
+                own.links.open.iter().map(move |&index| FragmentId { stripe, index })
+            });
+            ids.zip(owners)
         };
-        let mut tallies = Vec::with_capacity(count);
-        let fragments = stripes.iter_mut().flat_map(|stripe| std::mem::take(&mut stripe.tallies));
-        // Growing as the fragments are freed keeps the two from taking memory at once.
-        for (fragment, &part) in fragments.zip(&owners) {
-            if part >= tallies.len() {
-                tallies.resize(count.min(part + 1024), Tally::EMPTY);
+        self.groups.reserve_exact(count);
+        for (id, &owner) in open() {
+            let extent = stripes[id.stripe as usize].extent(id.index);
+            match self.groups.get_mut(owner as usize) {
+                Some(group) => {
+                    group.extent.add(&extent);
+                    group.members.end += 1;
+                }
+                None => self.groups.push(Group { extent, members: 0..1 }),
             }
-            tallies[part].add(fragment);
         }
-        Ok(Self { extents: Extents { each, tallies, labels }, stripes, owners })
-    }
-
-    /// Every kept run in row-major order, with its part.
-    fn runs(&self) -> impl Iterator<Item = (RowRun, usize)> {
-        let mut rest = &self.owners[..];
-        self.stripes.iter().flat_map(move |stripe| {
-            let owners = rest.split_off(..stripe.fragments).expect("each fragment has a part");
-            stripe.runs.iter().map(|&(run, fragment)| (run, owners[fragment as usize]))
-        })
-    }
-
-    /// Groups the runs by part, with a counting sort.
-    pub(super) fn into_parts<'a>(self, grid: &Grid<'a>) -> Parts<'a> {
-        // Entry `part + 1` is first a count, then where the part's next run goes, then its end.
-        let mut starts = vec![0; self.extents.len() + 1];
-        self.runs().for_each(|(_, part)| starts[part + 1] += 1);
         let mut total = 0;
-        for start in &mut starts {
-            total += std::mem::replace(start, total);
+        for group in &mut self.groups {
+            total += std::mem::replace(&mut group.members, total..total).len();
         }
-        let mut runs: Vec<RowRun> = bytemuck::zeroed_vec(total);
-        self.runs().for_each(|(run, part)| {
-            runs[starts[part + 1]] = run;
-            starts[part + 1] += 1;
+        self.members.resize(total, FragmentId::default());
+        for (id, &owner) in open() {
+            let members = &mut self.groups[owner as usize].members;
+            self.members[members.end] = id;
+            members.end += 1;
+        }
+    }
+
+    /// Lists the parts that are wanted, with a counting sort by label.
+    fn list(&mut self, stripes: &[Stripe], reading: &Reading<'_>, owners: &[u32], labels: &Labels) {
+        let parts = Listing { stripes, reading, owners, labels, groups: &self.groups };
+        let mut places = vec![0; labels.in_order.len()];
+        parts.for_each(|label, _| places[label] += 1);
+        let mut total = 0;
+        for &label in &labels.in_order {
+            total += std::mem::replace(&mut places[label as usize], total);
+        }
+        let mut entries = vec![Entry::default(); total];
+        parts.for_each(|label, entry| {
+            // If the grid has stopped, the first pass may have counted fewer.
+            if let Some(slot) = entries.get_mut(places[label]) {
+                *slot = entry;
+            }
+            places[label] += 1;
         });
-        Parts(Arc::new(Store { whole: grid.clone(), extents: self.extents, runs, starts }))
+        self.entries = entries;
     }
 
-    /// The runs of the part that holds a cell.
-    pub(super) fn runs_joined_to(&self, row: usize, col: usize) -> Vec<RowRun> {
-        let holds = |run: &RowRun| run.row as usize == row && run.cols().contains(&col);
-        let wanted = self.runs().find(|(run, _)| holds(run)).map(|(_, part)| part);
-        self.runs().filter(|&(_, part)| Some(part) == wanted).map(|(run, _)| run).collect()
+    pub(super) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        size_of_val(&self.entries[..])
+            + size_of_val(&self.groups[..])
+            + size_of_val(&self.members[..])
+    }
+
+    /// The extent of a part, with its number as a region even if parts are labels.
+    #[inline]
+    pub(super) fn extent(&self, stripes: &[Stripe], part: usize) -> Extent {
+        let Entry { region, id } = self.entries[part];
+        let extent = match id.stripe {
+            GROUP => self.groups[id.index as usize].extent,
+            stripe => stripes[stripe as usize].extent(id.index),
+        };
+        Extent { region: Some(region), ..extent }
+    }
+
+    /// The fragments of a part, from the top down.
+    pub(super) fn fragments(&self, part: usize) -> &[FragmentId] {
+        let id = &self.entries[part].id;
+        match id.stripe {
+            GROUP => &self.members[self.groups[id.index as usize].members.clone()],
+            _ => std::slice::from_ref(id),
+        }
     }
 }
 
-/// All the stripes, or the first few if the grid stops.
-fn read_stripes(grid: &Grid<'_>, each: Each, keep: Keep, height: usize) -> Result<Vec<Stripe>> {
-    let count = if grid.cols() == 0 { 0 } else { grid.rows().div_ceil(height) };
-    let slots: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();
-    in_order(count, Buffers::default, |buffers, index| {
-        let rows = index * height..grid.rows().min((index + 1) * height);
-        !grid.stopped()
-            && slots[index].get_or_init(|| Stripe::read(grid, rows, each, keep, buffers)).is_some()
-    });
-    let stripes: Option<_> = slots.into_iter().map_while(OnceLock::into_inner).collect();
-    stripes.ok_or_else(|| {
-        let unlabelled = Error::usage("this grid has no labels: only set and clear cells are kept");
-        grid.source().check_labels(0..grid.rows()).err().unwrap_or(unlabelled)
-    })
+/// The labels of all stripes. A grid without labels counts as having one.
+struct Labels {
+    /// For each label of one stripe after another, its number in the whole grid.
+    numbers: Vec<u32>,
+    /// Those numbers by ascending label.
+    in_order: Vec<u32>,
 }
 
-/// The region of each fragment, and the number of regions.
-fn join_seams(stripes: &[Stripe]) -> (Vec<usize>, usize) {
-    let mut forest = Forest::new(stripes.iter().map(|stripe| stripe.fragments).sum());
-    let mut pairs = Vec::new();
+impl Labels {
+    fn of(stripes: &[Stripe]) -> Self {
+        let mut known = LabelNumbers::default();
+        let all = stripes.iter().flat_map(|stripe| &stripe.labels);
+        let numbers = all.map(|&label| known.number(label)).collect();
+        let mut in_order: Vec<_> = (0..known.labels.len().max(1) as u32).collect();
+        in_order.sort_unstable_by_key(|&number| known.labels.get(number as usize));
+        Self { numbers, in_order }
+    }
+}
+
+struct Listing<'a> {
+    stripes: &'a [Stripe],
+    reading: &'a Reading<'a>,
+    owners: &'a [u32],
+    labels: &'a Labels,
+    groups: &'a [Group],
+}
+
+impl Listing<'_> {
+    /// Calls `visit` with the label's number and the entry of each part that is wanted, in
+    /// row-major order of their first cells.
+    fn for_each(&self, mut visit: impl FnMut(usize, Entry)) {
+        // The regions of each label so far, less those that were dropped in the stripe at hand.
+        let mut regions = vec![0; self.labels.in_order.len()];
+        let (mut owners, mut later_labels) = (self.owners.iter(), &self.labels.numbers[..]);
+        let mut next_group = 0;
+        for (stripe, own) in (0..).zip(self.stripes).take_while(|_| !self.reading.grid.stopped()) {
+            let labels = later_labels.split_off(..own.labels.len()).expect("each has a number");
+            let number_of = |label: usize| labels.get(label).map_or(0, |&number| number as usize);
+            let mut open = own.links.open.iter().peekable();
+            for (index, fragment) in (0..).zip(&own.fragments) {
+                let owner = open.next_if_eq(&&index).and_then(|_| owners.next().copied());
+                if owner.is_some_and(|owner| owner < next_group) {
+                    continue;
+                }
+                let label = number_of(fragment.label as usize);
+                regions[label] += 1;
+                let dropped = own.links.dropped_before.get(index as usize).copied().unwrap_or(0);
+                let region = regions[label] + u64::from(dropped);
+                let Some(group) = owner else {
+                    visit(label, Entry { region, id: FragmentId { stripe, index } });
+                    continue;
+                };
+                next_group += 1;
+                if (self.reading.keeps)(&self.groups[group as usize].extent) {
+                    visit(label, Entry { region, id: FragmentId { stripe: GROUP, index: group } });
+                }
+            }
+            for (label, &dropped) in own.links.dropped.iter().enumerate() {
+                regions[number_of(label)] += u64::from(dropped);
+            }
+        }
+    }
+}
+
+/// Joins the open fragments that touch across a seam and have one label.
+fn join_seams(stripes: &[Stripe], reading: &Reading<'_>, forest: &mut Forest) {
+    let (mut runs, mut pairs) = (Vec::new(), Vec::new());
     let mut first_above = 0;
-    for [above, below] in stripes.array_windows() {
-        let first_below = first_above + above.fragments;
-        let last_row = above.row(above.rows.end - 1);
-        let first_row = below.row(below.rows.start);
-        let cols = |(run, _): &(RowRun, u32)| [run.start, run.end];
-        for &[upper, lower] in touching(last_row, first_row, cols, &mut pairs) {
-            let upper = last_row[upper as usize].1 as usize;
-            let lower = first_row[lower as usize].1 as usize;
-            if above.labels.get(upper) == below.labels.get(lower) {
-                forest.join(first_above + upper, first_below + lower);
+    for [above, below] in stripes.array_windows().take_while(|_| !reading.grid.stopped()) {
+        let first_below = first_above + above.links.open.len();
+        let (upper, lower) = (&above.links.seams[1], &below.links.seams[0]);
+        runs.clear();
+        runs.extend(upper.iter().chain(lower).map(|&(run, _)| run));
+        let label = |stripe: &Stripe, open: usize| {
+            let fragment = || &stripe.fragments[stripe.links.open[open] as usize];
+            (!stripe.labels.is_empty()).then(|| stripe.labels[fragment().label as usize])
+        };
+        let rows = (0..upper.len(), upper.len()..runs.len());
+        for &mut [one, other] in touching(&runs, rows.0, rows.1, |_, _| true, &mut pairs) {
+            let one = upper[one as usize].1 as usize;
+            let other = lower[other as usize - upper.len()].1 as usize;
+            if label(above, one) == label(below, other) {
+                forest.join(first_above + one, first_below + other);
             }
         }
         first_above = first_below;
     }
-    forest.into_numbers()
-}
-
-/// Renumbers the `count` parts by label, keeping their order within each, and returns their labels.
-fn sort_by_label(
-    owners: &mut [usize],
-    count: usize,
-    fragment_labels: impl Iterator<Item = i64>,
-) -> Vec<i64> {
-    let mut sorted = vec![(0, 0); count];
-    for (&part, label) in owners.iter().zip(fragment_labels) {
-        sorted[part] = (label, part);
-    }
-    // A stable sort is quick on few distinct keys.
-    sorted.sort_by_key(|&(label, _)| label);
-    let mut renumbered = vec![0; count];
-    for (new, &(_, old)) in sorted.iter().enumerate() {
-        renumbered[old] = new;
-    }
-    owners.iter_mut().for_each(|part| *part = renumbered[*part]);
-    sorted.iter().map(|&(label, _)| label).collect()
 }

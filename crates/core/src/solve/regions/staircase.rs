@@ -1,12 +1,11 @@
 //! Squares and rectangles straight from runs.
 //!
 //! This is the histogram and stack, with neighbouring columns of one height taken as one step. A
-//! row costs its steps, which are at most its set cells, and clear cells cost nothing.
+//! band costs its steps, which are at most the set cells of one row, and clear cells cost nothing.
 
 use std::cmp::Reverse;
 
-use super::cells::RowRun;
-use crate::grid::Grid;
+use crate::grid::{Band, Bands, Grid};
 use crate::solve::rect::{Limits, Rect};
 
 /// Columns `start..end`, all set from row `top` down to the current one.
@@ -17,48 +16,75 @@ struct Step {
     top: u32,
 }
 
-/// Calls `visit` with each rectangle that cannot grow up or sideways, and with the height of the
-/// next wider one on the same bottom row, or 0.
-fn for_each_room(runs: &[RowRun], whole: &Grid<'_>, mut visit: impl FnMut(Rect, usize)) {
-    let mut above = Vec::new();
-    let mut steps = Vec::new();
-    let mut rising = Vec::new();
-    let mut bottom = 0;
-    for (index, row) in runs.chunk_by(|first, second| first.row == second.row).enumerate() {
-        if index % 64 == 63 && whole.stopped() {
-            return;
+/// Enough for a small part, which then never has to grow a buffer.
+const FIRST_STEPS: usize = 16;
+/// Steps of rows between two looks at whether the grid has stopped.
+const UNCHECKED_STEPS: usize = 1 << 16;
+
+/// Calls `visit` with the index of each band, the band, and the steps of each of its runs.
+#[inline(always)]
+fn for_each_stair(
+    bands: &Bands,
+    whole: &Grid<'_>,
+    mut visit: impl FnMut(usize, Band<'_>, &[Step]),
+) {
+    let [mut above, mut steps] = [(); 2].map(|()| Vec::with_capacity(FIRST_STEPS));
+    let (mut bottom, mut unchecked) = (0, 0);
+    for (index, band) in bands.iter().enumerate() {
+        unchecked += steps.len() * (band.bottom - band.top) as usize;
+        if unchecked > UNCHECKED_STEPS {
+            unchecked = 0;
+            if whole.stopped() {
+                return;
+            }
         }
         std::mem::swap(&mut above, &mut steps);
         steps.clear();
-        let mut inherited = if row[0].row == bottom { &above[..] } else { &[] };
-        bottom = row[0].row + 1;
-        for &run in row {
+        let mut inherited = if band.top == bottom { &above[..] } else { &[] };
+        bottom = band.bottom;
+        for &run in band.runs {
             let first = steps.len();
-            push_steps(run, &mut inherited, &mut steps);
-            close_rooms(&steps[first..], bottom, &mut rising, &mut visit);
+            push_steps(run, band.top, &mut inherited, &mut steps);
+            visit(index, band, &steps[first..]);
         }
     }
 }
 
-/// Cuts a run into steps by those of the row above, and drops those of them that it has passed.
+/// Calls `visit` with each rectangle that ends with a band and cannot grow up or sideways, and
+/// with the index of that band.
 #[inline(always)]
-fn push_steps(run: RowRun, above: &mut &[Step], steps: &mut Vec<Step>) {
-    let mut start = run.start;
-    while start < run.end {
+pub(super) fn for_each_room(bands: &Bands, whole: &Grid<'_>, mut visit: impl FnMut(Rect, usize)) {
+    let mut rising = Vec::with_capacity(FIRST_STEPS);
+    for_each_stair(bands, whole, |index, band, steps| {
+        close_rooms(steps, band.bottom, &mut rising, &mut |room, _| visit(room, index));
+    });
+}
+
+/// Cuts a run of the band that starts at `row` into steps by those of the row above, and drops
+/// those of them that it has passed.
+#[inline(always)]
+fn push_steps(
+    [mut start, run_end]: [u32; 2],
+    row: u32,
+    above: &mut &[Step],
+    steps: &mut Vec<Step>,
+) {
+    while start < run_end {
         while above.first().is_some_and(|step| step.end <= start) {
             *above = &above[1..];
         }
         let (end, top) = match above.first() {
             Some(step) if step.start <= start => (step.end, step.top),
-            Some(step) => (step.start, run.row),
-            None => (run.end, run.row),
+            Some(step) => (step.start, row),
+            None => (run_end, row),
         };
-        steps.push(Step { start, end: end.min(run.end), top });
+        steps.push(Step { start, end: end.min(run_end), top });
         start = end;
     }
 }
 
-/// Visits the rooms that stand on the steps of one run. `rising` is empty before and after.
+/// Visits the rooms that stand on the steps of one run, each with the height of the next wider one,
+/// or 0. `rising` is empty before and after.
 #[inline(always)]
 fn close_rooms(
     steps: &[Step],
@@ -89,14 +115,14 @@ fn close_rooms(
 
 /// The best rectangle that `inside` finds in any wholly set one, with the ties of [`Rect`].
 pub(super) fn best(
-    runs: &[RowRun],
+    bands: &Bands,
     whole: &Grid<'_>,
     inside: impl Fn(Rect) -> Option<Rect>,
 ) -> Option<Rect> {
     let rank = |rect: Rect| (rect.area(), Reverse((rect.top, rect.left, rect.height)));
     let mut best = None;
     let mut best_area = 0;
-    for_each_room(runs, whole, |room, _| {
+    for_each_room(bands, whole, |room, _| {
         if room.area() >= best_area
             && let Some(found) = inside(room)
             && Some(rank(found)) > best.map(rank)
@@ -118,32 +144,22 @@ pub(super) fn rect_in(room: Rect, limits: Limits) -> Option<Rect> {
     Some(Rect { height, width, ..room })
 }
 
-pub(super) fn count_squares(runs: &[RowRun], whole: &Grid<'_>) -> u64 {
+pub(super) fn count_squares(bands: &Bands, whole: &Grid<'_>) -> u64 {
     let mut squares = 0;
+    let mut rising = Vec::with_capacity(FIRST_STEPS);
     // A room owns the squares on its bottom row that are too high for the next wider room.
-    for_each_room(runs, whole, |room, lower| {
+    let mut count = |room: Rect, lower: usize| {
         let highest = room.height.min(room.width);
         if highest > lower {
             let most = (room.width - lower) as u64;
             let fewest = (room.width - highest + 1) as u64;
             squares += (most + fewest) * (highest - lower) as u64 / 2;
         }
+    };
+    for_each_stair(bands, whole, |_, band, steps| {
+        for bottom in band.top + 1..=band.bottom {
+            close_rooms(steps, bottom, &mut rising, &mut count);
+        }
     });
     squares
-}
-
-/// The runs that are left once a wholly set rectangle is cleared.
-pub(super) fn without(runs: &[RowRun], taken: Rect) -> Vec<RowRun> {
-    let area = taken.cells();
-    let mut left = Vec::with_capacity(runs.len() + taken.height);
-    for &run in runs {
-        if area.rows.contains(&(run.row as usize)) && run.cols().contains(&taken.left) {
-            let before = RowRun { end: area.cols.start as u32, ..run };
-            let after = RowRun { start: area.cols.end as u32, ..run };
-            left.extend([before, after].into_iter().filter(|side| side.start < side.end));
-        } else {
-            left.push(run);
-        }
-    }
-    left
 }

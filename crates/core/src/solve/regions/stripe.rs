@@ -1,202 +1,216 @@
-//! The parts of one stripe of rows, as if the grid ended there. They are called fragments.
+//! Stripes of rows, read in parallel. Each finds its fragments as if the grid ended with it.
+//!
+//! A fragment is *open* if its part may go on in another stripe, and else *closed*. A closed one
+//! is a whole part, so one that is not wanted is dropped here and only counted.
 
-use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::Each;
-use super::cells::RowRun;
-use super::forest::Forest;
-use crate::grid::{Grid, LabelRuns, SetRuns};
+use super::allowance::{Allowance, MOST_BYTES};
+use super::extent::{Each, Extent, Keeps};
+use super::fragment::{Encoder, Fragment};
+use super::labelling::{Labelled, Labeller, Unread};
+use crate::grid::Grid;
+use crate::support::parallel::in_order;
+use crate::{Error, Result};
 
 /// Few enough that the runs of a stripe of noise stay in the cache.
 const STRIPE_CELLS: usize = 1 << 21;
+/// In a lower stripe most fragments are open, so a wide grid gets larger stripes, up to a point.
+const LEAST_ROWS: usize = 32;
+const WIDE_STRIPE_CELLS: usize = 1 << 23;
+/// The counts of a [`Fragment`] have 32 bits. So do offsets, at up to 15 bytes a run.
+const MOST_STRIPE_CELLS: usize = 1 << 31;
+const MOST_STRIPE_RUNS: u64 = 1 << 28;
+/// What a worker's buffers take for each run of its stripe, at worst.
+const WORK_BYTES_A_RUN: u64 = 80;
 
-/// The number of rows of a stripe.
-pub(super) fn height(grid: &Grid<'_>) -> usize {
-    (STRIPE_CELLS / grid.cols().max(1)).max(grid.source().rows_per_fill(grid.row_bytes())).max(1)
-}
-
-/// Which runs outlive the pass over a stripe.
+/// What outlives the pass over a stripe.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Keep {
-    /// Those of its first and last row.
-    Seams,
-    All,
+    Extents,
+    Cells,
 }
 
-/// The number of some cells and their bounding box, whose `bottom` and `right` lie past them.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Tally {
-    pub(super) cells: u64,
-    pub(super) top: u32,
-    pub(super) bottom: u32,
-    pub(super) left: u32,
-    pub(super) right: u32,
-}
-
-impl Tally {
-    pub(super) const EMPTY: Self =
-        Self { cells: 0, top: u32::MAX, bottom: 0, left: u32::MAX, right: 0 };
-
-    #[inline(always)]
-    fn of(RowRun { row, start, end }: RowRun) -> Self {
-        Self { cells: u64::from(end - start), top: row, bottom: row + 1, left: start, right: end }
-    }
-
-    #[inline(always)]
-    pub(super) fn add(&mut self, other: Self) {
-        self.cells += other.cells;
-        self.top = self.top.min(other.top);
-        self.bottom = self.bottom.max(other.bottom);
-        self.left = self.left.min(other.left);
-        self.right = self.right.max(other.right);
-    }
+/// A fragment of the grid: the index of its stripe, and its index there.
+#[derive(Clone, Copy, Default)]
+pub(super) struct FragmentId {
+    pub(super) stripe: u32,
+    pub(super) index: u32,
 }
 
 pub(super) struct Stripe {
-    pub(super) rows: Range<usize>,
-    /// The number of its fragments.
-    pub(super) fragments: usize,
-    /// One for each fragment, in row-major order of their first cells.
-    pub(super) tallies: Vec<Tally>,
-    /// The label of each fragment, or nothing if parts do not go by label.
+    /// The top and bottom of each band.
+    pub(super) band_rows: Vec<[u32; 2]>,
+    /// Those that are open or wanted, in row-major order of their first cells.
+    pub(super) fragments: Vec<Fragment>,
+    /// The cells of the fragments, under [`Keep::Cells`].
+    pub(super) bytes: Vec<u8>,
+    /// Empty if parts do not go by label.
     pub(super) labels: Vec<i64>,
-    /// The kept runs in row-major order, each with its fragment.
-    pub(super) runs: Vec<(RowRun, u32)>,
+    pub(super) links: Links,
+}
+
+/// What is needed only to join and number the fragments.
+#[derive(Default)]
+pub(super) struct Links {
+    /// The indices of the open fragments, ascending.
+    pub(super) open: Vec<u32>,
+    /// The runs of the first and last row, each with an index into `open`.
+    pub(super) seams: [Vec<([u32; 2], u32)>; 2],
+    /// For each fragment, the dropped ones of its label that come before it. Empty if all are 0.
+    pub(super) dropped_before: Vec<u32>,
+    /// The dropped fragments of each label, or of all if there are no labels.
+    pub(super) dropped: Vec<u32>,
+}
+
+impl Stripe {
+    /// The label, cells and box of a fragment.
+    #[inline]
+    pub(super) fn extent(&self, index: u32) -> Extent {
+        let fragment = &self.fragments[index as usize];
+        let label = self.labels.get(fragment.label as usize).copied();
+        Extent { label, ..fragment.extent(&self.band_rows) }
+    }
+
+    fn heap_bytes(&self) -> usize {
+        let Links { open, seams: [first, last], dropped_before, dropped } = &self.links;
+        let counts = [open, dropped_before, dropped].map(|numbers| size_of_val(&numbers[..]));
+        size_of::<Self>()
+            + size_of_val(&self.band_rows[..])
+            + size_of_val(&self.fragments[..])
+            + self.bytes.len()
+            + size_of_val(&self.labels[..])
+            + size_of_val(&first[..])
+            + size_of_val(&last[..])
+            + counts.iter().sum::<usize>()
+    }
+}
+
+/// How the stripes of one grid are read.
+pub(super) struct Reading<'a> {
+    pub(super) grid: &'a Grid<'a>,
+    pub(super) each: Each,
+    keep: Keep,
+    pub(super) keeps: Keeps<'a>,
+    pub(super) stripe_rows: usize,
+    pub(super) allowance: Allowance,
 }
 
 /// What a worker reuses from stripe to stripe.
 #[derive(Default)]
-pub(super) struct Buffers {
-    set: SetRuns,
-    labelled: LabelRuns,
+struct Buffers {
+    labeller: Labeller,
+    fragments: Vec<Fragment>,
+    /// For each fragment, its index among the open ones, or [`CLOSED`].
+    open_indices: Vec<u32>,
+    kept: Vec<u32>,
+    encoder: Encoder,
 }
 
-impl Stripe {
-    /// Nothing if labels are wanted and the grid has none.
-    pub(super) fn read(
-        grid: &Grid<'_>,
-        rows: Range<usize>,
-        each: Each,
-        keep: Keep,
-        buffers: &mut Buffers,
-    ) -> Option<Self> {
-        let Buffers { set, labelled } = buffers;
-        if each == Each::Region {
-            set.clear();
-            grid.read_runs(rows.clone(), set);
-            let runs: Vec<_> = (0..rows.len()).map(|index| set.row(index)).collect();
-            return Some(Self::of(rows, &runs, |&run| run, |_| None, each, keep));
-        }
-        labelled.clear();
-        if !grid.source().label_runs(rows.clone(), labelled) {
-            return None;
-        }
-        let runs: Vec<_> = (0..rows.len()).map(|index| labelled.row(index)).collect();
-        Some(Self::of(rows, &runs, |run| [run.start, run.end], |run| Some(run.label), each, keep))
+const CLOSED: u32 = u32::MAX;
+
+impl<'a> Reading<'a> {
+    pub(super) fn new(grid: &'a Grid<'a>, each: Each, keep: Keep, keeps: Keeps<'a>) -> Self {
+        let cols = grid.cols().max(1);
+        let stripe_rows = (STRIPE_CELLS / cols)
+            .max(LEAST_ROWS.min(WIDE_STRIPE_CELLS / cols))
+            .max(grid.source().rows_per_fill(grid.row_bytes()))
+            .clamp(1, MOST_STRIPE_CELLS / cols);
+        Self { grid, each, keep, keeps, stripe_rows, allowance: Allowance::new(MOST_BYTES) }
     }
 
-    fn of<R>(
-        rows: Range<usize>,
-        runs: &[&[R]],
-        cols: impl Fn(&R) -> [u32; 2] + Copy,
-        label: impl Fn(&R) -> Option<i64> + Copy,
-        each: Each,
-        keep: Keep,
-    ) -> Self {
-        let (fragments, count) = if each == Each::Label {
-            number_labels(runs.iter().copied().flatten().filter_map(label))
-        } else {
-            number_regions(runs, cols, label)
+    pub(super) fn stripe_count(&self) -> usize {
+        if self.grid.cols() == 0 { 0 } else { self.grid.rows().div_ceil(self.stripe_rows) }
+    }
+
+    /// These stripes, or none if the grid stops.
+    pub(super) fn stripes(&self, numbers: Range<usize>) -> Result<Vec<Stripe>> {
+        let slots: Vec<_> = numbers.clone().map(|_| OnceLock::new()).collect();
+        let failed = AtomicBool::new(false);
+        in_order(numbers.len(), Buffers::default, |buffers, index| {
+            if failed.load(Relaxed) || self.grid.stopped() {
+                return false;
+            }
+            let top = (numbers.start + index) * self.stripe_rows;
+            let rows = top..self.grid.rows().min(top + self.stripe_rows);
+            failed
+                .fetch_or(slots[index].get_or_init(|| self.read(rows, buffers)).is_err(), Relaxed);
+            true
+        });
+        let stripes = slots.into_iter().filter_map(OnceLock::into_inner).collect::<Result<_>>()?;
+        Ok(if self.grid.stopped() { Vec::new() } else { stripes })
+    }
+
+    fn read(&self, rows: Range<usize>, buffers: &mut Buffers) -> Result<Stripe> {
+        let Buffers { labeller, fragments, open_indices, kept, encoder } = buffers;
+        let most_runs = (self.allowance.left() / WORK_BYTES_A_RUN).min(MOST_STRIPE_RUNS) as usize;
+        let runs = labeller.read(self.grid, rows.clone(), self.each, most_runs);
+        let runs = runs.map_err(|why| self.explain(why))?;
+        self.allowance.admit(WORK_BYTES_A_RUN * runs as u64)?;
+        let labelled = labeller.label(self.each);
+        let band_rows: Vec<_> = labelled.bands.iter().map(|band| [band.top, band.bottom]).collect();
+        Fragment::tally(&labelled, fragments);
+
+        let seam_runs = self.seam_runs(&labelled, &rows);
+        open_indices.clear();
+        open_indices.resize(fragments.len(), if self.each == Each::Label { 0 } else { CLOSED });
+        for run in seam_runs.iter().cloned().flatten() {
+            open_indices[labelled.parts[run] as usize] = 0;
+        }
+        let mut links =
+            Links { dropped: vec![0; labelled.labels.len().max(1)], ..Links::default() };
+        kept.clear();
+        for ((index, fragment), open_index) in (0..).zip(&*fragments).zip(&mut *open_indices) {
+            let dropped = &mut links.dropped[fragment.label as usize];
+            if *open_index != CLOSED {
+                *open_index = links.open.len() as u32;
+                links.open.push(kept.len() as u32);
+            } else if !(self.keeps)(&fragment.extent(&band_rows)) {
+                *dropped += 1;
+                continue;
+            }
+            if *dropped > 0 {
+                links.dropped_before.resize(kept.len(), 0);
+                links.dropped_before.push(*dropped);
+            }
+            kept.push(index);
+        }
+        let linked =
+            |run: usize| (labelled.bands.runs()[run], open_indices[labelled.parts[run] as usize]);
+        links.seams = seam_runs.map(|runs| runs.map(linked).collect());
+
+        let bytes = match self.keep {
+            Keep::Extents => Vec::new(),
+            Keep::Cells => encoder.encode(&labelled, &band_rows, fragments, kept),
         };
-        let mut tallies = vec![Tally::EMPTY; count];
-        let mut labels = vec![0; if each == Each::Region { 0 } else { count }];
-        let mut kept = Vec::with_capacity(if keep == Keep::All { fragments.len() } else { 0 });
-        let mut rest = &fragments[..];
-        for (row, &runs) in rows.clone().zip(runs) {
-            let fragments = rest.split_off(..runs.len()).expect("each run has a number");
-            let placed = |run: &R| {
-                let [start, end] = cols(run);
-                RowRun { row: row as u32, start, end }
-            };
-            for (run, &fragment) in runs.iter().zip(fragments) {
-                tallies[fragment].add(Tally::of(placed(run)));
-                if let Some(label) = label(run) {
-                    labels[fragment] = label;
-                }
-            }
-            if keep == Keep::All || row == rows.start || row + 1 == rows.end {
-                kept.extend(runs.iter().map(placed).zip(fragments.iter().map(|&at| at as u32)));
-            }
-        }
-        Self { rows, fragments: count, tallies, labels, runs: kept }
+        let fragments = kept.iter().map(|&index| fragments[index as usize]).collect();
+        let stripe =
+            Stripe { band_rows, fragments, bytes, labels: labelled.labels.to_vec(), links };
+        self.allowance.hold(stripe.heap_bytes())?;
+        Ok(stripe)
     }
 
-    /// The kept runs of one row.
-    pub(super) fn row(&self, row: usize) -> &[(RowRun, u32)] {
-        let first_of = |row: usize| self.runs.partition_point(|(run, _)| (run.row as usize) < row);
-        &self.runs[first_of(row)..first_of(row + 1)]
+    /// The indices of the runs that regions can join through: in the first and last row.
+    fn seam_runs(&self, labelled: &Labelled<'_>, rows: &Range<usize>) -> [Range<usize>; 2] {
+        let count = |row: usize, has_neighbour: bool| {
+            let joins = has_neighbour && self.each != Each::Label;
+            if joins { labelled.bands.row(row, 0).len() } else { 0 }
+        };
+        let all = labelled.parts.len();
+        let last = count(rows.end - 1, rows.end < self.grid.rows());
+        [0..count(rows.start, rows.start > 0), all - last..all]
     }
-}
 
-/// Numbers equal labels alike, in the order in which they first come, and counts them.
-pub(super) fn number_labels(labels: impl Iterator<Item = i64>) -> (Vec<usize>, usize) {
-    let mut known = HashMap::new();
-    // Spares most of the hashing, as few labels alternate.
-    let mut recent = [None; 251];
-    let number = |label: i64| match &mut recent[label.rem_euclid(251) as usize] {
-        Some((seen, number)) if *seen == label => *number,
-        slot => {
-            let next = known.len();
-            slot.insert((label, *known.entry(label).or_insert(next))).1
-        }
-    };
-    let numbers = labels.map(number).collect();
-    (numbers, known.len())
-}
-
-/// Numbers joined runs of one label alike, in the order in which they first come, and counts them.
-fn number_regions<R>(
-    rows: &[&[R]],
-    cols: impl Fn(&R) -> [u32; 2] + Copy,
-    label: impl Fn(&R) -> Option<i64>,
-) -> (Vec<usize>, usize) {
-    let mut forest = Forest::new(rows.iter().map(|row| row.len()).sum());
-    let mut pairs = Vec::new();
-    let mut first_above = 0;
-    for &[above, below] in rows.array_windows() {
-        let first_below = first_above + above.len();
-        for &[upper, lower] in touching(above, below, cols, &mut pairs) {
-            let (upper, lower) = (upper as usize, lower as usize);
-            if label(&above[upper]) == label(&below[lower]) {
-                forest.join(first_above + upper, first_below + lower);
+    fn explain(&self, why: Unread) -> Error {
+        match why {
+            Unread::TooManyRuns => self.allowance.exceeded(),
+            Unread::NoLabels => {
+                self.grid.source().check_labels(0..self.grid.rows()).err().unwrap_or_else(|| {
+                    Error::usage("this grid has no labels: only set and clear cells are kept")
+                })
             }
         }
-        first_above = first_below;
     }
-    forest.into_numbers()
-}
-
-/// The indices of each run of `above` and run of `below` that share a column.
-///
-/// The merge has no branch that depends on the cells, since noise would mispredict every other one.
-#[inline(always)]
-pub(super) fn touching<'p, R>(
-    above: &[R],
-    below: &[R],
-    cols: impl Fn(&R) -> [u32; 2],
-    pairs: &'p mut Vec<[u32; 2]>,
-) -> &'p [[u32; 2]] {
-    pairs.resize(pairs.len().max(above.len() + below.len()), [0; 2]);
-    let (mut upper, mut lower) = (0, 0);
-    let mut count = 0;
-    while upper < above.len() && lower < below.len() {
-        let [upper_start, upper_end] = cols(&above[upper]);
-        let [lower_start, lower_end] = cols(&below[lower]);
-        pairs[count] = [upper as u32, lower as u32];
-        count += usize::from(upper_start.max(lower_start) < upper_end.min(lower_end));
-        upper += usize::from(upper_end <= lower_end);
-        lower += usize::from(lower_end <= upper_end);
-    }
-    &pairs[..count]
 }

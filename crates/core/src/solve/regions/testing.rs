@@ -2,20 +2,17 @@
 
 use std::ops::Range;
 
-use super::cells::{self, RowRun};
+use super::cells::Cells;
 use crate::grid::testing::{pattern, views};
-use crate::grid::{Bitmap, Grid, LabelRuns, SetRuns, Source};
+use crate::grid::{Bands, Bitmap, Grid, LabelRuns, Source};
 use crate::support::random::Random;
 
 /// The same cells as lent bits, as bits that must be read, and as runs.
 pub(crate) fn forms(bitmap: &Bitmap) -> [Grid<'static>; 3] {
     let [lent, read] = views(bitmap);
-    let mut set = SetRuns::default();
-    lent.read_runs(0..lent.rows(), &mut set);
-    let placed = |row: usize| {
-        set.row(row).iter().map(move |&[start, end]| RowRun { row: row as u32, start, end })
-    };
-    let runs = cells::only(&lent, (0..lent.rows()).flat_map(placed).collect());
+    let mut bands = Bands::default();
+    lent.read_bands(0..lent.rows(), usize::MAX, &mut bands);
+    let runs = Cells::Runs(bands).in_place(&lent);
     [lent, read, runs]
 }
 
@@ -28,12 +25,14 @@ pub(crate) struct Painting {
 }
 
 impl Painting {
-    /// Two patterns laid over each other. Their labels share a slot in the cache of recent ones.
+    /// Two patterns laid over each other. Two labels share a slot among the guesses.
     pub(crate) fn layered(random: &mut Random, rows: usize, cols: usize) -> Self {
         let layers = [(); 2].map(|()| pattern(random, rows, cols));
+        let height = [1, 1, 3][random.below(3)];
         Self::from_fn(rows, cols, |row, col| {
-            let [under, over] = layers.each_ref().map(|layer| usize::from(layer.get(row, col)));
-            [[0, 258], [7, -244]][under][over]
+            let is_set = |layer: &Bitmap| usize::from(layer.get(row / height, col));
+            let [under, over] = layers.each_ref().map(is_set);
+            [[0, 4100], [7, -244]][under][over]
         })
     }
 

@@ -19,6 +19,11 @@ fn set_cells(grid: &Grid<'_>, top: usize, left: usize) -> Vec<(usize, usize)> {
     cells.filter(|&(row, col)| bitmap.get(row, col)).map(|(y, x)| (top + y, left + x)).collect()
 }
 
+fn in_stripes_of(rows: usize, mut reading: Reading<'_>) -> Reading<'_> {
+    reading.stripe_rows = rows;
+    reading
+}
+
 fn listed(parts: &Parts<'_>) -> Vec<(Extent, Vec<(usize, usize)>)> {
     let list = |part: Part<'_>| {
         let extent = part.extent();
@@ -50,15 +55,19 @@ fn parts_match_the_reference_across_stripes() {
             let (rows, cols) = (1 + random.below(40), edgy_length(&mut random, 64, 150));
             let painting = Painting::layered(&mut random, rows, cols);
             let each = EVERY_WAY[case % 3];
-            let expected = reference::parts(rows, cols, |row, col| painting.label(row, col), each);
+            let mut expected =
+                reference::parts(rows, cols, |row, col| painting.label(row, col), each);
             let grid = match each {
                 Each::Region => forms(&painting.bitmap())[random.below(3)].clone(),
                 _ => painting.grid(),
             };
-            let height = [1, 2, 7, 99][random.below(4)];
-            let number = |keep| Numbering::of(&grid, each, keep, height).unwrap();
-            assert_eq!(listed(&number(Keep::All).into_parts(&grid)), expected, "case {case}");
-            let extents = number(Keep::Seams).extents;
+            let (height, min_cells) = ([1, 2, 7, 99][random.below(4)], [0, 2, 9][random.below(3)]);
+            expected.retain(|part| part.0.cells >= min_cells);
+            let keeps = |part: &Extent| part.cells >= min_cells;
+            let reading = |keep| in_stripes_of(height, Reading::new(&grid, each, keep, &keeps));
+            let parts = Parts::of(&grid, &reading(Keep::Cells)).unwrap();
+            assert_eq!(listed(&parts), expected, "case {case}");
+            let extents = Extents::of(&reading(Keep::Extents)).unwrap();
             assert!(extents.iter().eq(expected.iter().map(|part| part.0)), "case {case}");
         }
     });
@@ -74,7 +83,11 @@ fn the_region_at_a_cell_keeps_its_place_and_its_labels() {
         let regions = reference::parts(rows, cols, |y, x| painting.label(y, x), Each::Region);
         let holder = regions.into_iter().map(|part| part.1).find(|cells| cells.contains(&cell));
         let cells = holder.unwrap_or_default();
-        let found = at(&painting.grid(), cell.0, cell.1);
+        let (grid, keeps) = (painting.grid(), selection::boxes_holding(cell.0, cell.1));
+        let reading = Reading::new(&grid, Each::Region, Keep::Cells, &keeps);
+        let reading = in_stripes_of([1, 2, 7][case % 3], reading);
+        let found = selection::region_at(&reading, cell.0, cell.1).unwrap().in_place(&grid);
+        assert_eq!(set_cells(&at(&grid, cell.0, cell.1), 0, 0), cells, "case {case}");
         assert_eq!((found.rows(), found.cols()), (rows, cols));
         assert_eq!(set_cells(&found, 0, 0), cells, "case {case}");
         let label = |y, x| painting.label(y, x).filter(|_| cells.binary_search(&(y, x)).is_ok());
@@ -107,17 +120,20 @@ fn a_part_is_solved_as_if_it_alone_were_set() {
             let (rows, cols) = (1 + random.below(80), 1 + random.below(130));
             Painting::layered(&mut random, rows, cols)
         };
-        let parts = parts(&painting.grid(), EVERY_WAY[random.below(3)]).unwrap();
+        let (grid, each) = (painting.grid(), EVERY_WAY[random.below(3)]);
+        let reading = Reading::new(&grid, each, Keep::Cells, &|_| true);
+        let parts = Parts::of(&grid, &in_stripes_of([5, 999][random.below(2)], reading)).unwrap();
         for part in parts.iter().step_by(parts.len() / 2 + 1) {
             sparse += usize::from(part.is_sparse());
             let alone = Bitmap::from(&part.in_place());
             let alone = alone.grid();
             assert_eq!(part.census(), square::count(&alone), "case {case}");
-            assert!(part.squares().take(4).eq(square::greedy(&alone).take(4)), "case {case}");
+            assert!(part.squares().take(40).eq(square::greedy(&alone).take(40)), "case {case}");
             let limits = random_limits(&mut random);
-            let expected = rect::greedy(&alone, limits).take(4);
-            assert!(part.rects(limits).take(4).eq(expected), "case {case} {limits:?}");
+            let expected = rect::greedy(&alone, limits).take(40);
+            assert!(part.rects(limits).take(40).eq(expected), "case {case} {limits:?}");
             assert_eq!(part.circle(), circle::reference::largest(&alone), "case {case}");
+            assert!(part.circles().take(20).eq(circle::greedy(&alone).take(20)), "case {case}");
         }
     }
     assert!(sparse > 15, "{sparse} sparse parts");
@@ -138,4 +154,37 @@ fn empty_and_stopped_grids_have_no_part() {
     }
     let (full, stop) = (Bitmap::from_fn(5, 5, |_, _| true), AtomicBool::new(true));
     assert!(parts(&full.grid().stop_on(&stop), Each::Region).unwrap().is_empty());
+}
+
+#[test]
+fn a_selection_has_the_regions_that_were_accepted() {
+    let mut random = Random::new(37);
+    for case in 0..100 {
+        let (rows, cols) = (1 + random.below(30), 1 + random.below(200));
+        let painting = Painting::layered(&mut random, rows, cols);
+        let keeps = |part: &Extent| part.cells < 9 && part.top > 0;
+        let regions = reference::parts(rows, cols, |y, x| painting.label(y, x), Each::Region);
+        let kept = regions.into_iter().filter(|part| keeps(&part.0));
+        let mut expected: Vec<_> = kept.flat_map(|part| part.1).collect();
+        expected.sort_unstable();
+        assert_eq!(
+            set_cells(&select(&painting.grid(), &keeps).unwrap(), 0, 0),
+            expected,
+            "case {case}"
+        );
+    }
+}
+
+#[test]
+fn parts_past_the_allowance_are_an_error_and_those_left_out_do_not_count() {
+    let specks = Bitmap::from_fn(400, 200, |row, col| (row + col) % 2 == 0);
+    let grid = specks.grid();
+    let count = |min_cells: u64| {
+        let keeps = move |part: &Extent| part.cells >= min_cells;
+        let mut reading = in_stripes_of(50, Reading::new(&grid, Each::Region, Keep::Cells, &keeps));
+        reading.allowance = allowance::Allowance::new(1 << 20);
+        Parts::of(&grid, &reading).map(|parts| parts.len()).map_err(|error| error.kind())
+    };
+    assert_eq!(count(1), Err(ErrorKind::Limit));
+    assert_eq!(count(2), Ok(0));
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::bitwise::Search;
 use super::remainder::Remainder;
-use super::zones::{Known, MOST_ZONES, ZoneSearch, Zones};
+use super::zones::{Cut, Known, ZoneSearch, Zones};
 use super::{Aspect, Square, tiny};
 use crate::grid::{Area, Grid};
 use crate::support::simd;
@@ -57,36 +57,18 @@ impl Family {
 /// One family, or that and its turned form.
 pub(crate) type Families = [Option<Family>; 2];
 
-/// How top-left cells are dealt into zones, which are numbered in row-major order.
-#[derive(Clone, Copy, Debug)]
-struct Cut {
-    rows: usize,
-    bytes: usize,
-    across: usize,
-    count: usize,
-}
-
-impl Cut {
-    /// For answers of up to this many cells.
-    fn of(rest: &Remainder<'_>, families: Families, most_cells: u64) -> Self {
-        let grid = rest.original();
-        let mut rows = LEAST_ZONE_ROWS;
-        let mut bytes = if rest.is_copied() { LEAST_ZONE_BYTES } else { LEAST_UNCOPIED_ZONE_BYTES };
-        for family in families.into_iter().flatten() {
-            let (height, width) = family.aspect.size(*family.sides(grid, &(1..=most_cells)).end());
-            // A zone as high as its squares reads each row twice, which only a copy makes cheap.
-            rows = rows.max(if rest.is_copied() { height } else { 2 * height });
-            bytes = bytes.max(width.div_ceil(2));
-        }
-        loop {
-            let across = grid.row_bytes().div_ceil(bytes);
-            let down = grid.rows().div_ceil(rows);
-            if across * down <= MOST_ZONES {
-                return Self { rows, bytes, across, count: across * down };
-            }
-            if across > down { bytes *= 2 } else { rows *= 2 }
-        }
+/// How top-left cells are dealt into zones, for answers of up to this many cells.
+fn cut_for(rest: &Remainder<'_>, families: Families, most_cells: u64) -> Cut {
+    let grid = rest.original();
+    let mut rows = LEAST_ZONE_ROWS;
+    let mut bytes = if rest.is_copied() { LEAST_ZONE_BYTES } else { LEAST_UNCOPIED_ZONE_BYTES };
+    for family in families.into_iter().flatten() {
+        let (height, width) = family.aspect.size(*family.sides(grid, &(1..=most_cells)).end());
+        // A zone as high as its squares reads each row twice, which only a copy makes cheap.
+        rows = rows.max(if rest.is_copied() { height } else { 2 * height });
+        bytes = bytes.max(width.div_ceil(2));
     }
+    Cut::of_at_least(grid, rows, bytes)
 }
 
 struct ShapedSearch<'a> {
@@ -98,14 +80,13 @@ struct ShapedSearch<'a> {
 impl ZoneSearch for ShapedSearch<'_> {
     fn search(&self, zone: usize, wanted: RangeInclusive<u64>) -> Known {
         let grid = &self.grid;
-        let top = self.first_top(zone);
-        let first_byte = zone % self.cut.across * self.cut.bytes;
+        let (tops, bytes) = self.cut.tile(zone);
         let largest = |family: Family| {
             let sides = family.sides(grid, &wanted);
             let overlap = family.aspect.size(*sides.end()).1.div_ceil(8);
             let mut search = Search {
-                tops: top..grid.rows().min(top + self.cut.rows),
-                bytes: first_byte..grid.row_bytes().min(first_byte + self.cut.bytes + overlap),
+                tops: tops.clone(),
+                bytes: bytes.start..grid.row_bytes().min(bytes.end + overlap),
                 ..Search::new(grid, family.aspect)
             };
             if self.cut.bytes < LEAST_UNCOPIED_ZONE_BYTES && self.cut.rows <= MOST_LOW_ZONE_ROWS {
@@ -118,7 +99,7 @@ impl ZoneSearch for ShapedSearch<'_> {
     }
 
     fn first_top(&self, zone: usize) -> usize {
-        zone / self.cut.across * self.cut.rows
+        self.cut.tile(zone).0.start
     }
 
     fn halted(&self) -> bool {
@@ -135,27 +116,26 @@ pub fn largest(grid: &Grid<'_>, families: Families) -> Option<Area> {
 struct LaterShapes<'a> {
     rest: Remainder<'a>,
     families: Families,
-    cut: Cut,
     zones: Zones,
 }
 
 impl<'a> LaterShapes<'a> {
     fn new(grid: &Grid<'a>, families: Families, first: &Area) -> Self {
         let rest = Remainder::new(grid);
-        let cut = Cut::of(&rest, families, first.cells());
-        Self { rest, families, cut, zones: Zones::new(cut.count, first.cells()) }
+        let zones = Zones::new(cut_for(&rest, families, first.cells()), first.cells());
+        Self { rest, families, zones }
     }
 
     /// Clears `last`, the answer before, and finds the best of what is left.
     fn after(&mut self, last: &Area) -> Option<Area> {
         self.rest.take(last);
-        self.zones.forget(last);
-        let finer = Cut::of(&self.rest, self.families, last.cells());
-        if finer.count >= RECUT_RATIO * self.cut.count {
-            self.cut = finer;
-            self.zones = Zones::new(finer.count, last.cells());
-        }
-        let Self { families, cut, .. } = *self;
+        self.zones.forget(|best| best.overlap(last).is_some());
+        self.zones.refine(
+            cut_for(&self.rest, self.families, last.cells()),
+            RECUT_RATIO,
+            last.cells(),
+        );
+        let (families, cut) = (self.families, self.zones.cut());
         self.zones.best(&ShapedSearch { grid: self.rest.grid(), families, cut })
     }
 }

@@ -131,7 +131,7 @@ fn keep_region(item: &mut GridItem, point: Point, input: &Input) -> Result<()> {
     } else if !grid.get(row, col) {
         item.warnings.push(format!("--at {point} is on a clear cell, so no cell is set"));
     }
-    item.grid = regions::at(&grid, row, col);
+    item.grid = regions::try_at(&grid, row, col)?;
     item.rule.to_mut().push_str(&format!(", joined to {point}"));
     input.check()
 }

@@ -22,6 +22,8 @@ const TALL_STAKE: f64 = 0.1;
 const START_WORK: f64 = 40_000.0;
 /// The share that branching may take in all, and that the rest of a pass may be expected to take.
 const MOST: f64 = 0.8;
+/// The share that chains of runs may take once branching has given up.
+const CHAIN_SHARE: f64 = 0.4;
 
 pub(in crate::solve::rect) struct Budget {
     /// What a sweep of the whole grid would take.
@@ -51,6 +53,11 @@ impl Budget {
     pub(in crate::solve::rect) fn new(sweep: f64) -> Self {
         let limit = AtomicU64::new((PASS_STAKE * sweep + START_WORK) as u64);
         Self { sweep, spent: AtomicU64::new(0), limit }
+    }
+
+    /// What chains of runs may take for each of the grid's `rows`, in place of the sweep.
+    pub(in crate::solve::rect) fn chain_work(&self, rows: usize) -> u64 {
+        (CHAIN_SHARE * self.sweep / rows as f64) as u64
     }
 
     pub(super) fn spend(&self, work: u64) {

@@ -1,9 +1,4 @@
 //! Finding the runs of an anchor that might beat the best, and growing them by ever smaller blocks.
-//!
-//! How far a rectangle reaches beyond its anchor is a binary number for each direction. A branch
-//! has decided the high digits. Deciding the next one splits it: either the next block is taken in,
-//! which may cut the run into shorter ones, or it is not, which lowers the height in reach. Both
-//! lower the bound, until nothing is left to decide and the bound is the area.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,9 +6,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use fearless_simd::{Simd, dispatch};
 
 use super::Branching;
+use super::reach::Branch;
+use super::rows::WorkRows;
 use crate::solve::square::bitwise::exact_runs::{next_run, run_end};
-use crate::solve::square::bitwise::row_cache::{RowCache, full_row};
-use crate::solve::square::bitwise::runs::{RunTest, SLACK};
+use crate::solve::square::bitwise::row_cache::{RowCache, and_words};
+use crate::solve::square::bitwise::runs::RunTest;
 
 /// What the budget is charged for a branch, and for each row that it reads.
 const BRANCH_WORK: u64 = 40;
@@ -26,73 +23,13 @@ const LEAST_SKIPPED_WORDS: usize = 16;
 /// Work is reported in lots of this much, since the budget is shared between threads.
 const REPORT_WORK: u64 = 2000;
 
-/// The rectangles that hold all of `rows`, lie within `cols`, and reach fewer than `up` rows
-/// further up and fewer than `down` further down.
-///
-/// All cells of `rows` by `cols` are set. `up` and `down` are powers of two that divide
-/// `rows.start` and `rows.end`, so the next rows to decide on are always a block.
-#[derive(Clone, Debug)]
-struct Branch {
-    rows: Range<usize>,
-    cols: Range<usize>,
-    up: usize,
-    down: usize,
-}
-
-impl Branch {
-    fn root(anchor: Range<usize>, grid_rows: usize) -> Self {
-        let height = anchor.len();
-        let is_second = anchor.start & height != 0;
-        let down = if is_second { 2 * height } else { height };
-        let up = if anchor.start == 0 { 1 } else { height };
-        Self { rows: anchor, cols: 0..0, up, down }.within(grid_rows)
-    }
-
-    /// Decides against the blocks that would leave the grid at the bottom.
-    fn within(mut self, grid_rows: usize) -> Self {
-        if self.rows.end + self.down > grid_rows {
-            self.down = self.down.min((grid_rows - self.rows.end + 1).next_power_of_two());
-        }
-        self
-    }
-
-    fn most_height(&self) -> usize {
-        self.rows.len() + (self.up - 1) + (self.down - 1)
-    }
-
-    fn bound(&self) -> usize {
-        self.most_height() * self.cols.len()
-    }
-
-    /// The next block to decide on, the branch that takes it in, and the one that does not.
-    fn split(&self, grid_rows: usize) -> (Range<usize>, Self, Self) {
-        let Range { start: top, end: bottom } = self.rows;
-        debug_assert!(top.is_multiple_of(self.up) && bottom.is_multiple_of(self.down));
-        if self.up > self.down {
-            let up = self.up / 2;
-            let without = Self { up, ..self.clone() };
-            (top - up..top, Self { rows: top - up..bottom, ..without.clone() }, without)
-        } else {
-            let down = self.down / 2;
-            let without = Self { down, ..self.clone() };
-            let with = Self { rows: top..bottom + down, ..without.clone() };
-            (bottom..bottom + down, with.within(grid_rows), without)
-        }
-    }
-}
-
 /// One thread's part in a search.
 pub(super) struct Grower<'a> {
     search: &'a Branching<'a>,
     cache: RowCache<'a>,
-    /// Every cell of a row, and then `SLACK` clear words. The other rows of words are as long.
-    full: Vec<u64>,
-    /// The AND of the anchor in hand.
-    anchor: Vec<u64>,
-    /// For each height below the pyramid's, the AND of a first half that waits for its second.
-    waiting: Vec<Vec<u64>>,
-    /// The AND of the block being decided on, within a branch's columns.
-    patch: Vec<u64>,
+    rows: WorkRows,
+    /// The words of each anchor that are loaded: those that are searched, and one on either side.
+    span: Range<usize>,
     /// Those still to explore, the most promising last.
     branches: Vec<Branch>,
     unreported: u64,
@@ -107,23 +44,29 @@ impl Drop for Grower<'_> {
 impl<'a> Grower<'a> {
     /// Its cache holds a stripe of `stripe_rows` and the rows round it, within reason.
     pub(super) fn new(search: &'a Branching<'a>, stripe_rows: usize) -> Self {
-        let mut full = full_row(search.grid.cols());
-        full.resize(full.len() + SLACK, 0);
-        Self {
-            search,
-            cache: RowCache::holding(search.grid, 2 * stripe_rows),
-            anchor: full.clone(),
-            waiting: Vec::new(),
-            patch: full.clone(),
-            full,
-            branches: Vec::new(),
-            unreported: 0,
-        }
+        let rows = WorkRows::new(search.grid.cols());
+        Self::within(search, stripe_rows, 0..search.pyramid.words(), rows)
+    }
+
+    /// One that may overlook the runs of an anchor that have no cell in `words`.
+    pub(super) fn within(
+        search: &'a Branching<'a>,
+        stripe_rows: usize,
+        words: Range<usize>,
+        rows: WorkRows,
+    ) -> Self {
+        let cache = RowCache::holding(search.grid, 2 * stripe_rows);
+        let span = words.start.saturating_sub(1)..search.pyramid.words().min(words.end + 1);
+        Self { search, cache, rows, span, branches: Vec::new(), unreported: 0 }
+    }
+
+    pub(super) fn into_rows(mut self) -> WorkRows {
+        std::mem::take(&mut self.rows)
     }
 
     /// Offers the runs of a block of the pyramid as they are: a cheap start for the best.
     pub(super) fn offer_runs(&mut self, block: Range<usize>) {
-        self.load_anchor(block.clone());
+        self.load_anchor(block.clone(), self.span.clone());
         let as_it_is = Branch { rows: block, cols: 0..0, up: 1, down: 1 };
         dispatch!(self.search.level, simd => self.grow_runs(simd, as_it_is));
     }
@@ -144,15 +87,45 @@ impl<'a> Grower<'a> {
     pub(super) fn search_block(&mut self, block: Range<usize>) {
         let root = Branch::root(block.clone(), self.search.grid.rows());
         if self.search.least_width(root.most_height()).is_some() && self.goes_on() {
-            self.load_anchor(block);
+            self.load_anchor(block, self.span.clone());
             dispatch!(self.search.level, simd => self.grow_runs(simd, root));
         }
     }
 
-    fn load_anchor(&mut self, block: Range<usize>) {
+    #[inline(always)]
+    fn load_anchor(&mut self, block: Range<usize>, span: Range<usize>) {
         let Branching { pyramid, level, .. } = *self.search;
-        self.anchor.copy_from_slice(&self.full);
-        pyramid.get(block, &mut self.cache, level).and_into(0..pyramid.words(), &mut self.anchor);
+        let WorkRows { anchor, full, .. } = &mut self.rows;
+        anchor[span.clone()].copy_from_slice(&full[span.clone()]);
+        if block.len() >= pyramid.block_rows {
+            pyramid.get(block, &mut self.cache, level).and_into(span, anchor);
+        } else {
+            self.cache.and_rows(block, std::slice::from_ref(&span), anchor);
+        }
+    }
+
+    /// Loads more of an anchor where a run passes through the first or last word of the span, and
+    /// gives the words that then hold those runs whole.
+    #[inline(always)]
+    fn whole_runs(&mut self, block: &Range<usize>) -> Range<usize> {
+        let words = self.search.pyramid.words();
+        let Range { mut start, mut end } = self.span;
+        let (mut first_loaded, mut loaded_end) = (start, end);
+        while start > 0 && self.rows.anchor[start] == u64::MAX {
+            if start == first_loaded {
+                first_loaded = start.saturating_sub(end - start);
+                self.load_anchor(block.clone(), first_loaded..start);
+            }
+            start -= 1;
+        }
+        while end < words && self.rows.anchor[end - 1] == u64::MAX {
+            if end == loaded_end {
+                loaded_end = words.min(2 * end - start);
+                self.load_anchor(block.clone(), end..loaded_end);
+            }
+            end += 1;
+        }
+        start..end
     }
 
     /// Searches the anchors within one of the pyramid's lowest blocks. Their ANDs are made as a
@@ -163,22 +136,21 @@ impl<'a> Grower<'a> {
         let logs = search.pyramid.block_rows.ilog2() as usize;
         let could_win = |&log: &usize| search.least_width((4 << log) - 2).is_some();
         let Some(lowest) = (0..logs).find(could_win) else { return };
-        self.waiting.resize_with(logs, || self.full.clone());
-        let span = 0..search.pyramid.words();
+        self.rows.waiting.resize_with(logs, || self.rows.full.clone());
+        let span = self.span.clone();
         for end in (rows.start + (1 << lowest)..=rows.end).step_by(1 << lowest) {
-            self.anchor.copy_from_slice(&self.full);
-            let leaf = end - (1 << lowest)..end;
-            self.cache.and_rows(leaf, std::slice::from_ref(&span), &mut self.anchor);
+            self.load_anchor(end - (1 << lowest)..end, span.clone());
             for log in lowest..logs {
                 let top = end - (1 << log);
                 self.grow_runs(simd, Branch::root(top..end, search.grid.rows()));
                 if top & 1 << log == 0 {
-                    std::mem::swap(&mut self.anchor, &mut self.waiting[log]);
+                    std::mem::swap(&mut self.rows.anchor, &mut self.rows.waiting[log]);
                     break;
                 }
-                for (word, first_half) in self.anchor.iter_mut().zip(&self.waiting[log]) {
-                    *word &= first_half;
-                }
+                and_words(
+                    &mut self.rows.anchor[span.clone()],
+                    &self.rows.waiting[log][span.clone()],
+                );
             }
         }
     }
@@ -186,18 +158,18 @@ impl<'a> Grower<'a> {
     /// Grows `root` from each run of `anchor` that is long enough.
     #[inline(always)]
     fn grow_runs<S: Simd>(&mut self, simd: S, root: Branch) {
-        let cols = self.search.grid.cols();
-        let words = self.search.pyramid.words();
-        let mut from = 0;
+        let Range { start: first_word, end: words } = self.whole_runs(&root.rows);
+        let cols = self.search.grid.cols().min(64 * words);
+        let mut from = 64 * first_word;
         while from < cols && !self.search.gave_up() {
             let Some(least) = self.search.least_width(root.most_height()) else { return };
             // The test starts on a word, so the cells before `from` are hidden while it runs.
-            let word = self.anchor[from / 64];
-            self.anchor[from / 64] &= u64::MAX >> (from % 64);
-            let start = RunTest::new(least).first(simd, &self.anchor, from / 64..words);
-            self.anchor[from / 64] = word;
+            let word = self.rows.anchor[from / 64];
+            self.rows.anchor[from / 64] &= u64::MAX >> (from % 64);
+            let start = RunTest::new(least).first(simd, &self.rows.anchor, from / 64..words);
+            self.rows.anchor[from / 64] = word;
             let Some(start) = start else { return };
-            from = run_end(&self.anchor, start + least..cols);
+            from = run_end(&self.rows.anchor, start + least..cols);
             self.grow(Branch { cols: start..from, ..root.clone() });
         }
     }
@@ -229,7 +201,7 @@ impl<'a> Grower<'a> {
         self.load_patch(block, branch.cols.start / 64..branch.cols.end.div_ceil(64));
         let first_new = self.branches.len();
         let mut from = branch.cols.start;
-        while let Some(cols) = next_run(&self.patch, from..branch.cols.end, least) {
+        while let Some(cols) = next_run(&self.rows.patch, from..branch.cols.end, least) {
             from = cols.end;
             let is_whole = cols == branch.cols;
             self.branches.push(Branch { cols, ..with.clone() });
@@ -247,10 +219,10 @@ impl<'a> Grower<'a> {
     #[inline(always)]
     fn load_patch(&mut self, block: Range<usize>, span: Range<usize>) {
         let Branching { grid, pyramid, level, .. } = *self.search;
-        self.patch[span.clone()].fill(u64::MAX);
+        self.rows.patch[span.clone()].fill(u64::MAX);
         self.unreported += span.len() as u64 / WORDS_A_WORK;
         if block.len() >= pyramid.block_rows {
-            pyramid.get(block, &mut self.cache, level).and_into(span, &mut self.patch);
+            pyramid.get(block, &mut self.cache, level).and_into(span, &mut self.rows.patch);
             return;
         }
         // The branches of one wide rectangle come back to the same rows many times.
@@ -263,20 +235,20 @@ impl<'a> Grower<'a> {
         }
         // Words that are full in the pyramid's block are full in any part of it. In a solid shape
         // that leaves only the outline to read.
-        pyramid.get(holder, &mut self.cache, level).and_into(span.clone(), &mut self.patch);
+        pyramid.get(holder, &mut self.cache, level).and_into(span.clone(), &mut self.rows.patch);
         let has_gap = |word: &u64| *word != u64::MAX;
         let mut end = span.start;
         loop {
-            let start = run_end(&self.patch, 64 * end..64 * span.end) / 64;
+            let start = run_end(&self.rows.patch, 64 * end..64 * span.end) / 64;
             if start == span.end {
                 return;
             }
             end = start + 1;
-            let near = |end: usize| &self.patch[end..span.end.min(end + LEAST_SKIPPED_WORDS)];
+            let near = |end: usize| &self.rows.patch[end..span.end.min(end + LEAST_SKIPPED_WORDS)];
             while let Some(last) = near(end).iter().rposition(has_gap) {
                 end += last + 1;
             }
-            self.patch[start..end].fill(u64::MAX);
+            self.rows.patch[start..end].fill(u64::MAX);
             self.read_patch(block.clone(), start..end, keep);
         }
     }
@@ -284,7 +256,7 @@ impl<'a> Grower<'a> {
     #[inline(always)]
     fn read_patch(&mut self, rows: Range<usize>, span: Range<usize>, keep: bool) {
         self.unreported += rows.len() as u64 * (ROW_WORK + span.len() as u64 / WORDS_A_WORK);
-        let filled = self.cache.and_patch(rows, span, keep, &mut self.patch);
+        let filled = self.cache.and_patch(rows, span, keep, &mut self.rows.patch);
         self.unreported += filled as u64 / FILLED_BYTES_A_WORK;
     }
 

@@ -17,6 +17,8 @@
 
 mod budget;
 mod grow;
+mod reach;
+mod rows;
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -31,6 +33,7 @@ use crate::support::parallel::in_order;
 use crate::support::simd::Level;
 pub(super) use budget::Budget;
 use grow::Grower;
+pub(super) use rows::SpareRows;
 
 /// With shorter rows, the fixed cost of each block is more than the sweep takes for its rows.
 const LEAST_COLS: usize = 512;
@@ -149,13 +152,15 @@ impl<'a> Branching<'a> {
         in_order(tall.len(), || Grower::new(self, 2 * stripe_rows), search_block);
     }
 
-    /// Searches the anchors that start in `tops`, on this thread.
-    pub(super) fn search_from(&self, tops: Range<usize>) {
-        let mut grower = Grower::new(self, tops.len());
+    /// Searches the anchors that start in `tops`, and of their runs at least those that have a cell
+    /// in `words`. It stays on this thread.
+    pub(super) fn search_from(&self, tops: Range<usize>, words: Range<usize>, spare: &SpareRows) {
+        let mut grower = Grower::within(self, tops.len(), words, spare.take(self.grid.cols()));
         for block in self.blocks(tops.clone(), self.pyramid.block_rows..self.grid.rows() + 1) {
             grower.search_block(block);
         }
         grower.search_below_pyramid(tops);
+        spare.give_back(grower.into_rows());
     }
 
     /// The blocks that start in `tops` and have a height in `heights`, the tallest first.

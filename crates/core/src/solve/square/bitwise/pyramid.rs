@@ -70,6 +70,24 @@ impl BlockAnd {
             and_words(&mut words[after], &self.words[kept..]);
         }
     }
+
+    /// ANDs `kept` into `span` of the block.
+    fn keep_only(&mut self, span: Range<usize>, kept: &[u64]) {
+        let Self { live, full, words } = self;
+        if span.start < full.end && full.start < span.end {
+            // The longer side of the full words stays so, and the others must now be stored.
+            let before = full.start..span.start.max(full.start);
+            let after = span.end.min(full.end)..full.end;
+            let still = if before.len() > after.len() { before } else { after };
+            let at = full.start - live.start;
+            words.splice(at..at, std::iter::repeat_n(u64::MAX, full.len() - still.len()));
+            *full = still;
+        }
+        for (word, kept) in span.zip(kept).filter(|(word, _)| live.contains(word)) {
+            let skipped = if word >= full.end { full.len() } else { 0 };
+            words[word - live.start - skipped] &= kept;
+        }
+    }
 }
 
 /// The range without the zero words at its ends.
@@ -156,19 +174,16 @@ impl Pyramid {
     /// Follows the grid in clearing `area`. The pyramid must cover whole rows.
     pub fn clear(&mut self, area: &Area) {
         debug_assert_eq!(self.bytes.start, 0);
-        let all = 0..self.words();
         let Some(tiers) = self.tiers.get_mut() else { return };
-        let mut kept = vec![0xff; 8 * all.len()];
-        paint(&mut kept, area.cols.clone(), false);
+        let span = area.cols.start / 64..area.cols.end.div_ceil(64);
+        let mut kept = vec![0xff; 8 * span.len()];
+        paint(&mut kept, area.cols.start % 64..area.cols.end - 64 * span.start, false);
         let kept: Vec<_> =
             kept.as_chunks().0.iter().map(|&word| u64::from_be_bytes(word)).collect();
-        let mut words = Vec::new();
         for (tier, log) in tiers.iter_mut().zip(self.block_rows.ilog2()..) {
             let touched = tier.iter_mut().take(area.rows.end.div_ceil(1 << log));
             for block in touched.skip(area.rows.start >> log).filter_map(OnceLock::get_mut) {
-                words.clone_from(&kept);
-                block.and_into(all.clone(), &mut words);
-                *block = BlockAnd::new(&words, all.clone());
+                block.keep_only(span.clone(), &kept);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::grid::Grid;
+use super::Grid;
 
 /// Some words of some rows, each row between two clear words. Cells past the grid's last column
 /// are clear.
