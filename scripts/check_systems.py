@@ -18,10 +18,10 @@ from functools import cache
 from pathlib import Path
 
 import pyproj
+from epsg import ESRI_CODES, WORST_METRES, own_angles, sample_points
 from pyproj.database import query_crs_info
 from pyproj.enums import PJType
 from pyproj.exceptions import CRSError, ProjError
-from systems import ESRI_CODES, WORST_METRES, own_angles, sample_points
 
 DIALECTS = ("WKT1_GDAL", "WKT1_ESRI", "WKT2_2019")
 EARTH = pyproj.Geod(ellps="WGS84")

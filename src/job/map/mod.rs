@@ -1,27 +1,20 @@
 //! Answers on the map: sizes in metres, and positions in the map's system or in WGS 84.
 
-mod known;
 mod scale;
 mod size;
-mod system;
-mod wgs84;
-mod wkt;
 
 use std::fmt;
 use std::str::FromStr;
 
 use gridmill_core::solve::rect::Rect;
-use gridmill_io::Georef;
+use gridmill_geo::{CRS84, Georef, Unit};
 use gridmill_io::grids::GridItem;
-use gridmill_io::table::CRS84;
 
 use super::flag;
 use crate::{Error, Result};
 pub(super) use scale::CellSides;
 pub(crate) use scale::Scale;
 pub use size::Size;
-use system::{System, Unit};
-use wgs84::Projector;
 
 /// A coordinate system that positions can be converted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,21 +89,19 @@ impl MapFlags {
             warn("it has no map coordinates, so its place on a map is left empty");
             return Ok(Chart::Missing);
         };
-        let system = System::of(georef);
-        let converter = self.crs.map(|Crs::Wgs84| Projector::new(&system)).transpose()?;
-        if system.unit == Unit::Unknown {
+        self.crs.map(|Crs::Wgs84| georef.system().wgs84()).transpose()?;
+        if georef.system().unit() == Unit::Unknown {
             warn("the unit of its map coordinates is unknown, and is taken for the metre");
-        } else if system.is_web_mercator() {
-            warn(
-                "its map is in Web Mercator, whose metres are shorter than those on the ground: \
-                 by half at 60 degrees of latitude",
-            );
         }
         if !self.is_on() {
             return Ok(Chart::Unwanted);
         }
-        let scale = Scale::in_unit(georef, system.unit);
-        Ok(Chart::Placed(Box::new(Map { georef: georef.clone(), scale, converter })))
+        let scale = Scale::of(georef);
+        Ok(Chart::Placed(Box::new(Map {
+            georef: georef.clone(),
+            scale,
+            converts: self.crs.is_some(),
+        })))
     }
 }
 
@@ -118,7 +109,7 @@ impl MapFlags {
 pub(super) struct Map {
     georef: Georef,
     scale: Option<Scale>,
-    converter: Option<Projector>,
+    converts: bool,
 }
 
 impl Map {
@@ -128,7 +119,7 @@ impl Map {
     }
 
     pub(super) fn crs(&self) -> Option<&str> {
-        if self.converter.is_some() { Some(CRS84) } else { self.georef.crs() }
+        if self.converts { Some(CRS84) } else { self.georef.crs() }
     }
 
     /// The outer corners, clockwise in the grid from the top left.
@@ -146,7 +137,7 @@ impl Map {
     }
 
     fn converted<const N: usize>(&self, path: [[f64; 2]; N]) -> Result<[[f64; 2]; N]> {
-        self.converter.as_ref().map_or(Ok(path), |converter| converter.path(path))
+        if self.converts { self.georef.system().wgs84()?.path(path) } else { Ok(path) }
     }
 }
 

@@ -1,8 +1,6 @@
 //! How large a grid's cells are.
 
-use gridmill_io::Georef;
-
-use super::system::{System, Unit};
+use gridmill_geo::{Georef, Unit};
 
 /// A cell in the map's units. It is a parallelogram, which may be turned.
 #[derive(Clone, Copy, Debug)]
@@ -35,14 +33,10 @@ pub(crate) struct Scale(pub(super) CellSides);
 impl Scale {
     /// `None` for a map in degrees.
     pub(crate) fn of(georef: &Georef) -> Option<Self> {
-        Self::in_unit(georef, System::of(georef).unit)
-    }
-
-    pub(super) fn in_unit(georef: &Georef, unit: Unit) -> Option<Self> {
-        let metres = match unit {
+        let metres = match georef.system().unit() {
             Unit::Metres(metres) => metres,
             Unit::Unknown => 1.0,
-            Unit::Angle => return None,
+            Unit::Degrees(_) => return None,
         };
         let CellSides { height, width, area } = CellSides::of(georef);
         let area = area * metres * metres;

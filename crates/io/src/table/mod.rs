@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub use cells::for_each_row;
 pub use fields::Field;
 pub use fields::{Fields, Label, Word, columns};
-pub use geojson::{CRS84, Centre, Corners};
+pub use geojson::{Centre, Corners};
 pub use rows::{RowFormat, Rows};
 pub use schema::Schema;
 pub use schema::{Column, ColumnType, Row, Value};

@@ -163,13 +163,14 @@ impl MapBox {
     fn cols_of(self, georef: &Georef, row: usize) -> Range<usize> {
         let mut low = f64::NEG_INFINITY;
         let mut high = f64::INFINITY;
+        let [per_row, per_col] = georef.steps();
         // A cell is inside if its top and bottom edges are.
         for start in [georef.corner(row, 0), georef.corner(row + 1, 0)] {
             for axis in [0, 1] {
                 let ends = [self.least[axis], self.most[axis]].map(|end| end - start[axis]);
-                let slack = ON_EDGE * georef.per_row[axis].abs();
+                let slack = ON_EDGE * per_row[axis].abs();
                 let ends = [ends[0] - slack, ends[1] + slack];
-                let step = georef.per_col[axis];
+                let step = per_col[axis];
                 if step != 0.0 {
                     low = low.max((ends[0] / step).min(ends[1] / step));
                     high = high.min((ends[0] / step).max(ends[1] / step));

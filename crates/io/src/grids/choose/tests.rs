@@ -251,7 +251,7 @@ fn a_box_on_a_map_keeps_the_cells_whose_corners_are_inside() {
         } else {
             [5.0, step(), step(), 7.0, step(), step()]
         };
-        let georef = Georef::of_raster(transform, None).unwrap();
+        let georef = Georef::new(transform, gridmill_geo::CoordinateSystem::unnamed()).unwrap();
         let least = georef
             .corner(random.below(30), random.below(45))
             .map(|at| at - random.below(40) as f64);

@@ -94,10 +94,8 @@ impl Description {
     fn georef(&self, rows: usize) -> Option<Georef> {
         let ([x, y, yaw], resolution) = (self.origin.map(|real| real.0), self.resolution.0);
         let (sin, cos) = (resolution * yaw.sin(), resolution * yaw.cos());
-        let origin = [x - rows as f64 * sin, y + rows as f64 * cos];
-        let georef =
-            Georef { origin, per_col: [cos, sin], per_row: [sin, -cos], crs: None, geo_keys: None };
-        (resolution > 0.0 && origin.iter().all(|value| value.is_finite())).then_some(georef)
+        let transform = [x - rows as f64 * sin, cos, sin, y + rows as f64 * cos, sin, -cos];
+        Georef::new(transform, gridmill_geo::CoordinateSystem::local()).filter(|_| resolution > 0.0)
     }
 }
 

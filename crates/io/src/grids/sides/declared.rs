@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use gridmill_core::grid::samples::Pixel;
 use gridmill_core::grid::{CellRule, Number};
+use gridmill_geo::CoordinateSystem;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::system_of;
 use crate::grids::spelling::header_number;
 use crate::text::excerpt;
 use crate::{Error, Result};
@@ -24,7 +24,7 @@ pub(in crate::grids) struct Declared {
     scales: BTreeMap<usize, f64>,
     offsets: BTreeMap<usize, f64>,
     pub(super) transform: Option<[f64; 6]>,
-    pub(super) crs: Option<String>,
+    pub(super) crs: Option<CoordinateSystem>,
     /// In a `.msk`, how the mask of each band of the raster is kept.
     pub(super) mask_flags: BTreeMap<usize, u32>,
 }
@@ -117,9 +117,9 @@ impl Declared {
         let is_metadata =
             matches!(path[..], ["item"] | ["metadata", "mdi"]) && !inner[0].has_domain;
         match (&path[..], inner[0].band) {
-            (["srs"], _) => self.crs = system_of(text),
+            (["srs"], _) => self.crs = CoordinateSystem::parse(text).ok(),
             (["metadata", "geodataxform", "spatialreference", "wkt"], _) if self.crs.is_none() => {
-                self.crs = system_of(text);
+                self.crs = CoordinateSystem::parse(text).ok();
             }
             (["geotransform"], _) => {
                 let numbers = text.split(',').map(|part| number(part).map(Number::to_f64));

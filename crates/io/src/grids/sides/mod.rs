@@ -3,22 +3,20 @@
 
 mod declared;
 mod mask;
-mod prj;
 mod world;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub(super) use declared::Declared;
 pub(super) use mask::keep_valid;
-pub(super) use prj::system_of;
 
-use super::{GeoKeyTags, Georef, GridItem};
+use super::{Georef, GridItem};
 use crate::bytes::{Input, extension};
 use crate::support::escape::path_label;
 use crate::{Error, Result};
 use gridmill_core::grid::CellRule;
+use gridmill_geo::CoordinateSystem;
 
 /// Bytes of a side file that is text. Histograms and attribute tables make an `.aux.xml` large.
 const MAX_TEXT_BYTES: usize = 64 << 20;
@@ -39,8 +37,7 @@ pub(super) enum Precedence {
 #[derive(Default)]
 pub(super) struct Placement {
     pub(super) transform: Option<[f64; 6]>,
-    pub(super) crs: Option<String>,
-    pub(super) geo_keys: Option<GeoKeyTags>,
+    pub(super) crs: Option<CoordinateSystem>,
 }
 
 /// The side files of an image with this name.
@@ -141,13 +138,12 @@ impl Sides {
                 found => found,
             },
         };
-        let geo_keys = own.geo_keys.filter(|_| self.declared.crs.is_none()).map(Arc::new);
         let crs = match self.precedence {
-            Precedence::HeaderAndPrj => self.first_parsed(prj_names, prj::parse)?,
+            Precedence::HeaderAndPrj => self.first_parsed(prj_names, CoordinateSystem::parse)?,
             _ => self.declared.crs.take().or(own.crs),
         };
-        let georef = transform.and_then(|transform| Georef::of_raster(transform, crs));
-        Ok(georef.map(|georef| Georef { geo_keys, ..georef }))
+        let system = crs.unwrap_or_else(CoordinateSystem::unnamed);
+        Ok(transform.and_then(|transform| Georef::new(transform, system)))
     }
 
     fn world(&mut self) -> Result<Option<[f64; 6]>> {

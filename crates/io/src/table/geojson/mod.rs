@@ -4,16 +4,12 @@ mod outline;
 
 use std::ops::Range;
 
+use gridmill_geo::{CRS84, LOCAL_METRES};
 use serde_json::json;
 
 use super::rows::push_json;
 use super::{Column, Fields, Out, RowSink, Value, columns};
 use crate::{Error, Result};
-
-/// Longitude and latitude in WGS 84, the system of GeoJSON that names none.
-pub const CRS84: &str = "urn:ogc:def:crs:OGC:1.3:CRS84";
-/// So local metres must say what they are.
-const LOCAL_CRS: &str = r#"LOCAL_CS["map",UNIT["metre",1]]"#;
 
 columns! {
     /// The outer corners of an answer in map units, in order around it, and their system.
@@ -90,7 +86,7 @@ impl<'a> GeoJson<'a> {
         let points: Option<Vec<_>> =
             values[self.coordinates.clone()].chunks(2).map(point).collect();
         let Some(points) = points else { return Ok(serde_json::Value::Null) };
-        let crs = values[self.coordinates.end].text().unwrap_or(LOCAL_CRS);
+        let crs = values[self.coordinates.end].text().unwrap_or(LOCAL_METRES);
         let first = self.crs.get_or_insert_with(|| crs.to_owned());
         if first != crs {
             return Err(Error::usage(format!(

@@ -6,7 +6,6 @@
 //! tiled LZW, and refuses palettes and Group 3 fax.
 
 mod codec;
-mod crs;
 mod decode;
 mod directory;
 mod geo;

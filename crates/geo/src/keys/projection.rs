@@ -1,19 +1,19 @@
 //! A projection that GeoTIFF keys give by its parameters, in PROJ's terms.
 
-use super::keys::GeoKeys;
+use super::values::GeoKeys;
 
-pub(super) const METHOD: u64 = 3075;
-pub(super) const MERCATOR: u64 = 7;
+pub(super) const METHOD: u16 = 3075;
+pub(super) const MERCATOR: u16 = 7;
 
 /// One of PROJ's parameters, and the keys that may hold it.
 #[derive(Clone, Copy)]
-struct Parameter(&'static str, &'static [u64]);
+struct Parameter(&'static str, &'static [u16]);
 
 // Writers put each parameter under the key for a natural origin, a false origin or a centre.
-const LONGITUDES: &[u64] = &[3080, 3084, 3088];
-const LATITUDES: &[u64] = &[3081, 3085, 3089];
-const EASTINGS: &[u64] = &[3082, 3090, 3086];
-const NORTHINGS: &[u64] = &[3083, 3091, 3087];
+const LONGITUDES: &[u16] = &[3080, 3084, 3088];
+const LATITUDES: &[u16] = &[3081, 3085, 3089];
+const EASTINGS: &[u16] = &[3082, 3090, 3086];
+const NORTHINGS: &[u16] = &[3083, 3091, 3087];
 
 const LONGITUDE: Parameter = Parameter("lon_0", LONGITUDES);
 const LATITUDE: Parameter = Parameter("lat_0", LATITUDES);
@@ -22,7 +22,7 @@ const SECOND_PARALLEL: Parameter = Parameter("lat_2", &[3079]);
 const TRUE_SCALE: Parameter = Parameter("lat_ts", &[3078]);
 const SCALE: Parameter = Parameter("k_0", &[3092, 3093]);
 const POLE_LONGITUDE: Parameter = Parameter("lon_0", &[3095, 3080, 3084, 3088]);
-const AZIMUTH: &[u64] = &[3094];
+const AZIMUTH: &[u16] = &[3094];
 
 const ORIGIN: &[Parameter] = &[LATITUDE, LONGITUDE];
 const SCALED_ORIGIN: &[Parameter] = &[LATITUDE, LONGITUDE, SCALE];

@@ -3,7 +3,8 @@
 //! The first version is read by its parameters, in the dialects of GDAL and ESRI. Whatever that
 //! leaves open, and the second version, goes by the code that the text cites.
 
-use super::system::{Datum, System, Unit};
+use crate::definition::{Datum, Definition, Unit, simplified};
+use crate::terms;
 
 /// Real systems nest less than half as deep.
 const MOST_DEPTH: usize = 16;
@@ -52,6 +53,12 @@ impl<'t> Node<'t> {
         self.children.iter().find(|child| child.is(keywords))
     }
 
+    /// The first of these at any depth.
+    fn descendant(&self, keywords: &[&str]) -> Option<&Self> {
+        let deeper = || self.children.iter().find_map(|child| child.descendant(keywords));
+        self.child(keywords).or_else(deeper)
+    }
+
     fn name(&self) -> &'t str {
         self.values.first().copied().unwrap_or_default()
     }
@@ -67,12 +74,7 @@ impl<'t> Node<'t> {
     }
 }
 
-/// A name in lower case, of its letters and digits alone, and the sign that ends `CH1903+`.
-pub(super) fn simplified(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '+', "").to_ascii_lowercase()
-}
-
-pub(super) fn system(text: &str) -> Option<System> {
+pub(crate) fn definition(text: &str) -> Option<Definition> {
     let (keyword, mut rest) = text.split_once('[')?;
     let root = Node::parse(keyword.trim(), &mut rest, 0)?;
     let mut root = &root;
@@ -80,27 +82,38 @@ pub(super) fn system(text: &str) -> Option<System> {
         root = root.children.first()?;
     }
     let unit = unit(root);
-    let cited = root.code().map(System::registered).filter(|cited| match (cited.unit, unit) {
-        (Unit::Metres(its), Unit::Metres(ours)) => (its / ours - 1.0).abs() < 1e-8,
-        (its, ours) => its == ours,
-    });
-    let system = by_parameters(root, unit).or(cited).unwrap_or(System::with_unit(unit));
-    Some(System { unit, ..system })
+    let cited = root.code().map(Definition::registered).filter(|cited| cited.unit.is_same(unit));
+    let code = cited.as_ref().and_then(|cited| cited.code);
+    let found = by_parameters(root, unit).or(cited).or_else(|| bare_angles(root, unit));
+    Some(Definition { code, unit, ..found.unwrap_or(Definition::with_unit(unit)) })
 }
 
 fn unit(root: &Node<'_>) -> Unit {
-    if root.is(&["GEOGCS", "GEOGCRS", "GEODCRS"]) {
-        return Unit::Angle;
+    let names = ["UNIT", "LENGTHUNIT", "ANGLEUNIT"];
+    let stated = root.child(&names).or_else(|| root.child(&["AXIS"])?.child(&names));
+    let size = stated.and_then(|unit| unit.number(1)).filter(|&size| size > 0.0);
+    if !root.is(&["GEOGCS", "GEOGCRS", "GEODCRS"]) {
+        return size.map_or(Unit::Unknown, Unit::Metres);
     }
-    let lengths = ["UNIT", "LENGTHUNIT"];
-    let stated = root.child(&lengths).or_else(|| root.child(&["AXIS"])?.child(&lengths));
-    let metres = stated.and_then(|unit| unit.number(1)).filter(|&metres| metres > 0.0);
-    metres.map_or(Unit::Unknown, Unit::Metres)
+    // Files round the radians in their unit.
+    Unit::Degrees(size.map_or(1.0, |radians| (radians.to_degrees() * 1e8).round() / 1e8))
 }
 
-fn by_parameters(root: &Node<'_>, unit: Unit) -> Option<System> {
+/// Angles on an ellipsoid, which is enough to measure the ground but not to place it.
+fn bare_angles(root: &Node<'_>, unit: Unit) -> Option<Definition> {
+    let Unit::Degrees(_) = unit else { return None };
+    let ellipsoid = root.descendant(&["SPHEROID", "ELLIPSOID"])?;
+    let metres = ellipsoid.child(&["LENGTHUNIT"]).map_or(Some(1.0), |unit| unit.number(1))?;
+    let frame = terms::of_frame([ellipsoid.number(1)? * metres, ellipsoid.number(2)?, 0.0]);
+    Some(Definition {
+        terms: Some(format!("+proj=longlat {frame}")),
+        ..Definition::with_unit(unit)
+    })
+}
+
+fn by_parameters(root: &Node<'_>, unit: Unit) -> Option<Definition> {
     if let Some(["PROJ4", terms]) = root.child(&["EXTENSION"]).map(|node| &node.values[..]) {
-        return System::of_terms(terms).filter(System::is_web_mercator);
+        return Definition::of_terms(terms).filter(Definition::is_web_mercator);
     }
     let geographic = if root.is(&["GEOGCS"]) { root } else { root.child(&["GEOGCS"])? };
     // Writers disagree on which angles are in any other unit.
@@ -113,18 +126,15 @@ fn by_parameters(root: &Node<'_>, unit: Unit) -> Option<System> {
     let is_web = root
         .child(&["PROJECTION"])
         .is_some_and(|method| simplified(method.name()) == "mercatorauxiliarysphere");
-    let figure = match ellipsoid.number(2)? {
-        inverse if inverse == 0.0 || is_web => format!("+a={major} +b={major}"),
-        inverse => format!("+a={major} +rf={inverse}"),
-    };
+    let inverse = if is_web { 0.0 } else { ellipsoid.number(2)? };
     let meridian = geographic.child(&["PRIMEM"])?.number(1)?;
     let projection = match unit {
-        Unit::Angle => "longlat".to_owned(),
+        Unit::Degrees(_) => "longlat".to_owned(),
         Unit::Metres(metres) => format!("{} +to_meter={metres}", projection(root, metres)?),
         Unit::Unknown => return None,
     };
-    let terms = format!("+proj={projection} {figure} +pm={meridian}");
-    Some(System { unit, terms: Some(terms), datum: datum(frame, geographic) })
+    let terms = format!("+proj={projection} {}", terms::of_frame([major, inverse, meridian]));
+    Some(Definition { code: None, unit, terms: Some(terms), datum: datum(frame, geographic) })
 }
 
 fn datum(frame: &Node<'_>, geographic: &Node<'_>) -> Datum {
@@ -138,7 +148,7 @@ fn datum(frame: &Node<'_>, geographic: &Node<'_>) -> Datum {
     if name.contains("unknown") || name.contains("notspecified") {
         return Datum::Unnamed;
     }
-    let by_system = || Some(System::registered(geographic.code()?).datum);
+    let by_system = || Some(Definition::registered(geographic.code()?).datum);
     Datum::named(frame.name()).or_else(by_system).unwrap_or(Datum::Other)
 }
 
