@@ -40,7 +40,7 @@ case ${1:-} in
         # The test that is skipped starts its own binary again, which needs a real ARM machine.
         # shellcheck disable=SC2086
         cargo test --locked --ignore-rust-version --target $linux --lib -- \
-            --skip a_foreign_fault ${filters:-solve:: grid:: read:: support:: generate::}
+            --skip a_foreign_fault ${filters:-solve:: grid:: grids:: games:: support:: generate::}
         ;;
     *) echo "usage: $0 types|test [FILTER...]" >&2 && exit 2 ;;
 esac

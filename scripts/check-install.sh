@@ -16,10 +16,18 @@ check() {
     echo "ok: $1"
 }
 
-cargo package --manifest-path "$root/Cargo.toml" --package gridmill --no-verify
-package=$(cargo pkgid --manifest-path "$root/Cargo.toml" --package gridmill)
-tar -xzf "$CARGO_TARGET_DIR/package/gridmill-${package##*[#@]}.crate"
-cargo install --locked --path gridmill-* --root crate
+cargo package --manifest-path "$root/Cargo.toml" --workspace --exclude gridmill-python --no-verify
+version=$(cargo pkgid --manifest-path "$root/Cargo.toml" --package gridmill)
+version=${version##*[#@]}
+tar -xzf "$CARGO_TARGET_DIR/package/gridmill-$version.crate"
+# The inner crates come from their packages too, in place of a registry.
+patches=()
+for inner in "$root"/crates/*; do
+    name=gridmill-${inner##*/}
+    tar -xzf "$CARGO_TARGET_DIR/package/$name-$version.crate"
+    patches+=(--config "patch.crates-io.$name.path='$work/$name-$version'")
+done
+cargo install "${patches[@]}" --path "gridmill-$version" --root crate
 check crate
 
 cargo install --locked --git "file://$root" --root git

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 # Tests on real files need the reference data beside the checkout, and show as ignored without it.
 cargo test --locked
-[ ! -d ../shared ] || cargo test --locked --test cli -- --ignored
+[ ! -d ../shared ] || cargo test --locked --test cli -- --ignored --skip windows::
 for example in examples/*.rs; do
     cargo run --locked --quiet --example "$(basename "$example" .rs)" > /dev/null
 done

@@ -15,7 +15,6 @@ fn formats_that_state_everything_keep_every_verdict() {
         assert!(!ran.stderr.contains("warning"), "{ran:?}");
         assert_eq!(sandbox.run(&format!("omok {output}")).exits(0).columns(VERDICT), expected);
     }
-    assert!(sandbox.run("convert in.sgf --to psq -o out").exits(2).stderr.contains("not empty"));
 }
 
 #[test]

@@ -12,12 +12,12 @@ fn a_missing_path_points_to_standard_input() {
 fn the_summary_names_the_extensions_that_a_walk_skipped() {
     let sandbox = Sandbox::new();
     sandbox
-        .write("d/a.nrrd", "")
-        .write("d/b.NRRD.gz", "")
+        .write("d/a.docx", "")
+        .write("d/b.DOCX.gz", "")
         .write("d/LICENSE", "")
         .write("d/c.txt", "prose");
     let said = sandbox.run("rect d").exits(0).stderr;
-    assert!(said.ends_with("\nskipped: 2 .nrrd, 1 with no extension, 1 .txt\n"), "{said}");
+    assert!(said.ends_with("\nskipped: 2 .docx, 1 with no extension, 1 .txt\n"), "{said}");
 }
 
 #[test]

@@ -26,3 +26,5 @@ mod safe_outputs;
 mod shards;
 mod support;
 mod tools;
+mod walking;
+mod windows;

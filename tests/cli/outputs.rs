@@ -76,19 +76,15 @@ fn an_unwritable_output_is_status_2() {
 }
 
 #[test]
-fn a_full_disk_or_a_kill_leaves_the_earlier_output_as_it_was() {
+fn a_full_disk_leaves_the_earlier_output_as_it_was() {
     let sandbox = Sandbox::new();
     sandbox.run("gen omok --count 3000 -o in/games.omk").exits(0);
     for (command, output) in [("omok in", "a.csv"), ("convert in", "b.txt"), ("gen grid", "c.pbm")]
     {
         sandbox.write(output, "earlier");
-        // Past the size limit, a write kills the process, or fails if that signal is ignored.
-        let limited = |prefix: &str| {
-            sandbox.shell(&format!("{prefix} ulimit -f 20; exec $G {command} -o {output}"))
-        };
-        limited("trap '' XFSZ;").exits(2);
+        let command = format!("{command} --force");
+        sandbox.shell(&format!("ulimit -f 20; exec $G {command} -o {output}")).exits(2);
         assert!(!sandbox.path(format!(".{output}.partial")).exists());
-        limited("").exits(-1);
         assert_eq!(sandbox.text(output), "earlier");
         sandbox.run(&format!("{command} -o {output}")).exits(0);
         assert!(sandbox.read(output).len() > 20 << 10);

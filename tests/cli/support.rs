@@ -6,7 +6,11 @@ use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_gridmill");
+/// scripts/check-windows.sh names a script that runs `gridmill.exe` under Wine.
+pub const BINARY: &str = match option_env!("GRIDMILL_FOR_WINDOWS") {
+    Some(script) => script,
+    None => env!("CARGO_BIN_EXE_gridmill"),
+};
 
 pub type Row = BTreeMap<String, String>;
 

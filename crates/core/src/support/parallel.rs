@@ -1,7 +1,8 @@
-//! Work handed out in order, so that a file is read roughly from front to back.
+//! Work on the current pool. Every use of a rayon iterator compiles all of rayon's machinery anew,
+//! so these functions share one use of it.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex};
 
 use rayon::prelude::*;
 
@@ -14,8 +15,32 @@ pub fn cores() -> usize {
     *CORES
 }
 
-/// Runs `task` for `0..count` on the current pool, each index claimed after all lower ones, and
-/// returns the state of each worker. A task that returns false ends its worker.
+/// The results of `task` for all the items, in their order. Each is a task of its own, so it should
+/// be worth a microsecond or more.
+pub fn map_each<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    task: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    // No lock is ever contended: only one task touches each slot.
+    let slots: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+    for_each_index(slots.len(), &|index| {
+        let slot = &mut *slots[index].lock().unwrap();
+        slot.1 = slot.0.take().map(&task);
+    });
+    slots.into_iter().filter_map(|slot| slot.into_inner().unwrap().1).collect()
+}
+
+#[inline(never)]
+fn for_each_index(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    match count {
+        // Outside a pool, rayon would start the global one.
+        0 | 1 => (0..count).for_each(task),
+        _ => (0..count).into_par_iter().with_max_len(1).for_each(task),
+    }
+}
+
+/// Runs `task` for `0..count`, each index claimed after all lower ones, so that a file is read
+/// roughly from front to back. Returns the state of each worker. A task that returns false ends its worker.
 ///
 /// A task may wait for a lower one, as long as tasks make no rayon call themselves.
 pub fn in_order<S: Send>(
@@ -33,14 +58,7 @@ pub fn in_order<S: Send>(
             }
         }
     };
-    match count {
-        0 | 1 => vec![work(0)],
-        _ => (0..count.min(rayon::current_num_threads()))
-            .into_par_iter()
-            .with_max_len(1)
-            .map(work)
-            .collect(),
-    }
+    map_each(0..if count <= 1 { 1 } else { count.min(rayon::current_num_threads()) }, work)
 }
 
 /// The results of `task` for `0..count` in order, a wave at a time. A wave has so many tasks for each
@@ -51,7 +69,7 @@ pub fn in_waves<T: Send>(
     task: impl Fn(usize) -> Result<T> + Sync,
 ) -> impl Iterator<Item = Result<Vec<T>>> {
     let length = tasks_a_thread * rayon::current_num_threads();
-    let wave = move |first| (first..count.min(first + length)).into_par_iter().map(&task).collect();
+    let wave = move |first| map_each(first..count.min(first + length), &task).into_iter().collect();
     (0..count).step_by(length).map(wave)
 }
 

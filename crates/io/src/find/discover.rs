@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
+use gridmill_core::support::parallel::map_each;
 
 use super::archive::{self, Contents};
 use super::walk::walk;
@@ -69,13 +69,14 @@ impl Inputs {
         let mut discovery = Discovery { inputs: self, accepted, listing: Listing::default() };
         let (stdin, named): (Vec<_>, Vec<_>) =
             self.paths.iter().partition(|path| path.as_os_str() == "-");
-        let arguments: Vec<_> =
-            named.par_iter().with_min_len(STAT_BATCH).map(|path| Argument::of(path)).collect();
+        let arguments = map_each(named.chunks(STAT_BATCH), |paths| {
+            paths.iter().map(|path| Argument::of(path)).collect::<Vec<_>>()
+        });
 
-        let mut entries = Vec::with_capacity(arguments.len());
+        let mut entries = Vec::with_capacity(named.len());
         let mut found = self.found.clone();
         let mut asked_of_archives = BTreeMap::<_, Vec<_>>::new();
-        for argument in arguments {
+        for argument in arguments.into_iter().flatten() {
             match argument {
                 Argument::File(entry) => entries.push(entry),
                 Argument::Folder(folder) => {
@@ -86,14 +87,18 @@ impl Inputs {
                 }
             }
         }
-        let found_count = found.len() + entries.len();
-        let found = found.into_par_iter().with_min_len(STAT_BATCH);
-        entries.par_extend(found.filter_map(|path| Entry::stat(path, false)));
-        discovery.listing.skipped.add_special(found_count - entries.len());
+        // Sorting them now moves less, and leaves the last sort only long runs to merge.
+        found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        let stat_batch = |paths: &mut [PathBuf]| -> Vec<_> {
+            paths.iter_mut().filter_map(|path| Entry::stat(std::mem::take(path), false)).collect()
+        };
+        let batches = map_each(found.chunks_mut(STAT_BATCH), stat_batch);
+        let regular: usize = batches.iter().map(Vec::len).sum();
+        discovery.listing.skipped.add_special(found.len() - regular);
         entries.extend(stdin.first().map(|_| discovery.stdin()));
 
-        let mut files = Vec::with_capacity(entries.len());
-        for entry in entries {
+        let mut files = Vec::with_capacity(entries.len() + regular);
+        for entry in entries.into_iter().chain(batches.into_iter().flatten()) {
             self.control.check()?;
             files.extend(discovery.unless_archive(entry));
         }
@@ -104,8 +109,10 @@ impl Inputs {
         side_files::attach_on_disk(&mut files, accepted, self.io, &mut listing.skipped);
         files.append(&mut listing.entries);
         // Of two entries for one path, the named one comes first and stays.
-        files.par_sort_unstable_by(|a, b| a.key().cmp(b.key()).then(b.named.cmp(&a.named)));
-        files.dedup_by(|a, b| a.key() == b.key());
+        if !files.is_sorted_by(|a, b| a.key() < b.key()) {
+            files.sort_by(|a, b| a.key().cmp(b.key()).then(b.named.cmp(&a.named)));
+            files.dedup_by(|a, b| a.key() == b.key());
+        }
         Ok(Listing { entries: files, ..listing })
     }
 

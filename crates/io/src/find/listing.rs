@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use rayon::prelude::*;
+use gridmill_core::support::parallel::map_each;
 
 use super::{Accepted, Entry, is_own_table};
 use crate::bytes::{Io, extension, uncompressed_name};
@@ -81,9 +81,8 @@ impl Listing {
                 && accepted.doubts(&entry.path)
                 && (entry.size() == 0 || opening().is_ok_and(|input| is_own_table(&input)))
         };
-        let entries = std::mem::take(&mut self.entries).into_par_iter();
-        let tables: Vec<Entry>;
-        (tables, self.entries) = entries.partition(is_table);
-        tables.iter().for_each(|table| self.skipped.add(&table.path));
+        let mut verdicts = map_each(&self.entries, is_table).into_iter();
+        let tables = self.entries.extract_if(.., |_| verdicts.next() == Some(true));
+        tables.for_each(|table| self.skipped.add(&table.path));
     }
 }

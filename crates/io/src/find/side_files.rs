@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::Path;
 
-use rayon::prelude::*;
+use gridmill_core::support::parallel::map_each;
 
 use super::archive::Contents;
 
@@ -25,21 +25,19 @@ pub(super) fn attach_on_disk(
     io: Io,
     skipped: &mut Skipped,
 ) {
-    if !files.par_iter().any(|entry| declared(entry, accepted).next().is_some()) {
+    if !files.iter().any(|entry| declared(entry, accepted).next().is_some()) {
         return;
     }
     let mut counts = HashMap::<_, usize>::new();
     for neighbours in files.chunk_by(|one, next| folder_of(&one.path) == folder_of(&next.path)) {
         *counts.entry(folder_of(&neighbours[0].path)).or_default() += neighbours.len();
     }
-    let listed: HashMap<Vec<u8>, _> = counts
-        .into_par_iter()
-        .filter(|&(_, count)| count >= FILES_WORTH_A_LISTING)
-        .filter_map(|(folder, _)| {
-            Some((folder.to_owned(), possible_side_files(&os::path_of_bytes(folder))?))
-        })
-        .collect();
-    files.par_iter_mut().for_each(|entry| {
+    counts.retain(|_, &mut count| count >= FILES_WORTH_A_LISTING);
+    let list =
+        |folder: &[u8]| Some((folder.into(), possible_side_files(&os::path_of_bytes(folder))?));
+    let listed: HashMap<Vec<u8>, _> =
+        map_each(counts.into_keys(), list).into_iter().flatten().collect();
+    let attach_one = |entry: &mut Entry| {
         let names = listed.get(folder_of(&entry.path));
         let beside = |path: &Path| {
             let is_absent =
@@ -48,7 +46,8 @@ pub(super) fn attach_on_disk(
         };
         let is_alone = names.is_some_and(HashSet::is_empty);
         attach(entry, accepted, io, (!is_alone).then_some(&beside), &regular_file);
-    });
+    };
+    map_each(files.chunks_mut(16), |files| files.iter_mut().for_each(attach_one));
     set_aside(files, accepted, skipped);
 }
 
@@ -67,7 +66,7 @@ pub(super) fn attach_in_archive(
         let member = contents.member(path)?;
         Some(Entry::new(path.to_owned(), false, member.stamp, member.origin.clone()))
     };
-    members.par_iter_mut().for_each(|member| attach(member, accepted, io, Some(&find), &find));
+    map_each(members.iter_mut(), |member| attach(member, accepted, io, Some(&find), &find));
     set_aside(members, accepted, skipped);
 }
 

@@ -32,6 +32,7 @@ impl Stream {
                 encoder.include_checksum(true)?;
                 Compressor::Zstd(encoder)
             }
+            "lz4" => return Err(io::Error::other("LZ4 is only read; use .zst or .gz")),
             _ => return Ok(Self::Plain(BufWriter::with_capacity(BUFFER_BYTES, sink))),
         };
         Ok(Self::Compressed(Box::new(compressor), Vec::with_capacity(BUFFER_BYTES)))

@@ -45,7 +45,9 @@ fn rows_in(value: serde_json::Result<Value>) -> Vec<Result<Map<String, Value>>> 
         Err(error) => vec![Err(Error::malformed(error))],
         Ok(Value::Array(rows)) => rows.into_iter().map(object).collect(),
         // What pandas writes unless told otherwise: each column by the rows' labels.
-        Ok(Value::Object(columns)) if columns.values().all(Value::is_object) => {
+        Ok(Value::Object(columns))
+            if !columns.is_empty() && columns.values().all(Value::is_object) =>
+        {
             let labels = columns.values().take(1).flat_map(Value::as_object).flat_map(Map::keys);
             let row =
                 |label| columns.iter().map(move |(name, all)| (name.clone(), all[label].clone()));
@@ -59,6 +61,9 @@ pub(super) fn open(input: &Input) -> Result<(Vec<String>, Box<dyn RowSource>)> {
     let text = std::io::BufReader::new(input.reader());
     let mut objects = serde_json::Deserializer::from_reader(text).into_iter().flat_map(rows_in);
     let first = objects.next().transpose()?;
+    if first.as_ref().is_some_and(Map::is_empty) {
+        return Err(Error::malformed("the first JSON object is empty"));
+    }
     let names: Vec<_> = first.iter().flat_map(Map::keys).cloned().collect();
     let objects = Box::new(first.map(Ok).into_iter().chain(objects));
     Ok((names.clone(), Box::new(JsonRows { objects, names, number: 0, had_other_keys: false })))

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Checks the code for Windows on Linux.
+#   scripts/check-windows.sh types             type-checks the library, the command and the Python module
+#   scripts/check-windows.sh test [FILTER...]  builds gridmill.exe and runs the command's tests on it,
+#                                              under Wine; needs Debian's wine, wine64 and
+#                                              gcc-mingw-w64-x86-64-win32
+# It uses your Rust if that has the target (`rustup target add`), and else fetches one with
+# micromamba. Without what it needs it exits 77.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+work=${CARGO_TARGET_DIR:-$PWD/target}/windows
+
+missing() { echo "$0: no $1" >&2 && exit 77; }
+has_target() { [ -d "$(rustc --print target-libdir --target "$1")" ]; }
+
+# Runs a cargo command for a target. Nothing is optimised, which makes the build several times shorter.
+cross() {
+    local target=$1 command=$2 toolchain=$work/toolchain
+    shift 2
+    (
+        if ! has_target "$target"; then
+            if [ ! -x "$toolchain/bin/cargo" ]; then
+                command -v micromamba > /dev/null || missing "Rust for Windows"
+                micromamba create --quiet --yes --prefix "$toolchain" --channel conda-forge --no-deps \
+                    {rust,rust-src,rust-std-x86_64-{unknown-linux-gnu,pc-windows-msvc}}=1.95 ||
+                    missing "Rust for Windows"
+            fi
+            PATH=$toolchain/bin:$PATH
+            # conda-forge has no standard library for the GNU target, so that is built from source.
+            has_target "$target" || export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_unwind
+        fi
+        cargo "$command" --locked --target "$target" --target-dir "$work" \
+            --config profile.dev.opt-level=0 --config profile.dev.debug=0 "$@"
+    )
+}
+
+case ${1:-} in
+    types)
+        target=x86_64-pc-windows-msvc
+        # Naming zstd as a system library spares compiling its C, which nothing here links.
+        PYO3_NO_PYTHON=1 cross $target check --workspace \
+            --config "target.$target.zstd.rustc-link-lib=['zstd']"
+        ;;
+    test)
+        for program in wine x86_64-w64-mingw32-gcc; do
+            command -v $program > /dev/null || missing $program
+        done
+        target=x86_64-pc-windows-gnu
+        cross $target build --bin gridmill
+        built=$work/$target/debug
+
+        # Rust's standard library loads this DLL, which Wine 8 lacks.
+        x86_64-w64-mingw32-gcc -shared -o "$built/bcryptprimitives.dll" -xc - -ladvapi32 <<'END'
+unsigned char SystemFunction036(void *, unsigned long);
+__declspec(dllexport) int ProcessPrng(void *out, unsigned long long length) {
+    return SystemFunction036(out, length);
+}
+END
+        export WINEPREFIX=$work/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+        printf '#!/bin/sh\nexec wine "%s" "$@"\n' "$built/gridmill.exe" > "$work/gridmill"
+        chmod +x "$work/gridmill"
+        # A server that stays spares each command the start of Windows.
+        mkdir -p "$WINEPREFIX" && wineserver --persistent
+        trap 'wineserver --kill' EXIT
+        wineboot --init > /dev/null 2>&1
+
+        # The tests themselves are built for Linux, since many drive the command from bash.
+        GRIDMILL_FOR_WINDOWS=$work/gridmill cargo test --locked --workspace --test cli -- "${@:2}"
+        ;;
+    *) echo "usage: $0 types|test [FILTER...]" >&2 && exit 2 ;;
+esac
