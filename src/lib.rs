@@ -42,6 +42,9 @@ pub mod read;
 pub mod batch;
 #[cfg(feature = "batch")]
 mod job;
+#[cfg(feature = "batch")]
+#[doc(hidden)]
+pub mod options;
 
 #[cfg(feature = "cli")]
 mod bench;

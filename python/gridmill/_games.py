@@ -19,7 +19,6 @@ class Verdict:
     ply: int
     winner: str
     reason: str
-    recorded: str | None = None
 
 
 @dataclass(frozen=True)

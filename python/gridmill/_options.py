@@ -1,142 +1,66 @@
-"""The options of the functions that read files, which mean what the command's flags do."""
+"""Keyword arguments as the text that the command's flags of the same names take.
 
+The keywords and their types are declared in Rust. `_keywords.py` is generated from there, and uses
+the names of the types below.
+"""
+
+import functools
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple
 
 from . import _native
-from ._games import Moves, points_of
-from ._view import Each
+from ._games import Moves as Moves
+from ._games import points_of
+from ._view import Each as Each
 
+# Each also takes the flag's own text, such as "4x6".
 Path = str | bytes | os.PathLike[str]
 Paths = Path | Iterable[Path]
-
-# Text is as the flag takes it, such as "4x6".
-Pair = tuple[int, int] | str
-Size = int | Pair
+Number = float | str
+Size = int | tuple[int, int] | str
+Ratio = tuple[int, int] | str
+Shard = tuple[int, int] | str
 Colour = tuple[int, int, int] | str
-
+CellBox = tuple[int, int, int, int] | str
+MapBox = tuple[float, float, float, float] | str
+Crs = Literal["wgs84"]
 # A row and a column, or {"x": 12.5, "y": -3} on the map.
-Point = Pair | Mapping[str, float]
+Point = tuple[int, int] | Mapping[str, float] | str
+
+# What joins the numbers of a tuple, for the types where that is not a comma.
+_SEPARATORS = {"Size": "x", "Ratio": ":", "Shard": "/"}
+
+COMMAND_ONLY = {"output", "format", "force", "resume", "progress", "quiet", "help"}
+
+Spelt = dict[str, bool | list[str]]
 
 
-class InputOptions(TypedDict, total=False):
-    from_: str | None
-    io: Literal["auto", "mmap", "read"] | None
+class Keyword(NamedTuple):
+    """One option, as its field in Rust declares it."""
+
+    name: str
+    alias: str | None
+    type: str
+    words: list[str]
+    takes_several: bool
+    is_required: bool
 
 
-class GridOptions(InputOptions, total=False):
-    threshold: float | str | None
-    below: float | str | None
-    colour: Colour | Sequence[Colour] | None
-    color: Colour | Sequence[Colour] | None
-    value: float | Sequence[float] | str | None
-    valid: bool
-    invert: bool
-    band: int | None
-    raw: Pair | None
-    stored: bool
-    stack: bool
-    as_bands: bool
-    split_bands: bool
-    common: bool
-    within: Paths | None
-    exclude: Paths | None
-    window: tuple[int, int, int, int] | str | None
-    bbox: tuple[float, float, float, float] | str | None
-    at: Point | None
-    threads: int | None
+@functools.cache
+def keywords(taker: str) -> dict[str, Keyword]:
+    """The keywords of a job or of a function, by the names that Python has for them."""
+    declared = [Keyword(*fields) for fields in _native.keywords(taker)]
+    named = {"from_" if each.name == "from" else each.name: each for each in declared}
+    return named | {each.alias: each for each in declared if each.alias}
 
 
-class GameOptions(InputOptions, total=False):
-    rule: str | None
-    size: int | None
-    encoding: str | None
-    position: Moves | None
-    select: Path | None
-
-
-class GridJobOptions(GridOptions, total=False):
-    shard: Pair | None
-
-
-class GameJobOptions(GameOptions, total=False):
-    threads: int | None
-    shard: Pair | None
-
-
-class ChessOptions(GridJobOptions, total=False):
-    plan: bool
-
-
-class InfoOptions(GridJobOptions, total=False):
-    each: Each | None
-    min_cells: int | None
-
-
-class CircleOptions(InfoOptions, total=False):
-    world: bool
-    crs: Literal["wgs84"] | None
-
-
-class SquareOptions(CircleOptions, total=False):
-    top: int | None
-    count: bool
-    algorithm: Literal["auto", "wavefront", "bitwise"] | None
-
-
-class RectOptions(CircleOptions, total=False):
-    top: int | None
-    min_size: Size | None
-    aspect: Pair | None
-    either_way: bool
-    loose: bool
-
-
-class _FitSize(TypedDict):
-    size: Size
-
-
-class FitOptions(CircleOptions, _FitSize, total=False):
-    stride: Size | None
-    share: float | str | None
-    either_way: bool
-    count: bool
-    sample: int | None
-    seed: int | None
-    nearest: Point | None
-
-
-class OmokOptions(GameJobOptions, total=False):
-    check: bool
-    details: bool
-    unique: bool
-    summary: bool
-    moves: bool
-    standings: bool
-    crosstable: bool
-
-
-class ForcedOptions(GameJobOptions, total=False):
-    every_ply: bool
-    nodes: int | None
-
-
-COMMAND_ONLY = {"output", "format", "resume", "progress", "quiet", "help"}
-
-PATH_OPTIONS = {"within", "exclude", "select"}
-
-_ALIASES = {"from": "from_", "color": "colour"}
-_SEPARATORS = {"size": "x", "min_size": "x", "stride": "x", "raw": "x", "aspect": ":", "shard": "/"}
-
-Spelt = dict[str, bool | str | list[str]]
-
-
-def spelt(options: Mapping[str, object]) -> Spelt:
-    """The options that are given: True for a switch, else the text or texts that the flag takes."""
+def spelt(taker: str, options: Mapping[str, object]) -> Spelt:
+    """The options that are given: True for a switch, else the texts that the flag takes."""
     given: Spelt = {}
-    for keyword, value in options.items():
-        name = _ALIASES.get(keyword, keyword.replace("-", "_"))
+    for written, value in options.items():
+        keyword = keywords(taker).get("from_" if written == "from" else written.replace("-", "_"))
+        name = keyword.name if keyword else written
         if name in COMMAND_ONLY:
             raise TypeError(f"{name!r} is an option of the command only")
         if value is None or value is False:
@@ -144,27 +68,27 @@ def spelt(options: Mapping[str, object]) -> Spelt:
         if name in given:
             raise ValueError(f"{name} is given twice")
         try:
-            given[name] = True if value is True else _spell(name, value)
+            given[name] = True if value is True or not keyword else _texts(keyword.type, value)
         except (TypeError, ValueError) as error:
-            raise ValueError(f"{name}={value!r}: {error}") from None
+            raise ValueError(f"{written}={value!r}: {error}") from None
     return given
 
 
-def _spell(name: str, value: Any) -> str | list[str]:
-    if name in PATH_OPTIONS:
+def _texts(kind: str, value: Any) -> list[str]:
+    if kind == "Path":
         return names(value)
     if isinstance(value, str) or not isinstance(value, Iterable):
-        return f"{value}"
-    if name == "position":
-        return _native.move_string(points_of(value))
-    if name in ("at", "nearest") and isinstance(value, Mapping):
-        return ",".join(f"{axis}={number}" for axis, number in sorted(value.items()))
+        return [f"{value}"]
+    if kind == "Moves":
+        return [_native.move_string(points_of(value))]
+    if isinstance(value, Mapping):
+        return [",".join(f"{axis}={number}" for axis, number in sorted(value.items()))]
     items = list(value)
-    if name == "colour" and any(isinstance(item, Iterable) for item in items):
-        return [item if isinstance(item, str) else ",".join(map(str, item)) for item in items]
-    if name == "window" and len(items) == 4:
-        return "{},{},{}x{}".format(*items)
-    return _SEPARATORS.get(name, ",").join(map(str, items))
+    if kind == "Colour" and any(isinstance(item, Iterable) for item in items):
+        return [text for item in items for text in _texts(kind, item)]
+    if kind == "CellBox" and len(items) == 4:
+        return ["{},{},{}x{}".format(*items)]
+    return [_SEPARATORS.get(kind, ",").join(map(str, items))]
 
 
 def names(paths: Paths) -> list[str]:

@@ -16,13 +16,16 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from typing_extensions import Unpack
 
+    from ._keywords import GameOptions, GridOptions
+
 
 def read_grid(
-    path: _options.Path, item: int = 0, **options: Unpack[_options.GridOptions]
+    path: _options.Path, item: int = 0, **options: Unpack[GridOptions]
 ) -> NDArray[np.bool_]:
     """One grid of a file, counted from 0, as an array that is True where a cell is set."""
     name = os.fsdecode(path)
-    cells, notes = _native.read_grid(name, at_least(0, "item", item), _options.spelt(options))
+    given = _options.spelt("read_grid", options)
+    cells, notes = _native.read_grid(name, at_least(0, "item", item), given)
     for note in notes:
         warnings.warn(f"{name}: {note}", stacklevel=2)
     return cells
@@ -77,7 +80,7 @@ def read_games(
     paths: _options.Paths,
     *,
     errors: Literal["raise", "warn"] = "raise",
-    **options: Unpack[_options.GameOptions],
+    **options: Unpack[GameOptions],
 ) -> Iterator[Game]:
     """The games of files, directories and archives in order, read as they are asked for.
 
@@ -86,5 +89,5 @@ def read_games(
     """
     if errors not in ("raise", "warn"):
         raise ValueError(f"errors={errors}: expected 'raise' or 'warn'")
-    reader = _native.GameReader(_options.names(paths), _options.spelt(options))
+    reader = _native.GameReader(_options.names(paths), _options.spelt("read_games", options))
     return _Games(reader, warns=errors == "warn")

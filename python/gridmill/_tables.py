@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, overload
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from . import _native, _options
 from ._options import Paths
 
 if TYPE_CHECKING:
     import pyarrow
-    from typing_extensions import Unpack
+
+    from ._keywords import ByJob
+
+_Result = TypeVar("_Result")
 
 
 def run(
@@ -32,45 +35,19 @@ def run(
     return pyarrow.Table.from_batches(batches, schema), notes
 
 
-@overload
-def solve(
-    job: Literal["square"], paths: Paths, **options: Unpack[_options.SquareOptions]
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["rect"], paths: Paths, **options: Unpack[_options.RectOptions]
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["circle"], paths: Paths, **options: Unpack[_options.CircleOptions]
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["fit"], paths: Paths, **options: Unpack[_options.FitOptions]
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["chess"], paths: Paths, **options: Unpack[_options.ChessOptions]
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["info"], paths: Paths, **options: Unpack[_options.InfoOptions]
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["omok"], paths: Paths, **options: Unpack[_options.OmokOptions]
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["forced"], paths: Paths, **options: Unpack[_options.ForcedOptions]
-) -> pyarrow.Table: ...
+def by_job(function: Callable[..., _Result]) -> ByJob[_Result]:
+    """Tells type checkers that a function takes the keywords of the job that it is given."""
+    return cast("ByJob[_Result]", function)
+
+
+@by_job
 def solve(job: str, paths: Paths, **options: Any) -> pyarrow.Table:
     """The table that `gridmill JOB PATH...` writes.
 
     Options are the command's flags: `count=True`, `rule="renju"`, `min_size=(4, 6)`, `threads=8`.
     A file that cannot be solved raises nothing, and has a row whose `error` says why.
     """
-    table, notes = run(job, _options.names(paths), [], _options.spelt(options))
+    table, notes = run(job, _options.names(paths), [], _options.spelt(job, options))
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return table

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal, overload
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import urlsplit
 
 import pyarrow
@@ -16,7 +16,8 @@ from ._options import Paths
 
 if TYPE_CHECKING:
     from distributed import Client
-    from typing_extensions import Unpack
+
+    from ._keywords import ByJobOnCluster
 
 _TASK_BYTES = 256 << 20
 _TASK_FILES = 5000
@@ -45,75 +46,25 @@ def _solve_batch(
     batch: list[_File], job: str, options: _options.Spelt, folder: str, slots_per_host: int
 ) -> tuple[pyarrow.Table, list[str]]:
     paths = [path for path, _, _ in batch]
-    for name, value in options.items():
-        if name in _options.PATH_OPTIONS and isinstance(value, list):
+    for keyword in _options.keywords(job).values():
+        if keyword.type == "Path" and isinstance(value := options.get(keyword.name), list):
             paths += value
     if not all(map(os.path.isabs, paths)) and os.getcwd() != folder:
         raise ValueError(f"this worker runs in {os.getcwd()}, not {folder}: give absolute paths")
     from dask.system import CPU_COUNT
 
-    options = {"threads": str(max(1, CPU_COUNT // slots_per_host)), **options}
+    options = {"threads": [str(max(1, CPU_COUNT // slots_per_host))], **options}
     named = [path for path, _, is_named in batch if is_named]
     found = [path for path, _, is_named in batch if not is_named]
     return _tables.run(job, named, found, options)
 
 
-@overload
-def solve(
-    job: Literal["square"],
-    paths: Paths,
-    client: Client | None = None,
-    **options: Unpack[_options.SquareOptions],
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["rect"],
-    paths: Paths,
-    client: Client | None = None,
-    **options: Unpack[_options.RectOptions],
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["circle"],
-    paths: Paths,
-    client: Client | None = None,
-    **options: Unpack[_options.CircleOptions],
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["fit"],
-    paths: Paths,
-    client: Client | None = None,
-    **options: Unpack[_options.FitOptions],
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["chess"],
-    paths: Paths,
-    client: Client | None = None,
-    **options: Unpack[_options.ChessOptions],
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["info"],
-    paths: Paths,
-    client: Client | None = None,
-    **options: Unpack[_options.InfoOptions],
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["omok"],
-    paths: Paths,
-    client: Client | None = None,
-    **options: Unpack[_options.OmokOptions],
-) -> pyarrow.Table: ...
-@overload
-def solve(
-    job: Literal["forced"],
-    paths: Paths,
-    client: Client | None = None,
-    **options: Unpack[_options.ForcedOptions],
-) -> pyarrow.Table: ...
+def _by_job(function: Callable[..., pyarrow.Table]) -> ByJobOnCluster[pyarrow.Table]:
+    """Tells type checkers that a function takes the keywords of the job that it is given."""
+    return cast("ByJobOnCluster[pyarrow.Table]", function)
+
+
+@_by_job
 def solve(job: str, paths: Paths, client: Client | None = None, **options: Any) -> pyarrow.Table:
     """The same table as `gridmill.solve`, with the files shared out between the workers.
 
@@ -123,7 +74,7 @@ def solve(job: str, paths: Paths, client: Client | None = None, **options: Any) 
     from distributed import get_client
 
     client = client or get_client()
-    names, given = _options.names(paths), _options.spelt(options)
+    names, given = _options.names(paths), _options.spelt(job, options)
     if "-" in names or "shard" in given:
         raise ValueError("a cluster cannot read standard input, and makes its own shards")
     listed = _native.files(job, names, given)

@@ -1,6 +1,7 @@
 //! The library's errors as Python's exceptions.
 
 use std::error::Error as _;
+use std::fmt::Display;
 use std::io;
 
 use gridmill::{Error, ErrorKind};
@@ -32,14 +33,21 @@ pub(crate) fn raise(error: Error) -> PyErr {
     }
 }
 
+pub(crate) fn wrong(name: &str, value: impl Display, why: impl Display) -> PyErr {
+    PyValueError::new_err(format!("{name}={value}: {why}"))
+}
+
 /// Writes each flag of a message as its keyword: `--min-size` as `min_size`.
 fn respell(message: &str) -> String {
-    let respelt = message.split(' ').map(|word| match word.strip_prefix("--") {
-        Some(flag) if flag.trim_end_matches([',', ':', ';']) == "from" => {
-            flag.replace("from", "from_")
-        }
-        Some(flag) if !flag.is_empty() => flag.replace('-', "_"),
-        _ => word.to_owned(),
+    let respelt = message.split(' ').map(|word| {
+        let (quote, rest) = word.split_at(word.starts_with(['\'', '(']).into());
+        let Some(rest) = rest.strip_prefix("--") else { return word.to_owned() };
+        let end = rest.find(|letter: char| letter != '-' && !letter.is_alphanumeric());
+        let (flag, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        format!(
+            "{quote}{}{rest}",
+            if flag == "from" { "from_".into() } else { flag.replace('-', "_") }
+        )
     });
     respelt.collect::<Vec<_>>().join(" ")
 }

@@ -7,8 +7,7 @@ mod arrow;
 mod errors;
 mod games;
 mod interruptible;
-mod jobs;
-mod options;
+mod keywords;
 mod read;
 mod tables;
 mod view;
@@ -28,6 +27,8 @@ mod _native {
     use super::arrays::{chessboard_swaps, circles, count_places, places, rectangles, squares};
     #[pymodule_export]
     use super::games::{forced_win, move_string, parse_moves, replay};
+    #[pymodule_export]
+    use super::keywords::{jobs, keywords};
     #[pymodule_export]
     use super::main;
     #[pymodule_export]

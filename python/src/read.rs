@@ -15,8 +15,7 @@ use pyo3::prelude::*;
 use crate::errors::raise;
 use crate::games::{Point, point_of};
 use crate::interruptible::interruptible;
-use crate::jobs;
-use crate::options::Options;
+use crate::keywords::{GameKeywords, GridKeywords, Keywords};
 
 /// Cells that are unpacked between two looks at whether the reading was cancelled.
 const CELLS_AT_A_TIME: usize = 1 << 22;
@@ -46,18 +45,18 @@ pub(crate) fn read_grid(
     py: Python<'_>,
     path: PathBuf,
     item: u64,
-    mut options: Options,
+    options: Keywords,
 ) -> PyResult<(Bound<'_, PyArray2<bool>>, Vec<String>)> {
-    let inputs = jobs::inputs(vec![path], &mut options)?;
-    let grids = jobs::grids(&mut options)?;
-    let threads = jobs::threads(&mut options)?;
-    options.finish("read_grid")?;
+    let GridKeywords { grids, opening, pool } =
+        options.parse(GridKeywords::default(), "read_grid")?;
+    let inputs = opening.inputs(&[path]);
     let read = || {
         let record = inputs.grid(item, &grids).map_err(raise)?;
         let shape = [record.grid().rows(), record.grid().cols()];
         unpack(&record).map(|cells| (cells, shape, record.warnings().to_vec()))
     };
-    let (cells, shape, warnings) = interruptible(py, threads, read, || inputs.control.cancel())??;
+    let (cells, shape, warnings) =
+        interruptible(py, pool.threads, read, || inputs.control.cancel())??;
     Ok((cells.into_pyarray(py).reshape(shape)?, warnings))
 }
 
@@ -111,10 +110,10 @@ pub(crate) struct GameReader {
 #[pymethods]
 impl GameReader {
     #[new]
-    fn new(py: Python<'_>, paths: Vec<PathBuf>, mut options: Options) -> PyResult<Self> {
-        let inputs = jobs::inputs(paths, &mut options)?;
-        let games = jobs::games(&mut options)?;
-        options.finish("read_games")?;
+    fn new(py: Python<'_>, paths: Vec<PathBuf>, options: Keywords) -> PyResult<Self> {
+        let GameKeywords { games, opening } =
+            options.parse(GameKeywords::default(), "read_games")?;
+        let inputs = opening.inputs(&paths);
         let records = interruptible(py, 0, || inputs.games(&games), || inputs.control.cancel())?;
         Ok(Self {
             records: Mutex::new(Box::new(records.map_err(raise)?)),

@@ -9,8 +9,7 @@ use pyo3::prelude::*;
 use crate::arrow::{ChunkBuffers, TableBuilder, type_name};
 use crate::errors::raise;
 use crate::interruptible::interruptible;
-use crate::jobs;
-use crate::options::Options;
+use crate::keywords::Keywords;
 
 const MOST_WARNINGS: usize = 100;
 
@@ -48,9 +47,9 @@ pub(crate) fn solve(
     job: &str,
     paths: Vec<PathBuf>,
     found: Vec<PathBuf>,
-    options: Options,
+    options: Keywords,
 ) -> PyResult<Solved> {
-    let mut batch = jobs::batch(job, paths, options)?;
+    let mut batch = options.batch(job, &paths)?;
     batch.found = found;
     let cancel = || batch.control.cancel();
     let columns = interruptible(py, 1, || batch.columns(), cancel)?.map_err(raise)?;
@@ -69,9 +68,9 @@ pub(crate) fn files(
     py: Python<'_>,
     job: &str,
     paths: Vec<PathBuf>,
-    options: Options,
+    options: Keywords,
 ) -> PyResult<Vec<(OsString, u64, bool)>> {
-    let batch = jobs::batch(job, paths, options)?;
+    let batch = options.batch(job, &paths)?;
     let files =
         interruptible(py, 1, || batch.files(), || batch.control.cancel())?.map_err(raise)?;
     Ok(files.into_iter().map(|file| (file.path.into(), file.size, file.named)).collect())

@@ -8,9 +8,8 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::errors::raise_for_array;
+use crate::errors::{raise_for_array, wrong};
 use crate::interruptible::interruptible;
-use crate::options::wrong;
 
 /// `gridmill._view.Memory`: the bytes that an array spans, and their layout.
 #[derive(FromPyObject)]

@@ -1,5 +1,6 @@
 import json
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -7,9 +8,9 @@ from pathlib import Path
 import gridmill
 import numpy as np
 import pytest
-from gridmill import _options
+from gridmill import _native, _options
 
-JOBS = ["square", "rect", "circle", "fit", "chess", "info", "omok", "forced"]
+JOBS = _native.jobs()
 
 
 @pytest.mark.parametrize(
@@ -138,19 +139,25 @@ def test_every_job_is_known(tmp_path):
     with pytest.raises(ValueError, match="the jobs are") as raised:
         gridmill.solve("", tmp_path)
     assert sorted(str(raised.value).partition("the jobs are ")[2].split(", ")) == sorted(JOBS)
+    assert {"square", "forced"} <= set(JOBS)
 
 
 @pytest.mark.parametrize("job", JOBS)
 def test_every_flag_is_a_typed_option(command, job):
     flags = re.findall(r"^ {2,6}(?:-\w, )?(--[\w-]+)", command(job, "--help"), re.MULTILINE)
     names = set(map(keyword, flags)) - _options.COMMAND_ONLY
-    assert names == set(getattr(_options, f"{job.title()}Options").__annotations__) - {"color"}
+    assert names == set(_options.keywords(job)) - {"color"}
     needed = {"size": 2} if job == "fit" else {}
     for name in names:
         try:
             gridmill.solve(job, [], **{**needed, name: "?"})
         except (ValueError, OSError) as error:
             assert "has no option" not in str(error)
+
+
+def test_the_type_hints_are_those_of_the_options():
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts/python_hints.py"))
+    assert script["TARGET"].read_text() == script["source"](), "run scripts/python_hints.py"
 
 
 CALLER = """

@@ -10,16 +10,17 @@ use gridmill_io::support::escape::printable;
 use gridmill_io::{Inputs, Io};
 
 use super::Status;
+use super::command::{Command, Run};
 use super::console::{ConsoleArgs, say};
-use super::table::{ANSWERS, OutputArgs};
+use super::table::{OutputArgs, can_write};
 use crate::batch::{Control, Format, thread_pool};
 use crate::bench::compare::Comparison;
 use crate::bench::saved::Saved;
 use crate::bench::{Bench, plot, table};
+use crate::options::at_most_one;
 use crate::{Error, Result};
 
-#[derive(clap::Args)]
-#[command(after_help = "\
+const EXAMPLES: &str = "\
 seconds is the best run, and spread how much longer the worst took, as a share of that.
 vs_reference is how many times faster than the plain one-thread solver a job is.
 vs_read is how many times longer than a plain parallel read of its files it takes.
@@ -28,28 +29,34 @@ With --compare, NAME_speed is how many times as fast as in the first table a job
 Examples:
   gridmill bench -o laptop.csv --plot scaling.svg
   gridmill bench masks/ games.omk -j 16
-  gridmill bench --compare laptop.csv server.csv --plot both.svg")]
-pub(super) struct Args {
-    /// Your own files or directories [default: generated inputs, 650 MB in TMPDIR]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// Measure nothing, and set these saved tables side by side
-    #[arg(long, value_name = "TABLE", num_args = 1.., conflicts_with = "paths")]
-    compare: Vec<PathBuf>,
-    /// Also draw each job's throughput against threads
-    #[arg(long, value_name = "FILE.svg")]
-    plot: Option<PathBuf>,
-    /// How large files are read
-    #[arg(long, value_enum, value_name = "MODE", default_value_t)]
-    io: Io,
-    #[command(flatten)]
-    output: OutputArgs<ANSWERS>,
-    #[command(flatten)]
-    console: ConsoleArgs,
+  gridmill bench --compare laptop.csv server.csv --plot both.svg";
+
+pub(super) fn command() -> Command {
+    let about = "Measure each job's throughput at 1, 2, 4 ... N threads on this machine";
+    Command::new("bench", about, EXAMPLES, Box::new(Args::default()))
 }
 
-impl Args {
-    pub(super) fn run(&self, control: &Control) -> Result<Status> {
+gridmill_io::options! {
+    struct Args {
+        /// Your own files or directories; by default generated inputs, 650 MB in TMPDIR.
+        paths: Vec<PathBuf> => takes("PATH").positional().several(),
+        /// Measure nothing, and set these saved tables side by side.
+        compare: Vec<PathBuf> => takes("TABLE").several(),
+        /// Also draw each job's throughput against threads.
+        plot: Option<PathBuf> => takes("FILE.svg"),
+        /// How large files are read.
+        io: Io => takes("MODE"),
+        output: OutputArgs,
+        console: ConsoleArgs,
+    }
+}
+
+impl Run for Args {
+    fn run(&self, control: &Control) -> Result<Status> {
+        at_most_one(&[
+            ("--compare", !self.compare.is_empty()),
+            ("a PATH", !self.paths.is_empty()),
+        ])?;
         self.output.format().check(&table::schema())?;
         self.output.check_name(&self.paths)?;
         if self.plot.as_deref().is_some_and(|path| path.is_file() && extension(path) != "svg") {
@@ -74,6 +81,12 @@ impl Args {
         Ok(Status::Success)
     }
 
+    fn offers(&self, flag: &str, word: &str) -> bool {
+        flag != "format" || can_write(word, &table::schema())
+    }
+}
+
+impl Args {
     fn measure(
         &self,
         output: &mut Output,
@@ -89,7 +102,7 @@ impl Args {
                 "every PATH must be a file or directory, since it is read many times",
             ));
         }
-        let pool = thread_pool(self.console.threads)?;
+        let pool = thread_pool(self.console.pool.threads)?;
         let mut inputs = Inputs::new(&self.paths).controlled_by(control);
         inputs.io = self.io;
         let outputs = [&*output].into_iter().chain(picture);

@@ -6,30 +6,36 @@ use std::path::PathBuf;
 use gridmill_io::support::escape::printable;
 
 use super::Status;
+use super::command::{Command, Run};
 use super::console::counted;
 use super::run::USUAL_JOBS;
 use crate::Result;
 use crate::batch::Control;
 use crate::generate::check::{Checked, check};
 
-#[derive(clap::Args)]
-#[command(after_help = "\
+const EXAMPLES: &str = "\
 Examples:
   gridmill gen grid --pattern planted --files 10 -o planted
   gridmill run planted --format parquet -o results
-  gridmill check planted results")]
-pub(super) struct Args {
-    /// A directory that `gen` wrote to, or one above such directories
-    dataset: PathBuf,
-    /// The directory with a table for each job, as `run` writes it: CSV, TSV, JSONL or Parquet
-    #[arg(default_value = "results")]
-    results: PathBuf,
+  gridmill check planted results";
+
+pub(super) fn command() -> Command {
+    let about = "Compare the tables of a run with the answers that gen wrote";
+    Command::new("check", about, EXAMPLES, Box::new(Args::default()))
 }
 
-impl Args {
-    pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        let required: Vec<_> = USUAL_JOBS.split(',').collect();
-        let jobs = check(&self.dataset, &self.results, &required, control)?;
+gridmill_io::options! {
+    struct Args {
+        /// A directory that `gen` wrote to, or one above such directories.
+        dataset: PathBuf => takes("DATASET").positional().required(),
+        /// The directory with a table for each job, as `run` writes it: CSV, TSV, JSONL or Parquet.
+        results: PathBuf = "results".into() => takes("RESULTS").positional(),
+    }
+}
+
+impl Run for Args {
+    fn run(&self, control: &Control) -> Result<Status> {
+        let jobs = check(&self.dataset, &self.results, &USUAL_JOBS, control)?;
         let total =
             |count: fn(&Checked) -> u64| jobs.iter().map(|(_, job)| count(job)).sum::<u64>();
         let right = total(|job| job.right);

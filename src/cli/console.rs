@@ -5,7 +5,6 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use clap::ValueEnum;
 use gridmill_io::support::escape::printable;
 use indicatif::{
     HumanBytes, HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle,
@@ -13,37 +12,41 @@ use indicatif::{
 
 use crate::Result;
 use crate::batch::{Control, Monitor, Notice, Summary, thread_pool};
+use crate::options::{PoolOptions, RUNNING};
 
 /// Quick runs end before a bar would be worth drawing.
 const BAR_DELAY: Duration = Duration::from_millis(200);
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
 const LISTED_EXTENSIONS: usize = 12;
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub(super) enum Progress {
-    /// A bar on a terminal, otherwise lines.
-    #[default]
-    Auto,
-    /// A bar that redraws itself.
-    Bar,
-    /// A plain line every ten seconds.
-    Lines,
-    /// Only errors and the summary.
-    None,
+gridmill_core::choices! {
+    #[derive(Clone, Copy, Default, PartialEq)]
+    pub(super) enum Progress {
+        /// A bar on a terminal, otherwise lines.
+        #[default]
+        Auto,
+        /// A bar that redraws itself.
+        Bar,
+        /// A plain line every ten seconds.
+        Lines,
+        /// Only errors and the summary.
+        None,
+    }
 }
 
-#[derive(Clone, Copy, clap::Args)]
-#[command(next_help_heading = "Running")]
-pub(super) struct ConsoleArgs {
-    /// Threads to use [default: one a core]
-    #[arg(short = 'j', long, value_name = "N", default_value_t = 0, hide_default_value = true)]
-    pub(super) threads: usize,
-    /// Print only errors and warnings on standard error
-    #[arg(short, long)]
-    pub(super) quiet: bool,
-    /// How progress is shown
-    #[arg(long, value_enum, value_name = "STYLE", default_value_t)]
-    progress: Progress,
+gridmill_io::values! {
+    Progress: by choice "";
+}
+
+gridmill_io::options! {
+    #[derive(Clone, Copy)]
+    pub(super) struct ConsoleArgs {
+        pub(super) pool: PoolOptions,
+        /// Print only errors and warnings on standard error.
+        pub(super) quiet: bool => short('q').heading(RUNNING),
+        /// How progress is shown.
+        progress: Progress => takes("STYLE").heading(RUNNING),
+    }
 }
 
 impl ConsoleArgs {

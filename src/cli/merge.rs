@@ -1,43 +1,48 @@
 //! `gridmill merge`.
 
 use std::collections::HashSet;
-
 use std::path::PathBuf;
 
 use gridmill_io::os::Stamp;
 
 use super::Status;
+use super::command::{Command, Run};
 use super::console::{asides, counted, say};
-use super::table::{MAPS, OutputArgs};
+use super::table::OutputArgs;
 use crate::batch::Control;
 use crate::batch::merge::{Expected, check_whole, merge};
+use crate::options::at_most_one;
 use crate::{Error, Result};
 
-#[derive(clap::Args)]
-#[command(after_help = "\
+const EXAMPLES: &str = "\
 Examples:
   gridmill omok games/ --shard 0/2 -o part-0.csv
   gridmill omok games/ --shard 1/2 -o part-1.csv
-  gridmill merge part-*.csv --shards 2 -o verdicts.parquet")]
-pub(super) struct Args {
-    /// CSV, TSV, JSONL or Parquet tables with the same columns
-    #[arg(required = true, value_name = "TABLE")]
-    tables: Vec<PathBuf>,
-    /// Refuse to merge unless the tables are the N shards of one run
-    #[arg(long, value_name = "N")]
-    shards: Option<usize>,
-    /// Merge the shards of a run even if some are missing
-    #[arg(long, conflicts_with = "shards")]
-    partial: bool,
-    /// Print only errors and warnings on standard error
-    #[arg(short, long)]
-    quiet: bool,
-    #[command(flatten)]
-    output: OutputArgs<MAPS>,
+  gridmill merge part-*.csv --shards 2 -o verdicts.parquet";
+
+pub(super) fn command() -> Command {
+    let about =
+        "Join the tables of --shard runs into the table that one machine would have written";
+    Command::new("merge", about, EXAMPLES, Box::new(Args::default()))
 }
 
-impl Args {
-    pub(super) fn run(&self, control: &Control) -> Result<Status> {
+gridmill_io::options! {
+    struct Args {
+        /// CSV, TSV, JSONL or Parquet tables with the same columns.
+        tables: Vec<PathBuf> => takes("TABLE").positional().several().required(),
+        /// Refuse to merge unless the tables are the N shards of one run.
+        shards: Option<usize> => takes("N"),
+        /// Merge the shards of a run even if some are missing.
+        partial: bool,
+        /// Print only errors and warnings on standard error.
+        quiet: bool => short('q'),
+        output: OutputArgs,
+    }
+}
+
+impl Run for Args {
+    fn run(&self, control: &Control) -> Result<Status> {
+        at_most_one(&[("--partial", self.partial), ("--shards", self.shards.is_some())])?;
         self.output.check_name(&[])?;
         let mut output = self.output.create()?;
         output.spare(&self.tables)?;

@@ -2,65 +2,78 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
-use clap::builder::PossibleValuesParser;
 use gridmill_io::support::escape::{path_label, printable};
+use gridmill_io::{GameOptions, GridOptions};
 
 use super::Status;
-use super::cells::CellArgs;
+use super::command::{Command, Run};
 use super::console::{Console, counted};
-use super::omok::TermsArgs;
-use super::table::{ANSWERS, BatchArgs, ForceArg, OUTPUT, format_parser};
-use crate::Result;
+use super::job_flags::{JobFlags, JobName};
+use super::table::{BatchArgs, ForceArg, OUTPUT};
 use crate::batch::several::write_folder;
-use crate::batch::{Control, Format, Job};
+use crate::batch::{Control, Format};
+use crate::options::{self, Flag, JobKind};
+use crate::{Error, Result};
 
-pub(super) const USUAL_JOBS: &str = "square,chess,omok";
+pub(super) const USUAL_JOBS: [&str; 3] = ["square", "chess", "omok"];
 
-#[derive(clap::Args)]
-#[command(after_help = "\
+const EXAMPLES: &str = "\
 Examples:
   gridmill run datasets
   gridmill run masks/ --jobs square,rect,info
-  gridmill run archive/ -o tables --format parquet --resume")]
-pub(super) struct Args {
-    /// The jobs to run, each with no flags of its own; a file is decoded once for all
-    #[arg(
-        long,
-        value_name = "JOB[,JOB...]",
-        value_delimiter = ',',
-        default_value = USUAL_JOBS,
-        value_parser = PossibleValuesParser::new(Job::plain_names()),
-        ignore_case = true
-    )]
-    jobs: Vec<String>,
-    #[command(flatten)]
-    terms: TermsArgs,
-    #[command(flatten)]
-    cells: CellArgs,
-    /// The directory for the tables, one a job
-    #[arg(short, long, value_name = "DIR", default_value = "results", help_heading = OUTPUT)]
-    output: PathBuf,
-    /// The format of the tables
-    #[arg(
-        long,
-        value_parser = format_parser(ANSWERS),
-        ignore_case = true,
-        default_value = "csv",
-        help_heading = OUTPUT
-    )]
-    format: Format,
-    #[command(flatten)]
-    force: ForceArg,
-    #[command(flatten)]
-    batch: BatchArgs,
+  gridmill run archive/ -o tables --format parquet --resume";
+
+pub(super) fn command() -> Command {
+    let about = "Run several jobs over the same files: by default square and chess on grids, \
+                 omok on games";
+    Command::new("run", about, EXAMPLES, Box::new(Args::default()))
 }
 
-impl Args {
-    pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        let (grids, games) = (self.cells.options(), self.terms.options());
-        let jobs: Vec<_> =
-            self.jobs.iter().filter_map(|name| Job::plain(name, &grids, &games)).collect();
+fn usual_jobs() -> Vec<JobName> {
+    USUAL_JOBS.into_iter().filter_map(JobKind::named).map(JobName).collect()
+}
+
+/// These flags mean the same to every job that has them, so the jobs can share one decoding.
+fn says_how_files_are_read(flag: &Flag) -> bool {
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let mut all = options::settings(&GridOptions::default());
+        all.extend(
+            options::settings(&GameOptions::default()).into_iter().filter(|it| it.flag.is_drawn),
+        );
+        all.into_iter().map(|setting| setting.flag.name).collect()
+    });
+    !flag.is_required && NAMES.contains(&flag.name)
+}
+
+gridmill_io::options! {
+    struct Args {
+        /// The jobs to run, each with no flags of its own; a file is decoded once for all.
+        jobs: Vec<JobName> = usual_jobs() => takes("JOB[,JOB...]"),
+        reading: JobFlags = JobFlags::those(says_how_files_are_read),
+        /// The directory for the tables, one a job.
+        output: PathBuf = "results".into() => takes("DIR").short('o').heading(OUTPUT),
+        /// The format of the tables.
+        format: Format => takes("FORMAT").heading(OUTPUT),
+        force: ForceArg,
+        batch: BatchArgs,
+    }
+}
+
+impl Run for Args {
+    fn run(&self, control: &Control) -> Result<Status> {
+        for name in self.reading.names() {
+            if !self.jobs.iter().any(|job| self.reading.is_of(job.0, name)) {
+                let jobs: Vec<_> = self.jobs.iter().map(|job| job.0.name).collect();
+                return Err(options::no_option(&format!("--jobs {}", jobs.join(",")), name));
+            }
+        }
+        let job = |&JobName(kind): &JobName| match is_plain(kind) {
+            true => self.reading.own_for(kind, kind.name),
+            false => Err(Error::usage(format!("--jobs: {} needs flags of its own", kind.name))),
+        };
+        let jobs = self.jobs.iter().map(job).collect::<Result<Vec<_>>>()?;
         let batch = self.batch.batch(jobs[0].clone(), self.force, control);
         let mut console = Console::new(self.batch.input.console, control, false);
         let (tables, whole) = write_folder(&batch, &jobs, self.format, &self.output, &mut console)?;
@@ -81,4 +94,15 @@ impl Args {
         }
         Ok(whole.into())
     }
+
+    fn offers(&self, flag: &str, word: &str) -> bool {
+        match flag {
+            "jobs" => JobKind::named(word).is_some_and(is_plain),
+            _ => word != "geojson" || flag != "format",
+        }
+    }
+}
+
+fn is_plain(kind: &JobKind) -> bool {
+    !kind.settings().iter().any(|setting| setting.flag.is_required)
 }

@@ -2,65 +2,26 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use clap::ValueEnum;
 use gridmill_io::bytes::extension;
 use gridmill_io::find::Accepted;
 use gridmill_io::output::Output;
 use gridmill_io::support::escape::path_label;
-use gridmill_io::{GameOptions, Inputs, OpenFile};
+use gridmill_io::{GridOptions, OpenFile};
 
 use super::Status;
-use super::cells::CellArgs;
+use super::command::{Command, Run};
 use super::console::{Console, ConsoleArgs};
-use super::omok::TermsArgs;
-use super::show_game::GameArgs;
-use super::show_grid::{GridArgs, GridJobName};
-use super::table::{ForceArg, FromArg};
-use crate::batch::{Control, Notice, Size};
+use super::job_flags::{JobFlags, JobName};
+use super::show_game::GameDrawing;
+use super::show_grid::GridDrawing;
+use super::table::ForceArg;
+use crate::batch::{Control, Job, Notice};
+use crate::options::{self, InputOptions, JOBS, JobKind};
 use crate::{Error, Result};
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum ShownJob {
-    Square,
-    Rect,
-    Circle,
-    Fit,
-    Info,
-    Chess,
-    Omok,
-    Forced,
-}
-
-impl ShownJob {
-    fn on_grid(self) -> Option<GridJobName> {
-        match self {
-            Self::Square => Some(GridJobName::Square),
-            Self::Rect => Some(GridJobName::Rect),
-            Self::Circle => Some(GridJobName::Circle),
-            Self::Fit => Some(GridJobName::Fit),
-            Self::Info => Some(GridJobName::Info),
-            Self::Chess => Some(GridJobName::Chess),
-            Self::Omok | Self::Forced => None,
-        }
-    }
-}
-
-/// `--size`, which is one thing to a game and another to `fit`.
-#[derive(Clone, Copy)]
-enum GivenSize {
-    Side(usize),
-    Window(Size),
-}
-
-fn given_size(text: &str) -> Result<GivenSize> {
-    text.parse().map(GivenSize::Side).or_else(|_| text.parse().map(GivenSize::Window))
-}
-
-#[derive(clap::Args)]
-// The flag of `TermsArgs` gives up its name to `given_size`.
-#[command(mut_arg("size", |size| size.long("board-size").hide(true)))]
-#[command(after_help = "\
+const EXAMPLES: &str = "\
 Examples:
   gridmill show map.yaml --job rect --top 3 -o rooms.png
   gridmill show labels.png --job circle --each label -o circles.png
@@ -68,95 +29,136 @@ Examples:
   gridmill show board.txt --job chess -o swaps.png
   gridmill show games.sgf --item 12                 in the terminal
   gridmill show games.sgf --item 12 -o game.svg
-  gridmill show games.sgf --item 12 --ply 31        with the forced win, if there is one")]
-pub(super) struct Args {
-    /// A file, archive.zip/member, or - for standard input
-    path: PathBuf,
-    /// The picture: .png for a grid, .svg or .txt for a game [default: standard output]
-    #[arg(short, long, value_name = "OUT", default_value = "-", hide_default_value = true)]
-    output: PathBuf,
-    #[command(flatten)]
-    force: ForceArg,
-    /// Which grid or game of the file, counting from 0
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    item: u64,
-    /// Whose answer to draw [default: square for a grid, omok for a game]
-    #[arg(long, value_enum)]
-    job: Option<ShownJob>,
-    /// The window of fit, as HxW or in metres as in 0.6x0.9m; for a game, the board size
-    #[arg(long = "size", value_name = "SIZE", value_parser = given_size)]
-    given_size: Option<GivenSize>,
-    #[command(flatten)]
-    grid: GridArgs,
-    #[command(flatten)]
-    game: GameArgs,
-    #[command(flatten)]
-    terms: TermsArgs,
-    #[command(flatten)]
-    cells: CellArgs,
-    #[command(flatten)]
-    format: FromArg,
-    #[command(flatten)]
-    console: ConsoleArgs,
+  gridmill show games.sgf --item 12 --ply 31        with the forced win, if there is one";
+
+pub(super) fn command() -> Command {
+    let about = "Draw one answer: a PNG of a grid, or a game as SVG or in the terminal";
+    Command::new("show", about, EXAMPLES, Box::new(Args::default()))
 }
 
-impl Args {
-    pub(super) fn run(&self, control: &Control) -> Result<Status> {
+gridmill_io::options! {
+    struct Args {
+        /// A file, archive.zip/member, or - for standard input.
+        path: PathBuf => takes("PATH").positional().required(),
+        /// The picture: .png for a grid, .svg or .txt for a game; - is standard output.
+        output: PathBuf = "-".into() => takes("OUT").short('o'),
+        /// Which grid or game of the file, counting from 0.
+        item: u64 => takes("N"),
+        /// Whose answer to draw; by default the first job that has the flags given, which with
+        /// none is square for a grid and omok for a game.
+        job: Option<JobName> => takes("JOB"),
+        /// Show only the cells around the answers.
+        zoom: bool,
+        /// Draw a game after so many moves, with the forced win and the forbidden points.
+        ply: Option<usize> => takes("N"),
+        of_jobs: JobFlags = JobFlags::those(|flag| flag.is_drawn),
+        force: ForceArg,
+        opening: InputOptions,
+        console: ConsoleArgs,
+    }
+}
+
+impl Run for Args {
+    fn run(&self, control: &Control) -> Result<Status> {
         let mut console = Console::new(self.console, control, true);
-        let drawn = console.follow(self.console.threads, |say| {
-            let grid_job = self.job.and_then(ShownJob::on_grid);
-            if grid_job.is_some() && self.game.needs_game() {
-                return Err(Error::usage("--ply and --nodes are for a game, not for this job"));
-            }
-            let drawing = self.grid.drawing(grid_job, self.window(), self.cells.options())?;
-            let may_be_grid = grid_job.is_some() || (self.job.is_none() && !self.game.needs_game());
-            let grids = may_be_grid.then_some(&drawing.grids);
-            let accepted = Accepted::new(grids, grid_job.is_none(), self.format.from)?;
-            let mut output = Output::create(&self.output, self.force.force)?;
-            output.spare(&drawing.grids.other_grids())?;
-            let inputs = Inputs::new([&self.path]).controlled_by(control);
+        let drawn = console.follow(self.console.pool.threads, |say| {
             let label = path_label(&self.path);
-            let warn = |text: &str| say(Notice::warning(Some(&label), text));
-            let picture =
-                match inputs.open_only(inputs.list_apart_from(accepted, [&output])?, accepted)? {
-                    (path, OpenFile::Games(file)) => {
-                        let record = file.record(path, self.item, &self.game_options()?)?;
-                        record.warnings().iter().for_each(|text| warn(text));
-                        let game = self.game.in_run(self.job == Some(ShownJob::Forced), control);
-                        game.draw(&record, &self.output, &output)?
-                    }
-                    (path, OpenFile::Grids(file)) => {
-                        self.check_png(&output)?;
-                        drawing.png(file, path, self.item, &warn)?
-                    }
-                };
-            output.write_all(&picture)?;
-            output.commit()
+            self.draw(control, &|text| say(Notice::warning(Some(&label), text)))
         });
         drawn.map_or_else(super::failed_input, |()| Ok(Status::Success))
     }
 
-    fn window(&self) -> Option<Size> {
-        match self.given_size? {
-            GivenSize::Window(size) => Some(size),
-            GivenSize::Side(side) if self.job == Some(ShownJob::Fit) => {
-                Some(Size::Cells(side, side))
-            }
-            GivenSize::Side(_) => None,
-        }
+    fn offers(&self, flag: &str, word: &str) -> bool {
+        flag != "job" || JobKind::named(word).is_some_and(is_drawn)
     }
 
-    fn game_options(&self) -> Result<GameOptions> {
-        let mut options = self.terms.options();
-        match self.given_size {
-            Some(GivenSize::Side(side)) => options.size = Some(side),
-            Some(GivenSize::Window(_)) => {
-                return Err(Error::usage("--size of a board is one number, such as 15"));
-            }
-            None => {}
+    fn amend(&self, command: clap::Command) -> clap::Command {
+        let help =
+            "The window of fit, as HxW or in metres as in 0.6x0.9m; for a game, the board size";
+        command.mut_arg("size", |size| size.value_name("SIZE").help(help))
+    }
+}
+
+fn is_drawn(kind: &JobKind) -> bool {
+    kind.settings().iter().any(|setting| setting.flag.is_drawn)
+}
+
+fn takes_games(kind: &JobKind) -> bool {
+    kind.settings().iter().any(|setting| setting.flag.name == "rule")
+}
+
+impl Args {
+    /// Which kind of item the file holds is not known until it is open, so the flags are read for
+    /// both, and only the error of the kind that it holds is reported.
+    fn draw(&self, control: &Control, warn: &dyn Fn(&str)) -> Result<()> {
+        let (of_grid, of_game) = (self.grid_drawing(), self.game_drawing());
+        let (may_be_grid, may_be_game) = match self.job {
+            Some(JobName(kind)) if takes_games(kind) => of_game.as_ref().map(|_| (false, true)),
+            Some(_) => of_grid.as_ref().map(|_| (true, false)),
+            None => Ok((true, true)),
         }
-        options.validate()?;
-        Ok(options)
+        .map_err(Error::clone)?;
+        let usual = GridOptions::default();
+        let grids = of_grid.as_ref().map_or(&usual, |drawing| &drawing.grids);
+        let accepted = Accepted::new(may_be_grid.then_some(grids), may_be_game, self.opening.from)?;
+        let mut output = Output::create(&self.output, self.force.force)?;
+        output.spare(&options::input_files(grids))?;
+        let inputs = self.opening.inputs(std::slice::from_ref(&self.path)).controlled_by(control);
+        let (path, file) =
+            inputs.open_only(inputs.list_apart_from(accepted, [&output])?, accepted)?;
+        let draw_game = |drawing: GameDrawing, file| {
+            let record = drawing.record(file, Arc::clone(&path), self.item)?;
+            record.warnings().iter().for_each(|text| warn(text));
+            drawing.draw(&record, &self.output, &output, control)
+        };
+        let picture = match (file, of_grid) {
+            (OpenFile::Games(file), _) => draw_game(of_game?, file)?,
+            (OpenFile::Grids(file), Ok(drawing)) => {
+                self.check_png(&output)?;
+                drawing.png(file, Arc::clone(&path), self.item, warn)?
+            }
+            (OpenFile::Grids(file), Err(error)) => match (file.unless_plain_grids(), of_game) {
+                (Some(file), Ok(drawing)) => draw_game(drawing, file)?,
+                _ => return Err(error),
+            },
+        };
+        output.write_all(&picture)?;
+        output.commit()
+    }
+
+    /// The job for one kind of item: the one named, or else the first that has all the flags given.
+    fn job(&self, of_games: bool) -> Result<Job> {
+        let (item, shown) = if of_games {
+            ("game", self.zoom.then_some("zoom"))
+        } else {
+            ("grid", self.ply.map(|_| "ply"))
+        };
+        if let Some(flag) = shown {
+            return Err(options::no_option(&format!("the picture of a {item}"), flag));
+        }
+        // The picture of a ply has the forced win, whichever job is named.
+        let named =
+            self.job.map(|job| job.0).filter(|kind| self.ply.is_none() || kind.name != "omok");
+        if let Some(kind) = named {
+            return self.of_jobs.all_for(kind, &format!("--job {}", kind.name));
+        }
+        let kinds = || JOBS.iter().filter(|kind| is_drawn(kind) && takes_games(kind) == of_games);
+        let has = |kind: &JobKind, name: &str| self.of_jobs.is_of(kind, name);
+        if let Some(name) = self.of_jobs.names().find(|name| !kinds().any(|kind| has(kind, name))) {
+            return Err(options::no_option(&format!("the picture of a {item}"), name));
+        }
+        let lacking =
+            |kind: &&JobKind| self.of_jobs.names().filter(|name| !has(kind, name)).count();
+        let kind = kinds().min_by_key(lacking).expect("each kind of item has a job");
+        self.of_jobs.all_for(kind, &format!("--job {}", kind.name))
+    }
+
+    fn grid_drawing(&self) -> Result<GridDrawing> {
+        GridDrawing::new(&self.job(false)?, self.zoom)
+    }
+
+    fn game_drawing(&self) -> Result<GameDrawing> {
+        GameDrawing::new(self.job(true)?, self.ply)
     }
 
     fn check_png(&self, output: &Output) -> Result<()> {

@@ -11,6 +11,7 @@ use gridmill_io::find::{Accepted, Entry};
 use gridmill_io::games::GameFormat;
 use gridmill_io::grids::write::{GridEncoding, GridWriter};
 use gridmill_io::guard::paths_digest;
+use gridmill_io::options::{Setting, changed, input_files};
 use gridmill_io::output::{Output, OutputFolder};
 use gridmill_io::select::GameFilter;
 use gridmill_io::table::Notice;
@@ -53,15 +54,14 @@ impl Conversion<'_> {
     /// `say` hears warnings, and the errors that `keep_going` passes over.
     pub(crate) fn run(&self, say: &dyn Fn(Notice)) -> Result<Converted> {
         let filter = &GameFilter::new(&self.games)?;
-        if filter.is_active() && self.game_format.is_none() {
-            return Err(Error::usage("--position and --select pick games, not grids"));
+        if self.game_format.is_none() || self.grid_encoding.is_none() {
+            self.refuse_flags_of_other_kind(self.game_format.is_some())?;
         }
         let mut folder =
             self.is_folder().then(|| OutputFolder::create(self.output, self.force)).transpose()?;
         let mut output =
             folder.is_none().then(|| Output::create(self.output, self.force)).transpose()?;
-        let mut also_read = self.grids.other_grids();
-        also_read.extend(self.games.select.clone());
+        let also_read = [input_files(&self.grids), input_files(&self.games)].concat();
         output.iter().try_for_each(|output| output.spare(&also_read))?;
         let grids = self.grid_encoding.filter(|_| !filter.is_active()).map(|_| &self.grids);
         let accepted = Accepted::new(grids, self.game_format.is_some(), self.inputs.from)?;
@@ -76,6 +76,7 @@ impl Conversion<'_> {
             Some((_, Ok(OpenFile::Grids(_)))) => grids.is_none(),
             Some(_) => self.game_format.is_some(),
         };
+        self.refuse_flags_of_other_kind(as_games)?;
         if let Some(output) = &output {
             output.refuse_terminal(self.is_binary)?;
         }
@@ -123,6 +124,21 @@ impl Conversion<'_> {
         }
         folder.map(OutputFolder::commit).transpose()?;
         Ok(Converted { failed: converted.failed + failed_files, ..converted })
+    }
+
+    fn refuse_flags_of_other_kind(&self, as_games: bool) -> Result<()> {
+        let first = |given: Vec<Setting>| given.first().map(|setting| setting.flag.long());
+        let (flag, its_kind, kind) = if as_games {
+            (first(changed(&self.grids, &GridOptions::default())), "grids", "games")
+        } else {
+            let flag = first(changed(&self.games, &GameOptions::default()))
+                .or(self.unique.then(|| "unique".into()))
+                .or(self.keep_going.then(|| "keep-going".into()));
+            (flag, "games", "grids")
+        };
+        flag.map_or(Ok(()), |flag| {
+            Err(Error::usage(format!("--{flag} is for {its_kind}, and the output holds {kind}")))
+        })
     }
 
     /// Whether the format holds one game a file, and the output is not named as one such.

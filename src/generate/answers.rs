@@ -10,20 +10,24 @@ use crate::Result;
 
 pub(super) const ANSWERS: &str = "answers.jsonl";
 
-/// A job for which a grid's pattern may fix the answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum GridAnswer {
-    Square,
-    Rect,
-    Circle,
-    Fit,
-    Info,
+gridmill_core::choices! {
+    /// A job for which a grid's pattern may fix the answer.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) enum GridAnswer {
+        Square,
+        Rect,
+        Circle,
+        Fit,
+        Info,
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum GameAnswer {
-    Omok,
-    Forced,
+gridmill_core::choices! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) enum GameAnswer {
+        Omok,
+        Forced,
+    }
 }
 
 columns! {

@@ -6,14 +6,16 @@ use gridmill_core::grid::{Bitmap, Grid, Source};
 use gridmill_core::solve::chess::Outcome;
 use gridmill_core::support::random::Random;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum BoardKind {
-    /// Some swaps make a chessboard
-    Solvable,
-    /// Solvable but for one flipped cell
-    Flipped,
-    /// One column too many of one sort
-    Unbalanced,
+gridmill_core::choices! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) enum BoardKind {
+        /// Some swaps make a chessboard
+        Solvable,
+        /// Solvable but for one flipped cell
+        Flipped,
+        /// One column too many of one sort
+        Unbalanced,
+    }
 }
 
 struct Board {

@@ -1,5 +1,6 @@
 //! The shapes of generated grids.
 
+use std::fmt;
 use std::num::NonZeroU64;
 use std::str::FromStr;
 
@@ -51,5 +52,15 @@ impl FromStr for Sizes {
             return Err(Error::usage("a range must run from the smaller size to the larger"));
         }
         Ok(Self { least, most, are_square: !text.contains(['x', 'X', ':']) })
+    }
+}
+
+impl fmt::Display for Sizes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [least, most] = [self.least, self.most].map(|(rows, cols)| match self.are_square {
+            true => rows.to_string(),
+            false => format!("{rows}x{cols}"),
+        });
+        if least == most { f.write_str(&least) } else { write!(f, "{least}..{most}") }
     }
 }

@@ -58,10 +58,6 @@ impl Ranking {
         only_if(self.0.is_some(), Rank::COLUMNS)
     }
 
-    pub(super) fn flag(self) -> Option<String> {
-        self.0.map(|top| format!("--top {top}"))
-    }
-
     /// The areas that are wanted. None beyond them is searched for.
     pub(super) fn rank(self, areas: impl Iterator<Item = Rect>) -> impl Iterator<Item = Ranked> {
         areas.take(self.most()).zip(1..).map(|(area, rank)| Ranked { area, rank })

@@ -5,20 +5,22 @@ use std::sync::Arc;
 use gridmill_core::solve::chess::{self, Outcome};
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, Word, columns};
-use gridmill_io::{GameOptions, GridOptions};
 
 use super::areas::Shape;
-use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
+use super::{Describe, GridJob, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if};
 use crate::Result;
 
-/// The options of [`Job::Chess`](super::Job::Chess).
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ChessOptions {
-    /// How files become boards.
-    pub grids: GridOptions,
-    /// Add the `plan` column.
-    pub plan: bool,
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  gridmill chess boards/ -o swaps.csv
+  echo '[[0,1,1,0],[0,1,1,0],[1,0,0,1],[1,0,0,1]]' | gridmill chess - --plan";
+
+grid_job_options! {
+    /// The options of [`Job::Chess`](crate::batch::Job::Chess).
+    pub struct ChessOptions with [] {
+        /// List the swaps, as in `r0:3 c1:2`.
+        pub plan: bool,
+    }
 }
 
 columns! {
@@ -47,15 +49,10 @@ fn schema(with_plan: bool) -> Schema {
 impl Describe for ChessOptions {
     fn plan(&self) -> Result<JobPlan> {
         let work = Work::Grids(self.grids.clone(), Arc::new(self.clone()));
-        let plan = JobPlan::new("chess", [flag(self.plan, "--plan")], schema(self.plan), work);
-        Ok(JobPlan { noun: "board", ..plan })
+        Ok(JobPlan { noun: "board", ..JobPlan::new(schema(self.plan), work) })
     }
 
-    fn plain(grids: &GridOptions, _: &GameOptions) -> Option<Self> {
-        Some(Self { grids: grids.clone(), ..Self::default() })
-    }
-
-    fn widest_schema() -> Schema {
+    fn widest_schema(&self) -> Schema {
         schema(true)
     }
 }

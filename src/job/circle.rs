@@ -4,32 +4,28 @@ use std::sync::Arc;
 
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::circle::{self, Circle};
-use gridmill_core::solve::regions::{Each, Part};
+use gridmill_core::solve::regions::Part;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Centre, Fields, Rows, Schema, columns};
-use gridmill_io::{GameOptions, GridOptions};
 
 use super::areas::Shape;
-use super::map::{self, Chart, Crs, MapFlags};
+use super::map::{self, Chart, MapFlags};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
-use super::{Describe, GridJob, JobPlan, MoreRows, Work, item_schema, only_if};
+use super::{
+    Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
+};
 use crate::Result;
 
-/// The options of [`Job::Circle`](super::Job::Circle).
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct CircleOptions {
-    /// How files become grids.
-    pub grids: GridOptions,
-    /// Add the radius in metres, and the centre in map units.
-    pub world: bool,
-    /// Give map coordinates in this system. It implies `world`.
-    pub crs: Option<Crs>,
-    /// Answer for each part of a grid, as if only that part were set.
-    pub each: Option<Each>,
-    /// Leave out the parts of fewer cells. It needs `each`.
-    pub min_cells: u64,
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  gridmill circle masks/ -o circles.csv
+  gridmill circle nuclei.tif --each label
+  gridmill circle map.yaml --at x=1.5,y=-2 --world   in the room that holds this point";
+
+grid_job_options! {
+    /// The options of [`Job::Circle`](crate::batch::Job::Circle).
+    pub struct CircleOptions with [parts, map] {}
 }
 
 columns! {
@@ -57,42 +53,20 @@ fn schema(mapping: MapFlags, division: Division) -> Schema {
 }
 
 impl CircleOptions {
-    fn division(&self) -> Division {
-        Division { each: self.each, min_cells: self.min_cells }
-    }
-
-    fn mapping(&self) -> MapFlags {
-        MapFlags { world: self.world, crs: self.crs }
-    }
-
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Circles> {
         map::warn_unless_square(stored, "a circle", warn);
         Ok(Circles { shape: Shape::of(stored), chart: self.mapping().chart(stored, false, warn)? })
-    }
-
-    pub(super) fn findings(
-        &self,
-        stored: &GridItem,
-        warn: &mut dyn FnMut(&str),
-    ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.division(), stored)
     }
 }
 
 impl Describe for CircleOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let flags = [self.mapping().flags(), self.division().flags()].concat();
         let schema = schema(self.mapping(), self.division());
         let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
-        let plan = JobPlan::new("circle", flags, schema, work);
-        Ok(JobPlan { has_long_items: self.each.is_some(), ..plan })
+        Ok(JobPlan { has_long_items: self.each.is_some(), ..JobPlan::new(schema, work) })
     }
 
-    fn plain(grids: &GridOptions, _: &GameOptions) -> Option<Self> {
-        Some(Self { grids: grids.clone(), ..Self::default() })
-    }
-
-    fn widest_schema() -> Schema {
+    fn widest_schema(&self) -> Schema {
         schema(MapFlags::WIDEST, Division::WIDEST)
     }
 }
@@ -104,6 +78,19 @@ impl GridJob for CircleOptions {
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+    }
+
+    fn findings(
+        &self,
+        stored: &GridItem,
+        _: ItemName<'_>,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        self.question(stored, warn)?.findings(self.division(), stored)
+    }
+
+    fn finding_noun(&self) -> &'static str {
+        "circle"
     }
 }
 

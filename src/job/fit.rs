@@ -6,52 +6,53 @@ use std::sync::Arc;
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::fit::{Finder, Placement, Query, Share};
 use gridmill_core::solve::rect::Rect;
-use gridmill_core::solve::regions::{Each, Part};
+use gridmill_core::solve::regions::Part;
+use gridmill_core::support::random::Random;
+use gridmill_io::Point;
 use gridmill_io::grids::GridItem;
-use gridmill_io::table::{Column, Fields, Rows, Schema, columns};
-use gridmill_io::{GridOptions, Point};
+use gridmill_io::table::{Column, Fields, Format, Rows, Schema, columns};
 use rayon::iter::Either;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::areas::{AreaOnMap, Shape};
-use super::map::{Chart, Crs, MapFlags, Size};
+use super::map::{Chart, MapFlags, Size};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
-use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
+use super::{
+    Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
+};
 use crate::{Error, Result};
 
-const EVERY_CELL: Size = Size::Cells(1, 1);
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  gridmill fit mask.png --size 64x64 --count
+  gridmill fit labels/ --size 64x64 --each label --share 0.95 --sample 100 --seed 1
+  gridmill fit map.yaml --size 0.6x0.9m --either-way --nearest x=1.5,y=-2 --world";
 
-/// The options of [`Job::Fit`](super::Job::Fit). It lists every place, unless one of `count`,
-/// `sample` and `nearest` is given.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct FitOptions {
-    /// How files become grids.
-    pub grids: GridOptions,
-    /// The window.
-    pub size: Size,
-    /// Take only tops and lefts that are multiples of this.
-    pub stride: Size,
-    /// Take places where at least this much of the window is set, and add the `set` column.
-    pub share: Option<Share>,
-    /// Take the window turned by a right angle too.
-    pub either_way: bool,
-    /// Give one row, with the number of `places`.
-    pub count: bool,
-    /// Give this many different places, each as likely as any other.
-    pub sample: Option<NonZeroU64>,
-    /// What decides the sample, and 0 if not given. It needs `sample`.
-    pub seed: Option<u64>,
-    /// Give the one place whose centre is nearest to that of this cell.
-    pub nearest: Option<Point>,
-    /// Add the corners in map units, and the size in metres.
-    pub world: bool,
-    /// Give map coordinates in this system. It implies `world`.
-    pub crs: Option<Crs>,
-    /// Answer for each part of a grid, as if only that part were set.
-    pub each: Option<Each>,
-    /// Leave out the parts of fewer cells. It needs `each`.
-    pub min_cells: u64,
+grid_job_options! {
+    /// The options of [`Job::Fit`](crate::batch::Job::Fit). It lists every place, unless one of `count`,
+    /// `sample` and `nearest` is given.
+    pub struct FitOptions with [parts, map] {
+        /// The window: H rows and W columns, or metres as in 0.6x0.9m.
+        ///
+        /// It must be set, as [`FitOptions::new`] does.
+        pub size: Size = Size::Cells(0, 0) => takes("HxW").required().drawn(),
+        /// Take only tops that are multiples of S, and lefts of T; S alone is for both.
+        pub stride: Size = Size::Cells(1, 1) => takes("SxT").drawn(),
+        /// Take places where at least this much of the window is set, such as 0.95; adds `set`.
+        pub share: Option<Share> => takes("F").drawn(),
+        /// Take the window turned by a right angle too.
+        pub either_way: bool => drawn(),
+        /// Give one row, with the number of `places`.
+        pub count: bool => implied_by(Format::Answer),
+        /// Give N different places, each as likely as any other.
+        pub sample: Option<NonZeroU64> => takes("N").drawn(),
+        /// What decides the sample; 0 by default.
+        pub seed: Option<u64> => takes("S").drawn(),
+        /// Give the place whose centre is nearest to this cell, or to the one at x=X,y=Y on the map.
+        pub nearest: Option<Point> => takes("ROW,COL").drawn(),
+    }
+    check = Self::check;
 }
 
 columns! {
@@ -89,44 +90,14 @@ fn schema(found: &[&[Column]], mapping: MapFlags, division: Division) -> Schema 
 impl FitOptions {
     /// Every place where a window of this size is wholly set.
     pub fn new(size: Size) -> Self {
-        Self {
-            grids: GridOptions::default(),
-            size,
-            stride: EVERY_CELL,
-            share: None,
-            either_way: false,
-            count: false,
-            sample: None,
-            seed: None,
-            nearest: None,
-            world: false,
-            crs: None,
-            each: None,
-            min_cells: 0,
-        }
-    }
-
-    fn division(&self) -> Division {
-        Division { each: self.each, min_cells: self.min_cells }
-    }
-
-    fn mapping(&self) -> MapFlags {
-        MapFlags { world: self.world, crs: self.crs }
-    }
-
-    /// The flags that say which places are wanted.
-    fn choice_flags(&self) -> [Option<String>; 3] {
-        [
-            flag(self.count, "--count"),
-            self.sample.map(|count| format!("--sample {count} --seed {}", self.seed.unwrap_or(0))),
-            self.nearest.map(|point| format!("--nearest {point}")),
-        ]
+        Self { size, ..Self::default() }
     }
 
     fn check(&self) -> Result<()> {
         self.size.check_positive("--size")?;
         self.stride.check_positive("--stride")?;
-        let contradiction = if self.choice_flags().iter().flatten().count() > 1 {
+        let choices = [self.count, self.sample.is_some(), self.nearest.is_some()];
+        let contradiction = if choices.into_iter().filter(|&is_on| is_on).count() > 1 {
             "only one of --count (which --format answer implies), --sample and --nearest can be given"
         } else if self.seed.is_some() && self.sample.is_none() {
             "--seed decides a sample, so it needs --sample"
@@ -138,19 +109,30 @@ impl FitOptions {
         Err(Error::usage(contradiction))
     }
 
-    fn choice(&self, stored: &GridItem) -> Result<Selection> {
+    /// Each grid draws from a seed of its own, which follows from its row's `path` and `item`.
+    fn seed_of(&self, ItemName { label, item }: ItemName<'_>) -> u64 {
+        let path = xxh3_64_with_seed(label.trim_start_matches("./").as_bytes(), item);
+        Random::stream(self.seed.unwrap_or(0), path).next()
+    }
+
+    fn choice(&self, stored: &GridItem, name: ItemName<'_>) -> Result<Selection> {
         if let Some(point) = self.nearest {
             let (row, col) = point.cell(stored.georef.as_ref())?;
             return Ok(Selection::Nearest { row, col });
         }
         Ok(match self.sample {
-            Some(count) => Selection::Sample { count: count.get(), seed: self.seed.unwrap_or(0) },
+            Some(count) => Selection::Sample { count: count.get(), seed: self.seed_of(name) },
             None if self.count => Selection::Count,
             None => Selection::All,
         })
     }
 
-    fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Fits> {
+    fn question(
+        &self,
+        stored: &GridItem,
+        name: ItemName<'_>,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Fits> {
         let (height, width) = self.size.in_cells(stored)?;
         let (down, across) = self.stride.in_cells(stored)?;
         let share = self.share.unwrap_or(Share::WHOLE);
@@ -162,34 +144,17 @@ impl FitOptions {
         let takes_metres = self.size.is_in_metres() || self.stride.is_in_metres();
         Ok(Fits {
             query,
-            choice: self.choice(stored)?,
+            choice: self.choice(stored, name)?,
             window: WindowSize { height, width },
             tells_set: self.share.is_some(),
             shape: Shape::of(stored),
             chart: self.mapping().chart(stored, takes_metres, warn)?,
         })
     }
-
-    pub(super) fn findings(
-        &self,
-        stored: &GridItem,
-        warn: &mut dyn FnMut(&str),
-    ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.division(), stored)
-    }
 }
 
 impl Describe for FitOptions {
     fn plan(&self) -> Result<JobPlan> {
-        self.check()?;
-        let window = [
-            Some(format!("--size {}", self.size)),
-            (self.stride != EVERY_CELL).then(|| format!("--stride {}", self.stride)),
-            self.share.map(|share| format!("--share {share}")),
-            flag(self.either_way, "--either-way"),
-        ];
-        let flags = window.into_iter().chain(self.choice_flags());
-        let flags = flags.chain(self.mapping().flags()).chain(self.division().flags());
         let found: &[_] = if self.count {
             &[Count::COLUMNS]
         } else {
@@ -198,10 +163,10 @@ impl Describe for FitOptions {
         let schema = schema(found, self.mapping(), self.division());
         let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.each.is_some() || !(self.count || self.nearest.is_some());
-        Ok(JobPlan { has_long_items, ..JobPlan::new("fit", flags, schema, work) })
+        Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }
 
-    fn widest_schema() -> Schema {
+    fn widest_schema(&self) -> Schema {
         let found = [Corner::COLUMNS, SetCells::COLUMNS, Count::COLUMNS];
         schema(&found, MapFlags::WIDEST, Division::WIDEST)
     }
@@ -213,7 +178,33 @@ impl GridJob for FitOptions {
     }
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+        let label = out.label().to_owned();
+        self.question(stored, ItemName { label: &label, item }, &mut |text| out.warn(text))?.rows(
+            self.division(),
+            stored,
+            item,
+            out,
+        )
+    }
+
+    fn findings(
+        &self,
+        stored: &GridItem,
+        name: ItemName<'_>,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        self.question(stored, name, warn)?.findings(self.division(), stored)
+    }
+
+    fn finding_noun(&self) -> &'static str {
+        "place"
+    }
+
+    /// A sample for each part would be no smaller, and one of a sample would have other places.
+    fn sampled(&self, count: u64) -> Option<Box<dyn GridJob>> {
+        let is_every_place = self.sample.is_none() && self.each.is_none();
+        is_every_place
+            .then(|| Box::new(Self { sample: NonZeroU64::new(count), ..self.clone() }) as _)
     }
 }
 

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use gridmill_core::game::{Game, Games, move_string};
+use gridmill_core::game::{Game, Games};
 use gridmill_io::bytes::Input;
 use gridmill_io::games::GameRounds;
 use gridmill_io::select::{FileFilter, GameFilter, numbered};
-use gridmill_io::support::escape::path_label;
 use gridmill_io::table::Rows;
 use gridmill_io::{GameFile, GameOptions};
 use rayon::prelude::*;
@@ -52,18 +51,6 @@ impl<'a> GamePart<'a> {
     pub(crate) fn chosen(&self) -> impl Iterator<Item = (u64, Result<Game<'a>, &'a Error>)> {
         self.filter.chosen(self.games, self.first_item)
     }
-}
-
-/// The flags of `options` that are on.
-pub(super) fn flags(options: &GameOptions) -> Vec<Option<String>> {
-    let GameOptions { rule, size, encoding, position, select, .. } = options;
-    vec![
-        rule.map(|rule| format!("--rule {rule}")),
-        size.map(|size| format!("--size {size}")),
-        encoding.map(|encoding| format!("--encoding {encoding}")),
-        position.as_ref().map(|moves| format!("--position '{}'", move_string(moves))),
-        select.as_ref().map(|table| format!("--select {}", path_label(table))),
-    ]
 }
 
 /// The jobs pick the same games, as they share the options.

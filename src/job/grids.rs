@@ -3,16 +3,16 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use gridmill_core::grid::{CellRule, Grid};
+use gridmill_core::grid::Grid;
 use gridmill_io::bytes::Input;
 use gridmill_io::grids::{GridItem, GridItems, PendingGrid};
-use gridmill_io::support::escape::path_label;
 use gridmill_io::table::Rows;
 use gridmill_io::{GridFile, GridOptions};
 use rayon::prelude::*;
 
-use super::{RowRounds, flag};
-use crate::Result;
+use super::RowRounds;
+use super::question::Findings;
+use crate::{Error, Result};
 
 /// A round ends at either of these, for each thread.
 const ROUND_ITEMS: usize = 2048;
@@ -37,6 +37,33 @@ pub(crate) trait GridJob: Send + Sync {
 
     /// Writes a grid's rows, if they are few. Else it returns what makes them.
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>>;
+
+    /// What its rows place on a grid, for a picture.
+    fn findings(
+        &self,
+        _stored: &GridItem,
+        _name: ItemName<'_>,
+        _warn: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        Err(Error::usage("the answers of this job cannot be drawn"))
+    }
+
+    /// What a picture calls one of its findings.
+    fn finding_noun(&self) -> &'static str {
+        "answer"
+    }
+
+    /// A job whose findings are so many of this one's, taken at random, if there is such a job.
+    fn sampled(&self, _count: u64) -> Option<Box<dyn GridJob>> {
+        None
+    }
+}
+
+/// The `path` and `item` of a grid's rows.
+#[derive(Clone, Copy)]
+pub(crate) struct ItemName<'a> {
+    pub(crate) label: &'a str,
+    pub(crate) item: u64,
 }
 
 /// Writes some more of an item's rows each time that it is called, a few MiB at most.
@@ -46,29 +73,6 @@ pub(crate) enum Step {
     /// With the share of the item that is done, for the progress bar.
     More(f64),
     Done,
-}
-
-/// The flags of `options` that are on.
-pub(super) fn flags(options: &GridOptions) -> Vec<Option<String>> {
-    // The job's own flags tell whether labels are kept.
-    let GridOptions { cells, raw, stack, common, within, exclude, window, bbox, at, .. } = options;
-    let mut flags = vec![
-        (*cells != CellRule::default()).then(|| format!("cells: {}", cells.describe(1))),
-        cells.band.map(|band| format!("--band {band}")),
-        raw.map(|raw| format!("--raw {raw:?}")),
-        flag(*stack, "--stack"),
-        flag(options.stored, "--stored"),
-        flag(options.as_bands, "--as-bands"),
-        flag(options.split_bands, "--split-bands"),
-        flag(*common, "--common"),
-        window.map(|window| format!("--window {window}")),
-        bbox.map(|bbox| format!("--bbox {bbox}")),
-        at.map(|at| format!("--at {at}")),
-    ];
-    for (name, paths) in [("--within", within), ("--exclude", exclude)] {
-        flags.extend(paths.iter().map(|path| Some(format!("{name} {}", path_label(path)))));
-    }
-    flags
 }
 
 pub(super) fn rounds(

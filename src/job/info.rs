@@ -5,29 +5,31 @@ use std::sync::Arc;
 
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::rect::Rect;
-use gridmill_core::solve::regions::{self, Each, Extent, Extents};
+use gridmill_core::solve::regions::{self, Extent, Extents};
+use gridmill_io::Georef;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, columns};
-use gridmill_io::{GameOptions, Georef, GridOptions};
 
 use super::areas::Shape;
 use super::listing::Lister;
 use super::map::CellSides;
 use super::parts::{Division, PartNames};
 use super::question::{Figure, Finding, Findings};
-use super::{Describe, GridJob, JobPlan, MoreRows, Work, item_schema, only_if};
-use crate::Result;
+use super::{
+    Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
+};
+use crate::{Error, Result};
 
-/// The options of [`Job::Info`](super::Job::Info).
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct InfoOptions {
-    /// How files become grids.
-    pub grids: GridOptions,
-    /// Give a row for each part of a grid, with its size and bounding box.
-    pub each: Option<Each>,
-    /// Leave out the parts of fewer cells. It needs `each`.
-    pub min_cells: u64,
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  gridmill info masks/
+  gridmill info elevation.tif --threshold 1200   how much of it lies that high
+  gridmill info cells.png --each label,region    the size and box of each part";
+
+grid_job_options! {
+    /// The options of [`Job::Info`](crate::batch::Job::Info). With `each`, a part's row has its size and
+    /// its bounding box.
+    pub struct InfoOptions with [parts] {}
 }
 
 columns! {
@@ -59,23 +61,10 @@ fn schema(division: Division) -> Schema {
 }
 
 impl InfoOptions {
-    fn division(&self) -> Division {
-        Division { each: self.each, min_cells: self.min_cells }
-    }
-
     /// The index of each part that gets a row.
     fn kept(&self, extents: Arc<Extents>) -> impl Iterator<Item = usize> + use<> {
         let division = self.division();
         (0..extents.len()).filter(move |&part| division.keeps(&extents.get(part)))
-    }
-
-    pub(super) fn findings(&self, stored: &GridItem) -> Result<Findings> {
-        let Some(each) = self.each else { return Ok(Box::new(std::iter::empty())) };
-        let extents = Arc::new(regions::extents(&stored.grid, each)?);
-        Ok(Box::new(self.kept(Arc::clone(&extents)).map(move |part| {
-            let extent @ Extent { height, width, top, left, .. } = extents.get(part);
-            Finding { figure: Figure::Box(Rect::new(height, width, top, left)), part: Some(extent) }
-        })))
     }
 }
 
@@ -83,15 +72,11 @@ impl Describe for InfoOptions {
     fn plan(&self) -> Result<JobPlan> {
         let division = self.division();
         let work = Work::Grids(division.reading(&self.grids)?, Arc::new(self.clone()));
-        let plan = JobPlan::new("info", division.flags(), schema(division), work);
+        let plan = JobPlan::new(schema(division), work);
         Ok(JobPlan { has_long_items: self.each.is_some(), ..plan })
     }
 
-    fn plain(grids: &GridOptions, _: &GameOptions) -> Option<Self> {
-        Some(Self { grids: grids.clone(), ..Self::default() })
-    }
-
-    fn widest_schema() -> Schema {
+    fn widest_schema(&self) -> Schema {
         schema(Division::WIDEST)
     }
 }
@@ -111,6 +96,24 @@ impl GridJob for InfoOptions {
         let names = PartNames::new(self.division(), &extents, stored);
         let mut kept = self.kept(Arc::clone(&extents));
         ExtentLister { facts, extents, names, item }.list(kept.next(), kept.map(Some), out)
+    }
+
+    fn findings(
+        &self,
+        stored: &GridItem,
+        _: ItemName<'_>,
+        _: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        let no_parts = || Error::usage("--job info draws the box of each part, so it needs --each");
+        let extents = Arc::new(regions::extents(&stored.grid, self.each.ok_or_else(no_parts)?)?);
+        Ok(Box::new(self.kept(Arc::clone(&extents)).map(move |part| {
+            let extent @ Extent { height, width, top, left, .. } = extents.get(part);
+            Finding { figure: Figure::Box(Rect::new(height, width, top, left)), part: Some(extent) }
+        })))
+    }
+
+    fn finding_noun(&self) -> &'static str {
+        "part"
     }
 }
 

@@ -50,13 +50,6 @@ impl Division {
         .concat()
     }
 
-    pub(super) fn flags(self) -> [Option<String>; 2] {
-        [
-            self.each.map(|each| format!("--each {each}")),
-            (self.min_cells > 1).then(|| format!("--min-cells {}", self.min_cells)),
-        ]
-    }
-
     /// The options under which grids can be divided so. Fails if the flags contradict each other.
     pub(super) fn reading(self, grids: &GridOptions) -> Result<GridOptions> {
         if self.each.is_none() && self.min_cells > 0 {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use gridmill_io::find::Accepted;
+use gridmill_io::options::Field;
 use gridmill_io::table::{Row, Rows, Schema};
 use gridmill_io::{FileFormat, GameOptions, GridOptions, ItemKind, OpenFile};
 
@@ -11,17 +12,12 @@ use super::{GameJob, GridJob, games, grids};
 use crate::Result;
 
 /// What a job's options are for.
-pub(crate) trait Describe: Sized {
-    /// Fails if the options contradict each other.
+pub(crate) trait Describe: Field {
+    /// The options have passed `validate`.
     fn plan(&self) -> Result<JobPlan>;
 
-    /// The options that `run --jobs` gives it, unless it needs some of its own.
-    fn plain(_grids: &GridOptions, _games: &GameOptions) -> Option<Self> {
-        None
-    }
-
     /// The columns of its rows for items with every flag on.
-    fn widest_schema() -> Schema;
+    fn widest_schema(&self) -> Schema;
 }
 
 pub(crate) struct JobPlan {
@@ -29,7 +25,7 @@ pub(crate) struct JobPlan {
     pub(crate) name: &'static str,
     /// What the summary calls an item.
     pub(crate) noun: &'static str,
-    /// Every flag that shapes the table, as typed, leaving out defaults. `--resume` compares them.
+    /// Every flag that shapes the table, leaving out defaults. `--resume` and `merge` compare them.
     pub(crate) flags: Vec<String>,
     /// The rows that `work` makes.
     pub(crate) schema: Schema,
@@ -47,6 +43,7 @@ pub(crate) struct JobPlan {
 
 pub(crate) type MakeStage = Box<dyn Fn() -> Box<dyn Stage> + Send + Sync>;
 
+#[allow(clippy::large_enum_variant, reason = "a run has one for each job")]
 pub(crate) enum Work {
     Grids(GridOptions, Arc<dyn GridJob>),
     Games(GameOptions, Arc<dyn GameJob>),
@@ -75,32 +72,17 @@ pub(crate) trait Stage {
 }
 
 impl JobPlan {
-    /// A plan with nothing out of the ordinary, for jobs to start from. `flags` are the job's own.
-    pub(super) fn new(
-        name: &'static str,
-        flags: impl IntoIterator<Item = Option<String>>,
-        schema: Schema,
-        work: Work,
-    ) -> Self {
-        let (noun, of_reading) = match &work {
-            Work::Grids(options, _) => ("grid", grids::flags(options)),
-            Work::Games(options, _) => ("game", games::flags(options)),
-        };
-        let also_reads = match &work {
-            Work::Grids(options, _) => options.other_grids(),
-            Work::Games(..) => Vec::new(),
-        };
-        let flags = flags.into_iter().chain(of_reading).flatten().collect();
+    /// A plan for jobs to start from. `Job::plan` adds the name, the flags and the files.
+    pub(super) fn new(schema: Schema, work: Work) -> Self {
         Self {
-            name,
-            noun,
-            flags,
+            name: "",
+            noun: if matches!(work, Work::Games(..)) { "game" } else { "grid" },
+            flags: Vec::new(),
             schema,
             work,
             counters: &[],
-            also_reads,
+            also_reads: Vec::new(),
             has_long_items: false,
-
             stage: None,
         }
     }

@@ -1,42 +1,39 @@
 //! The `rect` table.
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::rect::{self, Limits, Rect};
-use gridmill_core::solve::regions::{Each, Part};
+use gridmill_core::solve::regions::Part;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, columns};
-use gridmill_io::{GameOptions, GridOptions};
 
 use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
-use super::map::{Chart, Crs, MapFlags, Size};
+use super::map::{Chart, MapFlags, Size};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
-use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema};
-use crate::{Error, Result};
+use super::{Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema};
+use crate::Result;
 
-/// The options of [`Job::Rect`](super::Job::Rect).
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct RectOptions {
-    /// How files become grids.
-    pub grids: GridOptions,
-    /// Which rectangles count.
-    pub limits: Limits,
-    /// The least size, which may be in metres. It takes the place of that in `limits`.
-    pub min_size: Option<Size>,
-    /// Give up to this many rectangles that do not overlap, and a `rank` column.
-    pub top: Option<NonZeroUsize>,
-    /// Add the corners in map units, and the size in metres.
-    pub world: bool,
-    /// Give map coordinates in this system. It implies `world`.
-    pub crs: Option<Crs>,
-    /// Answer for each part of a grid, as if only that part were set.
-    pub each: Option<Each>,
-    /// Leave out the parts of fewer cells. It needs `each`.
-    pub min_cells: u64,
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  gridmill rect map.yaml --world
+  gridmill rect panorama.png --valid --aspect 9:16
+  gridmill rect floors/ --min-size 20x20 --top 5 -o rooms.parquet
+  gridmill rect labels/ --each label
+  gridmill rect slope.tif --below 5 --min-size 200x300m --either-way --crs wgs84 -o site.geojson";
+
+grid_job_options! {
+    /// The options of [`Job::Rect`](crate::batch::Job::Rect).
+    pub struct RectOptions with [ranks, parts, map] {
+        /// Take only rectangles of at least H rows and W columns, or metres as in 200x300m.
+        ///
+        /// It takes the place of the least size in `limits`.
+        pub min_size: Option<Size> => takes("HxW").drawn(),
+        /// Which rectangles count.
+        pub limits: Limits => drawn(),
+    }
+    check = Self::check;
 }
 
 columns! {
@@ -61,26 +58,8 @@ fn schema(ranking: Ranking, mapping: MapFlags, division: Division) -> Schema {
 }
 
 impl RectOptions {
-    fn division(&self) -> Division {
-        Division { each: self.each, min_cells: self.min_cells }
-    }
-
-    fn mapping(&self) -> MapFlags {
-        MapFlags { world: self.world, crs: self.crs }
-    }
-
-    fn least_size(&self) -> Size {
-        self.min_size.unwrap_or(Size::Cells(self.limits.min_size.0, self.limits.min_size.1))
-    }
-
-    fn limit_flags(&self) -> [Option<String>; 4] {
-        let least = self.least_size();
-        [
-            (!matches!(least, Size::Cells(0 | 1, 0 | 1))).then(|| format!("--min-size {least}")),
-            self.limits.aspect.map(|(height, width)| format!("--aspect {height}:{width}")),
-            flag(self.limits.either_way, "--either-way"),
-            flag(self.limits.loose, "--loose"),
-        ]
+    fn check(&self) -> Result<()> {
+        self.min_size.map_or(Ok(()), Size::check)
     }
 
     fn limits_in_cells(&self, stored: &GridItem) -> Result<Limits> {
@@ -97,43 +76,29 @@ impl RectOptions {
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Rects> {
         Ok(Rects {
             limits: self.limits_in_cells(stored)?,
-            ranking: Ranking(self.top),
+            ranking: self.ranking(),
             shape: Shape::of(stored),
-            chart: self.mapping().chart(stored, self.least_size().is_in_metres(), warn)?,
+            chart: self.mapping().chart(
+                stored,
+                self.min_size.is_some_and(Size::is_in_metres),
+                warn,
+            )?,
         })
-    }
-
-    pub(super) fn findings(
-        &self,
-        stored: &GridItem,
-        warn: &mut dyn FnMut(&str),
-    ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.division(), stored)
     }
 }
 
 impl Describe for RectOptions {
     fn plan(&self) -> Result<JobPlan> {
-        self.least_size().check()?;
-        if self.limits.loose && self.limits.aspect.is_none() {
-            return Err(Error::usage(
-                "--loose rounds a ratio to whole cells, so it needs --aspect",
-            ));
-        }
-        let ranking = Ranking(self.top);
-        let flags = self.limit_flags().into_iter().chain([ranking.flag()]);
-        let flags = flags.chain(self.mapping().flags()).chain(self.division().flags());
-        let schema = schema(ranking, self.mapping(), self.division());
+        let schema = schema(self.ranking(), self.mapping(), self.division());
         let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();
-        Ok(JobPlan { has_long_items, ..JobPlan::new("rect", flags, schema, work) })
+        // Only Rust can set the least size in `limits`, so no flag tells of it.
+        let (height, width) = self.limits.min_size;
+        let least = (height.max(width) > 1).then(|| format!("--min-size {height}x{width}"));
+        Ok(JobPlan { has_long_items, flags: Vec::from_iter(least), ..JobPlan::new(schema, work) })
     }
 
-    fn plain(grids: &GridOptions, _: &GameOptions) -> Option<Self> {
-        Some(Self { grids: grids.clone(), ..Self::default() })
-    }
-
-    fn widest_schema() -> Schema {
+    fn widest_schema(&self) -> Schema {
         schema(Ranking::WIDEST, MapFlags::WIDEST, Division::WIDEST)
     }
 }
@@ -145,6 +110,19 @@ impl GridJob for RectOptions {
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+    }
+
+    fn findings(
+        &self,
+        stored: &GridItem,
+        _: ItemName<'_>,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        self.question(stored, warn)?.findings(self.division(), stored)
+    }
+
+    fn finding_noun(&self) -> &'static str {
+        "rectangle"
     }
 }
 

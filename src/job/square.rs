@@ -1,44 +1,40 @@
 //! The `square` table.
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::rect::Rect;
-use gridmill_core::solve::regions::{Each, Part};
+use gridmill_core::solve::regions::Part;
 use gridmill_core::solve::square::{self, Algorithm, Census, Square};
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, columns};
-use gridmill_io::{GameOptions, GridOptions};
 use rayon::iter::Either;
 
 use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
-use super::map::{self, Chart, Crs, MapFlags};
+use super::map::{self, Chart, MapFlags};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
-use super::{Describe, GridJob, JobPlan, MoreRows, Work, flag, item_schema, only_if};
+use super::{
+    Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
+};
 use crate::Result;
 
-/// The options of [`Job::Square`](super::Job::Square).
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct SquareOptions {
-    /// How files become grids.
-    pub grids: GridOptions,
-    /// Add the `squares` column.
-    pub count: bool,
-    /// How the largest square of a whole grid is found. Counting always takes the wavefront.
-    pub algorithm: Algorithm,
-    /// Give up to this many squares that do not overlap, and a `rank` column.
-    pub top: Option<NonZeroUsize>,
-    /// Add the corners in map units, and the size in metres.
-    pub world: bool,
-    /// Give map coordinates in this system. It implies `world`.
-    pub crs: Option<Crs>,
-    /// Answer for each part of a grid, as if only that part were set.
-    pub each: Option<Each>,
-    /// Leave out the parts of fewer cells. It needs `each`.
-    pub min_cells: u64,
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  gridmill square masks/ -o squares.csv
+  gridmill square mask.pbm --count --format jsonl
+  gridmill square dem.tif --valid --top 3 -o plots.geojson";
+
+grid_job_options! {
+    /// The options of [`Job::Square`](crate::batch::Job::Square).
+    pub struct SquareOptions with [ranks, parts, map] {
+        /// Also count all squares of set cells, in a `squares` column.
+        pub count: bool,
+        /// How the square is found; the answer is the same.
+        ///
+        /// It applies to the largest square of a whole grid. Counting always takes the wavefront.
+        pub algorithm: Algorithm => takes("NAME").same_rows(),
+    }
 }
 
 columns! {
@@ -67,49 +63,27 @@ fn schema(count: bool, ranking: Ranking, mapping: MapFlags, division: Division) 
 }
 
 impl SquareOptions {
-    fn division(&self) -> Division {
-        Division { each: self.each, min_cells: self.min_cells }
-    }
-
-    fn mapping(&self) -> MapFlags {
-        MapFlags { world: self.world, crs: self.crs }
-    }
-
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Squares> {
         map::warn_unless_square(stored, "a square", warn);
         Ok(Squares {
             count: self.count,
             algorithm: self.algorithm,
-            ranking: Ranking(self.top),
+            ranking: self.ranking(),
             shape: Shape::of(stored),
             chart: self.mapping().chart(stored, false, warn)?,
         })
-    }
-
-    pub(super) fn findings(
-        &self,
-        stored: &GridItem,
-        warn: &mut dyn FnMut(&str),
-    ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.division(), stored)
     }
 }
 
 impl Describe for SquareOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let flags = [flag(self.count, "--count"), Ranking(self.top).flag()];
-        let flags = [flags, self.mapping().flags(), self.division().flags()].concat();
-        let schema = schema(self.count, Ranking(self.top), self.mapping(), self.division());
+        let schema = schema(self.count, self.ranking(), self.mapping(), self.division());
         let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();
-        Ok(JobPlan { has_long_items, ..JobPlan::new("square", flags, schema, work) })
+        Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }
 
-    fn plain(grids: &GridOptions, _: &GameOptions) -> Option<Self> {
-        Some(Self { grids: grids.clone(), ..Self::default() })
-    }
-
-    fn widest_schema() -> Schema {
+    fn widest_schema(&self) -> Schema {
         schema(true, Ranking::WIDEST, MapFlags::WIDEST, Division::WIDEST)
     }
 }
@@ -122,6 +96,19 @@ impl GridJob for SquareOptions {
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+    }
+
+    fn findings(
+        &self,
+        stored: &GridItem,
+        _: ItemName<'_>,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        self.question(stored, warn)?.findings(self.division(), stored)
+    }
+
+    fn finding_noun(&self) -> &'static str {
+        "square"
     }
 }
 

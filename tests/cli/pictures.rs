@@ -170,12 +170,14 @@ fn a_grid_with_no_answer_is_drawn_whole() {
 fn flags_of_another_job_are_refused_and_other_grids_are_spared() {
     let sandbox = labels();
     for (flags, words) in [
-        ("--job fit", "needs --size"),
+        ("--job fit", "needs the option '--size'"),
         ("--job rect --size 2x2", "for --job fit"),
-        ("--sample 3", "for --job fit"),
-        ("--job circle --top 2", "--top is for"),
+        ("--sample 3", "--job fit needs the option '--size'"),
+        ("--job chess --top 2", "'--top', which is for"),
+        ("--job square --min-size 2x3", "'--min-size', which is for --job rect"),
+        ("--rule renju", "a grid has no option '--rule'"),
         ("--job circle --aspect 1:2", "for --job rect"),
-        ("--either-way", "for --job rect and fit"),
+        ("--job square --either-way", "for --job rect, fit"),
         ("--job info", "needs --each"),
         ("--job chess --zoom", "--zoom"),
         ("--min-cells 4", "needs --each"),

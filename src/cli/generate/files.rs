@@ -3,15 +3,15 @@
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
+use gridmill_core::support::choice::Choice;
 use gridmill_io::grids::write::GridEncoding;
 use gridmill_io::output::{Output, make_folder};
 use gridmill_io::support::escape::printable;
 
-use super::name_of;
 use crate::batch::Control;
 use crate::cli::Status;
 use crate::cli::console::{Console, ConsoleArgs, counted, say};
-use crate::cli::convert::{Target, target_parser};
+use crate::cli::convert::Target;
 use crate::cli::table::ForceArg;
 use crate::generate::dataset::Dataset;
 use crate::generate::items::Items;
@@ -21,30 +21,24 @@ use crate::{Error, Result};
 /// More files than this in one directory serve nobody.
 const MAX_FILES: usize = 10_000_000;
 
-#[derive(clap::Args)]
-pub(super) struct FileArgs<const GAMES: bool> {
-    /// A file, - for standard output, or a directory if the name has no extension
-    #[arg(short, long, value_name = "PATH")]
-    output: PathBuf,
-    /// The format [default: by the extension of -o, else pbm, png for labels, or omk]
-    #[arg(long, value_parser = target_parser(GAMES), value_name = "FORMAT", ignore_case = true)]
-    to: Option<Target>,
-    /// Items in each file
-    #[arg(long, value_name = "N", default_value = "1")]
-    pub(super) count: NonZeroU64,
-    /// Make -o a directory of this many files
-    #[arg(long, value_name = "N")]
-    files: Option<NonZeroUsize>,
-    /// The same seed gives the same bytes, on any machine and number of threads
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
-    #[command(flatten)]
-    force: ForceArg,
-    #[command(flatten)]
-    console: ConsoleArgs,
+gridmill_io::options! {
+    pub(super) struct FileArgs {
+        /// A file, - for standard output, or a directory if the name has no extension.
+        output: PathBuf => takes("PATH").short('o').required(),
+        /// The format; by default by the extension of -o, else pbm, png for labels, or omk.
+        to: Option<Target> => takes("FORMAT"),
+        /// Items in each file.
+        pub(super) count: NonZeroU64 = NonZeroU64::MIN => takes("N"),
+        /// Make -o a directory of this many files.
+        files: Option<NonZeroUsize> => takes("N"),
+        /// The same seed gives the same bytes, on any machine and number of threads.
+        seed: u64 = 1 => takes("N"),
+        force: ForceArg,
+        console: ConsoleArgs,
+    }
 }
 
-impl<const GAMES: bool> FileArgs<GAMES> {
+impl FileArgs {
     fn is_folder(&self) -> bool {
         let is_bare = self.output.extension().is_none()
             && !self.output.exists()
@@ -59,9 +53,7 @@ impl<const GAMES: bool> FileArgs<GAMES> {
             None => Target::of_path(&self.output),
         }
     }
-}
 
-impl FileArgs<false> {
     pub(super) fn encoding(&self, target: Target, sizes: Sizes) -> Result<GridEncoding> {
         let (encoding, count) = (target.for_grids()?, self.count.get());
         let fault = |why: &str| Error::usage(format!("--count {count}: {why}; --files makes more"));
@@ -71,9 +63,7 @@ impl FileArgs<false> {
         }
         Ok(encoding)
     }
-}
 
-impl<const GAMES: bool> FileArgs<GAMES> {
     /// The files of a directory are named after `stem`.
     pub(super) fn write(
         &self,
@@ -94,9 +84,9 @@ impl<const GAMES: bool> FileArgs<GAMES> {
             .checked_mul(files as u64)
             .ok_or_else(|| Error::usage("--count times --files is more than can be counted"))?;
         control.begin(dataset.file_bytes().saturating_mul(files as u64));
-        let name = |index| PathBuf::from(format!("{stem}-{index:07}.{}", name_of(target)));
+        let name = |index| PathBuf::from(format!("{stem}-{index:07}.{}", target.word()));
         let mut console = Console::new(self.console, control, false);
-        let bytes = console.follow(self.console.threads, |_| {
+        let bytes = console.follow(self.console.pool.threads, |_| {
             if !self.is_folder() {
                 return self.write_one(dataset, target);
             }

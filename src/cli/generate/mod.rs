@@ -4,10 +4,11 @@ mod files;
 
 use std::num::NonZeroUsize;
 
-use clap::ValueEnum;
 use gridmill_core::game::Rule;
+use gridmill_core::support::choice::Choice;
 
 use super::Status;
+use super::command::{Command, Run};
 use super::convert::Target;
 use crate::batch::Control;
 use crate::generate::answers::{GameAnswer, GridAnswer};
@@ -16,118 +17,110 @@ use crate::generate::grid::{Pattern, Recipe};
 use crate::generate::items::Items;
 use crate::generate::omok::Terms;
 use crate::generate::sizes::Sizes;
+use crate::options::Value;
 use crate::{Error, Result, game};
 use files::FileArgs;
 
-#[derive(clap::Args)]
-#[command(after_help = "\
+const EXAMPLES: &str = "\
 Examples:
   gridmill gen grid --pattern planted --size 20000x30000 --side 700 -o planted.pbm
   gridmill gen chess --kind flipped --size 64 --files 1000 --to txt -o boards
-  gridmill gen omok --count 1000000 -o games.omk")]
-pub(super) struct Args {
-    #[command(subcommand)]
-    what: What,
-}
+  gridmill gen omok --count 1000000 -o games.omk";
 
-#[derive(clap::Subcommand)]
-enum What {
-    /// Masks and label images
-    Grid(GridArgs),
-    /// Boards for chess
-    Chess(ChessArgs),
-    /// Games for omok and forced
-    Omok(OmokArgs),
-}
-
-#[derive(clap::Args)]
-#[command(after_help = "\
+const GRID_EXAMPLES: &str = "\
 Examples:
   gridmill gen grid --density 0.99 --size 32768 -o random.pbm
   gridmill gen grid --pattern land --size 16384 -o coast.tif
   gridmill gen grid --pattern labels --size 480x640..1080x1920 --files 100 -o labels
-  gridmill gen grid --pattern disc --answers square,rect --count 100 -o stack.npy")]
-struct GridArgs {
-    /// What the grid looks like
-    #[arg(long, value_enum, default_value = "random")]
-    pattern: Pattern,
-    /// Rows and columns, or one number for both; with A..B each grid has a size in that range
-    #[arg(long, value_name = "ROWSxCOLS", default_value = "1024")]
-    size: Sizes,
-    /// The share of set cells, from 0 to 1 [default: 0.5 for land, else 0.99]
-    #[arg(long, value_name = "P")]
-    density: Option<f64>,
-    /// The distance between holes, stripes, walls or blobs
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(2..=1 << 30))]
-    period: u32,
-    /// The side of the planted square [default: a quarter of the smallest grid's shorter side]
-    #[arg(long, value_name = "N")]
-    side: Option<NonZeroUsize>,
-    /// How many labels there are, besides 0
-    #[arg(long, value_name = "N", default_value_t = 19, value_parser = clap::value_parser!(u8).range(1..))]
-    labels: u8,
-    /// The jobs to write answers for [default: square, if the pattern fixes it]
-    #[arg(
-        long,
-        value_enum,
-        value_name = "JOB[,JOB...]",
-        value_delimiter = ',',
-        ignore_case = true
-    )]
-    answers: Vec<GridAnswer>,
-    #[command(flatten)]
-    files: FileArgs<false>,
-}
+  gridmill gen grid --pattern disc --answers square,rect --count 100 -o stack.npy";
 
-#[derive(clap::Args)]
-#[command(after_help = "\
+const CHESS_EXAMPLES: &str = "\
 Examples:
   gridmill gen chess --size 30000 -o board.pbm
-  gridmill gen chess --kind unbalanced --size 8x9 --files 100 -o boards")]
-struct ChessArgs {
-    /// What the answer is to be
-    #[arg(long, value_enum, default_value = "solvable")]
-    kind: BoardKind,
-    /// Rows and columns, or one number for both; with A..B each board has a size in that range
-    #[arg(long, value_name = "ROWSxCOLS", default_value = "1024")]
-    size: Sizes,
-    #[command(flatten)]
-    files: FileArgs<false>,
-}
+  gridmill gen chess --kind unbalanced --size 8x9 --files 100 -o boards";
 
-#[derive(clap::Args)]
-#[command(after_help = "\
+const OMOK_EXAMPLES: &str = "\
 Examples:
   gridmill gen omok --count 1000000 -o games.omk
-  gridmill gen omok --rule renju --count 500 --files 20 --to sgf -o games")]
-struct OmokArgs {
-    /// State this rule, and add its fouls and planted forced wins [default: standard, with neither]
-    #[arg(long, value_enum, ignore_case = true)]
-    rule: Option<Rule>,
-    /// The board's size, 5 to 32 [default: 15 for renju, else 19]
-    #[arg(long, value_name = "N")]
-    size: Option<usize>,
-    /// The jobs to write answers for [default: omok, and with --rule also forced]
-    #[arg(
-        long,
-        value_enum,
-        value_name = "JOB[,JOB...]",
-        value_delimiter = ',',
-        ignore_case = true
-    )]
-    answers: Vec<GameAnswer>,
-    #[command(flatten)]
-    files: FileArgs<true>,
+  gridmill gen omok --rule renju --count 500 --files 20 --to sgf -o games";
+
+pub(super) fn command() -> Command {
+    let about =
+        "Generate seeded datasets, with answers.jsonl where their construction fixes the answer";
+    let kinds = vec![
+        Command::new("grid", "Masks and label images", GRID_EXAMPLES, Box::<GridArgs>::default()),
+        Command::new("chess", "Boards for chess", CHESS_EXAMPLES, Box::<ChessArgs>::default()),
+        Command::new(
+            "omok",
+            "Games for omok and forced",
+            OMOK_EXAMPLES,
+            Box::<OmokArgs>::default(),
+        ),
+    ];
+    Command::group("gen", about, EXAMPLES, kinds)
 }
 
-fn name_of(value: impl ValueEnum) -> String {
-    value.to_possible_value().expect("no value is hidden").get_name().to_owned()
+gridmill_io::values! {
+    Pattern: by choice "";
+    BoardKind: by choice "";
+    GridAnswer: by choice "";
+    GameAnswer: by choice "";
+    Sizes: "str";
+}
+
+gridmill_io::options! {
+    struct GridArgs {
+        /// What the grid looks like.
+        pattern: Pattern = Pattern::Random => takes("PATTERN"),
+        /// Rows and columns, or one number for both; with A..B each grid has a size in that range.
+        size: Sizes = Sizes::only((1024, 1024)) => takes("ROWSxCOLS"),
+        /// The share of set cells, from 0 to 1; by default 0.5 for land, else 0.99.
+        density: Option<f64> => takes("P"),
+        /// The distance between holes, stripes, walls or blobs.
+        period: u32 = 100 => takes("N"),
+        /// The side of the planted square; by default a quarter of the smallest grid's shorter side.
+        side: Option<NonZeroUsize> => takes("N"),
+        /// How many labels there are, besides 0.
+        labels: u8 = 19 => takes("N"),
+        /// The jobs to write answers for; by default square, if the pattern fixes it.
+        answers: Vec<GridAnswer> => takes("JOB[,JOB...]"),
+        files: FileArgs,
+    }
+}
+
+gridmill_io::options! {
+    struct ChessArgs {
+        /// What the answer is to be.
+        kind: BoardKind = BoardKind::Solvable => takes("KIND"),
+        /// Rows and columns, or one number for both; with A..B each board has a size in that range.
+        size: Sizes = Sizes::only((1024, 1024)) => takes("ROWSxCOLS"),
+        files: FileArgs,
+    }
+}
+
+gridmill_io::options! {
+    struct OmokArgs {
+        /// State this rule, and add its fouls and planted forced wins; by default standard, with
+        /// neither.
+        rule: Option<Rule> => takes("RULE"),
+        /// The board's size, 5 to 32; by default 15 for renju, else 19.
+        size: Option<usize> => takes("N"),
+        /// The jobs to write answers for; by default omok, and with --rule also forced.
+        answers: Vec<GameAnswer> => takes("JOB[,JOB...]"),
+        files: FileArgs,
+    }
+}
+
+/// Whether help lists this word for this flag: `--to` has the formats of games, or of grids.
+fn offers(flag: &str, word: &str, of_games: bool) -> bool {
+    let fits = |to: Target| if of_games { to.for_games().is_ok() } else { to.for_grids().is_ok() };
+    flag != "to" || Target::parse(word.as_ref()).is_ok_and(fits)
 }
 
 /// Each job once, and `usual` if none is named.
-fn distinct<T: ValueEnum + PartialEq>(named: &[T], usual: &[T]) -> Vec<T> {
+fn distinct<T: Choice>(named: &[T], usual: &[T]) -> Vec<T> {
     let wanted = if named.is_empty() { usual } else { named };
-    T::value_variants().iter().filter(|job| wanted.contains(job)).cloned().collect()
+    T::all().filter(|job| wanted.contains(job)).collect()
 }
 
 impl GridArgs {
@@ -143,12 +136,20 @@ impl GridArgs {
         if side > rows.min(cols) {
             return Err(Error::usage(format!("--side {side} does not fit --size {rows}x{cols}")));
         }
+        if !(2..=1 << 30).contains(&self.period) {
+            return Err(Error::usage(format!("--period {} is not from 2 to 2^30", self.period)));
+        }
+        if labels == 0 {
+            return Err(Error::usage("--labels must be at least 1"));
+        }
         let period = self.period as usize;
         Ok(Recipe { pattern, rows, cols, density, period, side, labels, seed: 0 })
     }
+}
 
+impl Run for GridArgs {
     fn run(&self, control: &Control) -> Result<Status> {
-        let (recipe, pattern) = (self.recipe()?, name_of(self.pattern));
+        let (recipe, pattern) = (self.recipe()?, self.pattern.word());
         if let Some(&job) = self.answers.iter().find(|job| !job.is_fixed_by(&recipe)) {
             let unless = match (job, self.pattern) {
                 (GridAnswer::Circle, Pattern::Lattice) => {
@@ -156,7 +157,7 @@ impl GridArgs {
                 }
                 _ => "",
             };
-            let job = name_of(job);
+            let job = job.word();
             return Err(Error::usage(format!(
                 "--answers {job}: --pattern {pattern} does not fix that answer{unless}"
             )));
@@ -172,9 +173,13 @@ impl GridArgs {
             control,
         )
     }
+
+    fn offers(&self, flag: &str, word: &str) -> bool {
+        offers(flag, word, false)
+    }
 }
 
-impl ChessArgs {
+impl Run for ChessArgs {
     fn run(&self, control: &Control) -> Result<Status> {
         let Self { kind, size: sizes, ref files } = *self;
         if sizes.least.0.min(sizes.least.1) < 2 {
@@ -182,11 +187,15 @@ impl ChessArgs {
         }
         let target = files.target(Target::Pbm)?;
         let encoding = files.encoding(target, sizes)?;
-        files.write(Items::Boards { kind, sizes, encoding }, &name_of(kind), target, control)
+        files.write(Items::Boards { kind, sizes, encoding }, &kind.word(), target, control)
+    }
+
+    fn offers(&self, flag: &str, word: &str) -> bool {
+        offers(flag, word, false)
     }
 }
 
-impl OmokArgs {
+impl Run for OmokArgs {
     fn run(&self, control: &Control) -> Result<Status> {
         let Self { rule, ref files, .. } = *self;
         let size = self.size.unwrap_or(if rule == Some(Rule::Renju) { 15 } else { 19 });
@@ -198,19 +207,14 @@ impl OmokArgs {
                 files.count
             )));
         }
-        let usual = if rule.is_some() { GameAnswer::value_variants() } else { &[GameAnswer::Omok] };
-        let (format, answers) = (target.for_games()?, &distinct(&self.answers, usual));
+        let usual =
+            if rule.is_some() { GameAnswer::all().collect() } else { vec![GameAnswer::Omok] };
+        let (format, answers) = (target.for_games()?, &distinct(&self.answers, &usual));
         let items = Items::Games { terms: Terms { size, rule }, format, answers };
         files.write(items, "games", target, control)
     }
-}
 
-impl Args {
-    pub(super) fn run(&self, control: &Control) -> Result<Status> {
-        match &self.what {
-            What::Grid(args) => args.run(control),
-            What::Chess(args) => args.run(control),
-            What::Omok(args) => args.run(control),
-        }
+    fn offers(&self, flag: &str, word: &str) -> bool {
+        offers(flag, word, true)
     }
 }

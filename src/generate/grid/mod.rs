@@ -17,32 +17,34 @@ use terrain::Land;
 /// Densities are rounded to this many binary places.
 const DENSITY_BITS: u32 = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Pattern {
-    /// Each cell set with probability --density
-    Random,
-    /// Random, with one square of --side that is the largest
-    Planted,
-    /// Every cell set
-    Full,
-    /// A disc that touches the nearer edges
-    Disc,
-    /// A hole every --period rows and columns
-    Lattice,
-    /// The lower left half
-    Triangle,
-    /// A clear row every --period rows
-    Stripes,
-    /// A clear diagonal every --period cells
-    Walls,
-    /// Random holes that get rarer from top to bottom
-    Thinning,
-    /// Overlapping discs about --period apart
-    Blobs,
-    /// Land with a fractal coast, which covers --density of the grid
-    Land,
-    /// Overlapping patches of the values 1 to --labels, as in a segmented image
-    Labels,
+gridmill_core::choices! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) enum Pattern {
+        /// Each cell set with probability --density
+        Random,
+        /// Random, with one square of --side that is the largest
+        Planted,
+        /// Every cell set
+        Full,
+        /// A disc that touches the nearer edges
+        Disc,
+        /// A hole every --period rows and columns
+        Lattice,
+        /// The lower left half
+        Triangle,
+        /// A clear row every --period rows
+        Stripes,
+        /// A clear diagonal every --period cells
+        Walls,
+        /// Random holes that get rarer from top to bottom
+        Thinning,
+        /// Overlapping discs about --period apart
+        Blobs,
+        /// Land with a fractal coast, which covers --density of the grid
+        Land,
+        /// Overlapping patches of the values 1 to --labels, as in a segmented image
+        Labels,
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,4 @@
-use clap::ValueEnum;
+use gridmill_core::support::choice::Choice;
 
 use gridmill_core::solve::fit::Query;
 use gridmill_core::solve::rect::Limits;
@@ -24,7 +24,7 @@ fn random_recipe(random: &mut Random, pattern: Pattern) -> Recipe {
 fn the_references_give_the_answers_that_patterns_fix() {
     let mut random = Random::new(8);
     let mut lattice_circles = 0;
-    for &pattern in Pattern::value_variants() {
+    for pattern in Pattern::all() {
         for recipe in (0..150).map(|_| random_recipe(&mut random, pattern)) {
             let Some(square) = recipe.largest_square() else { break };
             let grid = recipe.grid();
@@ -57,7 +57,7 @@ fn the_references_give_the_answers_that_patterns_fix() {
 #[test]
 fn a_part_of_a_row_has_the_cells_of_the_whole() {
     let mut random = Random::new(9);
-    for &pattern in Pattern::value_variants() {
+    for pattern in Pattern::all() {
         let recipe = Recipe { cols: 200, ..random_recipe(&mut random, pattern) };
         let grid = recipe.grid();
         for row in 0..recipe.rows {

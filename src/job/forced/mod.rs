@@ -6,26 +6,36 @@ mod deal;
 use std::sync::Arc;
 
 use gridmill_core::solve::forced::DEFAULT_NODES;
+use gridmill_io::GameOptions;
 use gridmill_io::select::GameFilter;
 use gridmill_io::table::{Fields, Schema, Word, columns};
-use gridmill_io::{GameOptions, GridOptions};
 
 use super::games::Backlog;
-use super::{Describe, GameJob, JobPlan, Work, flag, item_schema, only_if};
+use super::{Describe, GameJob, JobPlan, Work, item_schema, only_if};
 use crate::{Error, Result};
 use backlog::Positions;
 
-/// The options of [`Job::Forced`](super::Job::Forced).
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ForcedOptions {
-    /// How files become games, and which of them.
-    pub games: GameOptions,
-    /// List every undecided position whose `length` is not 0, with `kept`, instead of each game's
-    /// last.
-    pub every_ply: bool,
-    /// The budget for each position, in place of [`DEFAULT_NODES`].
-    pub nodes: Option<u64>,
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  echo 'h8 a1 i8 a15 j8 o1' | gridmill forced -
+  gridmill forced games/ -o forced.csv           each game's last undecided position
+  gridmill forced games.zip --every-ply          every forced win, and whether it was kept";
+
+gridmill_io::options! {
+    /// The options of [`Job::Forced`](crate::batch::Job::Forced).
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct ForcedOptions {
+        /// How files become games, and which of them.
+        pub games: GameOptions,
+        /// List every position that has a forced win, and whether the next move kept it.
+        pub every_ply: bool,
+        /// Give up on a position after searching this many others, with a length of -1.
+        ///
+        /// `None` stands for the default, [`DEFAULT_NODES`].
+        pub nodes: Option<u64> = Some(DEFAULT_NODES) => takes("N").drawn(),
+    }
+    check = Self::check;
 }
 
 columns! {
@@ -44,7 +54,11 @@ columns! {
 }
 
 impl ForcedOptions {
-    fn budget(&self) -> u64 {
+    fn check(&self) -> Result<()> {
+        if self.budget() == 0 { Err(Error::usage("--nodes must be at least 1")) } else { Ok(()) }
+    }
+
+    pub(crate) fn budget(&self) -> u64 {
         self.nodes.unwrap_or(DEFAULT_NODES)
     }
 
@@ -56,29 +70,13 @@ impl ForcedOptions {
 
 impl Describe for ForcedOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let nodes = self.budget();
-        if nodes == 0 {
-            return Err(Error::usage("--nodes must be at least 1"));
-        }
-        let flags = [
-            flag(self.every_ply, "--every-ply"),
-            (nodes != DEFAULT_NODES).then(|| format!("--nodes {nodes}")),
-        ];
         let searching =
             Searching { options: Arc::new(self.clone()), filter: GameFilter::new(&self.games)? };
         let work = Work::Games(self.games.clone(), Arc::new(searching));
-        Ok(JobPlan {
-            has_long_items: true,
-            also_reads: self.games.select.iter().cloned().collect(),
-            ..JobPlan::new("forced", flags, self.schema(), work)
-        })
+        Ok(JobPlan { has_long_items: true, ..JobPlan::new(self.schema(), work) })
     }
 
-    fn plain(_: &GridOptions, games: &GameOptions) -> Option<Self> {
-        Some(Self { games: games.clone(), ..Self::default() })
-    }
-
-    fn widest_schema() -> Schema {
+    fn widest_schema(&self) -> Schema {
         Self { every_ply: true, ..Self::default() }.schema()
     }
 }

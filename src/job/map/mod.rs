@@ -10,7 +10,6 @@ use gridmill_core::solve::rect::Rect;
 use gridmill_geo::{CRS84, Georef, Unit};
 use gridmill_io::grids::GridItem;
 
-use super::flag;
 use crate::{Error, Result};
 pub(super) use scale::CellSides;
 pub(crate) use scale::Scale;
@@ -65,10 +64,6 @@ impl MapFlags {
 
     pub(super) fn is_on(self) -> bool {
         self.world || self.crs.is_some()
-    }
-
-    pub(super) fn flags(self) -> [Option<String>; 2] {
-        [flag(self.is_on(), "--world"), self.crs.map(|crs| format!("--crs {crs}"))]
     }
 
     /// Also warns if metres, given out here or taken in by the job, may not be true ones.

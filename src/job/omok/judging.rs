@@ -53,13 +53,13 @@ impl GameJob for Judging {
 
 impl Judging {
     pub(super) fn new(options: &OmokOptions) -> Result<Self> {
-        let reading = options.reading();
+        let reading = options.games.clone();
         Ok(Self {
             lists_all: !options.check || options.staged_by().is_some(),
             has_extras: options.details
                 || options.unique
                 || options.moves
-                || options.position.is_some(),
+                || options.games.position.is_some(),
             filter: GameFilter::new(&reading)?,
             reading,
             options: options.clone(),

@@ -8,49 +8,52 @@ mod summary;
 mod tournament;
 mod unique;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use gridmill_core::game::{Move, Rule};
+use gridmill_io::GameOptions;
+use gridmill_io::options::at_most_one;
 use gridmill_io::table::{Column, Fields, Label, Schema, Word, columns};
-use gridmill_io::{GameOptions, GridOptions, TextEncoding};
 
 use super::plan::MakeStage;
 use super::{Counter, Describe, JobPlan, Report, Stage, Work, item_schema, only_if};
-use crate::{Error, Result};
+use crate::Result;
 use in_order::InOrder;
 use judging::Judging;
 use tournament::{Pairing, Tournament};
 
-/// The options of [`Job::Omok`](super::Job::Omok).
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct OmokOptions {
-    /// The rule for every game, whatever its record states.
-    pub rule: Option<Rule>,
-    /// The board size for every game, whatever its record states.
-    pub size: Option<usize>,
-    /// List only the games whose record disagrees with the replay, with the `cause`.
-    pub check: bool,
-    /// Add players, date, result, event, opening, the winning line or foul, and the points that
-    /// would make five.
-    pub details: bool,
-    /// Add `duplicate_path` and `duplicate_item` for games that repeat an earlier one.
-    pub unique: bool,
-    /// Write one row a rule instead of one a game.
-    pub summary: bool,
-    /// The encoding of records that declare none. Without it they are UTF-8.
-    pub encoding: Option<TextEncoding>,
-    /// Add `sequence`, the game as a move string.
-    pub moves: bool,
-    /// As [`GameOptions::position`], and add `next`: the move that followed, as seen from these.
-    pub position: Option<Vec<Move>>,
-    /// As [`GameOptions::select`].
-    pub select: Option<PathBuf>,
-    /// Write one row for each rule and player, with a score and an Elo rating.
-    pub standings: bool,
-    /// Write one row for each rule, player and opponent.
-    pub crosstable: bool,
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  echo 'h8 a1 i8 a2 j8 a3 k8 a4 l8' | gridmill omok -
+  gridmill omok tournament.zip --check           records that disagree with the replay
+  gridmill omok games/ --rule renju --details    with players, winning lines and fouls
+  gridmill omok games.omk --summary --unique     totals, and how many games are repeats
+  gridmill omok games/ --position 'h8 h9 j10'    the games with this opening, and the next move
+  gridmill omok tournament.zip --standings       scores and Elo ratings";
+
+gridmill_io::options! {
+    /// The options of [`Job::Omok`](crate::batch::Job::Omok).
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct OmokOptions {
+        /// How files become games, and which of them. With a `position`, the column `next` has the
+        /// move that followed, as seen from those moves.
+        pub games: GameOptions,
+        /// List only games whose record disagrees with the replay, and exit 3 if there are any.
+        pub check: bool,
+        /// Add players, date, result, event, opening, the winning line or foul, and open fives.
+        pub details: bool,
+        /// Add the game as a move string.
+        pub moves: bool,
+        /// Mark games that repeat an earlier one, turned or mirrored or not.
+        pub unique: bool,
+        /// Give wins, reasons and lengths for each rule instead of a row for each game.
+        pub summary: bool,
+        /// Give each player's results, score and Elo rating instead of a row for each game.
+        pub standings: bool,
+        /// Give each player's results against each opponent instead of a row for each game.
+        pub crosstable: bool,
+    }
+    check = Self::refuse_contradictions;
 }
 
 columns! {
@@ -121,21 +124,6 @@ fn overline_warning(games: u64) -> String {
 }
 
 impl OmokOptions {
-    /// How files become games.
-    pub(crate) fn reading(&self) -> GameOptions {
-        let Self { rule, size, encoding, position, select, .. } = self.clone();
-        let mut games = GameOptions::default();
-        (games.rule, games.size, games.encoding) = (rule, size, encoding);
-        (games.position, games.select) = (position, select);
-        games
-    }
-
-    /// The plain table of the games that are read so.
-    pub(crate) fn of_reading(games: GameOptions) -> Self {
-        let GameOptions { rule, size, encoding, position, select, .. } = games;
-        Self { rule, size, encoding, position, select, ..Self::default() }
-    }
-
     fn is_by_player(&self) -> bool {
         self.standings || self.crosstable
     }
@@ -151,38 +139,39 @@ impl OmokOptions {
             only_if(self.unique, for_unique),
             only_if(self.details, Catalogued::COLUMNS),
             only_if(self.moves, Sequence::COLUMNS),
-            only_if(self.position.is_some(), Continuation::COLUMNS),
+            only_if(self.games.position.is_some(), Continuation::COLUMNS),
         ];
         item_schema(&own, Some("ply"))
     }
 
-    /// The flags that are on, in the order that saved journals have.
-    fn flags(&self) -> Vec<&'static str> {
-        let flags = [
-            (self.check, "--check"),
-            (self.details, "--details"),
-            (self.unique, "--unique"),
-            (self.summary, "--summary"),
-            (self.moves, "--moves"),
-            (self.standings, "--standings"),
-            (self.crosstable, "--crosstable"),
-        ];
-        flags.into_iter().filter_map(|(on, flag)| on.then_some(flag)).collect()
-    }
-
     /// The flag, if any, whose table needs every game in one place.
     fn staged_by(&self) -> Option<&'static str> {
-        let staged = ["--unique", "--summary", "--standings", "--crosstable"];
-        self.flags().into_iter().find(|flag| staged.contains(flag))
+        let staged = [
+            ("--unique", self.unique),
+            ("--summary", self.summary),
+            ("--standings", self.standings),
+            ("--crosstable", self.crosstable),
+        ];
+        staged.into_iter().find_map(|(flag, is_on)| is_on.then_some(flag))
     }
 
+    /// A table of totals has no row for a game, so it takes no flag that adds to such a row.
     fn refuse_contradictions(&self) -> Result<()> {
-        let (one, other) = match self.flags()[..] {
-            [.., other, by_player] if self.is_by_player() => (by_player, other),
-            _ if self.summary && self.moves => ("--summary", "--moves"),
-            _ => return Ok(()),
-        };
-        Err(Error::usage(format!("{one} makes a table of its own, and cannot go with {other}")))
+        let totals = [
+            ("--summary", self.summary),
+            ("--standings", self.standings),
+            ("--crosstable", self.crosstable),
+        ];
+        let by_player = &totals[1..];
+        for (flag, tables) in [
+            (("--details", self.details), &totals[..]),
+            (("--moves", self.moves), &totals),
+            (("--check", self.check), by_player),
+            (("--unique", self.unique), by_player),
+        ] {
+            at_most_one(&[&[flag], tables].concat())?;
+        }
+        Ok(())
     }
 
     fn stage(&self) -> Box<dyn Stage> {
@@ -196,32 +185,20 @@ impl OmokOptions {
 
 impl Describe for OmokOptions {
     fn plan(&self) -> Result<JobPlan> {
-        self.refuse_contradictions()?;
-        let flags = self.flags().into_iter().map(|flag| Some(flag.to_owned()));
         let options = self.clone();
         let make_stage: MakeStage = Box::new(move || options.stage());
-        let work = Work::Games(self.reading(), Arc::new(Judging::new(self)?));
+        let work = Work::Games(self.games.clone(), Arc::new(Judging::new(self)?));
         Ok(JobPlan {
             counters: &COUNTED,
-            also_reads: self.select.iter().cloned().collect(),
             stage: self.staged_by().map(|flag| (flag, make_stage)),
-            ..JobPlan::new("omok", flags, self.schema(Fingerprint::COLUMNS), work)
+            ..JobPlan::new(self.schema(Fingerprint::COLUMNS), work)
         })
     }
 
-    fn plain(_: &GridOptions, games: &GameOptions) -> Option<Self> {
-        Some(Self::of_reading(games.clone()))
-    }
-
-    fn widest_schema() -> Schema {
-        let every_flag = Self {
-            check: true,
-            details: true,
-            unique: true,
-            moves: true,
-            position: Some(Vec::new()),
-            ..Self::default()
-        };
+    fn widest_schema(&self) -> Schema {
+        let mut every_flag =
+            Self { check: true, details: true, unique: true, moves: true, ..Self::default() };
+        every_flag.games.position = Some(Vec::new());
         every_flag.schema(Duplicate::COLUMNS)
     }
 }

@@ -6,32 +6,33 @@ use std::str::FromStr;
 use super::Colour;
 use crate::Error;
 
-/// What wins a game, and what is forbidden.
-///
-/// ```
-/// # use gridmill_core as gridmill;
-/// use gridmill::game::Rule;
-///
-/// assert_eq!("caro-overline".parse(), Ok(Rule::CaroOverline));
-/// assert_eq!(Rule::Renju.to_string(), "renju");
-/// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum Rule {
-    /// Exactly five in a row wins; six or more does nothing.
-    #[default]
-    Standard,
-    /// Five or more in a row wins.
-    Freestyle,
-    /// Black loses by an overline, a double four or a double three; white wins with five or more.
-    Renju,
-    /// Exactly five wins, unless opposing stones block both ends.
-    Caro,
-    /// As caro, but six or more always wins.
-    CaroOverline,
-    /// As standard, but a double three loses for either side.
-    Omok,
+crate::choices! {
+    /// What wins a game, and what is forbidden.
+    ///
+    /// ```
+    /// # use gridmill_core as gridmill;
+    /// use gridmill::game::Rule;
+    ///
+    /// assert_eq!("caro-overline".parse(), Ok(Rule::CaroOverline));
+    /// assert_eq!(Rule::Renju.to_string(), "renju");
+    /// ```
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    #[non_exhaustive]
+    pub enum Rule {
+        /// Exactly five in a row wins; six or more does nothing.
+        #[default]
+        Standard,
+        /// Five or more in a row wins.
+        Freestyle,
+        /// Black loses by an overline, a double four or a double three; white wins with five or more.
+        Renju,
+        /// Exactly five wins, unless opposing stones block both ends.
+        Caro,
+        /// As caro, but six or more always wins.
+        CaroOverline,
+        /// As standard, but a double three loses for either side.
+        Omok,
+    }
 }
 
 impl Rule {

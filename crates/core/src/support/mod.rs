@@ -1,5 +1,6 @@
 //! Small tools that every stage may use. They know no grid, game or format.
 
+pub mod choice;
 pub mod label;
 pub mod limits;
 pub mod parallel;

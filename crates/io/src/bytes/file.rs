@@ -17,20 +17,21 @@ use crate::{Error, ErrorKind, Result};
 /// Up to this size, one read is faster than a mapping.
 const READ_WHOLE_BYTES: u64 = 1 << 20;
 
-/// How large files are read.
-///
-/// Mapping installs a signal handler for the whole process; see [`read`](crate::read#signals).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum Io {
-    /// Map local files, and read those on network file systems.
-    #[default]
-    Auto,
-    /// Map files into memory.
-    Mmap,
-    /// Read files piece by piece, for network and spinning disks. Installs no signal handler.
-    Read,
+gridmill_core::choices! {
+    /// How large files are read.
+    ///
+    /// Mapping installs a signal handler for the whole process; see [`read`](crate::read#signals).
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Io {
+        /// Map local files, and read those on network file systems.
+        #[default]
+        Auto,
+        /// Map files into memory.
+        Mmap,
+        /// Read files piece by piece, for network and spinning disks. Installs no signal handler.
+        Read,
+    }
 }
 
 impl Stamp {

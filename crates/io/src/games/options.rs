@@ -8,21 +8,23 @@ use gridmill_core::game::{Game, Move, Rule, check_size};
 
 use crate::{Error, Result};
 
-/// How files become games.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct GameOptions {
-    /// The rule for every game, whatever its record states.
-    pub rule: Option<Rule>,
-    /// The board size for every game, whatever its record states.
-    pub size: Option<usize>,
-    /// The encoding of records that declare none. Without it they are UTF-8.
-    pub encoding: Option<TextEncoding>,
-    /// Only games whose position after as many moves is this one, reached in any order, turned or
-    /// mirrored.
-    pub position: Option<Vec<Move>>,
-    /// Only games whose `path` and `item` are in this table: CSV, TSV, JSON or Parquet.
-    pub select: Option<PathBuf>,
+crate::options! {
+    /// How files become games.
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct GameOptions {
+        /// The rule for every game; by default the record's, else standard.
+        pub rule: Option<Rule> => takes("RULE").drawn(),
+        /// The board size for every game, 5 to 32; by default the record's, else the format's.
+        pub size: Option<usize> => takes("N").drawn(),
+        /// The encoding of records that declare none, such as gbk or shift_jis; UTF-8 by default.
+        pub encoding: Option<TextEncoding> => takes("LABEL").drawn(),
+        /// Only games that reach this position in as many moves, in any order, turned or mirrored.
+        pub position: Option<Vec<Move>> => takes("MOVES"),
+        /// Only games whose path and item are in this table: CSV, TSV, JSON or Parquet.
+        pub select: Option<PathBuf> => takes("TABLE"),
+    }
+    check = Self::validate;
 }
 
 impl GameOptions {

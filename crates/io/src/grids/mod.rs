@@ -23,10 +23,10 @@ pub mod write;
 
 pub(crate) use canvas::MAX_ROW_BYTES;
 pub use choose::chosen;
-pub use choose::{CellBox, MapBox, Point};
+pub use choose::{CellBox, Length, MapBox, Point};
 pub use formats::FORMATS;
 pub use formats::Raw;
 pub(crate) use formats::{GridFormat, RAW, best_guess, detect};
 pub use gridmill_geo::Georef;
 pub use item::{GridItem, GridItems, PendingGrid};
-pub use options::GridOptions;
+pub use options::{CELLS, GridOptions};

@@ -5,57 +5,70 @@ use std::path::PathBuf;
 use gridmill_core::grid::{CellRule, CellTest};
 
 use super::choose::{Bounds, OtherGrids};
-use super::{CellBox, MapBox, Point, Raw};
+use super::{CellBox, Length, MapBox, Point, Raw};
 use crate::{Error, Result};
 
-/// How files become grids.
-///
-/// `cells` is applied first, then `common`, then the other grids and the box, and `at` last. A
-/// grid keeps its shape and its positions throughout.
-///
-/// ```
-/// # mod gridmill { pub use {gridmill_core::*, gridmill_io as read}; }
-/// use gridmill::read::{GridOptions, Inputs};
-///
-/// let mut options = GridOptions::default();
-/// options.window = Some("0,0,10x20".parse()?);
-/// # std::env::set_current_dir("../..").unwrap();
-/// let map = Inputs::new(["datasets/grids/office.yaml"]).grid(0, &options)?;
-/// assert!(map.grid().count_set() <= 200);
-/// # Ok::<(), gridmill::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct GridOptions {
-    /// Which stored values make a set cell.
-    pub cells: CellRule,
-    /// Take every file as headerless binary of this shape.
-    pub raw: Option<Raw>,
-    /// Test the numbers in the file: a palette's indices, and values before any scale or offset.
-    pub stored: bool,
-    /// Read an array as a stack of grids along its first axis, however short its last is.
-    pub stack: bool,
-    /// Read the last axis of an array, or the planes of a TIFF, as the bands of one image.
-    pub as_bands: bool,
-    /// Give each band an item of its own. It implies `as_bands`.
-    pub split_bands: bool,
-    /// Give each file one item: the cells that are set in all of its own.
-    pub common: bool,
-    /// Keep only the cells that each of these files sets under the default rule. Each must hold
-    /// one grid of the same shape and, if both have one, map position. It is decoded once a run.
-    pub within: Vec<PathBuf>,
-    /// Keep only the cells that none of these files sets, and else as `within`.
-    pub exclude: Vec<PathBuf>,
-    /// Keep only the cells in this box.
-    pub window: Option<CellBox>,
-    /// Keep only the cells wholly inside this box on the map. It cannot go with `window`.
-    pub bbox: Option<MapBox>,
-    /// Keep only the region that holds this point.
-    pub at: Option<Point>,
-    /// Whether each grid must answer `Source::label_runs`.
-    #[doc(hidden)]
-    pub keeps_labels: bool,
-    pub(crate) others: OtherGrids,
+/// The heading of these flags in help.
+pub const CELLS: &str = "Cells (by default, set where the value is not zero)";
+
+crate::options! {
+    /// How files become grids.
+    ///
+    /// `cells` is applied first, then `common`, then the other grids and the box, and `at` last. A
+    /// grid keeps its shape and its positions throughout.
+    ///
+    /// ```
+    /// use gridmill::read::{GridOptions, Inputs};
+    ///
+    /// let mut options = GridOptions::default();
+    /// options.window = Some("0,0,10x20".parse()?);
+    /// let map = Inputs::new(["datasets/grids/office.yaml"]).grid(0, &options)?;
+    /// assert!(map.grid().count_set() <= 200);
+    /// # Ok::<(), gridmill::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct GridOptions {
+        /// Which values make a set cell.
+        pub cells: CellRule,
+        /// Test the numbers in the file: a palette's indices, and values before any scale or offset.
+        pub stored: bool,
+        /// Keep the cells that are set in every item of a file, which then has one item.
+        pub common: bool,
+        /// Keep the cells that are set in this other grid; it may be repeated.
+        ///
+        /// Each file is read under the default rule, once a run. It must hold one grid of the same
+        /// shape and, if both have one, map position.
+        pub within: Vec<PathBuf> => takes("PATH"),
+        /// Keep the cells that are not set in this other grid; it may be repeated.
+        pub exclude: Vec<PathBuf> => takes("PATH"),
+        /// Keep a cell only if all within N rows and N columns of it are set; or metres, as in 0.5m.
+        ///
+        /// All outside the grid counts as clear. Where parts go by label, each label has its own
+        /// margin.
+        pub margin: Option<Length> => takes("N"),
+        /// Keep the cells in this box; positions stay those of the whole grid.
+        pub window: Option<CellBox> => takes("TOP,LEFT,HxW"),
+        /// Keep the cells wholly inside this box, in the map's coordinates.
+        pub bbox: Option<MapBox> => takes("XMIN,YMIN,XMAX,YMAX"),
+        /// Keep the region that holds this cell, or this place on the map.
+        pub at: Option<Point> => takes("ROW,COL|x=X,y=Y"),
+        /// Read headerless binary of this shape, with bits packed as in a PBM or a byte a cell.
+        pub raw: Option<Raw> => takes("ROWSxCOLS[:bit|u8]"),
+        /// Read an array as a stack of grids along its first axis, however short its last is.
+        pub stack: bool,
+        /// Read the last axis of an array, or the planes of a TIFF, as the bands of one image.
+        pub as_bands: bool,
+        /// Give each band an item of its own; it implies --as-bands.
+        pub split_bands: bool,
+    }
+    without flags {
+        /// Keep the value of each set cell, so that [`regions`](gridmill_core::regions) can divide
+        /// the grid by label. A [`Job`](../batch/enum.Job.html) sets it by itself.
+        pub keeps_labels: bool,
+        pub(crate) others: OtherGrids,
+    }
+    check = Self::validate;
 }
 
 impl GridOptions {
@@ -76,6 +89,7 @@ impl GridOptions {
                 "labels cannot go with --common, whose cells have no one value",
             ));
         }
+        self.margin.map(Length::check).transpose().map_err(|error| error.at("--margin"))?;
         self.cells.validate()
     }
 
@@ -83,12 +97,6 @@ impl GridOptions {
     pub(crate) fn begin_run(&self) -> Result<()> {
         self.others.forget();
         self.validate()
-    }
-
-    /// The files that the options name.
-    #[doc(hidden)]
-    pub fn other_grids(&self) -> Vec<PathBuf> {
-        [&self.within[..], &self.exclude].concat()
     }
 
     /// The options under which the same items have every cell set that is not nodata.

@@ -31,26 +31,27 @@ use crate::bytes::{extension, uncompressed_name};
 use crate::{Error, Result};
 use rows::RowEncoding;
 
-/// How a table is written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum Format {
-    /// Aligned columns, for reading.
-    Table,
-    /// Comma-separated values.
-    #[default]
-    Csv,
-    /// Tab-separated values, quoted as CSV is.
-    Tsv,
-    /// One JSON object a line.
-    Jsonl,
-    /// Typed columns in row groups.
-    Parquet,
-    /// One shape an answer, in map units.
-    Geojson,
-    /// Only the answer: one number a row.
-    Answer,
+gridmill_core::choices! {
+    /// How a table is written.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Format {
+        /// Aligned columns, for reading.
+        Table,
+        /// Comma-separated values.
+        #[default]
+        Csv,
+        /// Tab-separated values, quoted as CSV is.
+        Tsv,
+        /// One JSON object a line.
+        Jsonl,
+        /// Typed columns in row groups.
+        Parquet,
+        /// One shape an answer, in map units.
+        Geojson,
+        /// Only the answer: one number a row.
+        Answer,
+    }
 }
 
 impl Format {

@@ -82,18 +82,19 @@ impl Census {
     }
 }
 
-/// How the largest square is found. All give the same answer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum Algorithm {
-    /// Bitwise, unless squares are counted or the grid is small or stored by columns.
-    #[default]
-    Auto,
-    /// The dynamic program over every cell.
-    Wavefront,
-    /// A search over 64-bit words that skips what cannot hold a larger square.
-    Bitwise,
+crate::choices! {
+    /// How the largest square is found. All give the same answer.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Algorithm {
+        /// Bitwise, unless squares are counted or the grid is small or stored by columns.
+        #[default]
+        Auto,
+        /// The dynamic program over every cell.
+        Wavefront,
+        /// A search over 64-bit words that skips what cannot hold a larger square.
+        Bitwise,
+    }
 }
 
 /// The largest square, unless no cell is set. Runs on the current rayon pool.

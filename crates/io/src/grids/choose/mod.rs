@@ -2,6 +2,7 @@
 //! grids and a point, in that order.
 
 mod common;
+mod length;
 mod others;
 mod places;
 #[cfg(test)]
@@ -9,6 +10,7 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use length::Length;
 pub(super) use others::OtherGrids;
 pub(super) use places::Bounds;
 pub use places::{CellBox, MapBox, Point};
@@ -41,7 +43,10 @@ pub fn chosen(items: GridItems, input: &Input, options: &GridOptions) -> GridIte
 impl GridOptions {
     /// Whether choosing goes through the grid row by row.
     fn reads_rows(&self) -> bool {
-        !self.within.is_empty() || !self.exclude.is_empty() || self.at.is_some()
+        !self.within.is_empty()
+            || !self.exclude.is_empty()
+            || self.at.is_some()
+            || self.margin.is_some()
     }
 }
 
@@ -53,6 +58,9 @@ struct Choice {
 impl Choice {
     fn apply(&self, mut item: GridItem, is_first: bool) -> Result<GridItem> {
         let Self { input, options } = self;
+        if options.margin.is_some() {
+            return Err(Error::unsupported("--margin is not for grids"));
+        }
         if options.keeps_labels {
             self.check_labels(&item)?;
         }

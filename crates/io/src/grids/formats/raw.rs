@@ -1,5 +1,6 @@
 //! Headerless binary, whose shape the user gives.
 
+use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -47,6 +48,13 @@ impl FromStr for Raw {
         let side = |text: &str| text.parse().ok().filter(|&side| side > 0).ok_or_else(wrong);
         let (rows, cols) = check_shape(side(rows)?, side(cols)?)?;
         Ok(Self { rows, cols, packed })
+    }
+}
+
+impl fmt::Display for Raw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let suffix = self.packed.map_or("", |packed| if packed { ":bit" } else { ":u8" });
+        write!(f, "{}x{}{suffix}", self.rows, self.cols)
     }
 }
 

@@ -1,0 +1,74 @@
+//! Enums whose variants users pick by name, with their documentation as help.
+
+/// An enum that [`choices!`](crate::choices) declared.
+pub trait Choice: Copy + PartialEq + 'static {
+    const VARIANTS: &'static [Variant<Self>];
+
+    fn all() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().map(|variant| variant.value)
+    }
+
+    /// The variant's name as users type it.
+    fn word(self) -> String {
+        let own = Self::VARIANTS.iter().find(|variant| variant.value == self);
+        kebab_case(own.expect("every variant is listed").identifier)
+    }
+}
+
+pub struct Variant<T> {
+    pub value: T,
+    pub identifier: &'static str,
+    pub docs: &'static str,
+    /// Its other names, from `#[doc(alias = "...")]`, each followed by a space.
+    pub aliases: &'static str,
+}
+
+/// `CaroOverline` as `caro-overline`.
+pub fn kebab_case(identifier: &str) -> String {
+    let mut word = String::new();
+    for letter in identifier.chars() {
+        if letter.is_ascii_uppercase() && !word.is_empty() {
+            word.push('-');
+        }
+        word.push(letter.to_ascii_lowercase());
+    }
+    word
+}
+
+/// Declares an enum without fields, and implements [`Choice`] for it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! choices {
+    ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$($attribute:tt)*])* $variant:ident,)* }) => {
+        $(#[$meta])*
+        $vis enum $name {
+            $($(#[$($attribute)*])* $variant,)*
+        }
+
+        impl $crate::support::choice::Choice for $name {
+            const VARIANTS: &'static [$crate::support::choice::Variant<Self>] = &[$(
+                $crate::support::choice::Variant {
+                    value: Self::$variant,
+                    identifier: stringify!($variant),
+                    docs: concat!($($crate::text_of_attribute!(docs: $($attribute)*)),*),
+                    aliases: concat!($($crate::text_of_attribute!(aliases: $($attribute)*)),*),
+                },
+            )*];
+        }
+    };
+}
+
+/// The line of documentation or the alias that an attribute holds, or else no text.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! text_of_attribute {
+    (docs: doc = $line:literal) => {
+        concat!($line, "\n")
+    };
+    (aliases: doc(alias = $alias:literal)) => {
+        concat!($alias, " ")
+    };
+    ($($other:tt)*) => {
+        ""
+    };
+}

@@ -1,0 +1,75 @@
+//! The groups of options that the jobs on grids share.
+
+/// As `options!`, for a job on grids. The struct gets its own fields, then those of each group
+/// named after `with`, and last `grids`.
+///
+/// | Group | Fields | Method |
+/// |---|---|---|
+/// | `ranks` | `top` | `ranking` |
+/// | `parts` | `each`, `min_cells` | `division` |
+/// | `map` | `world`, `crs` | `mapping` |
+macro_rules! grid_job_options {
+    ($(#[$meta:meta])* pub struct $name:ident with [$($group:ident),*] { $($fields:tt)* } $($rest:tt)*) => {
+        grid_job_options!(@ $name [$($group)*] [$(#[$meta])*] [$($rest)*] $($fields)*);
+    };
+    (@ $name:ident [ranks $($group:ident)*] $meta:tt $rest:tt $($fields:tt)*) => {
+        grid_job_options! { @ $name [$($group)*] $meta $rest $($fields)*
+            /// Give the K largest that do not overlap, taken greedily, with a `rank` column.
+            pub top: Option<std::num::NonZeroUsize> => takes("K").drawn(),
+        }
+
+        impl $name {
+            fn ranking(&self) -> $crate::job::areas::Ranking {
+                $crate::job::areas::Ranking(self.top)
+            }
+        }
+    };
+    (@ $name:ident [parts $($group:ident)*] $meta:tt $rest:tt $($fields:tt)*) => {
+        grid_job_options! { @ $name [$($group)*] $meta $rest $($fields)*
+            /// Answer for each part of a grid: label, region or label,region.
+            pub each: Option<$crate::regions::Each> => takes("PART").drawn(),
+            /// With --each, leave out the parts of fewer than N cells.
+            pub min_cells: u64 => takes("N").drawn(),
+        }
+
+        impl $name {
+            fn division(&self) -> $crate::job::parts::Division {
+                $crate::job::parts::Division { each: self.each, min_cells: self.min_cells }
+            }
+        }
+    };
+    (@ $name:ident [map $($group:ident)*] $meta:tt $rest:tt $($fields:tt)*) => {
+        grid_job_options! { @ $name [$($group)*] $meta $rest $($fields)*
+            /// Add positions in map units and sizes in metres, for grids that lie on a map.
+            pub world: bool => implied_by($crate::batch::Format::Geojson),
+            /// Give positions in this system: wgs84 for longitude and latitude; implies --world.
+            pub crs: Option<$crate::batch::Crs> => takes("SYSTEM"),
+        }
+
+        impl $name {
+            fn mapping(&self) -> $crate::job::map::MapFlags {
+                $crate::job::map::MapFlags { world: self.world, crs: self.crs }
+            }
+        }
+    };
+    (@ $name:ident [] [$($meta:tt)*] [$($rest:tt)*] $($fields:tt)*) => {
+        gridmill_io::options! {
+            $($meta)*
+            #[derive(Clone, Debug)]
+            #[non_exhaustive]
+            pub struct $name {
+                $($fields)*
+                /// How files become grids.
+                pub grids: gridmill_io::GridOptions => heading(gridmill_io::grids::CELLS).drawn(),
+            }
+            $($rest)*
+        }
+    };
+}
+
+pub(super) use grid_job_options;
+
+gridmill_io::values! {
+    crate::batch::Size: "Size";
+    crate::batch::Crs: "Crs";
+}
