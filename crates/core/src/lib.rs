@@ -10,5 +10,5 @@ pub mod solve;
 pub mod support;
 
 pub use error::{Error, ErrorKind, Place, Result};
-pub use solve::{chess, circle, fit, forced, rect, referee as omok, regions, square};
+pub use solve::{chess, circle, fit, forced, rect, referee as omok, regions, square, volume};
 pub use support::simd;

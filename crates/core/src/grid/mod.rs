@@ -20,6 +20,7 @@ mod set_runs;
 mod slab;
 #[doc(hidden)]
 pub mod testing;
+mod tiled;
 mod window;
 pub(crate) mod words;
 
@@ -47,6 +48,8 @@ pub use samples::{Layout, Sample};
 pub use set_runs::SetRuns;
 pub(crate) use set_runs::runs_within;
 pub(crate) use slab::Slab;
+#[doc(hidden)]
+pub use tiled::Tile;
 
 use crate::support::limits::check_shape;
 use crate::support::storage::sized;

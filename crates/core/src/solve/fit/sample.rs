@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::plan::Plan;
 use super::scan::PlaceWord;
 use crate::solve::regions::Tier;
-use crate::support::random::Random;
+use crate::support::random::distinct_below;
 
 /// Which places of one tier are chosen.
 pub(super) struct Picks {
@@ -78,21 +78,4 @@ pub(super) fn choose(plan: &Plan<'_>, count: u64, seed: u64) -> VecDeque<(Tier, 
         first += places;
     }
     chosen
-}
-
-/// `count` different numbers below `bound`, in order. They are the first different ones of a
-/// sequence of uniform draws, so every set is equally likely.
-fn distinct_below(bound: u64, count: usize, seed: u64) -> Vec<u64> {
-    let mut random = Random::stream(seed, 0);
-    // Rejecting what passes the bound leaves no bias, as scaling would.
-    let mask = bound.next_power_of_two() - 1;
-    let mut draws = std::iter::repeat_with(|| random.next() & mask).filter(|&draw| draw < bound);
-    let mut numbers = Vec::with_capacity(count);
-    while numbers.len() < count {
-        numbers.extend(draws.by_ref().take(count - numbers.len()));
-        // The stable sort merges the new ones into those already in order.
-        numbers.sort();
-        numbers.dedup();
-    }
-    numbers
 }

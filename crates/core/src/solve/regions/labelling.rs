@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::extent::Each;
-use super::forest::Forest;
 use crate::grid::{Bands, Grid, LabelRuns};
+use crate::solve::forest::Forest;
 
 /// Why rows could not be read.
 pub(super) enum Unread {

@@ -23,7 +23,6 @@ mod allowance;
 mod cells;
 mod cover;
 mod extent;
-mod forest;
 mod fragment;
 mod labelling;
 mod numbering;

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::extent::{Each, Extent};
-use super::forest::Forest;
 use super::labelling::{LabelNumbers, touching};
 use super::stripe::{FragmentId, Reading, Stripe};
 use crate::Result;
+use crate::solve::forest::Forest;
 
 /// The `stripe` of an [`Entry`] whose `index` is one into the groups.
 const GROUP: u32 = u32::MAX;
