@@ -1,13 +1,17 @@
 //! Lists every four that could ever be made, each with the earlier fours that it needs.
 //!
 //! This is a simpler game, in which nothing is a foul, the defender's fours do not count, and each
-//! four is blocked in its gap. Fours that do not need one another are never combined, so the list
-//! grows with their sum, where the real search grows with their product.
+//! four is blocked in its gap, or under the caro rules on one of the given *far ends*. Fours that
+//! do not need one another are never combined, so the list grows with their sum, where the real
+//! search grows with their product.
 //!
-//! **Invariant.** For each four of any real line, up to the first with two gaps, the list has a
-//! chain with that stone and gap, all of whose stones the line has played by then. By induction:
-//! the other stones of its span have such chains, and when the last of these is extended it is
-//! joined with the rest. A chain is left out only for one that needs a subset of its stones.
+//! **Invariant.** For each four of any real line with such blocks, the list has a chain with that
+//! stone and gap, all of whose earlier stones the line has played by then. By induction: the other
+//! stones of its span have such chains, and when the last of these is extended it is joined with
+//! the rest. A chain is left out only for one that needs a subset of its stones.
+
+use std::iter;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::spans::{Span, SpanFinder};
 use super::spot::{Spot, SpotSet};
@@ -43,20 +47,34 @@ impl Added {
 pub(super) struct FourChain {
     pub(super) stone: Spot,
     pub(super) gap: Spot,
-    /// With this stone, and the block in this gap.
+    /// With this stone and its block.
     pub(super) added: Added,
 }
 
-/// The listing ran out of steps or room.
+/// The listing ran out of steps or room, or was told to stop.
 pub(super) struct TooManyChains;
+
+/// How many more comparisons of chains may be made.
+pub(super) struct Steps<'a> {
+    pub(super) left: u64,
+    pub(super) stop: Option<&'a AtomicBool>,
+}
+
+impl Steps<'_> {
+    pub(super) fn spend(&mut self, steps: usize) -> Result<(), TooManyChains> {
+        self.left = self.left.saturating_sub(steps as u64);
+        let is_stopped = self.stop.is_some_and(|stop| stop.load(Relaxed));
+        if self.left == 0 || is_stopped { Err(TooManyChains) } else { Ok(()) }
+    }
+}
 
 pub(super) struct Chains {
     pub(super) all: Vec<FourChain>,
     /// By spot, the rising indices of the chains with that stone, and with that gap.
     by_stone: Vec<Vec<usize>>,
     by_gap: Vec<Vec<usize>>,
-    /// How many more comparisons of chains may be made.
-    pub(super) steps_left: u64,
+    /// The stones whose fours may be blocked at an end of the span too, each with that end.
+    pub(super) far_ends: Vec<[Spot; 2]>,
 }
 
 /// A four that a span would give if its other gaps were filled.
@@ -71,7 +89,7 @@ struct Prospective<'a> {
 impl Chains {
     pub(super) fn new() -> Self {
         let by_spot = vec![Vec::new(); Spot::COUNT];
-        Self { all: Vec::new(), by_stone: by_spot.clone(), by_gap: by_spot, steps_left: 0 }
+        Self { all: Vec::new(), by_stone: by_spot.clone(), by_gap: by_spot, far_ends: Vec::new() }
     }
 
     pub(super) fn with_stone(&self, stone: Spot) -> impl ExactSizeIterator<Item = &FourChain> {
@@ -82,34 +100,29 @@ impl Chains {
         self.by_gap[gap.index()].iter().map(|&index| &self.all[index])
     }
 
-    pub(super) fn spend(&mut self, steps: usize) -> Result<(), TooManyChains> {
-        self.steps_left = self.steps_left.saturating_sub(steps as u64);
-        if self.steps_left == 0 { Err(TooManyChains) } else { Ok(()) }
-    }
-
     /// Lists the chains of a board afresh.
     pub(super) fn list(
         &mut self,
         finder: &SpanFinder,
         board: &LineWords,
         attacker: Colour,
+        steps: &mut Steps,
     ) -> Result<(), TooManyChains> {
         for chain in self.all.drain(..) {
             self.by_stone[chain.stone.index()].clear();
             self.by_gap[chain.gap.index()].clear();
         }
-        let mut threes = Vec::new();
         for &line in &finder.long_lines {
-            finder.threes(board, line, attacker, &mut threes);
-        }
-        for three in threes {
-            self.add_both(three.gaps, &Added::default())?;
+            for span in finder.three_spans(board, line, attacker) {
+                let pair = [span.gaps()[0], span.gaps()[1]];
+                self.add_fours(&span, pair, &Added::default(), steps)?;
+            }
         }
         let mut latest = 0;
         while let Some(chain) = self.all.get(latest) {
             for place in places(chain.stone.point()) {
                 for span in finder.spans_through(board, place, attacker) {
-                    self.extend(latest, &span)?;
+                    self.extend(latest, &span, steps)?;
                 }
             }
             latest += 1;
@@ -118,8 +131,13 @@ impl Chains {
     }
 
     /// Adds the fours of a span that holds the stone of the chain `latest`.
-    fn extend(&mut self, latest: usize, span: &Span) -> Result<(), TooManyChains> {
-        self.spend(1)?;
+    fn extend(
+        &mut self,
+        latest: usize,
+        span: &Span,
+        steps: &mut Steps,
+    ) -> Result<(), TooManyChains> {
+        steps.spend(1)?;
         let gaps = span.gaps();
         // Bit masks over the gaps: those that this chain fills, and those that no chain can.
         let mut filled = 0u32;
@@ -141,7 +159,7 @@ impl Chains {
                 if filled & chosen == 0 && unfillable & !chosen == 0 {
                     let four = Prospective { span, pair: [gaps[first], gaps[second]], latest };
                     let added = self.all[latest].added;
-                    self.fill(&four, &added)?;
+                    self.fill(&four, &added, steps)?;
                 }
             }
         }
@@ -149,46 +167,69 @@ impl Chains {
     }
 
     /// Joins chains to `added` in every way that fills the span but for its pair.
-    fn fill(&mut self, four: &Prospective, added: &Added) -> Result<(), TooManyChains> {
+    fn fill(
+        &mut self,
+        four: &Prospective,
+        added: &Added,
+        steps: &mut Steps,
+    ) -> Result<(), TooManyChains> {
         let is_spoilt = four.span.sixth_points().any(|end| added.attacks.contains(end));
         if is_spoilt || four.pair.iter().any(|&spot| added.holds(spot)) {
             return Ok(());
         }
         let is_open = |gap: &&Spot| !four.pair.contains(gap) && !added.attacks.contains(**gap);
         let Some(open) = four.span.gaps().iter().find(is_open) else {
-            return self.add_both(four.pair, added);
+            return self.add_fours(four.span, four.pair, added, steps);
         };
         let earlier = self.by_stone[open.index()].partition_point(|&index| index < four.latest);
-        self.spend(earlier)?;
+        steps.spend(earlier)?;
         for at in 0..earlier {
             let other = &self.all[self.by_stone[open.index()][at]].added;
             if other.agrees_with(added) {
                 let mut joined = *added;
                 joined.attacks.insert_all(&other.attacks);
                 joined.blocks.insert_all(&other.blocks);
-                self.fill(four, &joined)?;
+                self.fill(four, &joined, steps)?;
             }
         }
         Ok(())
     }
 
-    fn add_both(&mut self, [a, b]: [Spot; 2], before: &Added) -> Result<(), TooManyChains> {
+    /// Adds a chain for each way to make a four of a span that lacks only this pair, and to block it.
+    fn add_fours(
+        &mut self,
+        span: &Span,
+        [a, b]: [Spot; 2],
+        before: &Added,
+        steps: &mut Steps,
+    ) -> Result<(), TooManyChains> {
         for (stone, gap) in [(a, b), (b, a)] {
-            let mut added = *before;
-            added.attacks.insert(stone);
-            added.blocks.insert(gap);
-            self.spend(1 + self.by_stone[stone.index()].len())?;
-            if self.with_stone(stone).any(|known| known.gap == gap && known.added.is_within(&added))
-            {
-                continue;
+            for block in iter::once(gap).chain(span.empty_ends()) {
+                if block == gap || (self.far_ends.contains(&[stone, block]) && !before.holds(block))
+                {
+                    let mut added = *before;
+                    added.attacks.insert(stone);
+                    added.blocks.insert(block);
+                    self.add(FourChain { stone, gap, added }, steps)?;
+                }
             }
-            if self.all.len() == MOST_CHAINS {
-                return Err(TooManyChains);
-            }
-            self.by_stone[stone.index()].push(self.all.len());
-            self.by_gap[gap.index()].push(self.all.len());
-            self.all.push(FourChain { stone, gap, added });
         }
+        Ok(())
+    }
+
+    fn add(&mut self, chain: FourChain, steps: &mut Steps) -> Result<(), TooManyChains> {
+        steps.spend(1 + self.by_stone[chain.stone.index()].len())?;
+        let needs_less =
+            |known: &FourChain| known.gap == chain.gap && known.added.is_within(&chain.added);
+        if self.with_stone(chain.stone).any(needs_less) {
+            return Ok(());
+        }
+        if self.all.len() == MOST_CHAINS {
+            return Err(TooManyChains);
+        }
+        self.by_stone[chain.stone.index()].push(self.all.len());
+        self.by_gap[chain.gap.index()].push(self.all.len());
+        self.all.push(chain);
         Ok(())
     }
 }

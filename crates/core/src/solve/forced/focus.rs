@@ -9,14 +9,19 @@
 //! rest is a win that is no longer, unless something hinders it that a dropped stone had removed:
 //!
 //! - a four of the defender, which a stone in its gap or a sixth stone would have spoilt;
-//! - a foul of the attacker, or a block that is no foul after all.
+//! - a foul of the attacker, or a block that is no foul after all;
+//! - under the caro rules, a block at a far end, where a stone of the attacker could have stood.
 //!
 //! A search within the focus meets the first such hindrance, and *watches* the points that it
 //! hangs on. If that search fails, every chain that puts a stone on a watched point joins the focus
 //! and it runs again. When none is left to join, no stone can have been dropped from such a point,
 //! so there is no win.
+//!
+//! To refute a win the defender needs only some answers, not all. It blocks each dropped four in
+//! its gap, so the chains need to know only of the far ends that held in the search. They are
+//! listed again when there is a new one.
 
-use super::chains::{Chains, FourChain, TooManyChains};
+use super::chains::{Chains, FourChain, Steps, TooManyChains};
 use super::foul_shapes::foul_points;
 use super::spans::SpanFinder;
 use super::spot::{Spot, SpotSet, spots_along};
@@ -32,7 +37,11 @@ const STEPS_FOR_SHAPES: usize = 32;
 
 pub(super) struct Focus {
     chains: Chains,
+    /// The position that the chains start from.
+    board: LineWords,
     attacker: Colour,
+    /// Whether a far end has held since the chains were listed, and is not among their blocks.
+    lacks_chains: bool,
     /// Where the attacker may play.
     points: SpotSet,
     /// The watched points: where a stone of the attacker could matter, and where a block could.
@@ -45,7 +54,9 @@ impl Focus {
         let none = SpotSet::default();
         Self {
             chains: Chains::new(),
+            board: LineWords::new(0),
             attacker: Colour::Black,
+            lacks_chains: false,
             points: none,
             watched_attacks: none,
             watched_blocks: none,
@@ -57,65 +68,66 @@ impl Focus {
         self.points.contains(stone)
     }
 
-    /// Whether nothing could finish a win.
-    pub(super) fn is_empty(&self) -> bool {
-        self.points == SpotSet::default()
-    }
-
-    /// Starts afresh on a board. Returns whether so many steps were enough, and how many it took.
+    /// Starts afresh on a board.
     pub(super) fn aim(
         &mut self,
         finder: &SpanFinder,
         board: &LineWords,
         attacker: Colour,
-        steps: u64,
-    ) -> (bool, u64) {
+        steps: &mut Steps,
+    ) -> Result<(), TooManyChains> {
+        self.board.clone_from(board);
         self.attacker = attacker;
         self.points = SpotSet::default();
         self.watched_attacks = SpotSet::default();
         self.watched_blocks = SpotSet::default();
-        self.chains.steps_left = steps;
-        let is_complete = self.find_finishes(finder, board).is_ok();
-        if is_complete {
-            self.widen();
-        }
-        (is_complete, steps - self.chains.steps_left)
+        self.chains.far_ends.clear();
+        self.lacks_chains = true;
+        self.widen(finder, steps).map(drop)
     }
 
     fn find_finishes(
         &mut self,
         finder: &SpanFinder,
-        board: &LineWords,
+        steps: &mut Steps,
     ) -> Result<(), TooManyChains> {
-        self.chains.list(finder, board, self.attacker)?;
+        self.chains.list(finder, &self.board, self.attacker, steps)?;
         let defender = self.attacker.opponent();
         let must_be_straight = finder.rule.bans_double_four_and_overline(self.attacker);
         for index in 0..self.chains.all.len() {
             let chain = &self.chains.all[index];
-            let mut steps = 0;
+            let mut spent = 0;
             if !self.watched_attacks.contains(chain.stone) {
                 let mut others = self.chains.with_stone(chain.stone);
-                steps += others.len();
+                spent += others.len();
                 if others.any(|other| make_two_gaps(chain, other, must_be_straight)) {
                     self.watched_attacks.insert(chain.stone);
                 }
             }
             if finder.rule.has_fouls(defender) {
                 let (points, compared) =
-                    foul_points(&self.chains, chain, board, defender, finder.rule);
-                steps += STEPS_FOR_SHAPES + compared;
+                    foul_points(&self.chains, chain, &self.board, defender, finder.rule);
+                spent += STEPS_FOR_SHAPES + compared;
                 if let Some(points) = points {
                     self.watched_attacks.insert(chain.stone);
                     self.watched_blocks.insert_all(&points);
                 }
             }
-            self.chains.spend(steps)?;
+            steps.spend(spent)?;
         }
         Ok(())
     }
 
     /// Takes in the chains that touch a watched point. Returns whether that added a point.
-    pub(super) fn widen(&mut self) -> bool {
+    pub(super) fn widen(
+        &mut self,
+        finder: &SpanFinder,
+        steps: &mut Steps,
+    ) -> Result<bool, TooManyChains> {
+        if self.lacks_chains {
+            self.find_finishes(finder, steps)?;
+            self.lacks_chains = false;
+        }
         let at_first = self.points;
         loop {
             let before = self.points;
@@ -128,7 +140,7 @@ impl Focus {
                 }
             }
             if self.points == before {
-                return self.points != at_first;
+                return Ok(self.points != at_first);
             }
         }
     }
@@ -150,7 +162,19 @@ impl Focus {
             // A stone of its own in the gap can only have come after a sixth.
             opposing.insert(four.gaps()[0]);
             four.sixth_points().for_each(|end| own.insert(end));
+            if finder.rule.ends_matter() {
+                four.empty_ends().for_each(|end| opposing.insert(end));
+            }
         }
+    }
+
+    /// Watches a point that blocked the four of `stone` at an end of its span.
+    pub(super) fn watch_far_end(&mut self, stone: Spot, end: Spot) {
+        if !self.chains.far_ends.contains(&[stone, end]) {
+            self.chains.far_ends.push([stone, end]);
+            self.lacks_chains = true;
+        }
+        self.watched_attacks.insert(end);
     }
 
     /// Watches all that the judgement of a stone on `point` can hang on.

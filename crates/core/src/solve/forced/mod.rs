@@ -111,9 +111,7 @@ impl Finding {
 ///
 /// As for [`replay`](crate::omok::replay).
 pub fn shortest(moves: &[Move], rule: Rule, size: usize, nodes: u64) -> Result<Finding> {
-    let game = GameSearch::new(moves, 0, rule, size, nodes)?;
-    // Without a set-up, the empty board at least is undecided.
-    game.at(game.plies().end - 1)
+    GameSearch::new(moves, 0, rule, size, nodes)?.last()
 }
 
 /// Searches every undecided position of a game, each with its own budget of `nodes`, and lists in
@@ -128,8 +126,26 @@ pub fn every_ply(moves: &[Move], rule: Rule, size: usize, nodes: u64) -> Result<
 }
 
 /// A judged game whose positions can be searched, in any order and on any threads.
+///
+/// Unlike [`shortest`] and [`every_ply`], it takes set-up stones and can be stopped.
+///
+/// ```
+/// # use gridmill_core as gridmill;
+/// use std::sync::atomic::{AtomicBool, Ordering};
+///
+/// use gridmill::ErrorKind;
+/// use gridmill::forced::{DEFAULT_NODES, GameSearch};
+/// use gridmill::game::{Rule, parse_moves};
+///
+/// let moves = parse_moves("h8 a1 i8 a15 j8 o1")?;
+/// let stop = AtomicBool::new(false);
+/// let search = GameSearch::new(&moves, 0, Rule::Renju, 15, DEFAULT_NODES)?.stop_on(&stop);
+/// assert_eq!(search.last()?.length(), 2);
+/// stop.store(true, Ordering::Relaxed); // from any thread
+/// assert_eq!(search.last().unwrap_err().kind(), ErrorKind::Interrupted);
+/// # Ok::<(), gridmill::Error>(())
+/// ```
 #[derive(Clone, Copy)]
-#[doc(hidden)]
 pub struct GameSearch<'a> {
     moves: &'a [Move],
     set_up: usize,
@@ -141,7 +157,13 @@ pub struct GameSearch<'a> {
 }
 
 impl<'a> GameSearch<'a> {
-    /// The first `set_up` moves are as for [`replay_after`], and no ply counts them.
+    /// Judges the game. Its first `set_up` moves are stones that nobody played, as for
+    /// [`Position::set_up`](crate::omok::Position::set_up), and no ply counts them. Each position
+    /// has a budget of `nodes`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`replay`](crate::omok::replay), or if the set-up is impossible.
     pub fn new(
         moves: &'a [Move],
         set_up: usize,
@@ -149,11 +171,16 @@ impl<'a> GameSearch<'a> {
         size: usize,
         nodes: u64,
     ) -> Result<Self> {
+        if set_up > moves.len() {
+            return Err(Error::usage("the set-up is longer than the list of moves"));
+        }
         let verdict = replay_after(moves, set_up, rule, size)?;
         Ok(Self { moves, set_up, rule, size, verdict, nodes, stop: None })
     }
 
-    /// Makes searches fail soon with [`ErrorKind::Interrupted`] once the flag is set.
+    /// Makes searches fail with [`ErrorKind::Interrupted`] within milliseconds of the flag being
+    /// set. It must then stay set until they return.
+    #[must_use]
     pub fn stop_on(self, stop: &'a AtomicBool) -> Self {
         Self { stop: Some(stop), ..self }
     }
@@ -163,7 +190,21 @@ impl<'a> GameSearch<'a> {
         0..self.verdict.ply.unwrap_or(self.moves.len() - self.set_up + 1)
     }
 
-    /// As [`shortest`], for one of the [`plies`](Self::plies).
+    /// Searches the last position that is not yet decided.
+    ///
+    /// # Errors
+    ///
+    /// If the set-up decides the game, or the search is stopped.
+    pub fn last(&self) -> Result<Finding> {
+        let last = self.plies().next_back();
+        self.at(last.ok_or_else(|| Error::malformed("the set-up stones already decide the game"))?)
+    }
+
+    /// Searches the position after one of the [`plies`](Self::plies).
+    ///
+    /// # Errors
+    ///
+    /// If it is not one of them, or the search is stopped.
     pub fn at(&self, ply: usize) -> Result<Finding> {
         if !self.plies().contains(&ply) {
             return Err(Error::usage(format!("the game has no undecided position at ply {ply}")));
@@ -172,6 +213,10 @@ impl<'a> GameSearch<'a> {
     }
 
     /// As [`every_ply`], for those of these plies that are undecided.
+    ///
+    /// # Errors
+    ///
+    /// If the search is stopped.
     pub fn list(&self, plies: Range<usize>) -> Result<Vec<Finding>> {
         let plies = plies.start..plies.end.min(self.plies().end);
         let mut findings = Vec::new();

@@ -48,7 +48,7 @@ pub(super) struct Attack<'a> {
     pub(super) nodes: u64,
     pub(super) most_nodes: u64,
     next_look: u64,
-    stop: Option<&'a AtomicBool>,
+    pub(super) stop: Option<&'a AtomicBool>,
     /// The first move of the win that was last found, with its legal defences.
     pub(super) winning_four: Four,
 }
@@ -72,7 +72,11 @@ impl<'a> Attack<'a> {
             most_nodes,
             next_look: 0,
             stop,
-            winning_four: Four { stone: Spot::NONE, defences: Defences([Spot::NONE; 2]) },
+            winning_four: Four {
+                stone: Spot::NONE,
+                gap: Spot::NONE,
+                defences: Defences([Spot::NONE; 2]),
+            },
         }
     }
 
@@ -140,10 +144,13 @@ impl<'a> Attack<'a> {
                 match fours.get_mut(at) {
                     Some(four) if at >= first && four.stone == stone => {
                         four.defences = four.defences.shared_with(defences);
+                        if four.gap != gap {
+                            four.gap = Spot::NONE;
+                        }
                     }
                     _ => {
                         four_at[stone.index()] = fours.len() as u32;
-                        fours.push(Four { stone, defences });
+                        fours.push(Four { stone, gap, defences });
                     }
                 }
             }
@@ -191,6 +198,7 @@ impl<'a> Attack<'a> {
         for defence in four.defences.iter() {
             let known = refuted.least_length(refuted.key_with(key, defence, defender));
             if known >= limit {
+                self.watch_defence(four, defence);
                 return Ok(known.saturating_add(1));
             }
         }
@@ -208,11 +216,20 @@ impl<'a> Attack<'a> {
             self.toggle(defence, defender);
             longest = longest.max(length.saturating_add(1));
             if longest > limit {
+                self.watch_defence(four, defence);
                 break;
             }
         }
         self.toggle(four.stone, self.attacker);
         Ok(longest)
+    }
+
+    /// Tells the focus of a defence that the answer rests on, unless it is the four's only gap.
+    #[inline(always)]
+    pub(super) fn watch_defence(&mut self, four: Four, defence: Spot) {
+        if defence != four.gap && self.breadth == Breadth::Focused {
+            self.space.focus.watch_far_end(four.stone, defence);
+        }
     }
 
     /// Searches the node that these two stones, already on the board, lead to.

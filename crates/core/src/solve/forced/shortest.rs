@@ -1,6 +1,7 @@
 //! What is asked of one position: the shortest win, its line, and whether a move kept a win.
 
 use super::Prospect;
+use super::chains::Steps;
 use super::search::{ANY_LENGTH, Attack, Breadth, Halted, NEVER};
 use super::spans::Threat;
 use super::spot::Spot;
@@ -19,6 +20,9 @@ const MOST_STEPS: u64 = 1 << 23;
 /// The nodes that a search without a limit may take before short wins are sought. The slowest of
 /// 156,000 real positions took half as many.
 const PATIENCE: u64 = 1 << 16;
+/// What that allowance starts at where a search is lost more easily: under the caro rules, and
+/// after a move that passed a five by.
+const SHORT_PATIENCE: u64 = 1 << 6;
 
 impl Attack<'_> {
     /// The shortest win. The board is as it was afterwards, unless the search halts.
@@ -34,21 +38,26 @@ impl Attack<'_> {
     }
 
     /// Most positions have no win, which one search without a limit shows. Only then is it worth
-    /// raising a limit step by step, unless that search is lost in long lines and may have passed
-    /// a short win by.
+    /// raising a limit step by step.
     fn least_length(&mut self) -> Result<u16, Halted> {
-        if let Some(some_length) = self.trial(PATIENCE, |attack| attack.search(ANY_LENGTH))? {
-            return self.shorten(some_length);
-        }
-        if let Some(length) = self.trial(8 * PATIENCE, |attack| attack.deepen(NEVER))? {
-            return Ok(length);
-        }
-        let some_length = self.search(ANY_LENGTH)?;
-        self.shorten(some_length)
+        let patience = if self.space.finder.rule.ends_matter() { SHORT_PATIENCE } else { PATIENCE };
+        let (length, is_least) = self.some_length(patience)?;
+        if is_least || length == NEVER { Ok(length) } else { self.deepen(length) }
     }
 
-    fn shorten(&mut self, some_length: u16) -> Result<u16, Halted> {
-        if some_length == NEVER { Ok(NEVER) } else { self.deepen(some_length) }
+    /// The length of some win, and whether it is known to be the least. A search without a limit
+    /// may be lost in long lines and pass a short win by, so those are sought once it takes long.
+    fn some_length(&mut self, mut patience: u64) -> Result<(u16, bool), Halted> {
+        while patience <= PATIENCE {
+            if let Some(length) = self.trial(patience, |attack| attack.search(ANY_LENGTH))? {
+                return Ok((length, false));
+            }
+            if let Some(length) = self.trial(8 * patience, |attack| attack.deepen(NEVER))? {
+                return Ok((length, true));
+            }
+            patience *= 32;
+        }
+        Ok((self.search(ANY_LENGTH)?, false))
     }
 
     /// The length of the shortest win, or `most` if that is less.
@@ -70,16 +79,24 @@ impl Attack<'_> {
         let mut line = Vec::new();
         for left in (2..=length).rev() {
             // The breadth may have been settled since this length was found, and lack its win.
-            let found = if line.is_empty() { self.search(left)? } else { self.pass(left)? };
+            let mut found = if line.is_empty() { self.search(left)? } else { self.pass(left)? };
+            if self.must_see_all_fours() {
+                // Once shorter wins are ruled out, the first four of any shortest one is in focus.
+                if left > 2 {
+                    self.line_pass(left - 1)?;
+                }
+                found = self.line_pass(left)?;
+            }
             debug_assert_eq!(found, left);
             let four = self.winning_four;
             self.toggle(four.stone, self.attacker);
             line.push(four.stone);
+            four.defences.iter().for_each(|defence| self.watch_defence(four, defence));
             let mut defences = four.defences.iter();
             let Some(mut defence) = defences.next() else { break };
             if let Some(other) = defences.next()
                 && left > 3
-                && self.after(defence, |attack| attack.pass(left - 2))? < left - 1
+                && self.after(defence, |attack| attack.line_pass(left - 2))? < left - 1
             {
                 defence = other;
             }
@@ -90,6 +107,22 @@ impl Attack<'_> {
             self.toggle(spot, colour);
         }
         Ok(line.into_iter().map(Spot::to_move).collect())
+    }
+
+    /// Whether a line needs more than some win within the focus. Where a four has two defences,
+    /// which lasts longer may hang on a four outside it.
+    fn must_see_all_fours(&self) -> bool {
+        self.breadth == Breadth::Focused && self.space.finder.rule.ends_matter()
+    }
+
+    /// As [`Self::pass`], but every four that it finds to fail does so without a focus too.
+    fn line_pass(&mut self, limit: u16) -> Result<u16, Halted> {
+        loop {
+            let length = self.pass(limit)?;
+            if !self.widen()? {
+                return Ok(length);
+            }
+        }
     }
 
     /// Whether this legal move, which does not end the game, begins a forced win.
@@ -107,7 +140,7 @@ impl Attack<'_> {
             self.space.refuted.restart();
             self.breadth = Breadth::Unsettled;
             if !self.is_foul(defence, defender)?
-                && self.after(defence, |attack| attack.search(ANY_LENGTH))? == NEVER
+                && self.after(defence, |attack| attack.some_length(SHORT_PATIENCE))?.0 == NEVER
             {
                 return Ok(false);
             }
@@ -115,11 +148,11 @@ impl Attack<'_> {
         Ok(true)
     }
 
-    fn after(
+    fn after<T>(
         &mut self,
         defence: Spot,
-        search: impl FnOnce(&mut Self) -> Result<u16, Halted>,
-    ) -> Result<u16, Halted> {
+        search: impl FnOnce(&mut Self) -> Result<T, Halted>,
+    ) -> Result<T, Halted> {
         self.toggle(defence, self.attacker.opponent());
         let length = search(self)?;
         self.toggle(defence, self.attacker.opponent());
@@ -138,29 +171,47 @@ impl Attack<'_> {
                 return Ok(length);
             }
             let Workspace { finder, focus, .. } = &mut *self.space;
-            let steps = MOST_STEPS.min(4 * STEPS_PER_NODE * allowance);
-            let (is_complete, spent) = focus.aim(finder, &self.board, self.attacker, steps);
-            self.breadth = match (is_complete, finder.rule.ends_matter()) {
-                (false, _) if steps < MOST_STEPS => Breadth::Unsettled,
-                (false, _) => Breadth::Everything,
-                // The argument for a focus needs each four to have one defence, unless it is empty.
-                (true, true) if !focus.is_empty() => Breadth::Everything,
-                (true, _) => Breadth::Focused,
-            };
-            if self.breadth == Breadth::Focused {
+            // Caro's long searches are on crowded boards, where the listing seldom finishes first.
+            let share = if finder.rule.ends_matter() { 1 } else { 4 };
+            let allowed = MOST_STEPS.min(share * STEPS_PER_NODE * allowance);
+            let mut steps = Steps { left: allowed, stop: self.stop };
+            if focus.aim(finder, &self.board, self.attacker, &mut steps).is_ok() {
+                self.breadth = Breadth::Focused;
                 // A focused pass must meet each hindrance itself, to watch its points.
                 self.space.refuted.restart();
+            } else if allowed == MOST_STEPS {
+                self.breadth = Breadth::Everything;
             }
-            self.count(spent / STEPS_PER_NODE)?;
+            self.count((allowed - steps.left) / STEPS_PER_NODE)?;
             allowance *= 4;
         }
         loop {
             let length = self.pass(limit)?;
-            if length <= limit || self.breadth != Breadth::Focused || !self.space.focus.widen() {
+            if length <= limit || !self.widen()? {
                 return Ok(length);
             }
-            self.space.refuted.restart();
         }
+    }
+
+    /// Adds to a focus the fours that touch what the passes have watched. Returns whether there
+    /// were any, in which case what those passes refuted is forgotten.
+    fn widen(&mut self) -> Result<bool, Halted> {
+        if self.breadth != Breadth::Focused {
+            return Ok(false);
+        }
+        let Workspace { finder, focus, refuted, .. } = &mut *self.space;
+        let allowed = MOST_STEPS.min(4 * STEPS_PER_NODE * self.nodes);
+        let mut steps = Steps { left: allowed, stop: self.stop };
+        let widened = focus.widen(finder, &mut steps);
+        if widened.is_err() {
+            self.breadth = Breadth::Everything;
+        }
+        let has_grown = widened.unwrap_or(true);
+        if has_grown {
+            refuted.restart();
+        }
+        self.count((allowed - steps.left) / STEPS_PER_NODE)?;
+        Ok(has_grown)
     }
 
     /// A search that is given up after so many nodes. What it has refuted by then stays known.

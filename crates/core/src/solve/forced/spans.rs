@@ -61,8 +61,9 @@ pub(super) struct Three {
 pub(super) struct Span {
     gaps: [Spot; 5],
     gap_count: usize,
-    /// The empty ends where a sixth stone would spoil it. A missing one is [`Spot::NONE`].
-    sixth_points: [Spot; 2],
+    /// The empty points before and after it. A missing one is [`Spot::NONE`].
+    ends: [Spot; 2],
+    is_spoilt_by_sixth: bool,
 }
 
 impl Span {
@@ -70,8 +71,13 @@ impl Span {
         &self.gaps[..self.gap_count]
     }
 
+    pub(super) fn empty_ends(&self) -> impl Iterator<Item = Spot> {
+        self.ends.into_iter().filter(|&spot| spot != Spot::NONE)
+    }
+
+    /// The empty ends where a sixth stone would spoil it.
     pub(super) fn sixth_points(&self) -> impl Iterator<Item = Spot> {
-        self.sixth_points.into_iter().filter(|&spot| spot != Spot::NONE)
+        self.empty_ends().filter(|_| self.is_spoilt_by_sixth)
     }
 }
 
@@ -224,6 +230,18 @@ impl SpanFinder {
             .map(move |start| self.span(&counts, line, colour, start))
     }
 
+    /// The live spans of `colour` on one line that have two gaps.
+    pub(super) fn three_spans(
+        &self,
+        board: &LineWords,
+        line: usize,
+        colour: Colour,
+    ) -> impl Iterator<Item = Span> {
+        let counts = self.counts(board, line, colour);
+        set_bits(counts.with_three_stones())
+            .map(move |start| self.span(&counts, line, colour, start))
+    }
+
     /// The live spans of `colour` that hold a place of a line.
     #[inline(always)]
     pub(super) fn spans_through(
@@ -240,13 +258,17 @@ impl SpanFinder {
     #[inline(always)]
     fn span(&self, counts: &SpanCounts, line: usize, colour: Colour, start: usize) -> Span {
         let course = self.courses[line];
-        let mut span = Span { gaps: [Spot::NONE; 5], gap_count: 0, sixth_points: [Spot::NONE; 2] };
+        let mut span = Span {
+            gaps: [Spot::NONE; 5],
+            gap_count: 0,
+            ends: [Spot::NONE; 2],
+            is_spoilt_by_sixth: self.spoilt_by_sixth[colour as usize] != 0,
+        };
         for bit in set_bits(counts.gaps(start)) {
             span.gaps[span.gap_count] = course.spot(bit);
             span.gap_count += 1;
         }
-        let ends = ends_of(start) & counts.empty & self.spoilt_by_sixth[colour as usize];
-        for (point, bit) in span.sixth_points.iter_mut().zip(set_bits(ends)) {
+        for (point, bit) in span.ends.iter_mut().zip(set_bits(ends_of(start) & counts.empty)) {
             *point = course.spot(bit);
         }
         span

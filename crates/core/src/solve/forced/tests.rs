@@ -135,14 +135,18 @@ fn with_first_trial(game: &[Move], rule: Rule, size: usize, first_trial: u64) ->
 fn a_focus_changes_no_answer() {
     let mut random = Random::new(5);
     let mut long_wins = 0;
-    for round in 0..48 {
-        let rule = [Rule::ALL[round / 2 % Rule::ALL.len()], Rule::Renju][round % 2];
+    for round in 0..72 {
+        let any_rule = Rule::ALL[round / 3 % Rule::ALL.len()];
+        let rule = [any_rule, Rule::Renju, [Rule::Caro, Rule::CaroOverline][round % 2]][round % 3];
         let size = 8 + random.below(8);
         let game = quiet_game(&mut random, rule, size, size, size * size);
         let focused = with_first_trial(&game, rule, size, 1);
         for (found, expected) in focused.iter().zip(with_first_trial(&game, rule, size, 1 << 30)) {
             let ply = found.ply;
             if found.length() >= 0 && expected.length() >= 0 {
+                if rule.ends_matter() {
+                    assert_eq!(found.line(), expected.line(), "{rule} {size} {ply} {game:?}");
+                }
                 assert_eq!(found.length(), expected.length(), "{rule} {size} {ply} {game:?}");
             }
             if found.kept.is_some() && expected.kept.is_some() {
@@ -277,13 +281,25 @@ fn fours_that_cannot_meet_are_not_combined() {
 
 #[test]
 fn a_short_win_is_found_among_endless_refutations() {
-    // Under caro the open three at the bottom keeps every four in play, and wins nothing.
+    // Under caro the open threes at the bottom make straight fours that win nothing.
     let rows = [1, 6, 11, 16, 21];
     let threes = rows.map(|row| format!("a{row} b{row} c{row} k{row} l{row} m{row}")).join(" ");
     let stops = rows.map(|row| format!("j{row}")).join(" ");
     let black = format!("{threes} e31 f31 g31 w1 w2 w3 x5 y5 e26 f26 g26");
     let stones = set_up(&black, &format!("{stops} b31 j31 b26 j26"), Colour::Black);
     assert_eq!(solve(&stones, Rule::Caro, 32, 200_000).length(), 3);
+}
+
+#[test]
+fn the_flag_stops_the_listing_of_chains() {
+    let stones = set_up("e8 f8 g8", "a1", Colour::Black);
+    let search = GameSearch::new(&stones, stones.len(), Rule::Renju, 15, DEFAULT_NODES).unwrap();
+    let Workspace { finder, mut focus, .. } = Workspace::new(Rule::Renju, 15);
+    for is_set in [false, true] {
+        let mut steps = chains::Steps { left: u64::MAX, stop: Some(&AtomicBool::new(is_set)) };
+        let aimed = focus.aim(&finder, &search.board_at(0), Colour::Black, &mut steps);
+        assert_eq!(aimed.is_err(), is_set);
+    }
 }
 
 #[test]

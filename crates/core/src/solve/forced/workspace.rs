@@ -12,6 +12,8 @@ use crate::solve::referee::lines::RowCol;
 #[derive(Clone, Copy)]
 pub(super) struct Four {
     pub(super) stone: Spot,
+    /// The one point that would make five, or [`Spot::NONE`] if there are several.
+    pub(super) gap: Spot,
     pub(super) defences: Defences,
 }
 
