@@ -12,6 +12,7 @@ mod kind;
 mod open_file;
 pub mod options;
 pub mod os;
+pub mod outlines;
 pub mod output;
 mod record;
 pub mod select;

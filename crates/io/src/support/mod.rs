@@ -4,3 +4,4 @@ pub mod control;
 pub mod escape;
 pub mod fuzzable;
 pub mod seen;
+pub(crate) mod sqlite;

@@ -65,6 +65,11 @@ trait RowSource: Send {
     /// Puts the place of the latest row before an error.
     fn locate(&mut self, error: Error) -> Error;
 
+    /// What the file says of itself under a key, before the first row is read.
+    fn metadata(&self, _key: &str) -> Option<&str> {
+        None
+    }
+
     /// Whether the latest row had more cells than the header names, or may have lost some.
     fn was_irregular(&self) -> bool {
         false
@@ -112,6 +117,11 @@ impl TableReader {
 
     pub fn names(&self) -> &[String] {
         &self.names
+    }
+
+    /// The value of a key in a Parquet file's metadata. Ask before the first row.
+    pub fn metadata(&self, key: &str) -> Option<&str> {
+        self.source.as_ref()?.metadata(key)
     }
 
     /// Has each row hold only these columns, in this order, with `Null` for a `None`. Parquet then

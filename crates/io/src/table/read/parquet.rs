@@ -116,6 +116,11 @@ impl RowSource for ParquetRows {
         }))
     }
 
+    fn metadata(&self, key: &str) -> Option<&str> {
+        let pairs = self.file.as_ref()?.metadata().file_metadata().key_value_metadata()?;
+        pairs.iter().find(|pair| pair.key == key)?.value.as_deref()
+    }
+
     fn locate(&mut self, error: Error) -> Error {
         error.at(format_args!("row {}", self.number))
     }
