@@ -38,7 +38,7 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
     let (input, options) = (Input::from_bytes("fuzz", bytes.to_vec()), GridOptions::default());
     Accepted::ANYTHING.vet(&input).ok();
     if let Some(format) = grids::FORMATS.iter().find(|format| format.about.name == target) {
-        (format.read)(&input, &options).and_then(|items| solve(items, &input))
+        format.read(&input, &options).and_then(|items| solve(items, &input))
     } else if let Some(format) = games::FORMATS.iter().find(|format| format.about.name == target) {
         (format.open)(&input, &Default::default()).and_then(replay)
     } else if target == "options" {

@@ -13,12 +13,14 @@ use gridmill_io::grids::write::{GridEncoding, GridWriter};
 use gridmill_io::guard::paths_digest;
 use gridmill_io::options::{Setting, changed, input_files};
 use gridmill_io::output::{Output, OutputFolder};
+use gridmill_io::save;
 use gridmill_io::select::GameFilter;
 use gridmill_io::table::Notice;
 use gridmill_io::{GameOptions, GridOptions, Inputs, OpenFile};
 
 use crate::{Error, ErrorKind, Result};
 use games::{GameConverter, GameSink};
+use grids::GridConverter;
 
 /// One output made of all the items of some files. The output's format holds grids, games, or
 /// (as text does) whichever the first file has.
@@ -46,7 +48,7 @@ pub(crate) struct Converted {
 }
 
 enum Converter<'a> {
-    Grids(GridWriter<'a>),
+    Grids(GridConverter<'a>),
     Games(GameConverter<'a>),
 }
 
@@ -89,7 +91,13 @@ impl Conversion<'_> {
             }
             (None, _, Some(output)) => {
                 let encoding = self.grid_encoding.expect("every format holds grids or games");
-                Converter::Grids(GridWriter::new(encoding, None, output, &|_| Ok(())))
+                let writer = GridWriter::new(encoding, None, output, &|_| Ok(()));
+                Converter::Grids(GridConverter {
+                    writer,
+                    encoding,
+                    options: &self.grids,
+                    force: self.force,
+                })
             }
             _ => unreachable!("only games go to a folder"),
         };
@@ -103,8 +111,8 @@ impl Conversion<'_> {
                 added => added?,
             }
         }
-        let (converted, unplaced) = match converter {
-            Converter::Grids(writer) => (
+        let (converted, leftovers) = match converter {
+            Converter::Grids(GridConverter { writer, .. }) => (
                 Converted { items: writer.count(), ..Converted::default() },
                 Some(writer.finish()?),
             ),
@@ -117,8 +125,11 @@ impl Conversion<'_> {
         }
         if let Some(mut output) = output {
             output.set_provenance(paths_digest(&self.inputs.paths));
-            match unplaced {
-                Some(unplaced) => grids::commit(output, unplaced, &self.inputs, self.force, say)?,
+            match leftovers {
+                Some(leftovers) => {
+                    let warnings = save::commit(output, leftovers, &self.inputs.paths, self.force)?;
+                    warnings.into_iter().for_each(|warning| say(Notice::warning(None, warning)));
+                }
                 None => output.commit()?,
             }
         }
@@ -180,8 +191,8 @@ impl Conversion<'_> {
             Err(Error::usage(format!("it holds {has}, and the output holds {holds}")))
         };
         let added = file.and_then(|file| match (converter, file) {
-            (Converter::Grids(writer), OpenFile::Grids(file)) => {
-                grids::add(writer, file.records(entry.path.as_path().into(), &self.grids), warn)
+            (Converter::Grids(converter), OpenFile::Grids(file)) => {
+                converter.add(file, &entry.path, warn)
             }
             (Converter::Games(converter), OpenFile::Games(file)) => {
                 converter.add(&file, filter, warn)

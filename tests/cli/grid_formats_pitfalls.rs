@@ -81,17 +81,17 @@ fn ros(image: impl AsRef<[u8]>, origin: &str, settings: &str) -> Sandbox {
 }
 
 #[test]
-fn a_threshold_that_frees_unexplored_grey_is_followed_with_a_warning() {
+fn unexplored_grey_is_not_free_in_a_trinary_map() {
     let grey = png(5, ColorType::Grayscale, &[254, 205, 205, 0, 20]);
-    for (settings, set, warns) in [
-        ("negate: 0\nfree_thresh: 0.25", "3", true),
-        ("negate: false\nfree_thresh: '0.196'", "1", false),
-        ("negate: 1\nfree_thresh: 0.25", "2", false),
-        ("mode: raw\nfree_thresh: 0.1", "1", false),
+    for (settings, set) in [
+        ("negate: 0\nfree_thresh: 0.25", "1"),
+        ("mode: scale\nfree_thresh: 0.25", "3"),
+        ("negate: false\nfree_thresh: '0.196'", "1"),
+        ("negate: 1\nfree_thresh: 0.25", "2"),
+        ("mode: raw\nfree_thresh: 0.1", "1"),
     ] {
         let ran = ros(&grey, "0, 0, 0", settings).run("info maps").exits(0);
         assert_eq!(ran.columns("path,set"), [format!("maps/map.yaml,{set}")]);
-        assert_eq!(ran.stderr.contains("unexplored"), warns, "{ran:?}");
     }
 }
 

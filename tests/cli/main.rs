@@ -10,6 +10,7 @@ mod game_records;
 mod games;
 mod games_written;
 mod generating;
+mod grid_defaults;
 mod grid_formats;
 mod grid_formats_limits;
 mod grid_formats_pitfalls;

@@ -15,6 +15,7 @@ pub mod os;
 pub mod outlines;
 pub mod output;
 mod record;
+pub mod save;
 pub mod select;
 pub mod support;
 pub mod table;

@@ -82,8 +82,17 @@ impl GridFile {
 
     /// The grids, each found but not yet decoded.
     pub fn grids(&self, options: &GridOptions) -> Result<GridItems> {
-        let items = start(&self.input, || (self.format.clone()?.read)(&self.input, options))?;
+        let items = start(&self.input, || self.format.clone()?.read(&self.input, options))?;
         Ok(grids::chosen(items, &self.input, options))
+    }
+
+    /// The images that the grids are made from, with their own samples.
+    pub fn images(&self, options: &GridOptions) -> Result<grids::Images> {
+        start(&self.input, || self.format.clone()?.images(&self.input, options))
+    }
+
+    pub fn format(&self) -> Result<&'static GridFormat> {
+        self.format.clone()
     }
 
     /// The same file as one of games, unless its opening fits a format of grids.

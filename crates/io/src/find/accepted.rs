@@ -72,6 +72,11 @@ impl Accepted {
         self.kinds().next_back().expect("a command takes some kind")
     }
 
+    /// Whether it takes grids, and the user has not said in what format.
+    pub(super) fn guesses_grids(self) -> bool {
+        self.takes(ItemKind::Grids) && self.stated.is_none()
+    }
+
     /// Headerless cells may open with any bytes, so nothing may be read into how they open.
     pub(super) fn is_raw(self) -> bool {
         self.stated == Some(RAW)

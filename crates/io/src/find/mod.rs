@@ -5,6 +5,7 @@ mod archive;
 mod discover;
 mod entry;
 mod listing;
+mod maps;
 mod own_tables;
 mod side_files;
 mod unreadable;

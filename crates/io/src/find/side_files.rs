@@ -49,6 +49,7 @@ pub(super) fn attach_on_disk(
     };
     map_each(files.chunks_mut(16), |files| files.iter_mut().for_each(attach_one));
     set_aside(files, accepted, skipped);
+    super::maps::attach_to_named_images(files, accepted, io);
 }
 
 pub(super) fn attach_to_one(file: &mut Entry, io: Io) {

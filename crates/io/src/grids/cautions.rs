@@ -1,17 +1,56 @@
-//! Warnings for a cell rule that is unlikely to mean what its user thinks.
+//! Tests of value that are unlikely to mean what their user thinks.
 
 use gridmill_core::grid::samples::{Pixel, SampleKind, SampleType};
 use gridmill_core::grid::{CellRule, CellTest, Number};
 
-/// What is wrong with the rule for such pixels. `most` is the largest value, where that is less
-/// than the sample type's.
-pub(super) fn about_rule(rule: &CellRule, pixel: &Pixel, most: Option<u64>) -> Vec<String> {
+use super::image::Image;
+use super::tones::Tones;
+use crate::{Error, Result};
+
+/// Fails if the test would set other cells than the picture shows.
+pub(super) fn refuse_misleading(
+    rule: &CellRule,
+    image: &Image,
+    is_lossy: bool,
+    keeps_labels: bool,
+) -> Result<()> {
+    let is_exact = matches!(rule.test, CellTest::OneOf(_) | CellTest::Colours(_))
+        || (keeps_labels && rule.test == CellTest::NonZero);
+    if is_lossy && is_exact {
+        return Err(Error::usage(
+            "a lossy image has no exact values, as compression blurs every edge; give a \
+             --threshold, or --stored to take the values as they are",
+        ));
+    }
+    match image.tones {
+        Tones::Encoded(space) if rule.band.is_none() && rule.test != CellTest::Valid => {
+            Err(Error::usage(format!(
+                "the bands are {space}, in which black is not zero; choose one with --band, or \
+                 test them all with --stored"
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Warnings about the rule's numbers. `most` is the largest value, where that is less than the
+/// sample type's. If `is_strict`, numbers that are all beyond it are an error: such a mask was
+/// reduced from a wider type, and the numbers were meant for that.
+pub(super) fn about_numbers(
+    rule: &CellRule,
+    pixel: &Pixel,
+    most: Option<u64>,
+    is_strict: bool,
+) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     let numbers = rule.test.numbers();
     let is_exact = matches!(rule.test, CellTest::OneOf(_));
     let range = Held::new(pixel.sample, most);
+    let scaling = pixel.scaling_of(rule.band.map_or(0, |band| band.get() - 1));
+    let stored = |number| scaling.map_or(number, |scaling| scaling.stored(number));
     // A limit may lie just past the last value.
     let is_doubtful = |&&(flag, number): &&(&str, Number)| {
+        let number = stored(number);
         let last = number
             .whole()
             .filter(|_| flag == "--below")
@@ -19,7 +58,16 @@ pub(super) fn about_rule(rule: &CellRule, pixel: &Pixel, most: Option<u64>) -> V
         !range.admits(number, is_exact) && !last.is_some_and(|last| range.admits(last, true))
     };
     if let Some((flag, number)) = numbers.iter().find(is_doubtful) {
-        warnings.push(format!("{flag} {number} is not a value that the cells can hold: {range}"));
+        let subject = match scaling {
+            Some(_) => format!("{flag} {number}, which is stored as {},", stored(*number)),
+            None => format!("{flag} {number}"),
+        };
+        let message = format!("{subject} is not a value that the cells can hold: {range}");
+        let is_beyond = |most: u64| numbers.iter().all(|&(_, n)| stored(n).to_f64() > most as f64);
+        if is_strict && most.is_some_and(is_beyond) {
+            return Err(Error::usage(message));
+        }
+        warnings.push(message);
     }
     if is_exact && numbers.len() == 3 && rule.band.is_none() && pixel.colour_bands().count() == 3 {
         warnings.push(
@@ -28,34 +76,7 @@ pub(super) fn about_rule(rule: &CellRule, pixel: &Pixel, most: Option<u64>) -> V
                 .to_owned(),
         );
     }
-    warnings
-}
-
-/// The same for cells that are 0 or 1.
-pub(super) fn about_bit_rule(rule: &CellRule) -> Vec<String> {
-    about_rule(rule, &Pixel::new(SampleType::BYTE, 1), Some(1))
-}
-
-/// The largest value of `depth` bits, where they do not fill their type.
-pub(super) fn most_of_depth(depth: usize) -> Option<u64> {
-    (depth < 8 || !depth.is_power_of_two()).then(|| (1 << depth) - 1)
-}
-
-/// Lossy compression leaves no area exactly at its value, so only a threshold is safe.
-pub(super) fn about_lossy(rule: &CellRule, pixel: &Pixel) -> Option<String> {
-    let is_alpha = rule.band.is_some_and(|band| pixel.alpha.contains(&(band.get() - 1)));
-    let parts_zero_from_one = |edge: f64| edge > 0.0 && edge <= 1.0;
-    let tested = match &rule.test {
-        _ if is_alpha => return None,
-        CellTest::OneOf(_) | CellTest::Colours(_) => "exact values",
-        CellTest::NonZero => "zero",
-        test if test.numbers().iter().any(|(_, edge)| parts_zero_from_one(edge.to_f64())) => "zero",
-        _ => return None,
-    };
-    Some(format!(
-        "a lossy image is tested against {tested}, but compression blurs every edge; give a \
-         --threshold such as 128"
-    ))
+    Ok(warnings)
 }
 
 /// The values that a cell can have.

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use gridmill_core::grid::Grid;
 
 use super::tones::LabelColours;
-use super::{Georef, transpose};
+use super::transpose;
 use crate::bytes::Input;
 use crate::{Error, Result};
+use gridmill_geo::Georef;
 
 /// The grids of one file, found one by one.
 pub type GridItems = Box<dyn Iterator<Item = PendingGrid> + Send>;
@@ -35,40 +36,21 @@ impl PendingGrid {
         Self::new(0, || Err(error))
     }
 
-    /// The same grid, changed by `amend` once it is loaded.
-    pub(super) fn then(
-        self,
-        amend: impl FnOnce(&mut GridItem) -> Result<()> + Send + 'static,
-    ) -> Self {
-        Self::new(self.cells, move || {
-            let mut item = (self.load)()?;
-            amend(&mut item)?;
-            Ok(item)
-        })
-    }
-
-    pub(super) fn warning(self, warning: String) -> Self {
-        self.then(|item| {
-            item.warnings.push(warning);
-            Ok(())
-        })
-    }
-
     /// The items of a file that holds only this one.
     pub(super) fn alone(self) -> GridItems {
         Box::new(std::iter::once(self))
     }
 }
 
-/// The items that `next` finds. An error is the last, as nothing after it can be located.
-pub(super) fn until_error(
-    mut next: impl FnMut() -> Result<Option<PendingGrid>> + Send + 'static,
-) -> GridItems {
+/// What `next` finds. An error is the last, as nothing after it can be located.
+pub(super) fn until_error<T: 'static>(
+    mut next: impl FnMut() -> Result<Option<T>> + Send + 'static,
+) -> Box<dyn Iterator<Item = Result<T>> + Send> {
     let mut ended = false;
     Box::new(std::iter::from_fn(move || {
         let found = if ended { return None } else { next() };
         ended = !matches!(found, Ok(Some(_)));
-        found.unwrap_or_else(|error| Some(PendingGrid::failed(error)))
+        found.transpose()
     }))
 }
 
@@ -84,8 +66,6 @@ pub struct GridItem {
     pub bands: usize,
     /// Which cells are set, in words.
     pub rule: Cow<'static, str>,
-    /// Whether a mask of valid cells has been applied.
-    pub(super) is_masked: bool,
     pub(super) colours: LabelColours,
 }
 
@@ -105,7 +85,6 @@ impl GridItem {
             sample,
             bands: 1,
             rule,
-            is_masked: false,
             colours: LabelColours::None,
         }
     }

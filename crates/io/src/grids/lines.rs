@@ -6,24 +6,14 @@ use rayon::prelude::*;
 use super::canvas::Canvas;
 use crate::bytes::Input;
 use crate::support::fuzzable;
-pub(super) use crate::text::at_line;
 use crate::text::excerpt;
+pub(super) use crate::text::{at_line, lines};
 use crate::{Error, Result};
 
 /// Bytes of one line.
 pub(super) const MAX_LINE_BYTES: usize = 64 << 20;
 /// Bytes of text that one task parses.
 const BLOCK_BYTES: usize = fuzzable::piece(1 << 20);
-
-/// The lines of `text` that are not empty, each with its offset. LF, CR LF and CR all end one.
-pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = at + text[at..].iter().position(|byte| !matches!(byte, b'\n' | b'\r'))?;
-        at = memchr2(b'\n', b'\r', &text[start..]).map_or(text.len(), |len| start + len);
-        Some((start, &text[start..at]))
-    })
-}
 
 /// The offset of the first line break from `start`, or the end of the file.
 pub(super) fn line_end(input: &Input, start: usize) -> Result<usize> {

@@ -1,32 +1,61 @@
-//! Bytes to grids. `formats/` has a module for each format, and the rest is what they share.
+//! Bytes to grids, and back. Each layer imports only those above it in this list:
+//!
+//! 1. `canvas`, `runs`, `codecs` and the like: plumbing for decoders.
+//! 2. `image`, `encoder` and `codec`: what a format gives, takes and declares.
+//! 3. `formats`: a module for each. It knows its own file, and no other.
+//! 4. `sides` and `ros`: the files that say more about an image.
+//! 5. `registry`: a line for each format.
+//! 6. `classify`, `read` and `write`: from a file to its cells, and from cells to a file.
 
+mod animation;
+mod bands;
 mod bits;
 mod canvas;
 mod cautions;
 mod choose;
+mod classify;
+mod codec;
 mod codecs;
+mod declared;
+mod decoders;
+mod encoder;
 mod formats;
+mod grey_labels;
+mod image;
 mod item;
+mod layout;
 mod lines;
 mod options;
-mod reading;
+mod raster;
+mod read;
+mod registry;
+mod ros;
+mod row_store;
 pub mod runs;
+mod samples;
 mod scanline;
 mod sides;
 mod spelling;
-mod stored;
 #[cfg(test)]
 mod tests;
+mod text_values;
 mod tones;
 mod transpose;
 pub mod write;
+#[cfg(test)]
+mod write_tests;
 
-pub(crate) use canvas::MAX_ROW_BYTES;
 pub use choose::chosen;
-pub use choose::{CellBox, Length, MapBox, Point};
-pub use formats::FORMATS;
-pub use formats::Raw;
-pub(crate) use formats::{GridFormat, RAW, best_guess, detect};
+pub use choose::{CellBox, MapBox, Point};
+pub use formats::npy::ArrayForm;
 pub use gridmill_geo::Georef;
+pub use image::{Image, Images, SampleOrigin};
 pub use item::{GridItem, GridItems, PendingGrid};
+pub use layout::Raw;
 pub use options::{CELLS, GridOptions};
+pub use registry::{FORMATS, GridFormat};
+pub(crate) use registry::{RAW, best_guess, detect, may_be_picture};
+pub use ros::{UNEXPLORED, yaml_for_part};
+pub(crate) use ros::{has_yaml_name, images_named_by};
+pub use samples::ImageSamples;
+pub use tones::Tones;

@@ -4,12 +4,14 @@ use gridmill_core::grid::samples::{Classifier, Labeller, Lane, Pixel, SampleType
 use gridmill_core::support::storage::sized;
 
 use super::bits::BitRule;
-use super::runs::WIDEST_UNIT;
+use std::sync::Arc;
+
+/// Bytes of the widest pixel that rows are cut into runs of: it must fit a run's value.
+pub(crate) const WIDEST_UNIT: usize = size_of::<u64>();
 
 /// How the rows of one image are stored, and what is asked of their pixels.
 pub(crate) struct Scanline {
-    classifier: Classifier,
-    labeller: Option<Labeller>,
+    classifier: Arc<Classifier>,
     sample: SampleType,
     bands: usize,
     /// Bits of one stored sample. Those that do not fill their type are packed from the top.
@@ -36,21 +38,17 @@ impl<'a> WholePixels<'a> {
 
 impl Scanline {
     /// For rows whose bands are interleaved.
-    pub(super) fn new(classifier: Classifier, pixel: &Pixel, depth: usize) -> Self {
+    pub(super) fn new(classifier: Arc<Classifier>, pixel: &Pixel, depth: usize) -> Self {
         let Pixel { sample, bands, .. } = *pixel;
-        Self { classifier, labeller: None, sample, bands, depth, is_planar: false }
+        Self { classifier, sample, bands, depth, is_planar: false }
     }
 
     pub(super) fn planar(self, is_planar: bool) -> Self {
         Self { is_planar, ..self }
     }
 
-    pub(super) fn labelled(self, labeller: Option<Labeller>) -> Self {
-        Self { labeller, ..self }
-    }
-
     pub(super) fn labeller(&self) -> Option<Labeller> {
-        self.labeller
+        self.classifier.labeller()
     }
 
     pub(super) fn pixel_bits(&self) -> usize {
@@ -99,7 +97,7 @@ impl Scanline {
             return self.whole_pixels(row);
         }
         let wide = sized(scratch, count * self.classifier.pixel_bytes());
-        self.widen(row, wide);
+        widen(row, self.depth, self.sample, wide);
         self.whole_pixels(wide)
     }
 
@@ -116,7 +114,7 @@ impl Scanline {
             let wide = sized(scratch, self.bands * count * pixel_stride);
             let planes = row.chunks(row.len() / self.bands);
             for (plane, wide) in planes.zip(wide.chunks_mut(count * pixel_stride)) {
-                self.widen(plane, wide);
+                widen(plane, self.depth, self.sample, wide);
             }
             bytes = wide;
         }
@@ -126,34 +124,34 @@ impl Scanline {
     fn is_whole(&self) -> bool {
         self.depth == 8 * self.sample.bytes
     }
+}
 
-    /// Gives each narrow sample its whole type.
-    fn widen(&self, row: &[u8], out: &mut [u8]) {
-        fn split<const PER_BYTE: usize>(row: &[u8], out: &mut [u8]) {
-            let depth = 8 / PER_BYTE;
-            let parts = |byte: u8| -> [u8; PER_BYTE] {
-                std::array::from_fn(|index| byte << (index * depth) >> (8 - depth))
-            };
-            let (whole, rest) = out.as_chunks_mut::<PER_BYTE>();
-            whole.iter_mut().zip(row).for_each(|(out, &byte)| *out = parts(byte));
-            if !rest.is_empty() {
-                rest.copy_from_slice(&parts(row[whole.len()])[..rest.len()]);
-            }
+/// Gives each narrow sample its whole type.
+pub(super) fn widen(row: &[u8], depth: usize, sample: SampleType, out: &mut [u8]) {
+    fn split<const PER_BYTE: usize>(row: &[u8], out: &mut [u8]) {
+        let depth = 8 / PER_BYTE;
+        let parts = |byte: u8| -> [u8; PER_BYTE] {
+            std::array::from_fn(|index| byte << (index * depth) >> (8 - depth))
+        };
+        let (whole, rest) = out.as_chunks_mut::<PER_BYTE>();
+        whole.iter_mut().zip(row).for_each(|(out, &byte)| *out = parts(byte));
+        if !rest.is_empty() {
+            rest.copy_from_slice(&parts(row[whole.len()])[..rest.len()]);
         }
-        match self.depth {
-            1 => split::<8>(row, out),
-            2 => split::<4>(row, out),
-            4 => split::<2>(row, out),
-            depth => {
-                let (mut bytes, mut bits, mut held) = (row.iter(), 0u64, 0);
-                for out in out.chunks_exact_mut(self.sample.bytes) {
-                    while held < depth {
-                        bits = bits << 8 | u64::from(bytes.next().copied().unwrap_or(0));
-                        held += 8;
-                    }
-                    held -= depth;
-                    self.sample.store(bits >> held & ((1 << depth) - 1), out);
+    }
+    match depth {
+        1 => split::<8>(row, out),
+        2 => split::<4>(row, out),
+        4 => split::<2>(row, out),
+        depth => {
+            let (mut bytes, mut bits, mut held) = (row.iter(), 0u64, 0);
+            for out in out.chunks_exact_mut(sample.bytes) {
+                while held < depth {
+                    bits = bits << 8 | u64::from(bytes.next().copied().unwrap_or(0));
+                    held += 8;
                 }
+                held -= depth;
+                sample.store(bits >> held & ((1 << depth) - 1), out);
             }
         }
     }

@@ -8,7 +8,7 @@ use crate::{ErrorKind, Result};
 /// The grids of a file, in the format that it seems to have.
 fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
     let format = if options.raw.is_some() { &RAW } else { best_guess(input)? };
-    (format.read)(input, options)
+    format.read(input, options)
 }
 
 /// Each grid of a file as rows of digits, such as `01/10`.

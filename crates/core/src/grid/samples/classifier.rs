@@ -1,7 +1,7 @@
 //! The cell rule applied to runs of pixels.
 
 use super::mark::mark;
-use super::{Labeller, SampleKind, SampleType, Values};
+use super::{Labeller, SampleKind, SampleType, Scaling, Values};
 use crate::grid::{CellRule, CellTest, Number};
 use crate::support::simd::{self, Level};
 use crate::{Error, Result};
@@ -22,6 +22,8 @@ pub struct Pixel {
     pub nodata: Vec<Option<Number>>,
     /// The colour that is transparent, a value for each band.
     pub key: Vec<Number>,
+    /// What the values of each band stand for. Empty if they stand for themselves.
+    pub scalings: Vec<Scaling>,
 }
 
 impl Pixel {
@@ -33,6 +35,7 @@ impl Pixel {
             hidden: Vec::new(),
             nodata: Vec::new(),
             key: Vec::new(),
+            scalings: Vec::new(),
         }
     }
 
@@ -42,6 +45,10 @@ impl Pixel {
 
     pub fn nodata_of(&self, band: usize) -> Option<Number> {
         self.nodata.get(band).copied().flatten()
+    }
+
+    pub fn scaling_of(&self, band: usize) -> Option<Scaling> {
+        self.scalings.get(band).copied().filter(|&scaling| scaling != Scaling::NONE)
     }
 
     fn valid(&self, band: usize) -> Values {
@@ -63,11 +70,11 @@ pub struct Lane<'a> {
     pub stride: usize,
 }
 
-/// Holds where any of the bands, or else their sum, is among the values.
+/// Holds where any of the bands, or else their weighted sum, is among the values.
 #[derive(Clone, Debug)]
 struct Term {
     bands: Vec<usize>,
-    summed: bool,
+    weights: Option<[u32; 3]>,
     values: Values,
 }
 
@@ -83,7 +90,7 @@ impl Clause {
             let values = values_of(band);
             match terms.last_mut() {
                 Some(term) if term.values == values => term.bands.push(band),
-                _ => terms.push(Term { bands: vec![band], summed: false, values }),
+                _ => terms.push(Term { bands: vec![band], weights: None, values }),
             }
         }
         Self(terms)
@@ -120,7 +127,10 @@ impl Classifier {
             None => pixel.colour_bands().collect(),
         };
         let valid = |band| pixel.valid(band);
-        let passing = |band| pixel.sample.passing(&rule.test, &valid(band));
+        let passing = |band| match pixel.scaling_of(band) {
+            Some(scaling) => scaling.passing(pixel.sample, &rule.test, &valid(band)),
+            None => pixel.sample.passing(&rule.test, &valid(band)),
+        };
         if rule.invert && bands.len() == 1 {
             let failing = |band| valid(band).without(&passing(band));
             return Ok(Self::with_test(pixel, Clause::any(&bands, failing)));
@@ -133,16 +143,22 @@ impl Classifier {
         Ok(classifier)
     }
 
-    /// Sets the cells whose `bands`, which are unsigned integers, add up to one of `sums`, and
-    /// whose alpha, if they have one, is `opaque`.
-    pub fn by_sum(pixel: &Pixel, bands: Vec<usize>, sums: Values, opaque: u64) -> Self {
+    /// Sets the cells whose brightness is one of `levels`, and whose alpha, if they have one, is
+    /// `opaque`. That of a colour is the rounded mean of its unsigned bands under `weights`.
+    pub fn by_brightness(pixel: &Pixel, weights: [u32; 3], levels: &Values, opaque: u64) -> Self {
+        let bands: Vec<_> = pixel.colour_bands().take(3).collect();
         let mut classifier;
-        if bands.len() == 1 {
-            let test = Clause::any(&bands, |band| pixel.valid(band).within(&sums));
+        if bands.len() < 3 {
+            let test = Clause::any(&bands[..1], |band| pixel.valid(band).within(levels));
             classifier = Self::with_test(pixel, test);
         } else {
-            let valid = Clause::any(&bands, |band| pixel.valid(band));
-            let test = Clause(vec![Term { bands, summed: true, values: sums }]);
+            let total = u64::from(weights.iter().sum::<u32>());
+            let sums = levels.0.iter().map(|&(first, last)| {
+                ((first * total).saturating_sub(total / 2), last * total + (total - 1) / 2)
+            });
+            let (valid, values) =
+                (Clause::any(&bands, |band| pixel.valid(band)), Values(sums.collect()));
+            let test = Clause(vec![Term { bands, weights: Some(weights), values }]);
             classifier = Self::with_test(pixel, test);
             classifier.conditions.push(valid);
         }
@@ -262,18 +278,18 @@ impl Classifier {
             mark(self.level, sample, values, samples, &mut marks);
             any.iter_mut().zip(marks).for_each(|(any, marks)| *any |= marks);
         };
-        for Term { bands, summed, values } in &clause.0 {
+        for Term { bands, weights, values } in &clause.0 {
             let lanes = bands.iter().map(|&band| lane(band));
-            if !summed {
+            let Some(weights) = weights else {
                 for lane in lanes {
                     add(self.sample, values, gather(lane, self.sample.bytes, count, scratch));
                 }
                 continue;
-            }
+            };
             let mut sums = [0u32; BATCH];
-            for Lane { bytes, stride } in lanes {
+            for (Lane { bytes, stride }, weight) in lanes.zip(weights) {
                 for (sum, sample) in sums[..count].iter_mut().zip(bytes.chunks(stride)) {
-                    *sum += self.sample.load(sample) as u32;
+                    *sum += weight * self.sample.load(sample) as u32;
                 }
             }
             let sum = SampleType::native(SampleKind::Unsigned, 4);

@@ -1,7 +1,7 @@
 //! The label of a pixel: the whole number that tells its class or object.
 
-use crate::grid::CellRule;
 use crate::grid::samples::{Pixel, SampleKind, SampleType};
+use crate::grid::{CellRule, Number};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -56,29 +56,12 @@ pub fn no_label(value: &dyn std::fmt::Display) -> Error {
 
 #[inline]
 fn whole_number(sample: SampleType, bits: u64) -> Result<i64> {
-    let spare_bits = 64 - 8 * sample.bytes;
-    let value = match (sample.kind, sample.bytes) {
-        (SampleKind::Bool | SampleKind::Unsigned, _) => {
-            return bits.try_into().map_err(|_| no_label(&bits));
-        }
-        (SampleKind::Signed, _) => return Ok((bits << spare_bits) as i64 >> spare_bits),
-        (SampleKind::Float, 2) => half_value(bits),
-        (SampleKind::Float, 4) => f32::from_bits(bits as u32).into(),
-        (SampleKind::Float, _) => f64::from_bits(bits),
+    let value = match sample.decode(bits) {
+        Number::Integer(whole) => return whole.try_into().map_err(|_| no_label(&whole)),
+        Number::Float(value) => value,
     };
     let fits = (i64::MIN as f64..i64::MAX as f64).contains(&value);
     if fits && value.fract() == 0.0 { Ok(value as i64) } else { Err(no_label(&value)) }
-}
-
-/// The value of a half-precision float that is not NaN.
-fn half_value(bits: u64) -> f64 {
-    let fraction = (bits & 0x3ff) as f64;
-    let size = match bits >> 10 & 0x1f {
-        0 => fraction * 2f64.powi(-24),
-        0x1f => f64::INFINITY,
-        exponent => (1024.0 + fraction) * 2f64.powi(exponent as i32 - 25),
-    };
-    if bits & 0x8000 == 0 { size } else { -size }
 }
 
 #[cfg(test)]

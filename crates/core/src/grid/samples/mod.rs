@@ -5,6 +5,7 @@ mod labelled;
 mod labels;
 mod mark;
 mod nodata;
+mod scaling;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,8 @@ use std::sync::Arc;
 
 pub use classifier::{Classifier, Lane, Pixel, no_colours};
 pub use labels::{Labeller, no_label};
+pub use scaling::Scaling;
+#[doc(hidden)]
 pub use source::Samples;
 pub use values::{SampleKind, SampleType, Values};
 

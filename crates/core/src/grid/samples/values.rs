@@ -111,6 +111,19 @@ impl SampleType {
         Some(value as u64 & self.all_bits())
     }
 
+    /// The number that a bit pattern stands for.
+    #[inline]
+    pub fn decode(self, bits: u64) -> Number {
+        let spare_bits = 64 - 8 * self.bytes;
+        match (self.kind, self.bytes) {
+            (SampleKind::Bool | SampleKind::Unsigned, _) => Number::Integer(bits.into()),
+            (SampleKind::Signed, _) => ((bits << spare_bits) as i64 >> spare_bits).into(),
+            (SampleKind::Float, 2) => half_value(bits).into(),
+            (SampleKind::Float, 4) => f64::from(f32::from_bits(bits as u32)).into(),
+            (SampleKind::Float, _) => f64::from_bits(bits).into(),
+        }
+    }
+
     /// Every value but NaN.
     pub fn numbers(self) -> Values {
         match self.kind {
@@ -169,6 +182,18 @@ impl SampleType {
             CellTest::Colours(_) => Values::default(),
         }
     }
+}
+
+/// The value of a half-precision float.
+fn half_value(bits: u64) -> f64 {
+    let fraction = (bits & 0x3ff) as f64;
+    let size = match bits >> 10 & 0x1f {
+        0 => fraction * 2f64.powi(-24),
+        0x1f if fraction == 0.0 => f64::INFINITY,
+        0x1f => f64::NAN,
+        exponent => (1024.0 + fraction) * 2f64.powi(exponent as i32 - 25),
+    };
+    if bits & 0x8000 == 0 { size } else { -size }
 }
 
 /// The nearest IEEE half-precision float.

@@ -1,13 +1,12 @@
 //! JPEG, row by row. Damaged pixels are an error, where a viewer would paint them grey.
 
-use std::io::{BufRead, Seek};
-
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, ScanlineReadStatus};
 
 use super::{check_whole, cut_short};
+use crate::bytes::Reader;
 use crate::{Error, Result};
 
 /// The most pixels that a byte can describe: a block of 64 takes a bit at least.
@@ -23,15 +22,15 @@ pub(in crate::grids) enum Components {
 }
 
 /// A JPEG whose header has been read.
-pub(in crate::grids) struct Jpeg<R> {
-    decoder: JpegDecoder<R>,
+pub(in crate::grids) struct Jpeg {
+    decoder: JpegDecoder<Reader>,
     pub(in crate::grids) rows: usize,
     pub(in crate::grids) cols: usize,
     pub(in crate::grids) bands: usize,
 }
 
-impl<R: BufRead + Seek> Jpeg<R> {
-    pub(in crate::grids) fn open(stream: R, components: Components) -> Result<Self> {
+impl Jpeg {
+    pub(in crate::grids) fn open(stream: Reader, components: Components) -> Result<Self> {
         // Sound files have stray bytes between their headers, so only the pixels are read strictly.
         let options = DecoderOptions::default()
             .set_strict_mode(false)
@@ -59,7 +58,7 @@ impl<R: BufRead + Seek> Jpeg<R> {
     pub(in crate::grids) fn read_rows(
         mut self,
         rows: usize,
-        mut visit: impl FnMut(&[u8]) -> Result<()>,
+        visit: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let row_bytes = self.cols * self.bands;
         let mut stripe = vec![0; STRIPE_ROWS.min(self.rows) * row_bytes];
@@ -72,7 +71,7 @@ impl<R: BufRead + Seek> Jpeg<R> {
                 Ok(_) => return Err(in_row(cut_short())),
                 Err(error) => return Err(in_row(explain(error))),
             };
-            stripe.chunks(row_bytes).take(count.min(rows - done)).try_for_each(&mut visit)?;
+            stripe.chunks(row_bytes).take(count.min(rows - done)).try_for_each(&mut *visit)?;
             done += count;
         }
         Ok(())

@@ -4,10 +4,6 @@
 pub(super) mod jpeg;
 pub(super) mod webp;
 
-use gridmill_core::grid::Grid;
-
-use super::canvas::Canvas;
-use super::stored::RowStore;
 use crate::bytes::Input;
 use crate::{Error, Result};
 
@@ -39,24 +35,6 @@ pub(super) fn check_expansion(
         return Err(Error::malformed(wrong).at_byte(len));
     }
     Ok(())
-}
-
-/// Packs a picture that is in memory, its bands interleaved.
-pub(super) fn pack_whole(
-    input: &Input,
-    samples: &[u8],
-    cols: usize,
-    store: &RowStore,
-) -> Result<Grid<'static>> {
-    let stored_rows = samples.chunks_exact(cols * store.pixel_bytes());
-    let rows = stored_rows.len();
-    let canvas = Canvas::default();
-    let mut writer = canvas.rows_from(0);
-    for row in stored_rows {
-        store.put(row, writer.next(store.bytes(cols))?);
-    }
-    writer.flush()?;
-    store.finish(canvas, input, [rows, cols])
 }
 
 pub(super) fn cut_short() -> Error {

@@ -48,7 +48,7 @@ const JSON_KEYS: &[(&str, &[&str], &str)] = &[
 ];
 
 /// The error for a file that opens with these bytes, if it is of such a format.
-pub(super) fn refusal(head: &[u8]) -> Option<Error> {
+pub(in crate::grids) fn refusal(head: &[u8]) -> Option<Error> {
     let (name, advice) = by_signature(head).or_else(|| by_text(head))?;
     Some(Error::unsupported(format!("{name} files are not supported as grids; {advice}")))
 }

@@ -1,48 +1,51 @@
 //! JPEG files, and the mask that GDAL appends to one.
 
 use std::io::{BufRead, Read};
+use std::sync::Arc;
 
 use gridmill_core::grid::samples::{Pixel, SampleType};
 use gridmill_core::grid::{Grid, bit};
 
 use crate::bytes::Input;
 use crate::grids::canvas::Canvas;
+use crate::grids::codec::{Codec, compressed};
 use crate::grids::codecs::check_expansion;
 use crate::grids::codecs::jpeg::{Components, Jpeg, MAX_PIXELS_PER_BYTE};
-use crate::grids::reading::{Reading, Tones};
-use crate::grids::sides::keep_valid;
-use crate::grids::stored::RowStore;
-use crate::grids::{GridItems, PendingGrid};
+use crate::grids::decoders::by_rows;
+use crate::grids::image::{Image, Images, SampleOrigin};
+use crate::grids::layout::FileLayout;
+use crate::grids::tones::Tones;
 use crate::{Error, Result};
 
-pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
+pub(in crate::grids) const CODEC: Codec = Codec::new(
+    compressed("jpeg", &["jpg", "jpeg", "jpe", "jfif"]),
+    |head| head.starts_with(b"\xff\xd8\xff"),
+    open,
+);
+
+fn open(input: &Input, _: &FileLayout) -> Result<Images> {
+    CODEC.expect(input)?;
     let Jpeg { rows, cols, bands, .. } = Jpeg::open(input.reader(), Components::GreyOrRgb)?;
     check_expansion(input, rows, cols, MAX_PIXELS_PER_BYTE)?;
-    let input = input.clone();
-    let load = move || {
-        let pixel = Pixel::new(SampleType::BYTE, bands);
-        let tones = Tones::UpToWhite(255);
-        let store = RowStore::new(reading.classifier(&pixel, &tones)?);
-        let canvas = Canvas::default();
-        let mut writer = canvas.rows_from(0);
-        // Opened again, because a decoder cannot move to another thread.
-        Jpeg::open(input.reader(), Components::GreyOrRgb)?.read_rows(rows, |row| {
-            store.put(row, writer.next(store.bytes(cols))?);
-            Ok(())
-        })?;
-        writer.flush()?;
-        let sample = if bands == 1 { "8-bit grey" } else { "8-bit RGB" };
-        let grid = store.finish(canvas, &input, [rows, cols])?;
-        let mut item = reading.item(grid, "jpeg", sample, &pixel, None);
-        item.colours = reading.colours(&pixel, &tones);
-        item.warnings.extend(reading.lossy_warning(&pixel));
-        if let Some(start) = mask_start(&input) {
-            let valid = appended_mask(&input, start, rows, cols);
-            keep_valid(&mut item, valid.map_err(|error| error.at("mask").at_byte(start))?)?;
-        }
-        Ok(item)
+    // Opened again, because a decoder cannot move to another thread.
+    let decoder = by_rows(|image, store| {
+        let jpeg = Jpeg::open(image.input.reader(), Components::GreyOrRgb)?;
+        store.collect(|put| jpeg.read_rows(image.rows, put))
+    });
+    let mut image = Image {
+        tones: Tones::UpToWhite(255),
+        sample: if bands == 1 { "8-bit grey" } else { "8-bit RGB" }.into(),
+        origin: SampleOrigin::Lossy,
+        ..Image::new(input, "jpeg", [rows, cols], Pixel::new(SampleType::BYTE, bands), decoder)
     };
-    Ok(PendingGrid::new((rows * cols) as u64, load).alone())
+    if let Some(start) = mask_start(input) {
+        let input = input.clone();
+        image.valid = Some(Arc::new(move |_| {
+            appended_mask(&input, start, rows, cols)
+                .map_err(|error| error.at("mask").at_byte(start))
+        }));
+    }
+    Ok(image.alone())
 }
 
 /// With a mask, the last four bytes give the length of the JPEG, and a zlib stream follows that.

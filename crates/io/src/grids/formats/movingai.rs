@@ -1,24 +1,32 @@
 //! Maps of the Moving AI pathfinding benchmarks: a few header lines, then a character a cell.
 
 use gridmill_core::grid::samples::{Classifier, Pixel, SampleType};
-use gridmill_core::grid::{CellRule, CellTest, Number};
+use gridmill_core::grid::{CellTest, Number};
+use gridmill_geo::Georef;
 
 use crate::bytes::Input;
 use crate::format::About;
-use crate::grids::bits::BitRule;
 use crate::grids::canvas::check_decoded;
-use crate::grids::cautions::about_bit_rule;
+use crate::grids::codec::Codec;
+use crate::grids::decoders::of_bits;
+use crate::grids::encoder::{Sink, Writer};
+use crate::grids::image::{Image, Images, Meaning, Slices};
+use crate::grids::layout::FileLayout;
 use crate::grids::lines::{at_line, lines, new_row, pack_lines, quoted};
-use crate::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
+use crate::grids::raster::Raster;
+use crate::text::with_str;
 use crate::{Error, Result};
 
 const PASSABLE: [u8; 3] = *b".GS";
 
-pub(super) static FORMAT: GridFormat = GridFormat {
-    about: About { shared_extensions: &["map"], ..About::new("movingai", &[]) },
-    recognises,
-    read,
+pub(in crate::grids) const CODEC: Codec = Codec {
     vet: |start| header(start).map(drop),
+    write: Some(Writer::of_one("map", || Box::new(write))),
+    ..Codec::new(
+        About { shared_extensions: &["map"], ..About::new("movingai", &[]) },
+        recognises,
+        open,
+    )
 };
 
 fn recognises(head: &[u8]) -> bool {
@@ -43,8 +51,7 @@ fn header(input: &Input) -> Result<(usize, usize, usize)> {
     for (offset, line) in lines(&head) {
         let mut words = words(line);
         let Some(key) = words.next() else { continue };
-        let number =
-            words.next().and_then(|word| String::from_utf8(word.to_vec()).ok()?.parse().ok());
+        let number = words.next().and_then(|word| with_str(word, |word| word.parse().ok()));
         match (&key.to_ascii_lowercase()[..], number, height.zip(width)) {
             (b"type", ..) => {}
             (b"height", Some(1..), _) => height = number,
@@ -65,20 +72,12 @@ fn header(input: &Input) -> Result<(usize, usize, usize)> {
     Err(at_line(Error::malformed("the format movingai needs a line 'map'"), input, head.len()))
 }
 
-fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
+fn open(input: &Input, _: &FileLayout) -> Result<Images> {
     let (rows, cols, start) = header(input)?;
-    let input = input.clone();
-    let bit_rule = BitRule::new(&options.cells)?;
-    let keeps_labels = options.keeps_labels;
-    let warnings = about_bit_rule(&options.cells);
-    let rule = match &options.cells {
-        rule if *rule == CellRule::default() => "passable (. G S)".into(),
-        rule => rule.describe(1) + ", where passable is 1",
-    };
     let passable = CellTest::OneOf(PASSABLE.map(|cell| Number::Integer(cell.into())).into());
     let classifier = Classifier::new(&Pixel::new(SampleType::BYTE, 1), &passable.into())?;
-    let load = move || {
-        let (canvas, found) = pack_lines(&input, start, cols.div_ceil(8), |line, packed| {
+    let decoder = of_bits(move |Image { input, .. }| {
+        let (canvas, found) = pack_lines(input, start, cols.div_ceil(8), |line, packed| {
             match line.trim_ascii() {
                 [] => {}
                 cells if cells.len() == cols => classifier.pack(cells, new_row(packed, cols)),
@@ -93,10 +92,27 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
         })?;
         if found != rows {
             let wrong = Error::malformed(format!("{found} rows, but the height is {rows}"));
-            return Err(at_line(wrong, &input, input.len() - 1));
+            return Err(at_line(wrong, input, input.len() - 1));
         }
-        let grid = bit_rule.view(canvas.into_grid(&input, rows, cols)?, keeps_labels);
-        Ok(GridItem { warnings, ..GridItem::new(grid, "movingai", "character", rule) })
+        canvas.into_grid(input, rows, cols).map(Slices::One)
+    });
+    let image = Image {
+        depth: 1,
+        sample: "character".into(),
+        meaning: Some(Meaning { words: "passable (. G S)".into(), sets_shade: None }),
+        ..Image::new(input, "movingai", [rows, cols], Pixel::new(SampleType::BYTE, 1), decoder)
     };
-    Ok(PendingGrid::new((rows * cols) as u64, load).alone())
+    Ok(image.alone())
+}
+
+/// Writes part of such a map, with one character for all that is passable and one for the rest.
+fn write(raster: Raster, _: Option<&Georef>, sink: &mut Sink) -> Result<()> {
+    let (rows, cols) = raster.shape();
+    write!(sink.out, "type octile\nheight {rows}\nwidth {cols}\nmap\n")?;
+    for row in 0..rows {
+        let cells = raster.stored(row..row + 1, 0..cols)?.into_iter();
+        let line: Vec<_> = cells.map(|cell| b"@."[usize::from(cell)]).chain(*b"\n").collect();
+        sink.out.write_all(&line)?;
+    }
+    Ok(())
 }

@@ -1,66 +1,29 @@
 //! Headerless binary, whose shape the user gives.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use gridmill_core::grid::Packed;
-use gridmill_core::grid::samples::{Pixel, SampleType, Samples};
-use gridmill_core::support::limits::check_shape;
+use gridmill_core::grid::samples::{Pixel, SampleType};
 
 use crate::bytes::Input;
 use crate::format::About;
-use crate::grids::bits::BitRule;
-use crate::grids::cautions::about_rule;
-use crate::grids::reading::{Reading, Tones};
-use crate::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
+use crate::grids::codec::Codec;
+use crate::grids::decoders::{Strided, of_bits};
+use crate::grids::encoder::{Sink, Spelling, Writer};
+use crate::grids::image::{Image, Images, Slices};
+use crate::grids::layout::{FileLayout, Raw};
+use crate::grids::raster::Raster;
 use crate::{Error, Result};
+use gridmill_geo::Georef;
 
-pub static FORMAT: GridFormat = GridFormat {
-    about: About::new("raw", &["raw", "bin", "dat", "img"]),
-    recognises: |_| false,
-    read,
-    vet: |_| Ok(()),
+pub(in crate::grids) const CODEC: Codec = Codec {
+    write: Some(Writer { holds_many: true, ..Writer::of_one("raw", || Box::new(write)) }),
+    ..Codec::new(About::new("raw", &["raw", "bin", "dat", "img"]), |_| false, open)
 };
 
-/// The shape of headerless binary grids, written `ROWSxCOLS[:bit|u8]`.
-///
-/// Bits are packed as in the body of a binary PBM. Without a suffix, the file's size tells which.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Raw {
-    rows: usize,
-    cols: usize,
-    packed: Option<bool>,
-}
-
-impl FromStr for Raw {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let wrong = || Error::usage("expected ROWSxCOLS[:bit|u8], such as 480x640:u8");
-        let (shape, packed) = match text.split_once(':') {
-            None => (text, None),
-            Some((shape, "bit")) => (shape, Some(true)),
-            Some((shape, "u8")) => (shape, Some(false)),
-            Some(_) => return Err(wrong()),
-        };
-        let (rows, cols) = shape.split_once(['x', 'X']).ok_or_else(wrong)?;
-        let side = |text: &str| text.parse().ok().filter(|&side| side > 0).ok_or_else(wrong);
-        let (rows, cols) = check_shape(side(rows)?, side(cols)?)?;
-        Ok(Self { rows, cols, packed })
-    }
-}
-
-impl fmt::Display for Raw {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let suffix = self.packed.map_or("", |packed| if packed { ":bit" } else { ":u8" });
-        write!(f, "{}x{}{suffix}", self.rows, self.cols)
-    }
-}
-
 /// A file may hold several grids of the shape, one after another, if their type is given.
-fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    let Raw { rows, cols, packed } = options.raw.ok_or_else(|| Error::usage("no shape given"))?;
+fn open(input: &Input, layout: &FileLayout) -> Result<Images> {
+    let Raw { rows, cols, packed } = layout.raw.ok_or_else(|| Error::usage("no shape given"))?;
     let (len, as_bits, as_bytes) = (input.len(), rows * cols.div_ceil(8), rows * cols);
     let size = match packed {
         Some(packed) => {
@@ -77,26 +40,21 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
     if packed.is_none() && as_bits == as_bytes {
         return Err(Error::usage("one column is as long in bits as in bytes: add :bit or :u8"));
     }
-    let packed = packed.unwrap_or(size == as_bits);
-    let (storage, rule) = (input.storage(), options.cells.describe(1));
-    let bit_rule = BitRule::new(&options.cells)?;
     let pixel = Pixel::new(SampleType::BYTE, 1);
-    let classifier = Arc::new(Reading::of(options).classifier(&pixel, &Tones::Unknown)?);
-    let keeps_labels = options.keeps_labels;
-    let most = packed.then_some(1);
-    let mut warnings = about_rule(&options.cells, &pixel, most);
-    Ok(Box::new((0..len).step_by(size).map(move |offset| {
-        let (storage, classifier) = (Arc::clone(&storage), Arc::clone(&classifier));
-        let (grid, sample) = match packed {
-            true => (bit_rule.view(Packed::grid(storage, offset, rows, cols), keeps_labels), "bit"),
-            false => {
-                (Samples::row_major(storage, classifier, offset, [rows, cols]).grid(), "uint8")
-            }
-        };
-        let warnings = std::mem::take(&mut warnings);
-        PendingGrid::ready(GridItem {
-            warnings,
-            ..GridItem::new(grid, "raw", sample, rule.clone())
-        })
-    })))
+    let bytes = Arc::new(Strided::dense(input.storage(), 0, [rows, cols], &pixel));
+    let mut image = Image::new(input, "raw", [rows, cols], pixel, bytes);
+    image.slices = len / size;
+    if packed.unwrap_or(size == as_bits) {
+        (image.depth, image.sample) = (1, "bit".into());
+        image.decoder = of_bits(move |image| {
+            let storage = image.input.storage();
+            let slice = move |slice| Packed::grid(storage.clone(), slice * size, rows, cols);
+            Ok(Slices::new(image.slices, slice))
+        });
+    }
+    Ok(image.alone())
+}
+
+fn write(raster: Raster, _: Option<&Georef>, sink: &mut Sink) -> Result<()> {
+    sink.write_rows(raster.packed(), Spelling::AsStored)
 }

@@ -3,8 +3,8 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use gridmill_core::grid::Grid;
 use gridmill_core::grid::run_length::{Form, RunLength, StoredSlab};
+use gridmill_core::grid::{Grid, LabelRuns};
 
 use super::Draft;
 use crate::Result;
@@ -68,6 +68,25 @@ impl GridBuilder {
         let slabs = self.slabs.into_inner().expect("no writer panics");
         Ok(RunLength::grid(storage, slabs, [rows, self.cols], self.keeps_labels))
     }
+}
+
+/// The cells and labels of a grid, in storage of their own.
+pub(crate) fn copy_labels(input: &Input, grid: &Grid) -> Result<Grid<'static>> {
+    let (builder, mut runs) = (GridBuilder::new(grid.cols(), true), LabelRuns::default());
+    let mut writer = builder.rows_from(0);
+    for row in 0..grid.rows() {
+        input.check()?;
+        runs.clear();
+        if !grid.source().label_runs(row..row + 1, &mut runs) {
+            grid.source().check_labels(row..row + 1)?;
+            runs.end_row();
+        }
+        let draft = writer.draft()?;
+        runs.row(0).iter().for_each(|run| draft.push(run.start, run.end, run.label));
+        draft.end_row();
+    }
+    writer.flush()?;
+    builder.finish(input, grid.rows())
 }
 
 /// Drafts consecutive rows, and stores them a slab at a time.

@@ -1,12 +1,11 @@
 //! Rows of bytes to runs of equal pixels, and back.
 
+use crate::grids::scanline::WIDEST_UNIT;
 use fearless_simd::{Simd, dispatch, prelude::*, u8x64};
 use gridmill_core::support::simd::Level;
 
 use super::Stretch;
 
-/// Bytes of the widest pixel that a run can hold.
-pub(crate) const WIDEST_UNIT: usize = 8;
 /// Bytes of the shortest row that can be cut.
 const SHORTEST_ROW: usize = 64 + WIDEST_UNIT;
 /// The most rows that go untried after one was too noisy.

@@ -18,8 +18,8 @@ pub(super) mod testing;
 mod tests;
 mod unfilter;
 
-pub(super) use builder::{GridBuilder, SlabWriter};
-pub(super) use cut::{Attempts, PixelRun, WIDEST_UNIT, cut, expand, extend_runs};
+pub(super) use builder::{GridBuilder, SlabWriter, copy_labels};
+pub(super) use cut::{Attempts, PixelRun, cut, expand, extend_runs};
 pub(super) use draft::Draft;
 pub(super) use drafter::Drafter;
 pub(super) use inflate::Inflater;

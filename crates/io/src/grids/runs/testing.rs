@@ -1,5 +1,9 @@
 //! Seeded streams and images for the decoders' property tests.
 
+use crate::Result;
+use crate::grids::image::{CellRequest, Image, Images};
+use gridmill_core::grid::Area;
+use gridmill_core::grid::samples::{Classifier, Labeller};
 use gridmill_core::grid::{Bitmap, CellRule, CellTest, Grid, LabelRuns, SetRuns};
 use gridmill_core::support::random::Random;
 
@@ -176,4 +180,40 @@ pub(crate) fn assert_cells(
         assert!(!has_labels || found == labels, "the labels differ");
     }
     grid.source().set_runs(rows - 1..rows, &mut SetRuns::default())
+}
+
+/// The cells of an image under a rule for its stored values.
+pub(crate) fn cells_of(
+    image: &Image,
+    rule: &CellRule,
+    keeps_labels: bool,
+    window: Option<&Area>,
+) -> Result<Grid<'static>> {
+    let (pixel, mut classifier) = (&image.pixel, Classifier::new(&image.pixel, rule)?);
+    if keeps_labels {
+        classifier = classifier.labelled(Labeller::new(pixel, rule)?);
+    }
+    let request = CellRequest { classifier: classifier.into(), pixel, rule, window };
+    Ok(image.decoder.cells(image, &request)?.get(0))
+}
+
+impl TestImage {
+    /// Asserts that any area of the first of `images` has these samples.
+    pub(crate) fn assert_samples(&self, random: &mut Random, mut images: Images) {
+        let image = images.next().unwrap().unwrap();
+        let (pixels, sample) = (image.decoder.pixels(&image).unwrap(), image.pixel.sample);
+        let mut part = |len: usize| {
+            let start = random.below(len);
+            start..start + 1 + random.below(len - start)
+        };
+        for area in [Area { rows: part(self.rows), cols: part(self.cols) }, image.area()] {
+            let mut bytes = vec![0xa5; area.cells() as usize * image.pixel_bytes()];
+            pixels.read(0, &area, &mut bytes).unwrap();
+            let found = bytes.chunks(sample.bytes).map(|bytes| sample.decode(sample.load(bytes)));
+            let cells =
+                area.rows.clone().flat_map(|row| area.cols.clone().map(move |col| (row, col)));
+            let expected = cells.flat_map(|(row, col)| self.pixel(row, col));
+            assert!(found.map(|value| value.to_f64()).eq(expected.map(|&value| value as f64)));
+        }
+    }
 }

@@ -1,3 +1,4 @@
+use crate::grids::scanline::WIDEST_UNIT;
 use std::io::{BufReader, Cursor};
 
 use gridmill_core::grid::testing::{edgy_length, pattern};

@@ -1,194 +1,132 @@
 //! The files beside a raster that GDAL takes as part of it: `.aux.xml`, `.msk`, world files and
-//! `.prj`. Like GDAL, gridmill passes over one that is not of its format, but it warns.
+//! `.prj`. Damage to the first two is an error, because they say which cells are valid. One of the
+//! others is passed over with a warning, and the raster then has no place or no system.
 
-mod declared;
 mod mask;
+mod names;
 mod world;
+mod write;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-pub(super) use declared::Declared;
-pub(super) use mask::keep_valid;
-
-use super::{Georef, GridItem};
-use crate::bytes::{Input, extension};
-use crate::support::escape::path_label;
-use crate::{Error, Result};
 use gridmill_core::grid::CellRule;
-use gridmill_geo::CoordinateSystem;
+use gridmill_geo::{CoordinateSystem, Georef};
+
+pub(super) use names::Precedence;
+pub use write::SideFile;
+pub(super) use write::side_files_for;
+
+use super::declared::Declared;
+use super::image::{Image, Images, Placement};
+use crate::bytes::Input;
+use crate::support::escape::path_label;
+use crate::text;
+use crate::{Error, Result};
 
 /// Bytes of a side file that is text. Histograms and attribute tables make an `.aux.xml` large.
 const MAX_TEXT_BYTES: usize = 64 << 20;
 
-/// Where GDAL's driver for a format looks for the raster's place, in order.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Precedence {
-    /// The `.aux.xml`, the file's own tags, and a world file.
-    #[default]
-    AuxFirst,
-    /// A world file, and then the `.aux.xml`.
-    WorldFirst,
-    /// The file's own header, and a `.prj` for the system.
-    HeaderAndPrj,
-}
-
-/// What a raster's own file says of its place.
-#[derive(Default)]
-pub(super) struct Placement {
-    pub(super) transform: Option<[f64; 6]>,
-    pub(super) crs: Option<CoordinateSystem>,
-}
-
-/// The side files of an image with this name.
-pub(super) fn of_image(path: &Path) -> Vec<PathBuf> {
-    aux_names(path).into_iter().chain(mask_names(path)).chain(world_names(path)).collect()
-}
-
-/// The side files of an ESRI ASCII grid with this name.
-pub(super) fn of_esri_grid(path: &Path) -> Vec<PathBuf> {
-    [aux_names(path), mask_names(path), prj_names(path)].concat()
-}
-
-fn aux_names(path: &Path) -> [PathBuf; 2] {
-    ["aux.xml", "AUX.XML"].map(|end| path.with_added_extension(end))
-}
-
-fn mask_names(path: &Path) -> [PathBuf; 2] {
-    ["msk", "MSK"].map(|end| path.with_added_extension(end))
-}
-
-fn prj_names(path: &Path) -> [PathBuf; 2] {
-    ["prj", "PRJ"].map(|end| path.with_extension(end))
-}
-
-/// For `a.png`: `a.pgw`, `a.pngw` and `a.wld`, in the order in which they count.
-fn world_names(path: &Path) -> Vec<PathBuf> {
-    let own = extension(path);
-    let mut ends = Vec::new();
-    let mut letters = own.chars();
-    if let (Some(first), Some(last)) = (letters.next(), letters.next_back()) {
-        ends.push(format!("{first}{last}w"));
-        ends.push(format!("{own}w"));
-    }
-    if matches!(&*own, "jpg" | "jpeg") {
-        ends.push("jpw".to_owned());
-    }
-    ends.push("wld".to_owned());
-    let cased = ends.into_iter().flat_map(|end| [end.clone(), end.to_ascii_uppercase()]);
-    cased.map(|end| path.with_extension(end)).collect()
-}
-
-/// The side files of one raster. The default stands for none.
-#[derive(Clone, Default)]
-pub(super) struct Sides {
-    /// `None` if no side file was found with it, so that no name need be made.
-    raster: Option<Input>,
+/// Gives each image its place on the map. As in GDAL, the side files belong to the first.
+pub(super) fn attach(
+    images: Images,
+    raster: &Input,
     precedence: Precedence,
-    /// What the `.aux.xml` says.
-    pub(super) declared: Declared,
-    warnings: Vec<String>,
+    rule: &CellRule,
+) -> Images {
+    let mut sides = raster.has_sides().then(|| Sides {
+        raster: raster.clone(),
+        precedence,
+        rule: rule.clone(),
+    });
+    Box::new(images.map(move |image| {
+        let (sides, mut image) = (sides.take(), image?);
+        if let Some(sides) = sides {
+            sides.amend(&mut image)?;
+        }
+        let Placement { transform, crs } = std::mem::take(&mut image.placement);
+        image.georef = transform.and_then(|transform| {
+            Georef::new(transform, crs.unwrap_or_else(CoordinateSystem::unnamed))
+        });
+        Ok(image)
+    }))
+}
+
+struct Sides {
+    raster: Input,
+    precedence: Precedence,
+    /// It chooses the band of a `.msk` that has one for each.
+    rule: CellRule,
 }
 
 impl Sides {
-    /// Reads the `.aux.xml`, which decoding depends on. The others wait until they are needed.
-    pub(super) fn open(raster: &Input, precedence: Precedence) -> Result<Self> {
-        let raster = raster.has_sides().then(|| raster.clone());
-        let mut sides = Self { raster, precedence, ..Self::default() };
-        let declared = sides.first_parsed(aux_names, Declared::parse)?;
-        sides.declared = declared.unwrap_or_default();
-        Ok(sides)
-    }
-
-    /// Clears the cells that a `.msk` marks as invalid. GDAL prefers a mask within the raster.
-    fn apply_mask(&mut self, item: &mut GridItem, rule: &CellRule) -> Result<()> {
-        let Some(raster) = self.raster.as_ref().filter(|_| !item.is_masked) else { return Ok(()) };
-        let Some((path, file)) = self.first_found(&mask_names(raster.name())) else {
-            return Ok(());
+    fn amend(&self, image: &mut Image) -> Result<()> {
+        use Precedence::*;
+        let declared = match self.found(names::aux).next() {
+            Some((label, file)) => file
+                .and_then(|file| Declared::parse(&text_of(&file)?))
+                .map_err(|error| error.at(label))?,
+            None => Declared::default(),
         };
-        let applied = file.and_then(|file| mask::apply(&file, item, rule));
-        if !applied.map_err(|error| error.at(label(&path)))? {
-            self.ignore(&path, &Error::malformed("not a TIFF that GDAL has marked as a mask"));
+        declared.scale(&mut image.pixel);
+        let is_transparent = !(image.pixel.hidden.is_empty() && image.pixel.key.is_empty());
+        if self.precedence == AuxFirst || (self.precedence == WorldFirst && !is_transparent) {
+            declared.set_nodata(&mut image.pixel);
         }
+        // GDAL prefers a mask within the raster.
+        if let Some((label, file)) =
+            self.found(names::mask).next().filter(|_| image.valid.is_none())
+        {
+            let valid = file.and_then(|file| mask::open(&file, image, &self.rule, label.clone()));
+            image.valid = Some(valid.map_err(|error| error.at(label))?);
+        }
+        let Image { placement: Placement { transform, crs }, warnings, .. } = image;
+        if self.precedence == HeaderAndPrj {
+            *crs = self.first_parsed(names::prj, CoordinateSystem::parse, warnings)?;
+            return Ok(());
+        }
+        *crs = declared.crs.or(crs.take());
+        *transform = match declared.transform.or(*transform) {
+            Some(found) if self.precedence == AuxFirst => Some(found),
+            found => self.first_parsed(names::world, world::parse, warnings)?.or(found),
+        };
         Ok(())
     }
 
-    /// Gives the item its mask, its place on the map, and the warnings that the side files call for.
-    pub(super) fn finish(
-        mut self,
-        item: &mut GridItem,
-        own: Placement,
-        rule: &CellRule,
-    ) -> Result<()> {
-        self.apply_mask(item, rule)?;
-        item.georef = self.place(own)?;
-        item.warnings.extend(self.declared.scale_warning(rule));
-        item.warnings.append(&mut self.warnings);
-        Ok(())
+    /// Those of these files that exist, each with its name for messages.
+    fn found(
+        &self,
+        names_of: fn(&Path) -> Vec<PathBuf>,
+    ) -> impl Iterator<Item = (String, Result<Input>)> {
+        names_of(self.raster.name()).into_iter().filter_map(|path| {
+            let file = self.raster.open_side(&path)?;
+            let name = Path::new(path.file_name().unwrap_or(OsStr::new("")));
+            Some((format!("side file {}", path_label(name)), file))
+        })
     }
 
-    /// Where the raster lies.
-    pub(super) fn place(&mut self, own: Placement) -> Result<Option<Georef>> {
-        let declared = self.declared.transform;
-        let transform = match self.precedence {
-            Precedence::HeaderAndPrj => own.transform,
-            Precedence::WorldFirst => self.world()?.or(declared),
-            Precedence::AuxFirst => match declared.or(own.transform) {
-                None => self.world()?,
-                found => found,
-            },
-        };
-        let crs = match self.precedence {
-            Precedence::HeaderAndPrj => self.first_parsed(prj_names, CoordinateSystem::parse)?,
-            _ => self.declared.crs.take().or(own.crs),
-        };
-        let system = crs.unwrap_or_else(CoordinateSystem::unnamed);
-        Ok(transform.and_then(|transform| Georef::new(transform, system)))
-    }
-
-    fn world(&mut self) -> Result<Option<[f64; 6]>> {
-        self.first_parsed(world_names, world::parse)
-    }
-
-    fn first_found(&self, names: &[PathBuf]) -> Option<(PathBuf, Result<Input>)> {
-        let raster = self.raster.as_ref()?;
-        names.iter().find_map(|path| raster.open_side(path).map(|file| (path.clone(), file)))
-    }
-
-    /// The meaning of the first of these text files that exists and has one.
-    fn first_parsed<T, Names: AsRef<[PathBuf]>>(
-        &mut self,
-        names_of: fn(&Path) -> Names,
+    /// The meaning of the first of these text files that has one.
+    fn first_parsed<T>(
+        &self,
+        names_of: fn(&Path) -> Vec<PathBuf>,
         parse: fn(&str) -> Result<T>,
+        warnings: &mut Vec<String>,
     ) -> Result<Option<T>> {
-        let Some(raster) = &self.raster else { return Ok(None) };
-        for name in names_of(raster.name()).as_ref().chunks(1) {
-            let Some((path, file)) = self.first_found(name) else { continue };
-            let text = file.and_then(|file| text_of(&file));
-            match parse(&text.map_err(|error| error.at(label(&path)))?) {
+        for (label, file) in self.found(names_of) {
+            let text = file.and_then(|file| text_of(&file)).map_err(|error| error.at(&label))?;
+            match parse(&text) {
                 Ok(meaning) => return Ok(Some(meaning)),
-                Err(error) => self.ignore(&path, &error),
+                Err(error) => warnings.push(format!("{label} is ignored: {error}")),
             }
         }
         Ok(None)
     }
-
-    fn ignore(&mut self, path: &Path, why: &Error) {
-        self.warnings.push(format!("{} is ignored: {why}", label(path)));
-    }
-}
-
-fn label(path: &Path) -> String {
-    let name = path.file_name().unwrap_or(OsStr::new(""));
-    format!("side file {}", path_label(Path::new(name)))
 }
 
 fn text_of(file: &Input) -> Result<String> {
     if file.len() > MAX_TEXT_BYTES {
         return Err(Error::limit("the file is past the limit of 64 MiB"));
     }
-    // A copy, because mapped bytes may change and so must never be taken as a `str`.
-    let bytes = file.bytes(0..file.len()).into_owned();
-    file.verify()?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let text = text::string(&file.bytes(0..file.len()));
+    file.verify().map(|()| text)
 }

@@ -6,6 +6,7 @@ use crate::bytes::Input;
 use crate::grids::canvas::check_decoded;
 use crate::grids::lines::{at_line, lines, quoted};
 use crate::grids::spelling::header_number;
+use crate::text::with_str;
 use crate::{Error, Result};
 
 const KEYS: [&str; 11] = [
@@ -69,16 +70,7 @@ pub(super) fn number(text: &[u8]) -> Option<Number> {
     if text.eq_ignore_ascii_case(b"null") {
         return Some(f64::NAN.into());
     }
-    // A copy, because mapped bytes may change and so must never be taken as a `str`.
-    let mut copy = [0; 512];
-    let copy = copy.get_mut(..text.len())?;
-    copy.copy_from_slice(text);
-    let text = str::from_utf8(copy).ok()?;
-    text.parse()
-        .map(Number::Integer)
-        .or_else(|_| text.parse().map(Number::Float))
-        .ok()
-        .or_else(|| header_number(text))
+    with_str(text, |text| text.parse().ok().or_else(|| header_number(text)))
 }
 
 impl EsriHeader {

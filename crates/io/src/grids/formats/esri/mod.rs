@@ -3,19 +3,25 @@
 mod header;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use gridmill_core::grid::samples::{Classifier, Pixel, SampleKind, SampleType};
-use gridmill_core::grid::{CellRule, Grid, Number};
+use gridmill_core::grid::{CellRule, Number};
+use gridmill_geo::Georef;
 use rayon::prelude::*;
 
 use crate::bytes::Input;
-use crate::format::{About, SideFiles};
+use crate::format::About;
 use crate::grids::canvas::{Canvas, check_row};
+use crate::grids::codec::Codec;
+use crate::grids::decoders::Strided;
+use crate::grids::encoder::{Sink, Spelling, Writer};
+use crate::grids::image::{CellRequest, Decoder, Image, Images, Pixels, SampleOrigin, Slices};
+use crate::grids::layout::FileLayout;
 use crate::grids::lines::{at_line, quoted};
-use crate::grids::reading::Reading;
-use crate::grids::sides::{self, Placement, Precedence, Sides};
-use crate::grids::stored::{RowStore, text_label};
-use crate::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
+use crate::grids::raster::Raster;
+use crate::grids::row_store::RowStore;
+use crate::grids::text_values::{NUMBER, TextValues, VALUE_BYTES, label_store};
 use crate::support::fuzzable;
 use crate::{Error, Result};
 use header::EsriHeader;
@@ -25,18 +31,17 @@ const BLOCK_BYTES: usize = fuzzable::piece(1 << 20);
 /// How far past its end a block is followed to finish a number. No longer one can be parsed.
 const OVERHANG_BYTES: usize = 1024;
 
-pub(super) static FORMAT: GridFormat = GridFormat {
-    about: About {
-        shared_extensions: &["asc"],
-        side_files: SideFiles::Beside(sides::of_esri_grid),
-        ..About::new("asc", &[])
-    },
-    recognises: header::recognises,
-    read,
+pub(in crate::grids) const CODEC: Codec = Codec {
     vet: |start| EsriHeader::read(start).map(drop),
+    write: Some(Writer::of_one("asc", || Box::new(write))),
+    ..Codec::new(
+        About { shared_extensions: &["asc"], ..About::new("asc", &[]) },
+        header::recognises,
+        open,
+    )
 };
 
-fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
+fn open(input: &Input, _: &FileLayout) -> Result<Images> {
     let header = EsriHeader::read(input)?;
     let EsriHeader { rows, cols, body, .. } = header;
     check_row(cols as u64)?;
@@ -45,35 +50,54 @@ fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
         let wrong = format!("the file is cut short: {len} bytes cannot hold {rows}x{cols} values");
         return Err(at_line(Error::malformed(wrong), input, len - 1));
     }
-    let (input, options) = (input.clone(), options.clone());
-    Ok(PendingGrid::new((rows * cols) as u64, move || load(&input, &header, &options)).alone())
+    let (pixel, transform) =
+        (Pixel { nodata: vec![header.nodata], ..Pixel::new(NUMBER, 1) }, header.transform);
+    let mut image = Image::new(input, "asc", [rows, cols], pixel, Arc::new(header));
+    (image.sample, image.origin) = ("number".into(), SampleOrigin::Text);
+    image.placement.transform = transform;
+    Ok(image.alone())
 }
 
-fn load(input: &Input, header: &EsriHeader, options: &GridOptions) -> Result<GridItem> {
-    let rule = &options.cells;
-    let pixel = |kind, bytes| Pixel {
-        nodata: vec![header.nodata],
-        ..Pixel::new(SampleType::native(kind, bytes), 1)
-    };
-    let floats = pixel(SampleKind::Float, 4);
-    let has_whole_nodata = header.nodata.is_none_or(|nodata| nodata.whole().is_some());
-    let parser = ValueParser {
-        whole: has_whole_nodata
-            .then(|| Classifier::new(&pixel(SampleKind::Signed, 8), rule))
-            .transpose()?,
-        float: Classifier::new(&floats, rule)?,
-        keeps_labels: options.keeps_labels,
-    };
-    let grid = parser.pack(input, header)?;
-    let words = Reading::Stored(rule.clone()).describe(&floats);
-    let mut item = GridItem::new(grid, "asc", "number", words);
-    let sides = Sides::open(input, Precedence::HeaderAndPrj)?;
-    sides.finish(
-        &mut item,
-        Placement { transform: header.transform, ..Placement::default() },
-        rule,
-    )?;
-    Ok(item)
+impl Decoder for EsriHeader {
+    fn cells(&self, image: &Image, request: &CellRequest) -> Result<Slices> {
+        let values = request.classifier.labeller().map(|_| TextValues::Labels);
+        let store = match values {
+            Some(_) => label_store()?,
+            None => RowStore::new(Classifier::new(
+                &Pixel::new(SampleType::BYTE, 1),
+                &CellRule::default(),
+            )?),
+        };
+        let parser = ValueParser::new(request.pixel, request.rule, values)?;
+        let canvas = parser.store(&image.input, self, &store)?;
+        store.finish(canvas, image)
+    }
+
+    fn pixels(&self, image: &Image) -> Result<Arc<dyn Pixels>> {
+        let parser =
+            ValueParser::new(&image.pixel, &CellRule::default(), Some(TextValues::Numbers))?;
+        let canvas = parser.store(&image.input, self, &RowStore::of_pixels(VALUE_BYTES))?;
+        Ok(Arc::new(Strided::of_canvas(canvas, image)?))
+    }
+}
+
+/// Writes part of such a grid, which is upright like the whole.
+fn write(raster: Raster, georef: Option<&Georef>, sink: &mut Sink) -> Result<()> {
+    let ((rows, cols), pixel) = (raster.shape(), raster.pixel());
+    write!(sink.out, "ncols {cols}\nnrows {rows}\n")?;
+    if let Some(georef) = georef {
+        let ([x, y], [_, width, _, _, _, down]) = (georef.corner(rows, 0), georef.transform());
+        write!(sink.out, "xllcorner {x}\nyllcorner {y}\n")?;
+        if width == -down {
+            writeln!(sink.out, "cellsize {width}")?;
+        } else {
+            write!(sink.out, "dx {width}\ndy {}\n", -down)?;
+        }
+    }
+    if let Some(nodata) = pixel.nodata_of(0) {
+        writeln!(sink.out, "NODATA_value {nodata}")?;
+    }
+    sink.write_rows(raster, Spelling::Numbers(pixel.sample, b' '))
 }
 
 /// 0x1a is the end-of-file mark of DOS.
@@ -108,11 +132,23 @@ struct ValueParser {
     /// `None` when nodata has a fraction, which makes every value a float.
     whole: Option<Classifier>,
     float: Classifier,
-    keeps_labels: bool,
+    values: Option<TextValues>,
 }
 
 impl ValueParser {
-    /// Appends a byte that is 1 for a set cell, or else the cell's label.
+    fn new(pixel: &Pixel, rule: &CellRule, values: Option<TextValues>) -> Result<Self> {
+        let of_type = |kind, bytes| {
+            Classifier::new(
+                &Pixel { sample: SampleType::native(kind, bytes), ..pixel.clone() },
+                rule,
+            )
+        };
+        let has_whole_nodata = pixel.nodata_of(0).is_none_or(|nodata| nodata.whole().is_some());
+        let whole = has_whole_nodata.then(|| of_type(SampleKind::Signed, 8)).transpose()?;
+        Ok(Self { whole, float: of_type(SampleKind::Float, 4)?, values })
+    }
+
+    /// Appends a byte that is 1 for a set cell, or else the value that is wanted.
     #[inline]
     fn add(&self, word: &[u8], cells: &mut Vec<u8>) -> Result<()> {
         let number = short_decimal(word).or_else(|| header::number(word));
@@ -124,10 +160,12 @@ impl ValueParser {
             }
             _ => self.float.sets((number.to_f64() as f32).to_bits().into()),
         };
-        if self.keeps_labels {
-            cells.extend(text_label(number, is_set)?);
-        } else {
-            cells.push(is_set.into());
+        match (self.values, number) {
+            (None, _) => cells.push(is_set.into()),
+            (Some(values @ TextValues::Numbers), Number::Float(value)) => {
+                cells.extend(values.encode(f64::from(value as f32).into(), is_set)?);
+            }
+            (Some(values), _) => cells.extend(values.encode(number, is_set)?),
         }
         Ok(())
     }
@@ -145,13 +183,8 @@ impl ValueParser {
         (cells, fault)
     }
 
-    fn pack(&self, input: &Input, header: &EsriHeader) -> Result<Grid<'static>> {
+    fn store(&self, input: &Input, header: &EsriHeader, store: &RowStore) -> Result<Canvas> {
         let EsriHeader { rows, cols, body, .. } = *header;
-        let store = if self.keeps_labels {
-            RowStore::of_text_labels()?
-        } else {
-            RowStore::new(Classifier::new(&Pixel::new(SampleType::BYTE, 1), &CellRule::default())?)
-        };
         let row_bytes = cols * store.pixel_bytes();
         let canvas = Canvas::default();
         let mut writer = canvas.rows_from(0);
@@ -171,7 +204,7 @@ impl ValueParser {
                 found += cells.len() / store.pixel_bytes();
                 pending.append(&mut cells);
                 for row in pending.chunks_exact(row_bytes) {
-                    store.put(row, writer.next(store.bytes(cols))?);
+                    store.append(row, &mut writer)?;
                 }
                 pending.drain(..pending.len() / row_bytes * row_bytes);
             }
@@ -181,7 +214,7 @@ impl ValueParser {
             return Err(at_line(Error::malformed(wrong), input, input.len() - 1));
         }
         writer.flush()?;
-        store.finish(canvas, input, [rows, cols])
+        Ok(canvas)
     }
 }
 
@@ -211,6 +244,7 @@ fn short_decimal(word: &[u8]) -> Option<Number> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::grids::runs::testing::cells_of;
     use gridmill_core::grid::{Bitmap, CellTest};
     use gridmill_core::support::random::Random;
 
@@ -230,10 +264,9 @@ mod tests {
         }
         assert!(text.len() > 2 * BLOCK_BYTES);
         let input = Input::from_bytes("a.asc", text.into_bytes());
-        let options =
-            GridOptions { cells: CellTest::AtLeast(2.3.into()).into(), ..Default::default() };
-        let item = load(&input, &EsriHeader::read(&input).unwrap(), &options).unwrap();
+        let image = open(&input, &Default::default()).unwrap().next().unwrap().unwrap();
+        let grid = cells_of(&image, &CellTest::AtLeast(2.3.into()).into(), false, None).unwrap();
         let expected = Bitmap::from_fn(rows, cols, |row, col| expected[row * cols + col]);
-        assert!(Bitmap::from(&item.grid) == expected);
+        assert!(Bitmap::from(&grid) == expected);
     }
 }

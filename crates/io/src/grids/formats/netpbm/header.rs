@@ -79,6 +79,10 @@ pub(super) fn skip_blanks(reader: &mut Reader) -> Result<Option<u8>> {
     }
 }
 
+pub(super) fn goes_on(at: usize) -> Error {
+    Error::malformed("data goes on after the image that the header declares").at_byte(at)
+}
+
 pub(super) fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }

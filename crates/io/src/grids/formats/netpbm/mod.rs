@@ -2,29 +2,37 @@
 
 mod header;
 mod plain;
+mod write;
 
 use std::io::BufRead;
 use std::sync::Arc;
 
-use gridmill_core::grid::samples::{Pixel, SampleKind, SampleType, Samples};
-use gridmill_core::grid::{CellTest, Packed};
+use gridmill_core::grid::Packed;
+use gridmill_core::grid::samples::{Pixel, SampleKind, SampleType};
 
 use crate::bytes::{Input, Reader};
 use crate::format::About;
-use crate::grids::bits::BitRule;
+use crate::grids::codec::Codec;
+use crate::grids::decoders::{Strided, by_rows, of_bits};
+use crate::grids::image::{Decoder, Image, Images, Slices};
 use crate::grids::item::until_error;
-use crate::grids::reading::{Reading, Tones};
-use crate::grids::stored::RowStore;
-use crate::grids::{GridFormat, GridItem, GridItems, GridOptions, PendingGrid};
+use crate::grids::layout::FileLayout;
+use crate::grids::tones::Tones;
 use crate::{Error, Result};
 use header::{Header, is_blank, skip_blanks};
 
-pub(super) static FORMAT: GridFormat = GridFormat {
-    about: About::new("netpbm", &["pbm", "pgm", "ppm", "pnm", "pam", "pfm"]),
-    recognises,
-    read,
+pub(in crate::grids) const CODEC: Codec = Codec {
     vet: |start| Header::read(&mut start.reader()).map(drop),
+    write: Some(write::WRITER),
+    ..Codec::new(
+        About::new("netpbm", &["pbm", "pgm", "ppm", "pnm", "pam", "pfm"]),
+        recognises,
+        open,
+    )
 };
+
+/// Images with the same header make a stack, of at most so many that the first need not wait.
+const MOST_SLICES: usize = 4096;
 
 fn recognises(head: &[u8]) -> bool {
     let [b'P', b'1'..=b'7' | b'f' | b'F', rest @ ..] = head.trim_ascii_start() else {
@@ -35,52 +43,21 @@ fn recognises(head: &[u8]) -> bool {
         && !rest.trim_ascii_start().starts_with(b"P")
 }
 
-fn read(input: &Input, options: &GridOptions) -> Result<GridItems> {
-    let items = images(input, Reading::of(options));
-    if let Some(hint) = super::ros::hint_for_image(input, &options.cells) {
-        let mut items = items;
-        let first = items.next().map(|first| first.warning(hint));
-        return Ok(Box::new(first.into_iter().chain(items)));
-    }
-    Ok(items)
+fn open(input: &Input, _: &FileLayout) -> Result<Images> {
+    let (input, mut reader, mut is_first) = (input.clone(), input.reader(), true);
+    Ok(until_error(move || match (skip_blanks(&mut reader)?, std::mem::take(&mut is_first)) {
+        (Some(b'P'), _) => next_image(&input, &mut reader).map(Some),
+        (_, true) => Err(CODEC.mismatch()),
+        (None, _) => Ok(None),
+        _ => Err(header::goes_on(reader.position())),
+    }))
 }
 
-pub(super) fn images(input: &Input, reading: Reading) -> GridItems {
-    let input = input.clone();
-    let mut reader = input.reader();
-    let mut previous: Option<Header> = None;
-    until_error(move || {
-        match (skip_blanks(&mut reader)?, previous) {
-            (Some(b'P'), _) => {}
-            (_, None) => return Err(FORMAT.mismatch()),
-            (None, _) => return Ok(None),
-            // Any text may follow a plain image, but more digits mean that its size is wrong.
-            (Some(byte), Some(image)) if image.is_plain() && !byte.is_ascii_digit() => {
-                return Ok(None);
-            }
-            _ => {
-                let wrong = "data goes on after the image that the header declares";
-                return Err(Error::malformed(wrong).at_byte(reader.position()));
-            }
-        }
-        let header = Header::read(&mut reader)?;
-        let mut item = image(&input, &mut reader, header, &reading)?;
-        if previous.replace(header).is_some() {
-            // What is wrong with the rule has been said of the first image.
-            item.warnings.clear();
-        }
-        Ok(Some(PendingGrid::ready(item)))
-    })
-}
-
-/// Reads the raster at the reader's position, or steps over it if it can be solved in place.
-fn image(
-    input: &Input,
-    reader: &mut Reader,
-    header: Header,
-    reading: &Reading,
-) -> Result<GridItem> {
-    let Header { kind, rows, cols, bands, mut body, .. } = header;
+/// Reads the header at the reader's position, and steps over the raster.
+fn next_image(input: &Input, reader: &mut Reader) -> Result<Image> {
+    let start = reader.position();
+    let mut header = Header::read(reader)?;
+    let Header { kind, rows, cols, bands, body, .. } = header;
     let (needed, left) = (header.body_bytes(), input.len() - body);
     if needed > left {
         return Err(Error::malformed(format!(
@@ -92,9 +69,22 @@ fn image(
     // A header written in text mode ends in CR LF where the format has room for one byte.
     if header.crlf && left > needed && *input.bytes(body - 1..body + 1) == *b"\r\n" {
         reader.consume(1);
-        body += 1;
+        header.body += 1;
     }
-    let is_float = matches!(kind, b'f' | b'F');
+    let (mut slices, step) = (1, header.body - start + needed);
+    if header.is_plain() {
+        skip_to_next_image(input, reader)?;
+    } else {
+        reader.consume(needed);
+        while slices < MOST_SLICES
+            && reader.position() + step <= input.len()
+            && reader.fill_buf()?.starts_with(&input.bytes(start..header.body))
+        {
+            reader.consume(step);
+            slices += 1;
+        }
+    }
+    let (is_bits, is_float) = (matches!(kind, b'1' | b'4'), matches!(kind, b'f' | b'F'));
     let sample = SampleType {
         kind: if is_float { SampleKind::Float } else { SampleKind::Unsigned },
         bytes: header.sample_bytes(),
@@ -102,43 +92,6 @@ fn image(
     };
     let mut pixel = Pixel::new(sample, bands);
     pixel.alpha.extend(header.alpha.then_some(bands - 1));
-    let is_bits = matches!(kind, b'1' | b'4');
-    let tones = match kind {
-        _ if is_bits => Tones::UpToBlack(1),
-        _ if is_float => Tones::Unknown,
-        _ => Tones::UpToWhite(header.maxval.into()),
-    };
-    let grid = if is_bits {
-        let rule = match reading.cell_rule() {
-            Some(rule) if !matches!(rule.test, CellTest::Colours(_)) => BitRule::new(rule)?,
-            _ => {
-                let classifier = reading.classifier(&pixel, &tones)?;
-                BitRule { zero: classifier.sets(0), one: classifier.sets(1) }
-            }
-        };
-        let stored = match kind {
-            b'1' => plain::bits(input, reader, &header)?,
-            _ => Packed::grid(input.storage(), body, rows, cols),
-        };
-        rule.view(stored, reading.keeps_labels())
-    } else {
-        let classifier = reading.classifier(&pixel, &tones)?;
-        if header.is_plain() {
-            plain::numbers(input, reader, &header, sample, &RowStore::new(classifier))?
-        } else {
-            let mut samples =
-                Samples::row_major(input.storage(), Arc::new(classifier), body, [rows, cols]);
-            if is_float {
-                // PFM stores its bottom row first.
-                samples.offset += (rows - 1) * samples.strides[0] as usize;
-                samples.strides[0] *= -1;
-            }
-            samples.grid()
-        }
-    };
-    if !header.is_plain() {
-        reader.consume(needed);
-    }
     let format = match kind {
         b'1' => "pbm (P1)",
         b'2' => "pgm (P2)",
@@ -149,7 +102,59 @@ fn image(
         b'7' => "pam (P7)",
         _ => "pfm",
     };
-    let sample = if is_bits { "bit" } else { sample.name() };
-    let item = reading.item(grid, format, sample, &pixel, Some(header.maxval.into()));
-    Ok(GridItem { colours: reading.colours(&pixel, &tones), ..item })
+    let decoder = decoder(input, header, &pixel, step);
+    let mut image = Image { slices, ..Image::new(input, format, [rows, cols], pixel, decoder) };
+    if is_bits {
+        (image.tones, image.depth, image.sample) = (Tones::UpToBlack(1), 1, "bit".into());
+    } else if !is_float {
+        image.tones = Tones::UpToWhite(header.maxval.into());
+    }
+    Ok(image)
+}
+
+/// `step` is the bytes from one slice to the next.
+fn decoder(input: &Input, header: Header, pixel: &Pixel, step: usize) -> Arc<dyn Decoder> {
+    let Header { kind, rows, cols, body, .. } = header;
+    match kind {
+        b'1' => of_bits(move |image| plain::bits(&image.input, &header).map(Slices::One)),
+        b'2' | b'3' => by_rows(move |image, store| plain::numbers(image, &header, store)),
+        b'4' => of_bits(move |image| {
+            let storage = image.input.storage();
+            let slice = move |slice| Packed::grid(storage.clone(), body + slice * step, rows, cols);
+            Ok(Slices::new(image.slices, slice))
+        }),
+        _ => {
+            let mut pixels = Strided::dense(input.storage(), body, [rows, cols], pixel);
+            pixels.strides[0] = step as isize;
+            if pixel.sample.kind == SampleKind::Float {
+                // PFM stores its bottom row first.
+                pixels.offset += (rows - 1) * pixels.strides[1] as usize;
+                pixels.strides[1] *= -1;
+            }
+            Arc::new(pixels)
+        }
+    }
+}
+
+/// Moves past a raster of text, and any remarks after it, to the next header or the end.
+fn skip_to_next_image(input: &Input, reader: &mut Reader) -> Result<()> {
+    loop {
+        let window = reader.fill_buf()?;
+        let Some(at) = memchr::memchr2(b'P', b'#', window) else {
+            match window.len() {
+                0 => return Ok(()),
+                len => reader.consume(len),
+            }
+            continue;
+        };
+        let is_comment = window[at] == b'#';
+        reader.consume(at);
+        if is_comment {
+            skip_blanks(reader)?;
+        } else if recognises(&input.bytes(reader.position()..reader.position() + 3)) {
+            return Ok(());
+        } else {
+            reader.consume(1);
+        }
+    }
 }

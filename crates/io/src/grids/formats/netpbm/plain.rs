@@ -5,19 +5,22 @@ use std::io::BufRead;
 use gridmill_core::grid::Grid;
 use gridmill_core::grid::samples::SampleType;
 
-use super::header::{Header, is_blank};
+use super::header::{Header, goes_on, is_blank, skip_blanks};
 use crate::bytes::{Input, Reader};
 use crate::grids::bits::{separated_digits, touching_digits};
 use crate::grids::canvas::{Canvas, check_row};
-use crate::grids::stored::RowStore;
+use crate::grids::image::Image;
+use crate::grids::row_store::RowStore;
 use crate::{Error, Result};
 
 /// Pixels that are parsed before they are packed.
 const BATCH: usize = 4096;
 
 /// Reads a P1 raster, whose digits need not be separated.
-pub(super) fn bits(input: &Input, reader: &mut Reader, header: &Header) -> Result<Grid<'static>> {
+pub(super) fn bits(input: &Input, header: &Header) -> Result<Grid<'static>> {
     let Header { rows, cols, .. } = *header;
+    let reader = &mut input.reader();
+    reader.consume(header.body);
     let row_bytes = check_row(cols.div_ceil(8) as u64)?;
     let canvas = Canvas::default();
     let (mut writer, mut in_comment) = (canvas.rows_from(0), false);
@@ -52,6 +55,7 @@ pub(super) fn bits(input: &Input, reader: &mut Reader, header: &Header) -> Resul
         }
     }
     writer.flush()?;
+    expect_end(reader)?;
     canvas.into_grid(input, rows, cols)
 }
 
@@ -63,27 +67,27 @@ fn eight_cells(text: &[u8]) -> Option<(u8, usize)> {
 }
 
 /// Reads a P2 or P3 raster.
-pub(super) fn numbers(
-    input: &Input,
-    reader: &mut Reader,
-    header: &Header,
-    sample: SampleType,
-    store: &RowStore,
-) -> Result<Grid<'static>> {
-    let Header { rows, cols, maxval, .. } = *header;
-    let canvas = Canvas::default();
-    let mut writer = canvas.rows_from(0);
+pub(super) fn numbers(image: &Image, header: &Header, store: &RowStore) -> Result<Canvas> {
+    let Header { rows, cols, maxval, body, .. } = *header;
+    let reader = &mut image.input.reader();
+    reader.consume(body);
     let mut pixels = vec![0; BATCH.min(cols) * store.pixel_bytes()];
-    for row in 0..rows {
-        for left in (0..cols).step_by(BATCH) {
-            let count = BATCH.min(cols - left);
-            let pixels = &mut pixels[..count * store.pixel_bytes()];
-            parse_samples(reader, row, maxval, sample, pixels)?;
-            store.put(pixels, writer.next(store.bytes(count))?);
+    store.collect(|put| {
+        for row in 0..rows {
+            for left in (0..cols).step_by(BATCH) {
+                let pixels = &mut pixels[..BATCH.min(cols - left) * store.pixel_bytes()];
+                parse_samples(reader, row, maxval, image.pixel.sample, pixels)?;
+                put(pixels)?;
+            }
         }
-    }
-    writer.flush()?;
-    store.finish(canvas, input, [rows, cols])
+        expect_end(reader)
+    })
+}
+
+/// Any text may follow a plain image, but more digits mean that its size is wrong.
+fn expect_end(reader: &mut Reader) -> Result<()> {
+    let is_digit = skip_blanks(reader)?.is_some_and(|byte| byte.is_ascii_digit());
+    if is_digit { Err(goes_on(reader.position())) } else { Ok(()) }
 }
 
 /// Fills `out`, and stops at the byte after the last number.

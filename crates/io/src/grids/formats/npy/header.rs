@@ -3,30 +3,25 @@
 use std::io::Read;
 
 use gridmill_core::grid::samples::SampleType;
-use gridmill_core::support::limits::check_shape;
 
 use crate::{Error, Result};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+/// The most cells of a grid, in four bands.
+const MAX_SAMPLES: u64 = 1 << 44;
 const MAX_HEADER_BYTES: usize = 64 << 10;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(in crate::grids) struct Header {
     pub(super) sample: SampleType,
     pub(in crate::grids) fortran: bool,
-    /// The grids in the array: 1 unless it is a stack.
-    pub(in crate::grids) count: usize,
-    pub(super) rows: usize,
-    pub(super) cols: usize,
-    /// Whether the shape is (rows, cols, 1), which could also be a stack of columns.
-    pub(super) is_one_channel: bool,
+    pub(super) shape: Vec<u64>,
     /// The header's own length.
     pub(super) len: usize,
 }
 
 impl Header {
-    /// With `stack`, a last axis of 1 counts as the columns.
-    pub(in crate::grids) fn read(stream: &mut dyn Read, stack: bool) -> Result<Self> {
+    pub(in crate::grids) fn read(stream: &mut dyn Read) -> Result<Self> {
         let mut read = |out: &mut [u8]| {
             stream.read_exact(out).map_err(|error| match error.kind() {
                 std::io::ErrorKind::UnexpectedEof => {
@@ -59,11 +54,11 @@ impl Header {
         let mut text = vec![0; size];
         read(&mut text)?;
         let start = opening.len() + size_bytes;
-        Self::parse(&String::from_utf8_lossy(&text), start + size, stack)
+        Self::parse(&String::from_utf8_lossy(&text), start + size)
             .map_err(|error| error.at_byte(start))
     }
 
-    fn parse(text: &str, len: usize, stack: bool) -> Result<Self> {
+    fn parse(text: &str, len: usize) -> Result<Self> {
         let wrong = |key| Error::malformed(format!("the header has no valid '{key}'"));
         let descr = value_of(text, "descr").ok_or_else(|| wrong("descr"))?;
         if descr.starts_with(['[', '(']) {
@@ -81,35 +76,22 @@ impl Header {
         let sides = tuple.ok_or_else(|| wrong("shape"))?.0.split(',').map(str::trim);
         // Python 2 wrote long integers with an L.
         let sides = sides.filter(|side| !side.is_empty()).map(|s| s.trim_end_matches('L').parse());
-        let sides: Vec<u64> = sides.collect::<Result<_, _>>().map_err(|_| wrong("shape"))?;
-        let is_one_channel = !stack && matches!(sides[..], [_, _, 1]);
-        let (count, (rows, cols)) = match squeezed(&sides, stack)[..] {
-            [rows, cols] => (1, check_shape(rows, cols)?),
-            [count, rows, cols] => {
-                let shape = check_shape(rows, cols)?;
-                check_shape(count.saturating_mul(rows), cols)?;
-                (count as usize, shape)
-            }
-            _ => {
-                let found = sides.len();
-                return Err(Error::unsupported(format!(
-                    "a {found}-D array is neither a grid (2-D) nor a stack of grids (3-D)"
-                )));
-            }
-        };
-        if sides.contains(&0) {
-            return Err(Error::malformed(format!("an array of shape {sides:?} has no cells")));
+        let shape: Vec<u64> = sides.collect::<Result<_, _>>().map_err(|_| wrong("shape"))?;
+        if shape.contains(&0) {
+            return Err(Error::malformed(format!("an array of shape {shape:?} has no cells")));
         }
-        Ok(Self { sample, fortran, count, rows, cols, is_one_channel, len })
-    }
-
-    pub(in crate::grids) fn cells(&self) -> usize {
-        self.count * self.rows * self.cols
+        let samples = shape.iter().fold(1u64, |product, &side| product.saturating_mul(side));
+        if samples > MAX_SAMPLES {
+            return Err(Error::limit(format!(
+                "an array of shape {shape:?} is past the limit of 2^44 values"
+            )));
+        }
+        Ok(Self { sample, fortran, shape, len })
     }
 
     /// Fails unless the array fits `available` bytes, its header included.
     pub(in crate::grids) fn check_fits(&self, available: u64) -> Result<()> {
-        let needed = self.len + self.cells() * self.sample.bytes;
+        let needed = self.len + self.shape.iter().product::<u64>() as usize * self.sample.bytes;
         if needed as u64 > available {
             return Err(Error::malformed(format!(
                 "the array is cut short: its shape needs {needed} bytes"
@@ -118,23 +100,6 @@ impl Header {
         }
         Ok(())
     }
-}
-
-/// The shape without the axes of length 1 that stand for one channel or a batch of one, as in
-/// (N, 1, H, W) and (N, H, W, 1). Dropping such an axis moves no cell, in either order.
-fn squeezed(shape: &[u64], stack: bool) -> Vec<u64> {
-    let mut shape = shape.to_vec();
-    if !stack && matches!(shape[..], [_, _, .., 1]) {
-        shape.pop();
-    }
-    // One colour image with its channels last is no stack of thin grids.
-    let is_colour = matches!(shape[..], [1, rows, _, 3 | 4] if rows > 1);
-    while shape.len() > 3 && !is_colour {
-        let leading = &shape[..shape.len() - 2];
-        let Some(axis) = leading.iter().position(|&side| side == 1) else { break };
-        shape.remove(axis);
-    }
-    shape
 }
 
 /// The text from the value of a key onwards.

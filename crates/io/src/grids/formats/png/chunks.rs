@@ -95,7 +95,8 @@ pub(super) struct Extras {
     pub(super) palette: Vec<[u8; 3]>,
     /// The opacity of each index, or the colour that is transparent in two bytes a band.
     pub(super) transparency: Vec<u8>,
-    pub(super) is_animated: bool,
+    /// Those of its animation, and 0 for a still.
+    pub(super) frames: usize,
 }
 
 /// A place in one chunk. As a reader it yields the data of the IDAT chunks from there on.
@@ -114,15 +115,25 @@ impl Chunks {
         if *input.bytes(0..SIGNATURE.len()) != *SIGNATURE {
             return Err(Error::malformed("the file does not start with the png signature"));
         }
-        let mut reader = input.reader();
-        reader.consume(SIGNATURE.len());
-        let mut chunks = Self { reader, name: [0; 4], offset: 0, left: 0, crc: Default::default() };
-        let header = chunks.read_header().map_err(|error| error.at("PNG header"))?;
+        let in_header = |error: Error| error.at("PNG header");
+        let mut chunks = Self::resume(input, SIGNATURE.len()).map_err(in_header)?;
+        let header = chunks.read_header().map_err(in_header)?;
         Ok((chunks, header))
     }
 
+    /// Stands before the data of the chunk that starts at `offset`.
+    pub(super) fn resume(input: &Input, offset: usize) -> Result<Self> {
+        let mut reader = input.reader();
+        reader.consume(offset);
+        let mut chunks = Self { reader, name: [0; 4], offset, left: 0, crc: Default::default() };
+        chunks.begin_chunk().map(|()| chunks)
+    }
+
+    pub(super) fn offset(&self) -> usize {
+        self.offset
+    }
+
     fn read_header(&mut self) -> Result<Header> {
-        self.begin_chunk()?;
         if &self.name != b"IHDR" {
             return Err(self.fault("comes before IHDR"));
         }
@@ -162,7 +173,7 @@ impl Chunks {
                         extras.transparency = data;
                     }
                 }
-                b"acTL" if len == 8 => extras.is_animated |= number(&data) > 1,
+                b"acTL" if len == 8 => extras.frames = number(&data) as usize,
                 b"fcTL" if len == 26 => {
                     let size = [&data[8..], &data[4..]].map(|bytes| number(bytes) as usize);
                     if size != [header.rows, header.cols] {

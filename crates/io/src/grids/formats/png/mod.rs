@@ -2,23 +2,38 @@
 
 mod chunks;
 mod interlace;
+mod pixels;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::cell::Cell;
 use std::io::BufReader;
+use std::sync::Arc;
 
-use gridmill_core::grid::samples::{Labeller, Pixel, SampleKind, SampleType};
-use gridmill_core::grid::{CellRule, Grid, Number};
+use gridmill_core::grid::samples::{Pixel, SampleKind, SampleType};
+use gridmill_core::grid::{Grid, Number};
 
 use crate::bytes::Input;
-use crate::grids::reading::{Reading, Tones};
+use crate::grids::canvas::check_decoded;
+use crate::grids::codec::{Codec, compressed};
+use crate::grids::decoders::{Strided, by_rows};
+use crate::grids::encoder::Writer;
+use crate::grids::image::{CellRequest, Decoder, Image, Images, Pixels, Slices};
+use crate::grids::layout::FileLayout;
+use crate::grids::row_store::RowStore;
 use crate::grids::runs::{Decompressor, Drafter, GridBuilder, Inflater, Unfilter};
 use crate::grids::scanline::Scanline;
-use crate::grids::{GridItem, GridItems, PendingGrid};
+use crate::grids::tones::Tones;
 use crate::{Error, Result};
 use chunks::{Chunks, Colour, Extras, Header};
 use interlace::{Pass, weave_cells, weave_labels};
+
+pub(in crate::grids) const CODEC: Codec = Codec {
+    vet: |start| Chunks::open(start).map(drop),
+    write: Some(Writer::of_one("png", || Box::new(write::write))),
+    ..Codec::new(compressed("png", &["png"]), |head| head.starts_with(b"\x89PNG"), open)
+};
 
 /// Up to this size, setting up an inflater's tables and buffers is a good part of the work, so a
 /// thread keeps its last one.
@@ -29,12 +44,9 @@ thread_local!(static SPARE_INFLATER: Cell<Option<Inflater>> = const { Cell::new(
 /// The most that Deflate can expand a byte to.
 const MAX_EXPANSION: u64 = 1032;
 
-pub(super) fn vet(start: &Input) -> Result<()> {
-    Chunks::open(start).map(drop)
-}
-
-pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
-    let (chunks, header) = Chunks::open(input)?;
+fn open(input: &Input, _: &FileLayout) -> Result<Images> {
+    CODEC.expect(input)?;
+    let (mut chunks, header) = Chunks::open(input)?;
     let Header { rows, cols, .. } = header;
     if (rows * header.row_bytes(cols)) as u64 > MAX_EXPANSION * input.len() as u64 {
         let len = input.len();
@@ -42,48 +54,52 @@ pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
             format!("the header declares {rows}x{cols} pixels, more than {len} bytes can hold");
         return Err(Error::malformed(message).at_byte(16));
     }
-    let input = input.clone();
-    let load = move || decode(&input, chunks, &header, &reading, reading.labels_by());
-    Ok(PendingGrid::new((rows * cols) as u64, load).alone())
+    let extras = chunks.read_extras(&header)?;
+    let (pixel, tones) = describe(&header, &extras);
+    let slices = extras.frames.max(1);
+    check_decoded(slices as u64 * rows as u64, cols as u64)?;
+    let decoder: Arc<dyn Decoder> = match slices {
+        1 => Arc::new(Still { header, first_data: chunks.offset() }),
+        _ => by_rows(|image, store| pixels::decode(image, store, true)),
+    };
+    let image = Image {
+        slices,
+        depth: header.depth,
+        tones,
+        opacities: if header.colour == Colour::Palette { extras.transparency } else { Vec::new() },
+        sample: format!("{}-bit {}", header.depth, header.colour.name()).into(),
+        ..Image::new(input, "png", [rows, cols], pixel, decoder)
+    };
+    Ok(image.alone())
 }
 
-/// With `labels_by`, the grid keeps its labels, from the band that this rule chooses.
-fn decode(
-    input: &Input,
-    mut chunks: Chunks,
-    header: &Header,
-    reading: &Reading,
-    labels_by: Option<&CellRule>,
-) -> Result<GridItem> {
-    let extras = chunks.read_extras(header)?;
-    let (pixel, tones) = describe(header, &extras);
-    let labeller = labels_by.map(|rule| Labeller::new(&pixel, rule)).transpose()?;
-    let classifier = reading.classifier(&pixel, &tones)?;
-    let scanline = Scanline::new(classifier, &pixel, header.depth).labelled(labeller);
+struct Still {
+    header: Header,
+    /// Where the first IDAT chunk starts.
+    first_data: usize,
+}
 
-    let mut inflater = SPARE_INFLATER.take().unwrap_or_default();
-    inflater.start(Box::new(BufReader::new(chunks)));
-    let mut pixels = Pixels { input, header, scanline: &scanline, inflater };
-    let grid = if header.is_interlaced { pixels.interlaced() } else { pixels.pass(Pass::WHOLE) }?;
-    pixels.finish().map_err(|error| error.at("after the last row"))?;
-    if input.len() <= SMALL_FILE_BYTES && grid.cols() <= SMALL_FILE_BYTES {
-        // It must not keep the file open.
-        pixels.inflater.start(Box::new(std::io::empty()));
-        SPARE_INFLATER.set(Some(pixels.inflater));
+impl Decoder for Still {
+    fn cells(&self, image: &Image, request: &CellRequest) -> Result<Slices> {
+        let (input, header) = (&image.input, &self.header);
+        let scanline = &Scanline::new(Arc::clone(&request.classifier), &image.pixel, header.depth);
+        let mut inflater = SPARE_INFLATER.take().unwrap_or_default();
+        inflater.start(Box::new(BufReader::new(Chunks::resume(input, self.first_data)?)));
+        let mut rows = FilteredRows { input, header, scanline, inflater };
+        let grid = if header.is_interlaced { rows.interlaced() } else { rows.pass(Pass::WHOLE) }?;
+        rows.finish().map_err(|error| error.at("after the last row"))?;
+        if input.len() <= SMALL_FILE_BYTES && grid.cols() <= SMALL_FILE_BYTES {
+            // It must not keep the file open.
+            rows.inflater.start(Box::new(std::io::empty()));
+            SPARE_INFLATER.set(Some(rows.inflater));
+        }
+        Ok(Slices::One(grid))
     }
 
-    let mut rule = reading.describe(&pixel);
-    if !pixel.hidden.is_empty() {
-        rule += ", unless transparent";
+    fn pixels(&self, image: &Image) -> Result<Arc<dyn Pixels>> {
+        let canvas = pixels::decode(image, &RowStore::of_pixels(image.pixel_bytes()), false)?;
+        Ok(Arc::new(Strided::of_canvas(canvas, image)?))
     }
-    let sample = format!("{}-bit {}", header.depth, header.colour.name());
-    let mut item = GridItem::new(grid, "png", sample, rule);
-    item.bands = pixel.bands;
-    item.colours = reading.colours(&pixel, &tones);
-    if extras.is_animated {
-        item.warnings.push("only the still image of an animated PNG is read".into());
-    }
-    Ok(item)
 }
 
 fn describe(header: &Header, extras: &Extras) -> (Pixel, Tones) {
@@ -108,14 +124,14 @@ fn describe(header: &Header, extras: &Extras) -> (Pixel, Tones) {
 }
 
 /// The stream of filtered rows.
-struct Pixels<'a> {
+struct FilteredRows<'a> {
     input: &'a Input,
     header: &'a Header,
     scanline: &'a Scanline,
     inflater: Inflater,
 }
 
-impl Pixels<'_> {
+impl FilteredRows<'_> {
     fn keeps_labels(&self) -> bool {
         self.scanline.labeller().is_some()
     }

@@ -5,7 +5,8 @@ use gridmill_core::grid::testing::edgy_length;
 use gridmill_core::support::random::Random;
 
 use super::*;
-use crate::grids::runs::testing::{TestImage, assert_cells, rule_of_first_band};
+use crate::grids::runs::testing::{TestImage, assert_cells, cells_of, rule_of_first_band};
+use gridmill_core::grid::CellRule;
 
 /// The colour types of the specification, each with its bands and depths.
 const TYPES: [(u8, usize, &[usize]); 5] = [
@@ -71,9 +72,8 @@ fn deflate(bytes: &[u8], level: usize) -> Vec<u8> {
 
 fn load(file: Vec<u8>, rule: &CellRule, keeps_labels: bool) -> Result<Grid<'static>> {
     let input = Input::from_bytes("a.png", file);
-    let (chunks, header) = Chunks::open(&input)?;
-    let reading = Reading::Stored(rule.clone());
-    Ok(decode(&input, chunks, &header, &reading, keeps_labels.then_some(rule))?.grid)
+    let image = open(&input, &Default::default())?.next().unwrap()?;
+    cells_of(&image, rule, keeps_labels, None)
 }
 
 /// Asserts that the plain decoder finds the image in the file.
@@ -115,6 +115,10 @@ fn every_colour_type_depth_filter_and_interlace_gives_the_cells_and_labels() {
                 (is_opaque && sets(pixel[0])).then_some(pixel[0] as i64)
             };
             assert_cells(&mut random, &load(file.clone(), &rule, true).unwrap(), true, cell);
+            image.assert_samples(
+                &mut random,
+                open(&Input::from_bytes("a", file.clone()), &Default::default()).unwrap(),
+            );
             let grid = load(file, &rule, false).unwrap();
             in_runs += usize::from(assert_cells(&mut random, &grid, false, cell));
         }

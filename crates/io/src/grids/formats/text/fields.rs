@@ -2,6 +2,8 @@
 
 use gridmill_core::grid::Number;
 
+use crate::text::with_str;
+
 /// How the cells of a line are told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Separator {
@@ -124,17 +126,7 @@ pub(super) fn number(field: &[u8]) -> Option<Number> {
         let value = field.iter().fold(0, |value, digit| value * 10 + i64::from(digit - b'0'));
         return Some(value.into());
     }
-    unusual_number(field)
-}
-
-fn unusual_number(field: &[u8]) -> Option<Number> {
-    // A copy, because mapped bytes may change and so must never be taken as a `str`.
-    let mut short = [0; 32];
-    let Some(copy) = short.get_mut(..field.len()) else {
-        return spelt_number(&String::from_utf8(field.to_vec()).ok()?);
-    };
-    copy.copy_from_slice(field);
-    spelt_number(str::from_utf8(copy).ok()?)
+    with_str(field, spelt_number)
 }
 
 fn spelt_number(text: &str) -> Option<Number> {

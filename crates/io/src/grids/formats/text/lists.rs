@@ -8,14 +8,14 @@ use gridmill_core::grid::{CellRule, Number, bit};
 
 use super::fields::{is_binary, number};
 use super::opening::looks_like_rows;
+use super::parsed::Parsed;
 use super::recent::Recent;
 use crate::bytes::Input;
 use crate::grids::bits::{BitRule, separated_digits};
-use crate::grids::canvas::{Canvas, RowWriter, check_row};
+use crate::grids::canvas::{Canvas, RowWriter, check_decoded, check_row};
 use crate::grids::item::until_error;
 use crate::grids::lines::{at_line, lines, quoted};
-use crate::grids::stored::{RowStore, text_label};
-use crate::grids::{GridItem, GridItems, GridOptions, PendingGrid};
+use crate::grids::text_values::{TextValues, VALUE_BYTES};
 use crate::{Error, Result};
 
 /// Lists inside lists: rows, grids and a stack of them.
@@ -62,16 +62,20 @@ pub(super) fn looks_like_grid(head: &[u8], start: usize) -> bool {
         && words.all(|word| number(word).is_some() || word.starts_with(b"dtype"))
 }
 
-pub(super) fn read(input: &Input, start: usize, options: &GridOptions) -> Result<GridItems> {
-    let (input, rule) = (input.clone(), options.cells.clone());
+pub(super) fn read(
+    input: &Input,
+    start: usize,
+    rule: &CellRule,
+    values: Option<TextValues>,
+) -> Result<Box<dyn Iterator<Item = Result<Parsed>> + Send>> {
+    let (input, rule) = (input.clone(), rule.clone());
     let bit_rule = BitRule::new(&rule)?;
-    let labels = options.keeps_labels.then(RowStore::of_text_labels).transpose()?;
     let (mut reader, mut depth) = (input.reader(), 0);
     reader.consume(start);
     Ok(until_error(move || {
         let canvas = Canvas::default();
         let mut parser = Parser::new(canvas.rows_from(0), &rule, bit_rule, depth);
-        parser.keeps_labels = labels.is_some();
+        parser.values = values;
         loop {
             let window = reader.fill_buf()?;
             let mut used = 0;
@@ -89,12 +93,10 @@ pub(super) fn read(input: &Input, start: usize, options: &GridOptions) -> Result
         if rows == 0 {
             return Ok(None);
         }
-        let grid = match &labels {
-            Some(store) => store.finish(canvas, &input, [rows, cols])?,
-            None => canvas.into_grid(&input, rows, cols)?,
-        };
-        let item = GridItem::new(grid, "text (lists)", "number", rule.describe(1));
-        Ok(Some(PendingGrid::ready(item)))
+        check_decoded(rows as u64, cols as u64)?;
+        let row_bytes = values.map_or(cols.div_ceil(8), |_| cols * VALUE_BYTES);
+        let storage = canvas.finish(&input, rows * row_bytes)?;
+        Ok(Some(Parsed { format: "text (lists)", storage, offset: 0, shape: [rows, cols] }))
     }))
 }
 
@@ -103,8 +105,8 @@ struct Parser<'a> {
     writer: RowWriter<'a>,
     rule: &'a CellRule,
     bit_rule: BitRule,
-    /// If so, `row` holds labels and not bits.
-    keeps_labels: bool,
+    /// What `row` holds, if not bits.
+    values: Option<TextValues>,
     depth: usize,
     /// The depth of the cells, once one has been seen.
     cell_depth: Option<usize>,
@@ -123,7 +125,7 @@ impl<'a> Parser<'a> {
             writer,
             rule,
             bit_rule,
-            keeps_labels: false,
+            values: None,
             depth,
             cell_depth,
             just_opened,
@@ -140,7 +142,7 @@ impl<'a> Parser<'a> {
         // Where the text of the next cell starts, while nothing but separators has come since.
         let (mut recent, mut cell_start) = (Recent::NONE, None);
         loop {
-            if self.col > 0 && self.word.is_empty() && !self.keeps_labels {
+            if self.col > 0 && self.word.is_empty() && self.values.is_none() {
                 let skipped = self.familiar_cells(&text[*used..], &recent)?;
                 *used += skipped;
                 cell_start = if skipped > 0 { Some(*used) } else { cell_start };
@@ -260,11 +262,9 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn push_value(&mut self, value: Number, set: bool) -> Result<()> {
-        if !self.keeps_labels {
-            return self.push(set);
-        }
+        let Some(values) = self.values else { return self.push(set) };
         check_row(self.row.len() as u64)?;
-        self.row.extend(text_label(value, set)?);
+        self.row.extend(values.encode(value, set)?);
         self.col += 1;
         Ok(())
     }

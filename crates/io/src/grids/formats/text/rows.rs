@@ -1,22 +1,22 @@
 //! Text grids with a row to each line.
 
-use gridmill_core::grid::{CellRule, Number, Packed, bit};
+use gridmill_core::grid::{CellRule, Number, bit};
 
 use super::fields::{Separator, as_thousands, number, trim};
 use super::opening::{Dialect, FirstRows, SAMPLE_ROWS, filled_lines};
+use super::parsed::Parsed;
 use super::recent::Recent;
 use crate::bytes::{HEAD_BYTES, Input};
-use crate::grids::GridItem;
 use crate::grids::bits::{BitRule, separated_digits, touching_digits};
 use crate::grids::canvas::check_decoded;
 use crate::grids::lines::{at_line, line_end, new_row, pack_lines, quoted};
-use crate::grids::stored::{RowStore, text_label};
+use crate::grids::text_values::{TextValues, VALUE_BYTES};
 use crate::{Error, Result};
 
 /// Bytes within which the first rows must start.
 const MAX_OPENING_BYTES: usize = 64 << 20;
 
-pub(super) fn read(input: &Input, rule: &CellRule, keeps_labels: bool) -> Result<GridItem> {
+pub(super) fn read(input: &Input, rule: &CellRule, values: Option<TextValues>) -> Result<Parsed> {
     let FirstRows { start, dialect, size_line, doubt } = opening(input)?;
     let locate = |(error, offset)| at_line(error, input, offset);
     if let (Some(doubt), None) = (&doubt, size_line) {
@@ -25,10 +25,10 @@ pub(super) fn read(input: &Input, rule: &CellRule, keeps_labels: bool) -> Result
     let digits = std::array::from_fn(|digit| rule.sets(Number::Integer(digit as i128)));
     let parser = RowParser { dialect, rule, bit_rule: BitRule::new(rule)?, digits };
     let cols = dialect.cols;
-    let labels = keeps_labels.then(RowStore::of_text_labels).transpose()?;
-    let row_bytes = labels.as_ref().map_or(cols.div_ceil(8), |store| store.bytes(cols));
-    let (canvas, found) = pack_lines(input, start, row_bytes, |line, out| {
-        if keeps_labels { parser.parse_labels(line, out) } else { parser.parse(line, out) }
+    let row_bytes = values.map_or(cols.div_ceil(8), |_| cols * VALUE_BYTES);
+    let (canvas, found) = pack_lines(input, start, row_bytes, |line, out| match values {
+        Some(values) => parser.parse_values(line, values, out),
+        None => parser.parse(line, out),
     })?;
     let skipped = match size_line {
         Some(size) if size.fits_as_row => usize::from(size.rows == found - 1),
@@ -45,10 +45,6 @@ pub(super) fn read(input: &Input, rule: &CellRule, keeps_labels: bool) -> Result
     }
     check_decoded(found as u64, cols as u64)?;
     let storage = canvas.finish(input, found * row_bytes)?;
-    let grid = match labels {
-        Some(store) => store.view(storage, skipped * row_bytes, [found - skipped, cols]),
-        None => Packed::grid(storage, skipped * row_bytes, found - skipped, cols),
-    };
     let format = match dialect.separator {
         None => "text (digits)",
         Some(Separator::Spaces) => "text (spaces)",
@@ -57,7 +53,7 @@ pub(super) fn read(input: &Input, rule: &CellRule, keeps_labels: bool) -> Result
         Some(Separator::Mark(b';')) => "text (semicolons)",
         Some(Separator::Mark(_)) => "text (bars)",
     };
-    Ok(GridItem::new(grid, format, "number", rule.describe(1)))
+    Ok(Parsed { format, storage, offset: skipped * row_bytes, shape: [found - skipped, cols] })
 }
 
 /// Looks at more and more whole lines, until they are enough.
@@ -136,8 +132,8 @@ impl RowParser<'_> {
         Ok(())
     }
 
-    /// Appends the label of each cell, once `parse` has found the line to be a row.
-    fn parse_labels(&self, line: &[u8], labels: &mut Vec<u8>) -> Result<()> {
+    /// Appends the value of each cell, once `parse` has found the line to be a row.
+    fn parse_values(&self, line: &[u8], values: TextValues, out: &mut Vec<u8>) -> Result<()> {
         let mut cells = Vec::new();
         self.parse(line, &mut cells)?;
         if cells.is_empty() {
@@ -149,8 +145,8 @@ impl RowParser<'_> {
             if is_set && self.other_reading(field).is_some() {
                 return Err(doubtful_comma(field, col));
             }
-            let label = text_label(value, is_set);
-            labels.extend(label.map_err(|error| error.at(format_args!("cell {}", col + 1)))?);
+            let stored = values.encode(value, is_set);
+            out.extend(stored.map_err(|error| error.at(format_args!("cell {}", col + 1)))?);
             Ok(())
         };
         match self.dialect.separator {

@@ -166,10 +166,6 @@ impl Chain {
         Ok(Self { file, word, next, seen: HashSet::new(), room: input.len() as u64 })
     }
 
-    pub(super) fn is_big(&self) -> bool {
-        self.word == 8
-    }
-
     pub(super) fn next(&mut self) -> Result<Option<Directory>> {
         let (offset, word, file) = (std::mem::take(&mut self.next), self.word, &self.file);
         if offset == 0 {

@@ -5,7 +5,7 @@ use gridmill_geo::{CoordinateSystem, GeoKeys, tag};
 
 use super::directory::{Directory, Tag};
 use crate::Result;
-use crate::grids::sides::Placement;
+use crate::grids::image::Placement;
 
 pub(super) fn placement(directory: &Directory) -> Result<Placement> {
     let entries = directory.integers(Tag(tag::KEY_DIRECTORY, "GeoKeyDirectory"), 1024)?;

@@ -12,24 +12,33 @@ mod geo;
 mod page;
 mod pictures;
 mod stack;
+mod write;
 
-use gridmill_core::grid::{Area, CellRule, Grid};
+use std::sync::Arc;
 
-use super::images::TIFF;
-use crate::Result;
+use gridmill_core::grid::CellRule;
+
 use crate::bytes::Input;
-use crate::grids::cautions::most_of_depth;
-use crate::grids::choose::Bounds;
+use crate::grids::codec::{Codec, compressed};
+use crate::grids::declared::Declared;
+use crate::grids::image::{Image, Images, SampleOrigin};
 use crate::grids::item::until_error;
-use crate::grids::reading::Reading;
-use crate::grids::sides::{Declared, Sides, keep_valid};
-use crate::grids::{GridItem, GridItems, PendingGrid};
+use crate::grids::layout::{FileLayout, ShortAxis};
+use crate::{Error, Result};
 use directory::{Chain, Directory, Tag};
-use page::TiffPage;
+use page::{GDAL_METADATA, NEW_SUBFILE_TYPE, TiffPage};
+pub(in crate::grids) use write::mask_file_bytes;
 
-const NEW_SUBFILE_TYPE: Tag = Tag(254, "NewSubfileType");
+pub(in crate::grids) const CODEC: Codec = Codec {
+    write: Some(write::WRITER),
+    ..Codec::new(
+        compressed("tiff", &["tif", "tiff", "btf", "tf8"]),
+        |head| matches!(head, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..]),
+        open,
+    )
+};
+
 const SUBFILE_TYPE: Tag = Tag(255, "SubfileType");
-const GDAL_METADATA: Tag = Tag(42112, "GDAL_METADATA");
 
 const MAX_METADATA_BYTES: u64 = 16 << 20;
 
@@ -50,31 +59,19 @@ fn role(directory: &Directory) -> Result<Role> {
     })
 }
 
-/// As in GDAL, the side files belong to the first image. Strips and tiles that lie outside
-/// `bounds` are not decoded, and read as clear.
-pub(super) fn images(
-    input: &Input,
-    reading: Reading,
-    mut sides: Sides,
-    bounds: Option<Bounds>,
-) -> Result<GridItems> {
-    let chain = Chain::new(input)?;
-    let container = if chain.is_big() { "bigtiff" } else { "tiff" };
-    let mut pages = FullSize { chain, upcoming: None };
-    let mut slices: GridItems = Box::new(std::iter::empty());
-    let mut is_first = true;
-    Ok(until_error(move || {
-        if let Some(slice) = slices.next() {
-            return Ok(Some(slice));
-        }
+fn open(input: &Input, layout: &FileLayout) -> Result<Images> {
+    CODEC.expect(input)?;
+    let mut pages = FullSize { chain: Chain::new(input)?, upcoming: None };
+    let (mut is_first, short_axis) = (true, layout.short_axis);
+    let directories = until_error(move || {
         let Some((image, mask)) = pages.next()? else { return Ok(None) };
-        let is_alone = std::mem::take(&mut is_first) && pages.upcoming.is_none();
-        let sides = std::mem::take(&mut sides);
-        let loader = Loader { mask, reading: reading.clone(), sides, bounds, container };
-        slices = slices_of(image, is_alone, loader)
-            .unwrap_or_else(|error| PendingGrid::failed(error).alone());
-        Ok(slices.next())
-    }))
+        Ok(Some((image, mask, std::mem::take(&mut is_first) && pages.upcoming.is_none())))
+    });
+    Ok(Box::new(directories.flat_map(move |found| {
+        found
+            .and_then(|(image, mask, is_alone)| slices_of(image, mask, is_alone, short_axis))
+            .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
+    })))
 }
 
 /// The directories of the full-size images.
@@ -105,24 +102,50 @@ impl FullSize {
     }
 }
 
-/// The items of one directory: one, unless it stands for a stack.
-fn slices_of(image: Directory, is_alone: bool, loader: Loader) -> Result<GridItems> {
-    let first = page(image)?;
-    let stack::Slices { count, step, mut warning } = stack::slices(&first, is_alone)?;
+/// The images of one directory: one, unless it stands for a stack. `is_alone` tells that the file
+/// has no other.
+fn slices_of(
+    directory: Directory,
+    mask: Option<Directory>,
+    is_alone: bool,
+    short_axis: ShortAxis,
+) -> Result<Images> {
+    let first = page(directory)?;
+    let stack::Slices { count, step, warning, may_be_stack } = stack::slices(&first, is_alone)?;
+    let mut image = image_of(first.clone())?;
+    let declared = metadata(&first.directory)?;
+    declared.scale(&mut image.pixel);
+    declared.set_nodata(&mut image.pixel);
+    image.placement = geo::placement(&first.directory)?;
+    image.warnings.extend(warning);
+    if may_be_stack {
+        let Image { rows, cols, pixel: ref mut planes, .. } = image;
+        let count = planes.bands;
+        if short_axis == ShortAxis::Unstated {
+            return Err(Error::usage(format!(
+                "an array of {count}x{rows}x{cols} was saved as one colour image: --stack reads \
+                 it as {count} grids, and --as-bands as one"
+            )));
+        }
+        if short_axis == ShortAxis::HasChosenBand {
+            planes.alpha.clear();
+        }
+        image.splits_bands = short_axis == ShortAxis::Stack;
+    }
+    if let Some(mask) = mask {
+        let mask = page(mask).and_then(image_of).map_err(|error| error.at("mask"))?;
+        expect_same_size(&mask, &image)?;
+        image.valid = Some(Arc::new(move |window| {
+            mask.bare_cells(&CellRule::default(), window).map_err(|error| error.at("mask"))
+        }));
+    }
+    if count == 1 {
+        return Ok(image.alone());
+    }
     Ok(Box::new((0..count).map(move |index| {
-        let mut image = first.clone();
-        image.shift = index * step;
-        let loader = loader.clone();
-        let warning = warning.take();
-        PendingGrid::new((image.rows * image.cols) as u64, move || {
-            let mut item = loader.load(image)?;
-            if index > 0 {
-                // They would repeat those of the first slice.
-                item.warnings.clear();
-            }
-            item.warnings.extend(warning);
-            Ok(item)
-        })
+        let mut slice = first.clone();
+        slice.shift = index * step;
+        Ok(Image { decoder: Arc::new(slice), ..image.clone() })
     })))
 }
 
@@ -131,92 +154,47 @@ fn page(directory: Directory) -> Result<TiffPage> {
     TiffPage::new(directory).map_err(|error| error.at(format_args!("directory at byte {offset}")))
 }
 
-/// What is needed to load the slices of one directory.
-#[derive(Clone)]
-struct Loader {
-    mask: Option<Directory>,
-    reading: Reading,
-    sides: Sides,
-    bounds: Option<Bounds>,
-    container: &'static str,
-}
-
-impl Loader {
-    fn load(self, mut image: TiffPage) -> Result<GridItem> {
-        let Self { mask, reading, mut sides, bounds, container } = self;
-        // GDAL passes over metadata that it cannot parse.
-        let own = metadata(&image.directory);
-        let complaint = own.as_ref().err().map(|error| format!("a tag is ignored: {error}"));
-        sides.declared.fall_back_on(own.unwrap_or_default());
-        sides.declared.amend(&mut image.pixel);
-
-        let window = bounds.map(|bounds| window_of(bounds, &image, &sides)).transpose()?.flatten();
-        let grid = decode::decode_part(&image, &reading, window.as_ref(), reading.labels_by())?;
-        let format = format!("{container} ({}, {}s)", image.compression.name(), image.chunk_name());
-        let sample = match image.pixel.sample {
-            sample if image.depth == 8 * sample.bytes => sample.name().to_owned(),
-            _ => format!("{}-bit", image.depth),
-        };
-        let mut item = reading.item(grid, format, sample, &image.pixel, most_of_depth(image.depth));
-        if reading.keeps_labels() {
-            item.colours = reading.colours(&image.pixel, &image.tones()?);
-        }
-        item.warnings.extend(complaint);
-        if pictures::is_lossy(&image) {
-            item.warnings.extend(reading.lossy_warning(&image.pixel));
-        }
-        if let Some(mask) = mask {
-            let valid = decode_mask(mask, CellRule::default(), window.as_ref());
-            keep_valid(&mut item, valid.map_err(|error| error.at("mask"))?)?;
-        }
-        if let Some(rule) = reading.cell_rule() {
-            sides.finish(&mut item, geo::placement(&image.directory)?, rule)?;
-        }
-        Ok(item)
+fn image_of(page: TiffPage) -> Result<Image> {
+    let (page, input) = (Arc::new(page.clone()), &page.directory.file.input);
+    let container = if input.bytes(2..4).contains(&43) { "bigtiff" } else { "tiff" };
+    let format = format!("{container} ({}, {}s)", page.compression.name(), page.chunk_name());
+    let mut image = Image {
+        depth: page.depth,
+        tones: page.tones()?,
+        colour_tags: page.colour_tags()?,
+        origin: if pictures::is_lossy(&page) { SampleOrigin::Lossy } else { SampleOrigin::Exact },
+        ..Image::new(input, format, [page.rows, page.cols], page.pixel.clone(), page.clone())
+    };
+    if page.depth != 8 * page.pixel.sample.bytes {
+        image.sample = format!("{}-bit", page.depth).into();
     }
+    Ok(image)
 }
 
-/// `None` if the box cannot be placed, which is reported when it is applied.
-fn window_of(bounds: Bounds, image: &TiffPage, sides: &Sides) -> Result<Option<Area>> {
-    let georef = sides.clone().place(geo::placement(&image.directory)?)?;
-    Ok(bounds.area(georef.as_ref()).ok())
-}
-
+/// Writers put stray characters in this XML, which matters only if it tells of the values.
 fn metadata(directory: &Directory) -> Result<Declared> {
     let Some(xml) = directory.text(GDAL_METADATA, MAX_METADATA_BYTES)? else {
         return Ok(Declared::default());
     };
-    Declared::parse(&xml).map_err(|error| error.at(GDAL_METADATA.1))
+    Declared::parse(&xml).or_else(|error| {
+        let matters =
+            ["\"scale\"", "\"offset\"", "NODATA_VALUES"].iter().any(|key| xml.contains(key));
+        if matters { Err(error.at(GDAL_METADATA.1)) } else { Ok(Declared::default()) }
+    })
 }
 
-fn decode_mask(
-    directory: Directory,
-    rule: CellRule,
-    window: Option<&Area>,
-) -> Result<Grid<'static>> {
-    let mut mask = page(directory)?;
-    mask.pixel.nodata.clear();
-    mask.pixel.alpha.clear();
-    decode::decode_part(&mask, &Reading::Stored(rule), window, None)
+/// The first page of the TIFF in a `.msk` file, and what its tags declare.
+pub(in crate::grids) fn mask_file(file: &Input) -> Result<(Image, Declared)> {
+    CODEC.expect(file)?;
+    let directory = Chain::new(file)?.next()?;
+    let directory = directory.ok_or_else(|| Error::malformed("the file holds no image"))?;
+    let declared = metadata(&directory)?;
+    Ok((image_of(page(directory)?)?, declared))
 }
 
-/// The TIFF in a `.msk` file.
-pub(in crate::grids) struct MaskFile {
-    directory: Directory,
-    pub(in crate::grids) declared: Declared,
-}
-
-impl MaskFile {
-    /// `None` if the file is no TIFF.
-    pub(in crate::grids) fn open(file: &Input) -> Result<Option<Self>> {
-        if TIFF.expect(file).is_err() {
-            return Ok(None);
-        }
-        let Some(directory) = Chain::new(file)?.next()? else { return Ok(None) };
-        Ok(Some(Self { declared: metadata(&directory)?, directory }))
+pub(in crate::grids) fn expect_same_size(mask: &Image, image: &Image) -> Result<()> {
+    if mask.area() != image.area() {
+        return Err(Error::unsupported("a mask of another size than its image is not supported"));
     }
-
-    pub(in crate::grids) fn decode(self, rule: CellRule) -> Result<Grid<'static>> {
-        decode_mask(self.directory, rule, None)
-    }
+    Ok(())
 }

@@ -7,33 +7,35 @@ use super::codec::Compression;
 use super::directory::{Directory, Field, Tag, malformed_at};
 use crate::grids::canvas::{check_decoded, check_row};
 use crate::grids::codecs::check_whole;
-use crate::grids::reading::Tones;
 use crate::grids::spelling::header_number;
+use crate::grids::tones::Tones;
 use crate::{Error, Result};
 
-const WIDTH: Tag = Tag(256, "ImageWidth");
-const LENGTH: Tag = Tag(257, "ImageLength");
-const BITS_PER_SAMPLE: Tag = Tag(258, "BitsPerSample");
-const COMPRESSION: Tag = Tag(259, "Compression");
-const PHOTOMETRIC: Tag = Tag(262, "PhotometricInterpretation");
+pub(super) const NEW_SUBFILE_TYPE: Tag = Tag(254, "NewSubfileType");
+pub(super) const WIDTH: Tag = Tag(256, "ImageWidth");
+pub(super) const LENGTH: Tag = Tag(257, "ImageLength");
+pub(super) const BITS_PER_SAMPLE: Tag = Tag(258, "BitsPerSample");
+pub(super) const COMPRESSION: Tag = Tag(259, "Compression");
+pub(super) const PHOTOMETRIC: Tag = Tag(262, "PhotometricInterpretation");
 const FILL_ORDER: Tag = Tag(266, "FillOrder");
 const STRIP_OFFSETS: Tag = Tag(273, "StripOffsets");
-const SAMPLES_PER_PIXEL: Tag = Tag(277, "SamplesPerPixel");
+pub(super) const SAMPLES_PER_PIXEL: Tag = Tag(277, "SamplesPerPixel");
 const ROWS_PER_STRIP: Tag = Tag(278, "RowsPerStrip");
 const STRIP_BYTE_COUNTS: Tag = Tag(279, "StripByteCounts");
 const PLANAR_CONFIGURATION: Tag = Tag(284, "PlanarConfiguration");
 const T4_OPTIONS: Tag = Tag(292, "T4Options");
 const PREDICTOR: Tag = Tag(317, "Predictor");
-const COLOR_MAP: Tag = Tag(320, "ColorMap");
-const TILE_WIDTH: Tag = Tag(322, "TileWidth");
-const TILE_LENGTH: Tag = Tag(323, "TileLength");
-const TILE_OFFSETS: Tag = Tag(324, "TileOffsets");
-const TILE_BYTE_COUNTS: Tag = Tag(325, "TileByteCounts");
-const EXTRA_SAMPLES: Tag = Tag(338, "ExtraSamples");
-const SAMPLE_FORMAT: Tag = Tag(339, "SampleFormat");
+pub(super) const COLOR_MAP: Tag = Tag(320, "ColorMap");
+pub(super) const TILE_WIDTH: Tag = Tag(322, "TileWidth");
+pub(super) const TILE_LENGTH: Tag = Tag(323, "TileLength");
+pub(super) const TILE_OFFSETS: Tag = Tag(324, "TileOffsets");
+pub(super) const TILE_BYTE_COUNTS: Tag = Tag(325, "TileByteCounts");
+pub(super) const EXTRA_SAMPLES: Tag = Tag(338, "ExtraSamples");
+pub(super) const SAMPLE_FORMAT: Tag = Tag(339, "SampleFormat");
 const YCBCR_SUBSAMPLING: Tag = Tag(530, "YCbCrSubSampling");
 const IMAGE_DEPTH: Tag = Tag(32997, "ImageDepth");
-const GDAL_NODATA: Tag = Tag(42113, "GDAL_NODATA");
+pub(super) const GDAL_METADATA: Tag = Tag(42112, "GDAL_METADATA");
+pub(super) const GDAL_NODATA: Tag = Tag(42113, "GDAL_NODATA");
 
 const MAX_BANDS: u64 = 1024;
 /// Bytes of one page's samples after decompression.
@@ -96,6 +98,10 @@ impl TiffPage {
             return unsupported("volume tiles (ImageDepth)");
         }
         let photometric = directory.integer(PHOTOMETRIC)?;
+        // OpenCV writes RGBA without saying what the fourth sample is.
+        if photometric == Some(2) && pixel.bands == 4 && directory.count(EXTRA_SAMPLES) == 0 {
+            pixel.alpha.push(3);
+        }
         let is_planar = directory.integer(PLANAR_CONFIGURATION)? == Some(2);
         let planes = if is_planar { pixel.bands } else { 1 };
         check_codec(compression, &pixel, depth, planes)?;
@@ -174,6 +180,35 @@ impl TiffPage {
         if self.tiled { "tile" } else { "strip" }
     }
 
+    pub(super) fn in_chunk(&self, error: Error, index: usize) -> Error {
+        error.at(format_args!("{} {index}", self.chunk_name()))
+    }
+
+    /// Where each plane of a chunk lies.
+    pub(super) fn places(
+        &self,
+        index: usize,
+        rows: usize,
+    ) -> Result<Vec<Option<std::ops::Range<usize>>>> {
+        let planes = (index..self.chunk_count).step_by(self.chunk_count / self.planes);
+        planes.map(|index| self.chunk(index, rows)).collect()
+    }
+
+    /// The tags that give a copy of the decoded samples their meaning, where `tones` does not.
+    pub(super) fn colour_tags(&self) -> Result<Vec<(u16, Vec<u16>)>> {
+        let is_encoded = matches!(self.tones()?, Tones::Encoded(_));
+        let mut tags = Vec::new();
+        for tag in [PHOTOMETRIC, EXTRA_SAMPLES, YCBCR_SUBSAMPLING] {
+            let values = self.directory.integers(tag, MAX_BANDS)?;
+            let is_needed =
+                is_encoded || self.is_rgb && (tag.0 == PHOTOMETRIC.0 || !values.is_empty());
+            if is_needed {
+                tags.push((tag.0, values.into_iter().map(|value| value as u16).collect()));
+            }
+        }
+        Ok(tags)
+    }
+
     /// Where a chunk of `rows` rows lies. `None` if it is left out, as in GDAL's sparse files.
     pub(super) fn chunk(
         &self,
@@ -205,13 +240,15 @@ impl TiffPage {
     pub(super) fn tones(&self) -> Result<Tones> {
         let full = u64::MAX >> (64 - self.depth);
         Ok(match self.directory.integer(PHOTOMETRIC)? {
+            Some(5) if self.pixel.bands >= 4 => Tones::Encoded("CMYK"),
+            Some(6) if self.compression != Compression::Jpeg || self.planes > 1 => {
+                Tones::Encoded("YCbCr")
+            }
+            Some(8..=10) if self.pixel.bands >= 3 => Tones::Encoded("CIELAB"),
             _ if self.pixel.sample.kind != SampleKind::Unsigned => Tones::Unknown,
             Some(0) => Tones::UpToBlack(full),
-            Some(1 | 2) | None => Tones::UpToWhite(full),
-            Some(6) if self.compression == Compression::Jpeg && self.planes == 1 => {
-                Tones::UpToWhite(full)
-            }
-            Some(3) if self.depth <= 8 => {
+            Some(1 | 2 | 6) | None => Tones::UpToWhite(full),
+            Some(3) if matches!(self.depth, 1 | 2 | 4 | 8 | 16) => {
                 // All the reds come first, then the greens and the blues.
                 let levels = self.directory.integers(COLOR_MAP, 3 << self.depth)?;
                 let entries = levels.len() / 3;

@@ -1,11 +1,11 @@
 //! Strips and tiles that are each a JPEG or WebP picture.
 
-use std::io::Cursor;
 use std::ops::Range;
 
 use super::codec::Compression;
 use super::directory::Tag;
 use super::page::TiffPage;
+use crate::bytes::{Input, Reader};
 use crate::grids::codecs::check_whole;
 use crate::grids::codecs::jpeg::{Components, Jpeg};
 use crate::grids::codecs::webp::Webp;
@@ -34,14 +34,14 @@ pub(super) fn jpeg(page: &TiffPage, chunk: Range<usize>, rows: usize) -> Result<
 
     // The page's tags say what the components are, whatever the chunk's own markers suggest.
     let components = if page.is_ycbcr { Components::GreyOrRgb } else { Components::AsStored };
-    let jpeg = Jpeg::open(Cursor::new(stream), components)?;
+    let jpeg = Jpeg::open(reader_of(stream), components)?;
     check_shape(page, rows, [jpeg.rows, jpeg.cols])?;
     let (found, bands) = (jpeg.bands, page.pixel.bands / page.planes);
     if found != bands {
         return Err(Error::malformed(format!("the JPEG has {found} bands, not {bands}")));
     }
     let mut samples = Vec::with_capacity(check_whole(rows, jpeg.cols, bands)?);
-    jpeg.read_rows(rows, |row| {
+    jpeg.read_rows(rows, &mut |row| {
         samples.extend_from_slice(row);
         Ok(())
     })?;
@@ -51,10 +51,10 @@ pub(super) fn jpeg(page: &TiffPage, chunk: Range<usize>, rows: usize) -> Result<
 /// The samples of a WebP chunk of `rows` rows or more.
 pub(super) fn webp(page: &TiffPage, chunk: Range<usize>, rows: usize) -> Result<Vec<u8>> {
     check_stored(&chunk)?;
-    let webp = Webp::open(Cursor::new(page.directory.file.input.bytes(chunk)))?;
+    let mut webp = Webp::open(reader_of(page.directory.file.input.bytes(chunk).into_owned()))?;
     check_shape(page, rows, [webp.rows, webp.cols])?;
     let found = webp.bands;
-    let pixels = webp.pixels()?;
+    let pixels = webp.next_frame()?;
     // The encoder leaves out the alpha of a chunk that is opaque throughout.
     Ok(match (found, page.pixel.bands) {
         (3, 4) => pixels.as_chunks().0.iter().flat_map(|&[r, g, b]| [r, g, b, u8::MAX]).collect(),
@@ -70,9 +70,14 @@ pub(super) fn is_lossy(page: &TiffPage) -> bool {
     }
     let first = (0..page.chunk_count).find_map(|index| page.chunk(index, 1).ok().flatten());
     first.filter(|chunk| check_stored(chunk).is_ok()).is_some_and(|chunk| {
-        let stored = Cursor::new(page.directory.file.input.bytes(chunk));
+        let stored = reader_of(page.directory.file.input.bytes(chunk).into_owned());
         Webp::open(stored).is_ok_and(|webp| webp.is_lossy)
     })
+}
+
+/// The type of reader that files have too, so that each decoder is compiled once.
+fn reader_of(bytes: Vec<u8>) -> Reader {
+    Input::from_bytes("", bytes).reader()
 }
 
 fn check_stored(chunk: &Range<usize>) -> Result<()> {

@@ -23,6 +23,8 @@ pub(super) struct Slices {
     /// From the pixels of one slice to those of the next.
     pub(super) step: u64,
     pub(super) warning: Option<String>,
+    /// Whether the planes of its one colour image may be slices.
+    pub(super) may_be_stack: bool,
 }
 
 /// `is_alone` tells that the file has no other page.
@@ -44,22 +46,21 @@ pub(super) fn slices(page: &TiffPage, is_alone: bool) -> Result<Slices> {
         page.directory.count(UIC2)
     };
     if declared <= 1 {
-        let has_axes = json["axes"].is_string();
-        let warning = if has_axes { None } else { mistaken_for_colour(page, &shape) };
-        return Ok(Slices { count: 1, step: 0, warning });
+        let may_be_stack = !json["axes"].is_string() && has_planes_first(page, &shape);
+        return Ok(Slices { count: 1, step: 0, warning: None, may_be_stack });
     }
     Ok(match first_slice(page)? {
         // Slices past the end of the file fail, but the first that does so is enough.
         Some(pixels) => {
             let step = pixels.len() as u64;
             let room = (page.directory.file.input.len() - pixels.start) as u64 / step;
-            Slices { count: declared.min(room + 1), step, warning: None }
+            Slices { count: declared.min(room + 1), step, warning: None, may_be_stack: false }
         }
         None => {
             let warning = format!(
                 "the tags tell of a stack of {declared} slices, but the file holds only the first"
             );
-            Slices { count: 1, step: 0, warning: Some(warning) }
+            Slices { count: 1, step: 0, warning: Some(warning), may_be_stack: false }
         }
     })
 }
@@ -88,13 +89,7 @@ fn first_slice(page: &TiffPage) -> Result<Option<Range<usize>>> {
 
 /// Unless told otherwise, tifffile saves a stack of three or four slices as the planes of one
 /// colour image.
-fn mistaken_for_colour(page: &TiffPage, shape: &[u64]) -> Option<String> {
-    let (rows, cols, planes) = (page.rows, page.cols, page.planes);
-    let is_doubtful = page.is_rgb && shape.ends_with(&[planes, rows, cols].map(|n| n as u64));
-    (planes > 1 && is_doubtful).then(|| {
-        format!(
-            "an array of {planes}x{rows}x{cols} was saved as one colour image; if it is a stack \
-             of slices, save it with photometric='minisblack'"
-        )
-    })
+fn has_planes_first(page: &TiffPage, shape: &[u64]) -> bool {
+    let TiffPage { rows, cols, planes, .. } = *page;
+    planes > 1 && page.is_rgb && shape.ends_with(&[planes, rows, cols].map(|n| n as u64))
 }

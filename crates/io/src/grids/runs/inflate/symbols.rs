@@ -2,9 +2,9 @@
 
 use super::codes::BlockCodes;
 use super::{Inflater, Phase};
-use crate::grids::runs::cut::WIDEST_UNIT;
 use crate::grids::runs::no_code;
 use crate::grids::runs::stretch::{Repeat, SHORTEST_REPEAT, write_run};
+use crate::grids::scanline::WIDEST_UNIT;
 use crate::support::fuzzable;
 use crate::{Error, Result};
 

@@ -10,10 +10,8 @@ use super::predictor::{Part, accumulate_runs, gather_float_runs, merge_parts, un
 use crate::Result;
 use crate::grids::formats::tiff::codec::{ChunkStream, Compression};
 use crate::grids::formats::tiff::page::{Predictor, TiffPage};
-use crate::grids::runs::{
-    Attempts, Decompressor, PixelRun, StoredRow, Stretch, WIDEST_UNIT, cut, expand,
-};
-use crate::grids::scanline::Scanline;
+use crate::grids::runs::{Attempts, Decompressor, PixelRun, StoredRow, Stretch, cut, expand};
+use crate::grids::scanline::{Scanline, WIDEST_UNIT};
 use crate::support::fuzzable;
 
 /// Bytes of samples that are decompressed at a time.
@@ -45,7 +43,8 @@ pub(super) struct ChunkReader<'a> {
 }
 
 impl<'a> ChunkReader<'a> {
-    pub(super) fn new(page: &'a TiffPage, scanline: &Scanline) -> Self {
+    /// Without a scanline, rows come as bytes, but for those of a fax.
+    pub(super) fn new(page: &'a TiffPage, scanline: Option<&Scanline>) -> Self {
         let streams = (0..page.planes).map(|_| ChunkStream::default()).collect();
         let rows = (0..page.planes).map(|_| RowReader::new(page, scanline)).collect();
         Self { page, streams, rows, joined_bytes: Vec::new(), joined_runs: Vec::new() }
@@ -152,13 +151,14 @@ struct RowReader<'a> {
 }
 
 impl<'a> RowReader<'a> {
-    fn new(page: &'a TiffPage, scanline: &Scanline) -> Self {
-        let is_cheap = page.predictor == Predictor::None && scanline.labeller().is_none();
+    fn new(page: &'a TiffPage, scanline: Option<&Scanline>) -> Self {
+        let is_cheap = page.predictor == Predictor::None
+            && scanline.is_some_and(|scanline| scanline.labeller().is_none());
         let bytes_per_run = if is_cheap { BYTES_PER_RUN } else { PREDICTED_BYTES_PER_RUN };
         Self {
             page,
             level: simd::level(),
-            unit: unit_of(page, scanline),
+            unit: scanline.and_then(|scanline| unit_of(page, scanline)),
             packs_blocks: is_cheap
                 && page.pixel.bands == 1
                 && page.chunk_row_bytes <= SHORT_ROW_BYTES,

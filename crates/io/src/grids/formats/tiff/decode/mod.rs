@@ -1,6 +1,7 @@
 //! Strips and tiles to a grid, in parallel. A *tier* is a strip, or a row of tiles.
 
 mod chunk;
+mod pixels;
 mod predictor;
 #[cfg(test)]
 mod tests;
@@ -9,18 +10,18 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use gridmill_core::grid::samples::Labeller;
-use gridmill_core::grid::{Area, CellRule, Grid};
+use gridmill_core::grid::Grid;
 use gridmill_core::support::storage::sized;
 
 use super::page::TiffPage;
 use crate::grids::canvas::try_in_order_with;
-use crate::grids::reading::Reading;
+use crate::grids::image::{CellRequest, Decoder, Image, Pixels, Slices};
 use crate::grids::runs::{Draft, Drafter, GridBuilder, SlabWriter};
 use crate::grids::scanline::Scanline;
 use crate::support::fuzzable;
 use crate::{Error, Result};
 use chunk::{ChunkReader, fill_absent};
+use pixels::{PagePixels, touched};
 
 /// Bytes of samples that make one task, when strips are small.
 const TASK_BYTES: usize = fuzzable::piece(1 << 20);
@@ -34,25 +35,27 @@ const MAX_TIER_RUNS: usize = 1 << 25;
 const KNOWN_TILES: usize = 32;
 const KNOWN_TILE_BYTES: usize = 16 << 10;
 
-/// With a `window`, only the chunks that touch it are decoded, and the others read as clear.
-/// With `labels_by`, the grid keeps its labels, from the band that this rule chooses.
-pub(super) fn decode_part(
-    page: &TiffPage,
-    reading: &Reading,
-    window: Option<&Area>,
-    labels_by: Option<&CellRule>,
-) -> Result<Grid<'static>> {
-    let labeller = labels_by.map(|rule| Labeller::new(&page.pixel, rule)).transpose()?;
-    let classifier = reading.classifier(&page.pixel, &page.tones()?)?;
-    let scanline = Scanline::new(classifier, &page.pixel, page.depth);
+impl Decoder for TiffPage {
+    fn cells(&self, image: &Image, request: &CellRequest) -> Result<Slices> {
+        decode(self, image, request).map(Slices::One)
+    }
+
+    fn pixels(&self, _: &Image) -> Result<Arc<dyn Pixels>> {
+        Ok(Arc::new(PagePixels::new(self.clone())))
+    }
+}
+
+/// Only the chunks that touch the request's window are decoded, and the others read as clear.
+fn decode(page: &TiffPage, image: &Image, request: &CellRequest) -> Result<Grid<'static>> {
+    let scanline = Scanline::new(Arc::clone(&request.classifier), &page.pixel, page.depth);
     let absent_is_clear = absent_is_clear(page, &scanline);
-    let whole = Area { rows: 0..page.rows, cols: 0..page.cols };
-    let window = window.unwrap_or(&whole);
+    let whole = image.area();
+    let window = request.window.unwrap_or(&whole);
     let tiers = touched(&window.rows, page.rows, page.chunk_rows);
     let plan = Plan {
         page,
-        scanline: scanline.planar(page.planes > 1).labelled(labeller),
-        builder: GridBuilder::new(page.cols, labeller.is_some()),
+        builder: GridBuilder::new(page.cols, scanline.labeller().is_some()),
+        scanline: scanline.planar(page.planes > 1),
         across: page.cols.div_ceil(page.chunk_cols),
         wanted: touched(&window.cols, page.cols, page.chunk_cols),
         absent_is_clear,
@@ -66,12 +69,6 @@ pub(super) fn decode_part(
     };
     try_in_order_with(input, tiers.len().div_ceil(step), || Worker::new(&plan), task)?;
     plan.builder.finish(input, page.rows)
-}
-
-/// The chunks of `chunk_len` along a side of `len` that hold some of `cells`.
-fn touched(cells: &Range<usize>, len: usize, chunk_len: usize) -> Range<usize> {
-    let end = cells.end.min(len);
-    if cells.start < end { cells.start / chunk_len..end.div_ceil(chunk_len) } else { 0..0 }
 }
 
 fn absent_is_clear(page: &TiffPage, interleaved: &Scanline) -> bool {
@@ -112,9 +109,7 @@ impl Plan<'_> {
             let index = tier * self.across + column;
             let left = column * page.chunk_cols;
             let rows = self.height(tier);
-            let planes = (index..page.chunk_count).step_by(page.chunk_count / page.planes);
-            let places = planes.map(|index| page.chunk(index, rows)).collect::<Result<_>>();
-            let places = places.map_err(|error| self.in_chunk(error, index))?;
+            let places = page.places(index, rows).map_err(|error| page.in_chunk(error, index))?;
             Ok(Chunk { index, left, rows, cols: page.chunk_cols.min(page.cols - left), places })
         };
         let is_blank =
@@ -124,10 +119,6 @@ impl Plan<'_> {
 
     fn height(&self, tier: usize) -> usize {
         self.page.chunk_rows.min(self.page.rows - tier * self.page.chunk_rows)
-    }
-
-    fn in_chunk(&self, error: Error, index: usize) -> Error {
-        error.at(format_args!("{} {index}", self.page.chunk_name()))
     }
 
     fn keeps_labels(&self) -> bool {
@@ -155,7 +146,7 @@ impl<'a> Worker<'a> {
     fn new(plan: &'a Plan<'a>) -> Self {
         Self {
             plan,
-            reader: ChunkReader::new(plan.page, &plan.scanline),
+            reader: ChunkReader::new(plan.page, Some(&plan.scanline)),
             drafter: Drafter::new(&plan.scanline),
             tile: Draft::new(0, plan.keeps_labels()),
             known: VecDeque::new(),
@@ -186,7 +177,7 @@ impl<'a> Worker<'a> {
         };
         self.reader
             .read(&chunk.places, chunk.rows, &mut |row| self.drafter.add(row, writer.draft()?))
-            .map_err(|error| self.plan.in_chunk(error, chunk.index))
+            .map_err(|error| self.plan.page.in_chunk(error, chunk.index))
     }
 
     /// Decodes the tiles of a tier into memory, and then joins their rows.
@@ -197,7 +188,7 @@ impl<'a> Worker<'a> {
         for chunk in plan.chunks(tier) {
             let chunk = chunk?;
             let tile =
-                self.tile(&chunk, room).map_err(|error| plan.in_chunk(error, chunk.index))?;
+                self.tile(&chunk, room).map_err(|error| plan.page.in_chunk(error, chunk.index))?;
             if !tile.is_clear() {
                 room = room.saturating_sub(tile.run_count() + tile.rows());
                 tiles.push((chunk.left, tile));
@@ -269,7 +260,7 @@ impl<'a> Worker<'a> {
                 done += self.tile.rows();
                 Ok(())
             });
-            read.map_err(|error| plan.in_chunk(error, chunk.index))?;
+            read.map_err(|error| plan.page.in_chunk(error, chunk.index))?;
         }
         Ok(())
     }

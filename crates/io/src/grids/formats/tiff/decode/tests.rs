@@ -7,7 +7,9 @@ use gridmill_core::support::random::Random;
 use super::*;
 use crate::bytes::Input;
 use crate::grids::formats::tiff::directory::Chain;
-use crate::grids::runs::testing::{TestImage, assert_cells, rule_of_first_band};
+use crate::grids::formats::tiff::image_of;
+use crate::grids::runs::testing::{TestImage, assert_cells, cells_of, rule_of_first_band};
+use gridmill_core::grid::{Area, CellRule};
 
 const NONE: u32 = 1;
 const LZW: u32 = 5;
@@ -136,8 +138,13 @@ impl Writer {
     }
 }
 
-fn decode(page: &TiffPage, reading: &Reading) -> Result<Grid<'static>> {
-    decode_part(page, reading, None, None)
+fn cells(
+    page: &TiffPage,
+    rule: &CellRule,
+    labels: bool,
+    window: Option<&Area>,
+) -> Result<Grid<'static>> {
+    cells_of(&image_of(page.clone())?, rule, labels, window)
 }
 
 #[test]
@@ -177,10 +184,12 @@ fn every_codec_layout_and_predictor_gives_the_cells_and_labels_on_any_threads() 
                     value as i64
                 })
             };
-            let reading = Reading::Stored(rule.clone());
-            let labelled = decode_part(&page, &reading, None, Some(&rule)).unwrap();
+            if predictor != 3 {
+                image.assert_samples(&mut random, image_of(page.clone()).unwrap().alone());
+            }
+            let labelled = cells(&page, &rule, true, None).unwrap();
             assert_cells(&mut random, &labelled, true, cell);
-            let grid = decode(&page, &reading).unwrap();
+            let grid = cells(&page, &rule, false, None).unwrap();
             in_runs += usize::from(assert_cells(&mut random, &grid, false, cell));
         }
     });
@@ -196,10 +205,15 @@ fn a_window_decodes_only_its_chunks_even_of_tiers_too_large_to_join() {
         let mut chunks = writer.chunks(&image);
         chunks[0].fill(0);
         let page = writer.page(&image, &chunks);
-        let reading = Reading::Stored(CellRule::default());
-        assert!(decode(&page, &reading).unwrap_err().to_string().starts_with("tile 0: Deflate"));
+        let rule = CellRule::default();
+        assert!(
+            cells(&page, &rule, false, None)
+                .unwrap_err()
+                .to_string()
+                .starts_with("tile 0: Deflate")
+        );
         let window = Area { rows: 513..5000, cols: 255..385 };
-        let grid = decode_part(&page, &reading, Some(&window), None).unwrap();
+        let grid = cells(&page, &rule, false, Some(&window)).unwrap();
         assert_cells(&mut random, &grid, false, |row, col| {
             (row >= 512 && (128..512).contains(&col) && image.pixel(row, col) != [0]).then_some(0)
         });
@@ -213,8 +227,6 @@ fn the_checksum_after_the_padding_of_a_tile_is_tested() {
         let writer = Writer { chunk_rows, ..Writer::TILES };
         let mut chunks = writer.chunks(&image);
         *chunks[0].last_mut().unwrap() ^= 1;
-        assert!(
-            decode(&writer.page(&image, &chunks), &Reading::Stored(CellRule::default())).is_err()
-        );
+        assert!(cells(&writer.page(&image, &chunks), &CellRule::default(), false, None).is_err());
     }
 }

@@ -3,8 +3,9 @@ use std::path::Path;
 use gridmill_core::grid::Bitmap;
 use gridmill_core::support::random::Random;
 
-use super::*;
+use super::write::*;
 use crate::GridFile;
+use crate::Result;
 
 pub(super) fn read_back(bytes: &[u8]) -> Vec<Bitmap> {
     let records = GridFile::of_bytes(bytes).records(Path::new("a").into(), &Default::default());
@@ -15,7 +16,7 @@ fn written(encoding: GridEncoding, planned: Option<u64>, masks: &[Bitmap]) -> Re
     let mut bytes = Vec::new();
     let mut writer = GridWriter::new(encoding, planned, &mut bytes, &|_| Ok(()));
     masks.iter().try_for_each(|mask| writer.add(Raster::Mask(&mask.grid()), None))?;
-    assert_eq!(writer.finish()?, Unplaced::Nothing);
+    assert!(writer.finish()?.sides.is_empty());
     Ok(bytes)
 }
 

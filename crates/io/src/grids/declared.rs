@@ -2,22 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use gridmill_core::grid::samples::Pixel;
-use gridmill_core::grid::{CellRule, Number};
+use gridmill_core::grid::Number;
+use gridmill_core::grid::samples::{Pixel, Scaling};
 use gridmill_geo::CoordinateSystem;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::grids::spelling::header_number;
+use super::spelling::header_number;
 use crate::text::excerpt;
 use crate::{Error, Result};
 
 /// Elements inside one another.
 const MAX_NESTING: usize = 64;
+/// GDAL's flag for a mask that all bands share.
+pub(super) const MASK_FOR_ALL_BANDS: u32 = 2;
 
 /// Bands are counted from 0.
 #[derive(Clone, Default)]
-pub(in crate::grids) struct Declared {
+pub(super) struct Declared {
     nodata: BTreeMap<usize, Number>,
     /// The colour that means no data, a value for each band.
     nodata_colour: Vec<Number>,
@@ -62,7 +64,7 @@ impl Element {
 }
 
 impl Declared {
-    pub(in crate::grids) fn parse(xml: &str) -> Result<Self> {
+    pub(super) fn parse(xml: &str) -> Result<Self> {
         let mut reader = Reader::from_str(xml);
         reader.config_mut().expand_empty_elements = true;
         Self::read(&mut reader).map_err(|error| {
@@ -160,52 +162,58 @@ impl Declared {
         Ok(())
     }
 
-    /// Fills in from the raster's own tag what its `.aux.xml` leaves open.
-    pub(in crate::grids) fn fall_back_on(&mut self, own: Self) {
-        if self.nodata_colour.is_empty() {
-            self.nodata_colour = own.nodata_colour;
+    /// Puts the declared scales and offsets in place of the pixel's own.
+    pub(super) fn scale(&self, pixel: &mut Pixel) {
+        if self.scales.is_empty() && self.offsets.is_empty() {
+            return;
         }
-        self.scales = own.scales.into_iter().chain(self.scales.clone()).collect();
-        self.offsets = own.offsets.into_iter().chain(self.offsets.clone()).collect();
-    }
-
-    pub(in crate::grids) fn has_nodata(&self) -> bool {
-        !self.nodata.is_empty() || !self.nodata_colour.is_empty()
+        let of_band = |band| {
+            let own = pixel.scaling_of(band).unwrap_or(Scaling::NONE);
+            let scale = self.scales.get(&band).filter(|scale| scale.is_normal());
+            let offset = self.offsets.get(&band).filter(|offset| offset.is_finite());
+            Scaling { scale: *scale.unwrap_or(&own.scale), offset: *offset.unwrap_or(&own.offset) }
+        };
+        pixel.scalings = (0..pixel.bands).map(of_band).collect();
+        if pixel.scalings.iter().all(|&scaling| scaling == Scaling::NONE) {
+            pixel.scalings.clear();
+        }
     }
 
     /// Puts the declared nodata in place of the pixel's own. A colour outranks single values.
-    pub(in crate::grids) fn amend(&self, pixel: &mut Pixel) {
+    pub(super) fn set_nodata(&self, pixel: &mut Pixel) {
         match self.nodata_colour[..] {
             [value] if pixel.bands == 1 => pixel.nodata = vec![Some(value)],
             _ if self.nodata_colour.len() == pixel.bands => {
                 pixel.key = self.nodata_colour.clone();
                 pixel.nodata.clear();
             }
+            _ if !pixel.key.is_empty() => {}
             _ => {
                 let of = |band| self.nodata.get(&band).copied().or(pixel.nodata_of(band));
                 pixel.nodata = (0..pixel.bands).map(of).collect();
             }
         }
     }
+}
 
-    /// A warning if a flag's numbers meet a band whose stored values stand for others.
-    pub(super) fn scale_warning(&self, rule: &CellRule) -> Option<String> {
-        let (flag, given) = *rule.test.numbers().first()?;
-        let is_tested = |band: &&usize| rule.band.is_none_or(|chosen| chosen.get() - 1 == **band);
-        self.scales.keys().chain(self.offsets.keys()).filter(is_tested).find_map(|band| {
-            let scale = self.scales.get(band).copied().unwrap_or(1.0);
-            let offset = self.offsets.get(band).copied().unwrap_or(0.0);
-            // Rounded, so that 0.3 at a scale of 0.1 shows as 3.
-            let stored = ((given.to_f64() - offset) / scale) as f32;
-            (scale != 1.0 || offset != 0.0).then(|| {
-                format!(
-                    "{flag} tests stored values, but band {} has a scale of {scale} and an offset \
-                     of {offset}: {given} would be stored as {stored}",
-                    band + 1
-                )
-            })
+/// The value of the item NODATA_VALUES, if the pixel has a colour that means no data.
+pub(super) fn nodata_colour(pixel: &Pixel) -> Option<String> {
+    let values: Vec<_> = pixel.key.iter().map(Number::to_string).collect();
+    (!values.is_empty()).then(|| values.join(" "))
+}
+
+/// The text of a GDAL_METADATA tag with the pixel's scales and nodata colour, if it has any.
+pub(super) fn gdal_metadata(pixel: &Pixel) -> Option<String> {
+    let colour =
+        nodata_colour(pixel).map(|values| format!(r#"<Item name="NODATA_VALUES">{values}</Item>"#));
+    let scalings = pixel.scalings.iter().enumerate().flat_map(|(band, scaling)| {
+        [("offset", scaling.offset), ("scale", scaling.scale)].map(|(role, value)| {
+            let name = role.to_uppercase();
+            format!(r#"<Item name="{name}" sample="{band}" role="{role}">{value:?}</Item>"#)
         })
-    }
+    });
+    let items: String = colour.into_iter().chain(scalings).collect();
+    (!items.is_empty()).then(|| format!("<GDALMetadata>{items}</GDALMetadata>"))
 }
 
 fn number(text: &str) -> Result<Number> {

@@ -1,23 +1,34 @@
 //! BMP. Plain rows of palette indices or of 24-bit colour are packed straight from the file, at
 //! any size. The `image` crate decodes the rest whole: run lengths, bit fields, 16 and 32 bits.
 
+mod write;
+
 use std::io::Cursor;
 
-use gridmill_core::grid::Grid;
-use gridmill_core::grid::samples::{Classifier, Pixel, SampleType};
+use gridmill_core::grid::samples::{Pixel, SampleType};
+use gridmill_core::support::storage::sized;
 use image::codecs::bmp::BmpDecoder;
 use image::{ImageDecoder, ImageError};
 
 use crate::bytes::Input;
+use crate::grids::bits::BitRule;
 use crate::grids::canvas::{Canvas, check_decoded, check_row, try_in_order};
-use crate::grids::cautions::most_of_depth;
-use crate::grids::codecs::{check_whole, cut_short, pack_whole};
-use crate::grids::reading::{Reading, Tones};
-use crate::grids::scanline::Scanline;
-use crate::grids::stored::RowStore;
-use crate::grids::{GridItem, GridItems, PendingGrid};
+use crate::grids::codec::{Codec, compressed};
+use crate::grids::codecs::{check_whole, cut_short};
+use crate::grids::decoders::by_rows;
+use crate::grids::encoder::Writer;
+use crate::grids::image::{Image, Images};
+use crate::grids::layout::FileLayout;
+use crate::grids::row_store::RowStore;
+use crate::grids::scanline::widen;
+use crate::grids::tones::Tones;
 use crate::support::fuzzable;
 use crate::{Error, Result};
+
+pub(in crate::grids) const CODEC: Codec = Codec {
+    write: Some(Writer::of_one("bmp", || Box::new(write::write))),
+    ..Codec::new(compressed("bmp", &["bmp"]), recognises, open)
+};
 
 /// The file header, after which comes that of the bitmap.
 const FILE_HEADER_BYTES: usize = 14;
@@ -49,11 +60,43 @@ struct BmpHeader {
     palette_entry_bytes: usize,
 }
 
-pub(super) fn images(input: &Input, reading: Reading) -> Result<GridItems> {
-    let header = BmpHeader::read(input).map_err(|error| error.at("BMP header"))?;
-    let input = input.clone();
-    let cells = (header.rows * header.cols) as u64;
-    Ok(PendingGrid::new(cells, move || header.decode(&input, &reading)).alone())
+/// The length of the second header tells it from text that starts with these letters.
+fn recognises(head: &[u8]) -> bool {
+    head.starts_with(b"BM") && matches!(head.get(14..18), Some([12..=124, 0, 0, 0]))
+}
+
+fn open(input: &Input, _: &FileLayout) -> Result<Images> {
+    CODEC.expect(input)?;
+    let in_header = |error: Error| error.at("BMP header");
+    let header = BmpHeader::read(input).map_err(in_header)?;
+    let BmpHeader { rows, cols, depth, .. } = header;
+    let mut pixel = Pixel::new(SampleType::BYTE, 3);
+    let (mut tones, mut sample) = (Tones::UpToWhite(255), "8-bit RGB".to_owned());
+    if header.has_palette() {
+        let stored = input.bytes(header.palette_bytes());
+        let entries = stored.chunks_exact(header.palette_entry_bytes);
+        let colours: Vec<_> = entries.map(|bgr| [bgr[2], bgr[1], bgr[0]]).collect();
+        (tones, sample, pixel.bands) =
+            (Tones::of_palette(&colours), format!("{depth}-bit palette"), 1);
+    } else if !header.has_plain_rows() {
+        let opening = Cursor::new(input.head().into_owned());
+        if BmpDecoder::new(opening)
+            .map_err(|error| in_header(explain(error)))?
+            .color_type()
+            .has_alpha()
+        {
+            (pixel.bands, pixel.alpha, sample) = (4, vec![3], "8-bit RGBA".to_owned());
+        }
+    }
+    let decoder = by_rows(move |image, store| {
+        if header.has_plain_rows() {
+            return header.store_rows(&image.input, store);
+        }
+        let samples = header.decode_whole(&image.input).map_err(|error| error.at("BMP pixels"))?;
+        store.collect(|put| samples.chunks(cols * image.pixel.bands).try_for_each(put))
+    });
+    let image = Image::new(input, "bmp", [rows, cols], pixel, decoder);
+    Ok(Image { depth: depth.min(8), tones, sample: sample.into(), ..image }.alone())
 }
 
 impl BmpHeader {
@@ -133,47 +176,14 @@ impl BmpHeader {
         self.palette_start..end.min(self.body)
     }
 
-    fn decode(&self, input: &Input, reading: &Reading) -> Result<GridItem> {
-        let mut pixel = Pixel::new(SampleType::BYTE, 3);
-        let mut tones = Tones::UpToWhite(255);
-        if self.has_palette() {
-            let stored = input.bytes(self.palette_bytes());
-            let entries = stored.chunks_exact(self.palette_entry_bytes);
-            let colours: Vec<_> = entries.map(|bgr| [bgr[2], bgr[1], bgr[0]]).collect();
-            tones = Tones::of_palette(&colours);
-            pixel.bands = 1;
-        }
-        let grid = if self.coding == Coding::Plain && (self.has_palette() || self.depth == 24) {
-            self.pack_rows(input, &pixel, reading.classifier(&pixel, &tones)?)?
-        } else {
-            let samples = self.decode_whole(input).map_err(|error| error.at("BMP pixels"))?;
-            pixel.bands = samples.len() / (self.rows * self.cols);
-            pixel.alpha.extend(3..pixel.bands);
-            pack_whole(
-                input,
-                &samples,
-                self.cols,
-                &RowStore::new(reading.classifier(&pixel, &tones)?),
-            )?
-        };
-        let sample = match pixel.bands {
-            1 => format!("{}-bit palette", self.depth),
-            3 => "8-bit RGB".to_owned(),
-            _ => "8-bit RGBA".to_owned(),
-        };
-        let item = reading.item(grid, "bmp", sample, &pixel, most_of_depth(self.depth.min(8)));
-        Ok(GridItem { colours: reading.colours(&pixel, &tones), ..item })
+    fn has_plain_rows(&self) -> bool {
+        self.coding == Coding::Plain && (self.has_palette() || self.depth == 24)
     }
 
-    fn pack_rows(
-        &self,
-        input: &Input,
-        pixel: &Pixel,
-        classifier: Classifier,
-    ) -> Result<Grid<'static>> {
-        let Self { rows, cols, .. } = *self;
-        let store = RowStore::new(classifier.clone());
-        let scanline = Scanline::new(classifier, pixel, self.depth.min(8));
+    fn store_rows(&self, input: &Input, store: &RowStore) -> Result<Canvas> {
+        let Self { rows, cols, depth, .. } = *self;
+        let of_bits = store.packer().filter(|_| depth == 1);
+        let bit_rule = of_bits.map(|packer| BitRule { zero: packer.sets(0), one: packer.sets(1) });
         let (stride, out_bytes) = (self.stride(), store.bytes(cols));
         let task_rows = (TASK_BYTES / stride).max(1);
         let canvas = Canvas::default();
@@ -194,15 +204,19 @@ impl BmpHeader {
                 let place = if self.is_top_down { index } else { count - 1 - index };
                 let row = &stored[place * stride..];
                 let out = writer.next(out_bytes)?;
-                if store.keeps_labels() {
-                    store.put(&scanline.samples(row, cols, scratch).at(0, 0)[..out_bytes], out);
+                if let Some(rule) = bit_rule {
+                    out.copy_from_slice(&row[..out_bytes]);
+                    rule.apply(out);
+                } else if depth < 8 {
+                    widen(row, depth, SampleType::BYTE, sized(scratch, cols));
+                    store.put(&scratch[..cols], out);
                 } else {
-                    scanline.pack(row, cols, out, scratch);
+                    store.put(&row[..self.row_bytes()], out);
                 }
             }
             writer.flush()
         })?;
-        store.finish(canvas, input, [rows, cols])
+        Ok(canvas)
     }
 
     /// The samples from the top row down: indices, RGB or RGBA.
@@ -211,10 +225,10 @@ impl BmpHeader {
         if input.len() > MAX_COPIED_BYTES {
             return Err(Error::limit("the file is past the limit of 1 GiB"));
         }
-        let mut file = input.bytes(0..input.len());
+        let mut file = input.bytes(0..input.len()).into_owned();
         if self.has_palette() {
             // The decoder gives colours only, so each entry is made the grey of its own index.
-            let entries = file.to_mut()[self.palette_bytes()].chunks_mut(self.palette_entry_bytes);
+            let entries = file[self.palette_bytes()].chunks_mut(self.palette_entry_bytes);
             entries.zip(0..=u8::MAX).for_each(|(entry, index)| entry.fill(index));
         }
         let decoder = BmpDecoder::new(Cursor::new(file)).map_err(explain)?;

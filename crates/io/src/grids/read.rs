@@ -1,0 +1,111 @@
+//! A file of any grid format to its items: the format's images, what side files add to them, and
+//! the test of value.
+
+use std::sync::Arc;
+
+use super::canvas::copy;
+use super::choose::Bounds;
+use super::classify::{Classified, ValueTest};
+use super::image::{Image, Images};
+use super::item::{GridItem, GridItems, PendingGrid};
+use super::layout::{FileLayout, ShortAxis};
+use super::options::GridOptions;
+use super::registry::{GridFormat, first_picture};
+use super::runs::copy_labels;
+use super::{bands, ros, sides};
+use crate::Result;
+use crate::bytes::Input;
+
+impl GridFormat {
+    /// The file's images, as its side files and the options have them.
+    pub fn images(&self, input: &Input, options: &GridOptions) -> Result<Images> {
+        if input.is_named()
+            && self.is_picture()
+            && let Some(map) = ros::open_through_yaml(input, first_picture)?
+        {
+            return Ok(map);
+        }
+        let mut images = (self.open)(input, &layout_of(options))?;
+        if let Some(precedence) = self.sides {
+            images = sides::attach(images, input, precedence, &options.cells);
+        }
+        let splits_all = options.split_bands;
+        Ok(Box::new(images.flat_map(move |image| match image {
+            Ok(image) if (splits_all || image.splits_bands) && image.pixel.bands > 1 => {
+                bands::split(image).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
+            }
+            whole => Box::new(std::iter::once(whole)),
+        })))
+    }
+
+    /// The file's grids, with the cells set that pass the test of value.
+    pub fn read(&self, input: &Input, options: &GridOptions) -> Result<GridItems> {
+        if let Some(parse) = self.parse {
+            return parse(input, &options.cells, options.keeps_labels);
+        }
+        let images = self.images(input, options)?;
+        let GridOptions { stored, keeps_labels, .. } = *options;
+        let test = ValueTest { rule: options.cells.clone(), stored, keeps_labels };
+        let loader = Arc::new(Loader { test, bounds: options.bounds(), file: input.clone() });
+        Ok(Box::new(images.enumerate().flat_map(move |(index, image)| {
+            let grids = image.and_then(|image| loader.grids(image, index == 0));
+            grids.unwrap_or_else(|error| PendingGrid::failed(error).alone())
+        })))
+    }
+}
+
+fn layout_of(options: &GridOptions) -> FileLayout {
+    let short_axis = match options {
+        _ if options.stack => ShortAxis::Stack,
+        _ if options.as_bands || options.split_bands => ShortAxis::Bands,
+        _ if options.cells.band.is_some() => ShortAxis::HasChosenBand,
+        _ => ShortAxis::Unstated,
+    };
+    FileLayout { raw: options.raw, array: None, short_axis }
+}
+
+/// Makes the items of one file's images.
+struct Loader {
+    test: ValueTest,
+    bounds: Option<Bounds>,
+    file: Input,
+}
+
+impl Loader {
+    /// A single picture is decoded when it is loaded. The slices of a stack share one decoding, now.
+    fn grids(self: &Arc<Self>, image: Image, is_first: bool) -> Result<GridItems> {
+        let loader = Arc::clone(self);
+        if image.slices == 1 {
+            let cells = image.rows as u64 * image.cols as u64;
+            let load = move || loader.load(&image, is_first).map_err(|error| image.explain(error));
+            return Ok(PendingGrid::new(cells, load).alone());
+        }
+        let stack = self.classify(&image, is_first).map_err(|error| image.explain(error))?;
+        Ok(Box::new((0..image.slices).map(move |slice| {
+            stack.item(&image, slice).map_or_else(PendingGrid::failed, PendingGrid::ready)
+        })))
+    }
+
+    fn classify(&self, image: &Image, is_first: bool) -> Result<Classified> {
+        // A box that cannot be placed is reported when it is applied.
+        let window = self.bounds.and_then(|bounds| bounds.area(image.georef.as_ref()).ok());
+        let mut classified = self.test.apply(image, window.as_ref())?;
+        if !is_first {
+            classified.warnings.clear();
+        }
+        Ok(classified)
+    }
+
+    fn load(&self, image: &Image, is_first: bool) -> Result<GridItem> {
+        let mut item = self.classify(image, is_first)?.item(image, 0)?;
+        // The runner watches only its own file for changes, so no grid may lie in another.
+        if image.input.name() != self.file.name() {
+            item.grid = match self.test.keeps_labels {
+                true => copy_labels(&image.input, &item.grid)?,
+                false => copy(&image.input, &item.grid)?,
+            };
+            image.input.verify()?;
+        }
+        Ok(item)
+    }
+}
