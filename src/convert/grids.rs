@@ -60,9 +60,7 @@ impl GridConverter<'_> {
         let given = options::changed(options, &GridOptions::default());
         let chooses_cells = given.iter().any(|it| !NO_CHOICE_OF_CELLS.contains(&it.flag.name));
         let has_box = options.window.is_some() || options.bbox.is_some();
-        if chooses_cells
-            || (file.format()?.is_text() && self.is_binary(file)?)
-        {
+        if chooses_cells || (file.format()?.is_text() && self.is_binary(file)?) {
             return Ok(false);
         }
         let (mut is_mask, mut loss) = (true, None);

@@ -8,7 +8,7 @@ use gridmill_core::support::parallel::map_each;
 
 use super::archive::Contents;
 
-use super::{Accepted, Entry, Origin, Skipped};
+use super::{Accepted, Entry, Origin, Skipped, maps};
 use crate::FileFormat;
 use crate::bytes::{HEAD_BYTES, Io, file_name_bytes, uncompressed_name};
 use crate::format::SideFiles;
@@ -25,6 +25,11 @@ pub(super) fn attach_on_disk(
     io: Io,
     skipped: &mut Skipped,
 ) {
+    attach_declared(files, accepted, io, skipped);
+    maps::attach_to_named_images(files, accepted, io);
+}
+
+fn attach_declared(files: &mut Vec<Entry>, accepted: Accepted, io: Io, skipped: &mut Skipped) {
     if !files.iter().any(|entry| declared(entry, accepted).next().is_some()) {
         return;
     }
@@ -49,7 +54,6 @@ pub(super) fn attach_on_disk(
     };
     map_each(files.chunks_mut(16), |files| files.iter_mut().for_each(attach_one));
     set_aside(files, accepted, skipped);
-    super::maps::attach_to_named_images(files, accepted, io);
 }
 
 pub(super) fn attach_to_one(file: &mut Entry, io: Io) {

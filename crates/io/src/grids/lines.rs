@@ -1,5 +1,7 @@
 //! Text with a row to each line, parsed in parallel blocks.
 
+use std::ops::Range;
+
 use memchr::memchr2;
 use rayon::prelude::*;
 
@@ -30,12 +32,12 @@ pub(super) fn line_end(input: &Input, start: usize) -> Result<usize> {
     Ok(input.len())
 }
 
-/// Packs the lines from `start` on, and counts the rows.
+/// Packs the lines in a range that ends with one, and counts the rows.
 ///
 /// `parse` appends a line's packed row of `row_bytes` to the vector, or nothing if it is no row.
 pub(super) fn pack_lines(
     input: &Input,
-    mut start: usize,
+    Range { mut start, end: last }: Range<usize>,
     row_bytes: usize,
     parse: impl Fn(&[u8], &mut Vec<u8>) -> Result<()> + Sync,
 ) -> Result<(Canvas, usize)> {
@@ -52,11 +54,11 @@ pub(super) fn pack_lines(
         written += packed.len();
         canvas.write(written - packed.len(), &packed)
     };
-    while input.len() - start > BLOCK_BYTES {
+    while last - start > BLOCK_BYTES {
         let (mut blocks, budget) = (Vec::new(), 8 * rayon::current_num_threads() * BLOCK_BYTES);
-        let wave_end = input.len().min(start + budget);
+        let wave_end = last.min(start + budget);
         while start < wave_end {
-            let end = line_end(input, start + BLOCK_BYTES)?;
+            let end = line_end(input, start + BLOCK_BYTES)?.min(last);
             blocks.push((start, end));
             start = end;
         }
@@ -64,7 +66,7 @@ pub(super) fn pack_lines(
         input.check()?;
         packed.into_iter().try_for_each(&mut append)?;
     }
-    append(parse_block((start, input.len())))?;
+    append(parse_block((start, last)))?;
     Ok((canvas, written / row_bytes))
 }
 

@@ -46,7 +46,7 @@ pub mod write;
 mod write_tests;
 
 pub use choose::chosen;
-pub use choose::{CellBox, MapBox, Point};
+pub use choose::{CellBox, Length, MapBox, Point};
 pub use formats::npy::ArrayForm;
 pub use gridmill_geo::Georef;
 pub use image::{Image, Images, SampleOrigin};

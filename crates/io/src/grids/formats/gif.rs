@@ -35,6 +35,8 @@ pub(in crate::grids) const CODEC: Codec = Codec {
 const MAX_PIXELS_PER_BYTE: u64 = 4096;
 /// The first row of each interlace pass, and the step to the next.
 const PASSES: &[(usize, usize)] = &[(0, 8), (4, 8), (2, 4), (1, 2)];
+/// The LZW decoder may work on the up to 64 bits that it has read ahead, and take and give nothing.
+const MOST_IDLE_STEPS: usize = 64;
 /// Ends a GIF. Some writers leave it out.
 const TRAILER: &[u8] = b";";
 
@@ -181,16 +183,16 @@ fn decompress(frame: &Frame, visit: &mut dyn FnMut(usize, &[u8]) -> Result<()>) 
     let passes = if frame.interlaced { PASSES } else { &[(0, 1)] };
     for row in passes.iter().flat_map(|&(first, step)| (first..frame.height.into()).step_by(step)) {
         let in_row = |error: Error| error.at(format_args!("GIF row {row}"));
-        let mut done = 0;
+        let (mut done, mut idle_steps) = (0, 0);
         while done < indices.len() {
             let step = lzw.decode_bytes(data, &mut indices[done..]);
             (data, done) = (&data[step.consumed_in..], done + step.consumed_out);
-            let is_stuck = step.consumed_in + step.consumed_out == 0;
+            idle_steps = if step.consumed_in + step.consumed_out == 0 { idle_steps + 1 } else { 0 };
             match step.status {
                 _ if done == indices.len() => {}
                 Err(error) => return Err(in_row(Error::malformed(error))),
                 Ok(LzwStatus::Done) => return Err(in_row(cut_short())),
-                Ok(_) if is_stuck => return Err(in_row(cut_short())),
+                Ok(_) if idle_steps > MOST_IDLE_STEPS => return Err(in_row(cut_short())),
                 Ok(_) => {}
             }
         }

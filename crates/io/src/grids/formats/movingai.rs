@@ -77,19 +77,20 @@ fn open(input: &Input, _: &FileLayout) -> Result<Images> {
     let passable = CellTest::OneOf(PASSABLE.map(|cell| Number::Integer(cell.into())).into());
     let classifier = Classifier::new(&Pixel::new(SampleType::BYTE, 1), &passable.into())?;
     let decoder = of_bits(move |Image { input, .. }| {
-        let (canvas, found) = pack_lines(input, start, cols.div_ceil(8), |line, packed| {
-            match line.trim_ascii() {
-                [] => {}
-                cells if cells.len() == cols => classifier.pack(cells, new_row(packed, cols)),
-                cells => {
-                    let found = cells.len();
-                    return Err(Error::malformed(format!(
-                        "{found} cells, but the width is {cols}"
-                    )));
+        let (canvas, found) =
+            pack_lines(input, start..input.len(), cols.div_ceil(8), |line, packed| {
+                match line.trim_ascii() {
+                    [] => {}
+                    cells if cells.len() == cols => classifier.pack(cells, new_row(packed, cols)),
+                    cells => {
+                        let found = cells.len();
+                        return Err(Error::malformed(format!(
+                            "{found} cells, but the width is {cols}"
+                        )));
+                    }
                 }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            })?;
         if found != rows {
             let wrong = Error::malformed(format!("{found} rows, but the height is {rows}"));
             return Err(at_line(wrong, input, input.len() - 1));

@@ -9,7 +9,7 @@ use crate::text::with_str;
 pub(super) enum Separator {
     /// Runs of spaces.
     Spaces,
-    /// Runs of tabs and spaces, so that a comma is a decimal comma.
+    /// Each tab, or a run of spaces, so that a comma is a decimal comma.
     Tabs,
     /// Each one of this character.
     Mark(u8),
@@ -87,6 +87,19 @@ fn trim_spaces(mut text: &[u8]) -> &[u8] {
     }
 }
 
+#[inline(always)]
+fn after_spaces(text: &[u8]) -> &[u8] {
+    &text[text.iter().take_while(|&&byte| byte == b' ').count()..]
+}
+
+/// The empty cells that open a line of tabs, which `trim` removes.
+pub(super) fn leading_tabs(line: &[u8]) -> usize {
+    line.iter()
+        .take_while(|byte| matches!(byte, b' ' | b'\t'))
+        .filter(|&&byte| byte == b'\t')
+        .count()
+}
+
 #[derive(Clone)]
 pub(super) struct Fields<'a> {
     pub(super) rest: &'a [u8],
@@ -98,6 +111,10 @@ impl<'a> Iterator for Fields<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<&'a [u8]> {
+        if let (Separator::Tabs, [b'\t', rest @ ..]) = (self.separator, after_spaces(self.rest)) {
+            self.rest = rest;
+            return Some(&[]);
+        }
         let mut text = self.rest.trim_ascii_start();
         let quote = Some(*text.first()?).filter(|byte| matches!(byte, b'"' | b'\''));
         let closing = quote.and_then(|quote| memchr::memchr(quote, &text[1..]));
@@ -107,6 +124,10 @@ impl<'a> Iterator for Fields<'a> {
             _ => text[from..].iter().position(|&byte| matches!(byte, b' ' | b'\t')),
         };
         (text, self.rest) = match len {
+            Some(len) if self.separator == Separator::Tabs => {
+                let rest = after_spaces(&text[from + len..]);
+                (&text[..from + len], rest.strip_prefix(b"\t").unwrap_or(rest))
+            }
             Some(len) => (&text[..from + len], &text[from + len + 1..]),
             None => (text, &[][..]),
         };

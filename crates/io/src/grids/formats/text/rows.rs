@@ -2,7 +2,7 @@
 
 use gridmill_core::grid::{CellRule, Number, bit};
 
-use super::fields::{Separator, as_thousands, number, trim};
+use super::fields::{Separator, as_thousands, is_separator, leading_tabs, number, trim};
 use super::opening::{Dialect, FirstRows, SAMPLE_ROWS, filled_lines};
 use super::parsed::Parsed;
 use super::recent::Recent;
@@ -23,13 +23,19 @@ pub(super) fn read(input: &Input, rule: &CellRule, values: Option<TextValues>) -
         return Err(locate(doubt.clone()));
     }
     let digits = std::array::from_fn(|digit| rule.sets(Number::Integer(digit as i128)));
-    let parser = RowParser { dialect, rule, bit_rule: BitRule::new(rule)?, digits };
+    let tabs_before = leading_tabs(&input.bytes(start..start + HEAD_BYTES));
+    let parser = RowParser { dialect, tabs_before, rule, bit_rule: BitRule::new(rule)?, digits };
     let cols = dialect.cols;
     let row_bytes = values.map_or(cols.div_ceil(8), |_| cols * VALUE_BYTES);
-    let (canvas, found) = pack_lines(input, start, row_bytes, |line, out| match values {
-        Some(values) => parser.parse_values(line, values, out),
-        None => parser.parse(line, out),
-    })?;
+    let (canvas, found) = pack_lines(
+        input,
+        start..end_of_rows(input).max(start),
+        row_bytes,
+        |line, out| match values {
+            Some(values) => parser.parse_values(line, values, out),
+            None => parser.parse(line, out),
+        },
+    )?;
     let skipped = match size_line {
         Some(size) if size.fits_as_row => usize::from(size.rows == found - 1),
         Some(size) if size.rows != found => {
@@ -56,6 +62,23 @@ pub(super) fn read(input: &Input, rule: &CellRule, values: Option<TextValues>) -
     Ok(Parsed { format, storage, offset: skipped * row_bytes, shape: [found - skipped, cols] })
 }
 
+fn is_filler(byte: &u8) -> bool {
+    is_separator(*byte) || matches!(byte, b'"' | b'\r' | b'\n' | 0x1a)
+}
+
+/// Where the rows of empty cells start that a spreadsheet may add at the end.
+fn end_of_rows(input: &Input) -> usize {
+    let mut end = input.len();
+    while end > 0 {
+        let start = end.saturating_sub(HEAD_BYTES);
+        if let Some(last) = input.bytes(start..end).iter().rposition(|byte| !is_filler(byte)) {
+            return line_end(input, start + last).unwrap_or(input.len());
+        }
+        end = start;
+    }
+    0
+}
+
 /// Looks at more and more whole lines, until they are enough.
 fn opening(input: &Input) -> Result<FirstRows> {
     let mut size = HEAD_BYTES;
@@ -75,6 +98,8 @@ fn opening(input: &Input) -> Result<FirstRows> {
 
 struct RowParser<'a> {
     dialect: Dialect,
+    /// Those that open the first row.
+    tabs_before: usize,
     rule: &'a CellRule,
     bit_rule: BitRule,
     /// Whether each digit makes a set cell.
@@ -83,11 +108,18 @@ struct RowParser<'a> {
 
 impl RowParser<'_> {
     fn parse(&self, line: &[u8], packed: &mut Vec<u8>) -> Result<()> {
-        let line = trim(line);
-        if line.is_empty() {
-            return Ok(());
-        }
         let Dialect { separator, indent, cols } = self.dialect;
+        let (written, line) = (line, trim(line));
+        if line.is_empty() {
+            // To skip a row of empty cells would join the rows on either side of it.
+            let mark = separator.map(Separator::byte).filter(|&mark| mark != b' ');
+            let is_row =
+                mark.is_some_and(|mark| written.contains(&mark)) && written.iter().all(is_filler);
+            return if is_row { Err(not_a_number(b"", 0)) } else { Ok(()) };
+        }
+        if separator == Some(Separator::Tabs) && leading_tabs(written) != self.tabs_before {
+            return Err(Error::malformed("the row starts in another column than the first"));
+        }
         let out = new_row(packed, cols);
         // Whole bytes of regular zeros and ones go fast; the rest of the line goes cell by cell.
         let whole = &mut out[..if indent == 0 { cols / 8 } else { 0 }];
