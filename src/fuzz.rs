@@ -40,7 +40,7 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
     if let Some(format) = grids::FORMATS.iter().find(|format| format.about.name == target) {
         format.read(&input, &options).and_then(|items| solve(items, &input))
     } else if let Some(format) = games::FORMATS.iter().find(|format| format.about.name == target) {
-        (format.open)(&input, &Default::default()).and_then(replay)
+        format.read(&input, &Default::default()).and_then(replay)
     } else if target == "options" {
         read_with_options(bytes)
     } else if target == "sides" {

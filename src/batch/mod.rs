@@ -154,7 +154,7 @@ impl Batch {
     ) -> Result<Summary> {
         let run = Run::of(self)?;
         let listing = run.list([])?;
-        run.stream(&listing, Table::new(format, run.jobs[0].table_schema(), out, false)?, monitor)
+        run.stream(&listing, run.jobs[0].table(format, out, false)?, monitor)
     }
 
     /// Writes the table to a file, which appears only when it is complete; `-` is standard output.

@@ -115,7 +115,7 @@ impl Provenance {
                 bytes: number("bytes")?,
                 items: number("items")?,
                 failed: number("failed")?,
-                counts: serde_json::from_value(saved["counts"].clone()).ok()?,
+                disagreements: saved["disagreements"].as_u64()?,
             },
 
             shard: shard(),
@@ -124,7 +124,7 @@ impl Provenance {
 
     /// The text for the signature of a table that was made from `paths`.
     pub(super) fn text(&self, paths: &[PathBuf]) -> String {
-        let Totals { files, bytes, items, failed, counts, .. } = self.totals;
+        let Totals { files, bytes, items, failed, disagreements, .. } = self.totals;
         let mut saved = json!({
             "build": self.build,
             "settings": self.settings,
@@ -134,7 +134,7 @@ impl Provenance {
             "bytes": bytes,
             "items": items,
             "failed": failed,
-            "counts": counts,
+            "disagreements": disagreements,
 
         });
         if let Some(origin) = &self.shard {

@@ -1,15 +1,15 @@
 //! One run of some jobs over one listing, each job into a table of its own.
 
 use gridmill_io::Inputs;
-use gridmill_io::find::{Accepted, Entry, Listing, Origin};
+use gridmill_io::find::{Accepted, Listing};
 use gridmill_io::output::Output;
-use gridmill_io::table::{Notice, Table};
+use gridmill_io::table::Table;
 use rayon::ThreadPool;
 
 use super::task::{Context, TableWork};
 use super::writer::TableWriter;
 use super::{Batch, Monitor, Shard, Summary, schedule, thread_pool};
-use crate::job::{JobPlan, Report};
+use crate::job::JobPlan;
 use crate::{Error, Result};
 
 pub(crate) struct Run<'a> {
@@ -90,11 +90,7 @@ impl<'a> Run<'a> {
                 outputs.iter().try_for_each(|output| output.spare(&job.also_reads))?;
             }
             let mut listing = self.inputs.list_apart_from(self.accepted, outputs)?;
-            let may_take = |entry: &Entry| self.jobs.iter().any(|job| job.may_take(entry.label()));
-            // A path that leads nowhere keeps its error row, since the selected games may lie there.
-            listing
-                .entries
-                .retain(|entry| matches!(entry.origin, Origin::Failed(_)) || may_take(entry));
+            self.jobs.iter().try_for_each(|job| job.drop_unselected(&mut listing.entries))?;
             let of_all_shards = self.batch.shard.map(|shard| {
                 listing.drop_own_tables(self.accepted, self.inputs.io);
                 (shard, shard.keep_own(&mut listing.entries))
@@ -114,7 +110,7 @@ impl<'a> Run<'a> {
         self.solve(listing, &mut writers, monitor)?;
         let [writer] = writers;
         let written = writer.finish(monitor)?;
-        Ok(self.summary(&self.jobs[0], written.totals, listing, monitor))
+        Ok(self.summary(written.totals, listing))
     }
 
     /// Solves every file for each of the `writers`, and gives them the rows in order.
@@ -171,15 +167,9 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// What the caller learns of one table. Its counters' warnings are given here.
-    pub(super) fn summary(
-        &self,
-        job: &JobPlan,
-        totals: super::writer::Totals,
-        listing: &Listing,
-        monitor: &mut dyn Monitor,
-    ) -> Summary {
-        let mut summary = Summary {
+    /// What the caller learns of one table.
+    pub(super) fn summary(&self, totals: super::writer::Totals, listing: &Listing) -> Summary {
+        Summary {
             files: totals.files,
             resumed: totals.resumed,
             skipped: listing.skipped.total()
@@ -187,16 +177,8 @@ impl<'a> Run<'a> {
             bytes: totals.bytes,
             items: totals.items,
             failed: totals.failed,
-            disagreements: 0,
+            disagreements: totals.disagreements,
             threads: self.threads(),
-        };
-        for (counter, count) in job.counters.iter().zip(totals.counts) {
-            match counter.report {
-                Report::Disagreements => summary.disagreements += count,
-                Report::Warning(_) if count == 0 => {}
-                Report::Warning(text) => monitor.notice(&Notice::warning(None, text(count))),
-            }
         }
-        summary
     }
 }

@@ -3,7 +3,7 @@
 use gridmill_io::output::Output;
 
 use gridmill_io::support::escape::path_label;
-use gridmill_io::table::{Notice, Table};
+use gridmill_io::table::Notice;
 
 use super::journal::Journal;
 use super::key::RunKey;
@@ -55,8 +55,7 @@ impl Run<'_> {
             totals[table.index] = written.totals;
             self.commit(table, &written, listing)?;
         }
-        let jobs = self.jobs.iter().zip(totals);
-        Ok(jobs.map(|(job, totals)| self.summary(job, totals, listing, monitor)).collect())
+        Ok(totals.into_iter().map(|totals| self.summary(totals, listing)).collect())
     }
 
     /// The totals of the table that is there, if resuming would only write it again.
@@ -102,7 +101,7 @@ impl Run<'_> {
         let mut writers = Vec::new();
         for Saving { job, output, journal, .. } in &mut *tables {
             let terminal = output.is_terminal();
-            let table = Table::new(format, job.table_schema(), output, terminal)?;
+            let table = job.table(format, output, terminal)?;
             writers.push(TableWriter::new(job, table, journal.as_mut()));
         }
         if !writers.is_empty() {

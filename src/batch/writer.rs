@@ -1,7 +1,7 @@
 //! One table of a run, as its rows arrive in order.
 
 use gridmill_io::find::Entry;
-use gridmill_io::table::{COUNTERS, Row, RowFormat, Rows, Table, for_each_row};
+use gridmill_io::table::{Row, RowFormat, Rows, Table, for_each_row};
 
 use super::Monitor;
 use super::journal::{Journal, Saved};
@@ -18,7 +18,7 @@ pub(super) struct Totals {
     pub(super) bytes: u64,
     pub(super) items: u64,
     pub(super) failed: u64,
-    pub(super) counts: [u64; COUNTERS],
+    pub(super) disagreements: u64,
 }
 
 pub(super) struct Written {
@@ -90,7 +90,7 @@ impl<'j, 'a> TableWriter<'j, 'a> {
         let totals = &mut self.written.totals;
         totals.items += rows.tally.items;
         totals.failed += rows.tally.failed;
-        totals.counts.iter_mut().zip(rows.tally.counts).for_each(|(count, more)| *count += more);
+        totals.disagreements += rows.tally.disagreements;
         if last && totals.items > self.items_before_file {
             self.items_before_file = totals.items;
             totals.files += 1;

@@ -69,7 +69,7 @@ fn grids(pattern: Pattern, density: f64, side: usize, encoding: GridEncoding) ->
 }
 
 fn games(size: u8, rule: Option<Rule>, extension: &str) -> Items<'static> {
-    let format = games::by_extension(extension).expect("a game format");
+    let format = games::encoder_for(extension).expect("a game format");
     Items::Games { terms: Terms { size, rule }, format, answers: &[] }
 }
 

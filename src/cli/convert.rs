@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gridmill_core::support::choice::Choice;
 use gridmill_io::bytes::{extension, uncompressed_name};
-use gridmill_io::games::{self, GameFormat};
+use gridmill_io::games::{self, Encoder, Keeps};
 use gridmill_io::grids::CELLS;
 use gridmill_io::grids::write::GridEncoding;
 use gridmill_io::{GameOptions, GridOptions};
@@ -45,6 +45,12 @@ gridmill_core::choices! {
         /// Move strings, one game a line
         #[doc(alias = "renju")]
         Moves,
+        /// Games to train on, as Rapfi and c-gomoku-cli write them
+        Binpack,
+        /// Positions to train on, as Rapfi and c-gomoku-cli write them
+        Bin,
+        /// Positions to train on, as NumPy arrays
+        Npz,
     }
 }
 
@@ -54,13 +60,13 @@ gridmill_io::values! {
 
 impl Target {
     pub(super) fn of_path(path: &Path) -> Result<Self> {
-        let known = "pbm, npy, txt, png, tif, omk, sgf, psq or moves";
+        let known = "pbm, npy, txt, png, tif, omk, sgf, psq, moves, binpack, bin or npz";
         Self::parse(extension(&uncompressed_name(path)).as_ref())
             .map_err(|_| Error::usage(format!("the output needs --to or an extension: {known}")))
     }
 
     pub(super) fn is_binary(self) -> bool {
-        matches!(self, Self::Pbm | Self::Npy | Self::Png | Self::Tif | Self::Omk)
+        !matches!(self, Self::Txt | Self::Sgf | Self::Psq | Self::Moves)
     }
 
     pub(super) fn for_grids(self) -> Result<GridEncoding> {
@@ -74,8 +80,9 @@ impl Target {
         }
     }
 
-    pub(super) fn for_games(self) -> Result<&'static GameFormat> {
-        let format = games::by_extension(&self.word());
+    /// For `gen`, whose games record no result to train on.
+    pub(super) fn for_games(self) -> Result<&'static Encoder> {
+        let format = games::encoder_for(&self.word()).filter(|it| it.keeps != Keeps::TrainingData);
         format.ok_or_else(|| Error::usage("games can be written as omk, txt, sgf, psq or moves"))
     }
 }
@@ -85,6 +92,7 @@ Examples:
   gridmill convert dem.tif --threshold 100 -o high.tif
   gridmill convert tournament.zip archive/ --unique -o games.omk
   gridmill convert games.zip --select won.parquet -o won.sgf
+  gridmill convert games.zip -o train.npz               a row for each position
   gridmill convert games.sgf --to psq -o games          a directory of .psq files";
 
 pub(super) fn command() -> Command {
@@ -118,7 +126,7 @@ impl Run for Args {
             output: &self.output,
             is_binary: target.is_binary(),
             grid_encoding: target.for_grids().ok(),
-            game_format: target.for_games().ok(),
+            game_format: games::encoder_for(&target.word()),
             grids: self.grids.clone(),
             games: self.games.clone(),
             unique: self.unique,

@@ -1,25 +1,23 @@
 //! Files of one format to a file of another.
 
-mod games;
 mod grids;
-mod losses;
 
 use std::path::Path;
 
 use gridmill_io::bytes::{extension, uncompressed_name};
 use gridmill_io::find::{Accepted, Entry};
-use gridmill_io::games::GameFormat;
+use gridmill_io::games::{Encoder, Layout};
 use gridmill_io::grids::write::{GridEncoding, GridWriter};
 use gridmill_io::guard::paths_digest;
 use gridmill_io::options::{Setting, changed, input_files};
 use gridmill_io::output::{Output, OutputFolder};
 use gridmill_io::save;
+use gridmill_io::save_games::{GameConverter, GameTarget};
 use gridmill_io::select::GameFilter;
 use gridmill_io::table::Notice;
 use gridmill_io::{GameOptions, GridOptions, Inputs, OpenFile};
 
 use crate::{Error, ErrorKind, Result};
-use games::{GameConverter, GameSink};
 use grids::GridConverter;
 
 /// One output made of all the items of some files. The output's format holds grids, games, or
@@ -29,7 +27,7 @@ pub(crate) struct Conversion<'a> {
     pub(crate) output: &'a Path,
     pub(crate) is_binary: bool,
     pub(crate) grid_encoding: Option<GridEncoding>,
-    pub(crate) game_format: Option<&'static GameFormat>,
+    pub(crate) game_format: Option<&'static Encoder>,
     pub(crate) grids: GridOptions,
     pub(crate) games: GameOptions,
     /// Whether games that repeat an earlier one are dropped.
@@ -69,7 +67,11 @@ impl Conversion<'_> {
         let accepted = Accepted::new(grids, self.game_format.is_some(), self.inputs.from)?;
         let mut listing = self.inputs.list_apart_from(accepted, &output)?;
         folder.iter_mut().try_for_each(|it| it.keep_out_of(&mut listing, &self.inputs))?;
-        filter.drop_unnamed(&mut listing, say)?;
+        let had_files = !listing.entries.is_empty();
+        filter.drop_unnamed(&mut listing.entries)?;
+        if had_files && listing.entries.is_empty() {
+            return Err(Error::malformed("no game matches"));
+        }
         let skipped = listing.skipped.clone();
         // A named file of the other kind is then refused as such, and not as a damaged one.
         let mut files = self.inputs.open_each(listing, accepted.naming_any_kind()).peekable();
@@ -82,12 +84,22 @@ impl Conversion<'_> {
         if let Some(output) = &output {
             output.refuse_terminal(self.is_binary)?;
         }
+        let name = uncompressed_name(self.output);
+        let Self { force, unique, keep_going, .. } = *self;
+        let target = |encoder| GameTarget {
+            encoder,
+            name: Some(&name),
+            options: &self.games,
+            force,
+            unique,
+            keep_going,
+        };
         let mut converter = match (self.game_format.filter(|_| as_games), &folder, &mut output) {
-            (Some(format), Some(folder), _) => {
-                Converter::Games(GameConverter::new(self, format, GameSink::Folder(folder))?)
+            (Some(encoder), Some(folder), _) => {
+                Converter::Games(GameConverter::to_folder(target(encoder), folder))
             }
-            (Some(format), _, Some(output)) => {
-                Converter::Games(GameConverter::new(self, format, GameSink::file(format, output)?)?)
+            (Some(encoder), _, Some(output)) => {
+                Converter::Games(GameConverter::to_file(target(encoder), output)?)
             }
             (None, _, Some(output)) => {
                 let encoding = self.grid_encoding.expect("every format holds grids or games");
@@ -116,7 +128,11 @@ impl Conversion<'_> {
                 Converted { items: writer.count(), ..Converted::default() },
                 Some(writer.finish()?),
             ),
-            Converter::Games(converter) => (converter.finish()?, None),
+            Converter::Games(converter) => {
+                let done = converter.finish()?;
+                done.warnings.iter().for_each(|warning| say(Notice::warning(None, warning)));
+                (Converted { items: done.games, repeats: done.repeats, failed: done.failed }, None)
+            }
         };
         if converted.items == 0 {
             let is_unmatched = filter.is_active() && converted.failed + failed_files == 0;
@@ -154,11 +170,11 @@ impl Conversion<'_> {
 
     /// Whether the format holds one game a file, and the output is not named as one such.
     fn is_folder(&self) -> bool {
-        self.game_format.is_some_and(|format| {
+        self.game_format.is_some_and(|encoder| {
             let is_file = self.output == Path::new("-")
-                || format.about.has_extension(&extension(&uncompressed_name(self.output)))
+                || extension(&uncompressed_name(self.output)) == "psq"
                 || self.output.metadata().is_ok_and(|found| !found.is_dir());
-            !is_file && format.encoder.as_ref().is_some_and(|encoder| encoder.one_game_a_file)
+            !is_file && matches!(encoder.layout, Layout::OneGameAFile(_))
         })
     }
 
@@ -195,12 +211,12 @@ impl Conversion<'_> {
                 converter.add(file, &entry.path, warn)
             }
             (Converter::Games(converter), OpenFile::Games(file)) => {
-                converter.add(&file, filter, warn)
+                converter.add_file(&file, filter, warn)
             }
             (Converter::Grids(_), OpenFile::Games(_)) => mismatch("games", "grids"),
             (Converter::Games(converter), OpenFile::Grids(file)) => match file.unless_plain_grids()
             {
-                Some(file) => converter.add(&file, filter, warn),
+                Some(file) => converter.add_file(&file, filter, warn),
                 None => mismatch("grids", "games"),
             },
         });

@@ -2,12 +2,14 @@
 
 use std::io::Write;
 use std::ops::Range;
+use std::path::Path;
 
 use gridmill_core::game::{Game, Rule};
 use gridmill_core::support::parallel::in_waves;
 use gridmill_core::support::random::Random;
 use gridmill_io::Georef;
-use gridmill_io::games::{Encoder, GameFormat, Writer};
+use gridmill_io::bytes::uncompressed_name;
+use gridmill_io::games::{Encoder, Layout, Writer};
 use gridmill_io::grids::write::{GridEncoding, GridWriter, Raster};
 use gridmill_io::support::control::Control;
 
@@ -39,10 +41,9 @@ pub(crate) enum Items<'a> {
         sizes: Sizes,
         encoding: GridEncoding,
     },
-    /// The format is one that can be written.
     Games {
         terms: Terms,
-        format: &'static GameFormat,
+        format: &'static Encoder,
         answers: &'a [GameAnswer],
     },
 }
@@ -68,10 +69,6 @@ impl Share<'_> {
     }
 }
 
-fn encoder(format: &GameFormat) -> &Encoder {
-    format.encoder.as_ref().expect("a format that can be written")
-}
-
 impl Items<'_> {
     /// The bytes of a usual item, before any compression. Progress is counted in these.
     pub(super) fn bytes_each(self) -> u64 {
@@ -87,7 +84,7 @@ impl Items<'_> {
                 };
                 (rows * row_bytes) as u64
             }
-            Self::Games { format, .. } if format.about.name == "omk" => 130,
+            Self::Games { format, .. } if matches!(format.layout, Layout::Framed(_)) => 130,
             Self::Games { .. } => 300,
         }
     }
@@ -98,14 +95,14 @@ impl Items<'_> {
     }
 
     /// What the files do not hold, so that they are not read as meant.
-    pub(crate) fn warning(self) -> Option<String> {
+    pub(crate) fn warning(self, output: &Path) -> Option<String> {
         match self {
             Self::Grids { recipe, .. } if recipe.pattern == Pattern::Labels => (!self.has_labels())
                 .then(|| {
                     "the format keeps only which cells have a label; png, tif and npy keep all"
                         .into()
                 }),
-            Self::Games { terms, format, .. } => flags_to_read(terms, encoder(format)),
+            Self::Games { terms, format, .. } => flags_to_read(terms, format, output),
             _ => None,
         }
     }
@@ -170,13 +167,15 @@ impl Items<'_> {
     }
 }
 
-fn flags_to_read(terms: Terms, encoder: &Encoder) -> Option<String> {
+fn flags_to_read(terms: Terms, encoder: &Encoder, output: &Path) -> Option<String> {
     let (size, rule) = (terms.size, terms.rule.unwrap_or(Rule::Standard));
     let mut flags = Vec::new();
-    if encoder.assumed_size.is_some_and(|assumed| assumed != size) {
+    let read = (encoder.read_back)(terms.header(), &uncompressed_name(output));
+    if read.size != size {
         flags.push(("board size", format!("--size {size}")));
     }
-    if (encoder.stored_rule)(terms.header()).unwrap_or(Rule::Standard) != rule {
+    // Some games have a row of six, which is an error unless there is a rule.
+    if read.rule != Some(rule) {
         flags.push(("rule", format!("--rule {rule}")));
     }
     let (lost, flags): (Vec<_>, Vec<_>) = flags.into_iter().unzip();
@@ -186,7 +185,7 @@ fn flags_to_read(terms: Terms, encoder: &Encoder) -> Option<String> {
 
 fn write_games(
     terms: Terms,
-    format: &'static GameFormat,
+    format: &'static Encoder,
     answers: &[GameAnswer],
     share: &Share<'_>,
     out: &mut dyn Write,
@@ -199,7 +198,7 @@ fn write_games(
             let planned = terms.game(share.seed, index);
             let game =
                 Game { moves: &planned.moves, set_up: 0, header: terms.header(), notes: None };
-            (encoder(format).encode)(game, &mut bytes)?;
+            (format.encode)(game, &mut bytes)?;
             for &job in answers {
                 lines.add_game(index - start, terms.size.into(), &planned, job);
             }

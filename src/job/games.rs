@@ -60,14 +60,7 @@ pub(super) fn rounds(
     jobs: Vec<(Arc<dyn GameJob>, Rows)>,
 ) -> Result<RowRounds> {
     let (first_job, empty) = &jobs[0];
-    let mut filter = FileFilter::default();
-    if first_job.filter().is_active() {
-        let label = empty.label();
-        if !first_job.filter().names(label) {
-            return Ok(passed_over(&jobs, first_job.filter().near_miss(label)));
-        }
-        filter = first_job.filter().for_file(label);
-    }
+    let filter = first_job.filter().for_file(empty.label());
     let backlogs = jobs.iter().enumerate();
     let backlogs = backlogs.filter_map(|(index, (job, _))| Some((index, job.backlog()?))).collect();
     Ok(Box::new(FileRounds {
@@ -79,15 +72,6 @@ pub(super) fn rounds(
         jobs,
         backlogs,
     }))
-}
-
-/// No rows for a file whose name only resembles a selected one. It counts as one item, or it would be reported as empty.
-fn passed_over(jobs: &[(Arc<dyn GameJob>, Rows)], warning: Option<String>) -> RowRounds {
-    let blocks = for_each_job(jobs, |rows| {
-        rows.tally.items = 1;
-        warning.iter().for_each(|warning| rows.warn(warning));
-    });
-    Box::new(std::iter::once(blocks))
 }
 
 fn for_each_job(jobs: &[(Arc<dyn GameJob>, Rows)], fill: impl Fn(&mut Rows)) -> Vec<(usize, Rows)> {
@@ -104,8 +88,8 @@ struct FileRounds {
     /// `None` once the file has ended or failed.
     unread: Option<GameRounds>,
     next_item: u64,
-    /// What ended the file. Its row waits for those of the backlogs.
-    failure: Option<Error>,
+    /// What ended the file, and at which item. Its row waits for those of the backlogs.
+    failure: Option<(u64, Error)>,
     filter: FileFilter,
     jobs: Vec<(Arc<dyn GameJob>, Rows)>,
     /// Each with the index of its job.
@@ -126,11 +110,11 @@ impl Iterator for FileRounds {
             backlog.work(&self.input, &mut out);
             return Some(vec![(*index, out)]);
         }
-        let error = self.failure.take()?;
+        let (item, error) = self.failure.take()?;
         Some(for_each_job(&self.jobs, |rows| {
             rows.tally.items = 1;
-            if self.filter.wants_from(self.next_item) {
-                rows.fail(self.next_item, &error);
+            if self.filter.wants_from(item) {
+                rows.fail(item, &error);
             }
         }))
     }
@@ -142,13 +126,13 @@ impl FileRounds {
             Some(Ok(parts)) => Some(self.answer_round(parts)),
             Some(Err(error)) => {
                 self.unread = None;
-                self.failure = Some(error);
+                self.failure = Some((self.next_item, error));
                 None
             }
             None => {
                 self.unread = None;
-                let warning = self.filter.past_the_end(self.next_item)?;
-                Some(for_each_job(&self.jobs, |rows| rows.warn(&warning)))
+                self.failure = self.filter.past_the_end(self.next_item);
+                None
             }
         }
     }

@@ -26,6 +26,7 @@ macro_rules! jobs {
         /// What `batch` offers of the jobs.
         pub(crate) mod public {
             pub use super::Job;
+            pub use crate::job::omok::GroupBy;
             pub use crate::job::map::{Crs, Size};
             $(pub use crate::job::$module::$options;)*
         }

@@ -22,7 +22,7 @@ pub(crate) mod square;
 
 pub(crate) use games::{GameJob, GamePart};
 pub(crate) use grids::{GridJob, ItemName, MoreRows, Step};
-pub(crate) use plan::{Counter, Describe, JobPlan, Report, RowRounds, Stage, Work, rounds};
+pub(crate) use plan::{Describe, JobPlan, RowRounds, Stage, Work, rounds};
 
 pub(crate) use list::public;
 pub use list::{JOBS, JobKind};

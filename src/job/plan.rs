@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gridmill_io::find::Accepted;
+use gridmill_io::find::{Accepted, Entry};
 use gridmill_io::options::Field;
-use gridmill_io::table::{Row, Rows, Schema};
+use gridmill_io::table::{Format, Out, Row, RowSink, Rows, Schema, Table};
 use gridmill_io::{FileFormat, GameOptions, GridOptions, ItemKind, OpenFile};
 
 use super::{GameJob, GridJob, games, grids};
@@ -30,8 +30,6 @@ pub(crate) struct JobPlan {
     /// The rows that `work` makes.
     pub(crate) schema: Schema,
     pub(crate) work: Work,
-    /// At most `COUNTERS`, in the order of a tally's `counts`.
-    pub(crate) counters: &'static [Counter],
     /// The files that its options name, which every row may depend on.
     pub(crate) also_reads: Vec<PathBuf>,
     /// Whether an item may take far longer to solve, or give far more bytes, than it takes to read.
@@ -43,22 +41,12 @@ pub(crate) struct JobPlan {
 
 pub(crate) type MakeStage = Box<dyn Fn() -> Box<dyn Stage> + Send + Sync>;
 
+pub(crate) type MakeLayout = for<'a> fn(Out<'a>) -> Box<dyn RowSink + 'a>;
+
 #[allow(clippy::large_enum_variant, reason = "a run has one for each job")]
 pub(crate) enum Work {
     Grids(GridOptions, Arc<dyn GridJob>),
     Games(GameOptions, Arc<dyn GameJob>),
-}
-
-/// Something that a job counts over the whole run.
-pub(crate) struct Counter {
-    pub(crate) report: Report,
-}
-
-pub(crate) enum Report {
-    /// As the summary's `disagreements`, and so in the exit status.
-    Disagreements,
-    /// As one warning about the run, unless the count is zero.
-    Warning(fn(u64) -> String),
 }
 
 /// Turns the rows that a job's workers made into the rows of its table, on one thread.
@@ -69,6 +57,11 @@ pub(crate) trait Stage {
     fn row(&mut self, row: Row<'_>, out: &mut Rows) -> Result<()>;
 
     fn finish(&mut self, _out: &mut Rows) {}
+
+    /// What lays its rows out for people in place of aligned columns, if anything does.
+    fn layout(&self) -> Option<MakeLayout> {
+        None
+    }
 }
 
 impl JobPlan {
@@ -80,7 +73,6 @@ impl JobPlan {
             flags: Vec::new(),
             schema,
             work,
-            counters: &[],
             also_reads: Vec::new(),
             has_long_items: false,
             stage: None,
@@ -92,18 +84,29 @@ impl JobPlan {
         self.stage.as_ref().map_or_else(|| self.schema.clone(), |(_, make)| make().schema())
     }
 
+    /// Begins the table that is written in the end.
+    pub(crate) fn table<'a>(
+        &self,
+        format: Format,
+        out: Out<'a>,
+        terminal: bool,
+    ) -> Result<Table<'a>> {
+        let layout = self.stage.as_ref().and_then(|(_, make)| make().layout());
+        match layout.filter(|_| format == Format::Table) {
+            Some(make) => Ok(Table::of_sink(self.table_schema().columns, make(out))),
+            None => Table::new(format, self.table_schema(), out, terminal),
+        }
+    }
+
     pub(crate) fn takes(&self, file: &OpenFile) -> bool {
         self.kind() == file.kind()
     }
 
-    /// Whether a file of this label can give a row or a warning, as it cannot if `--select` does
-    /// not name it.
-    pub(crate) fn may_take(&self, label: &str) -> bool {
+    /// Drops the files that `--select` does not name.
+    pub(crate) fn drop_unselected(&self, entries: &mut Vec<Entry>) -> Result<()> {
         match &self.work {
-            Work::Games(_, job) => {
-                job.filter().names(label) || job.filter().near_miss(label).is_some()
-            }
-            Work::Grids(..) => true,
+            Work::Games(_, job) => job.filter().drop_unnamed(entries),
+            Work::Grids(..) => Ok(()),
         }
     }
 

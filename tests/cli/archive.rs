@@ -141,13 +141,22 @@ fn select_says_why_games_are_missing() {
     let stderr = |table: &str, status| {
         sandbox.write("t.csv", table).run("omok a.moves --select t.csv").exits(status).stderr
     };
-    assert!(stderr("path,item\na.moves,0\na.moves,3\n", 0).contains("names item 3"));
+    assert!(stderr("path,item\na.moves,0\na.moves,3\n", 1).contains("names item 3"));
     assert!(stderr("path,item\na.moves,1\n", 1).contains("item 1"));
     assert!(stderr("path,item\na.moves,0\na.moves,1.5\n", 2).contains("t.csv: line 3"));
     assert!(stderr("path;item\na.moves;1,000\n", 2).contains("found `1,000`"));
     assert!(stderr("file,number\na.moves,0\n", 2).contains("`path` and `item`"));
     let absolute = sandbox.path("a.moves").canonicalize().unwrap();
-    assert!(stderr(&format!("path,item\n{},0\n", absolute.display()), 0).contains("has it as"));
+    assert!(stderr(&format!("path,item\n{},1\n", absolute.display()), 1).contains("item 1"));
+    assert!(stderr("path,item\nelsewhere/a.moves,0\n", 2).contains("names none of the files"));
+    sandbox.write("t.csv", "path,item\na.moves,0\ngone/b.moves,0\n");
+    assert!(
+        sandbox
+            .run("convert a.moves gone --select t.csv -o b.sgf")
+            .exits(1)
+            .stderr
+            .contains("gone")
+    );
     sandbox.run("omok a.moves --select t.csv -o t.csv").exits(2);
     sandbox.run("convert a.moves --select t.csv --to moves -o t.csv").exits(2);
 }
@@ -214,6 +223,8 @@ fn standings_and_the_crosstable_count_results() {
     let rows = ran.columns("rule,player,games,wins,draws,losses,score");
     assert_eq!(rows, ["renju,a,4,2,2,0,3.0", "renju,b,3,0,1,2,0.5", "renju,c,1,0,1,0,0.5"]);
     assert!(ran.stderr.contains("2 games lack"));
+    let by_colour = "black_wins,black_draws,black_losses,white_wins,white_draws,white_losses";
+    assert_eq!(ran.columns(by_colour), ["1,1,0,1,1,0", "0,0,1,0,1,1", "0,1,0,0,0,0"]);
     let ran = sandbox.run("omok a.sgf --crosstable").exits(0);
     let rows = ran.columns("player,opponent,games,wins,draws,losses");
     assert_eq!(rows, ["a,b,3,2,1,0", "a,c,1,0,1,0", "b,a,3,0,1,2", "c,a,1,0,1,0"]);

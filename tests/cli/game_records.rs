@@ -51,7 +51,22 @@ fn a_written_psq_keeps_its_rule_on_20x20() {
 }
 
 #[test]
-fn a_byte_order_mark_overrules_the_encoding_flag() {
-    let ran = Sandbox::new().pipe("omok - --details --encoding gbk", "\u{feff}(;GM[4]PB[é];B[aa])");
-    assert_eq!(ran.exits(0).columns("black"), ["é"]);
+fn the_encoding_flag_wins_over_a_byte_order_mark_which_wins_over_a_label() {
+    let black = |flags: &str| {
+        let ran = Sandbox::new()
+            .pipe(&format!("omok - --details {flags}"), "\u{feff}(;CA[gbk]PB[é];B[aa])");
+        ran.exits(0).columns("black")
+    };
+    assert_eq!([black(""), black("--encoding latin1")], [["é"], ["Ã©"]]);
+}
+
+#[test]
+fn a_name_that_does_not_decode_is_an_error_only_where_it_is_needed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sgf", b"(;PB[J\xf6rg]PW[b]RE[B+R];B[hh])");
+    assert_eq!(sandbox.run("omok a.sgf -q").exits(0).stderr, "");
+    for command in ["omok --details", "omok --standings", "convert -o b.sgf"] {
+        assert!(sandbox.run(&format!("{command} a.sgf")).exits(1).stderr.contains("--encoding"));
+        sandbox.run(&format!("{command} a.sgf --encoding latin1")).exits(0);
+    }
 }

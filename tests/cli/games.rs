@@ -26,7 +26,7 @@ fn the_examples_of_every_format_agree_with_their_records() {
     let expected = [
         "games/1_0_1_1.psq,freestyle,20,11,five,black",
         "games/database.rif,renju,15,11,five,black",
-        "games/friendly.rec,standard,20,10,five,",
+        "games/friendly.rec,freestyle,20,10,five,",
         "games/judge.txt,standard,19,9,five,",
         "games/judge.txt,standard,19,14,five,",
         "games/lines.moves,standard,15,15,five,black",

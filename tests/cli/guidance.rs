@@ -48,14 +48,14 @@ fn the_instruction_set_is_the_one_asked_for_or_else_that_is_said() {
 }
 
 #[test]
-fn verdicts_that_rest_on_an_assumed_rule_are_counted_in_one_warning() {
+fn a_verdict_that_rests_on_an_assumed_rule_is_an_error_in_every_command() {
     let sandbox = Sandbox::new();
-    let six = "a1 a9 b1 c9 c1 e9 e1 g9 f1 i9 d1\n";
-    sandbox.write("a.moves", six.repeat(2)).write("b.moves", format!("h8\n{six}"));
-    let said =
-        |flags: &str| sandbox.run(&format!("omok a.moves b.moves -q {flags}")).exits(0).stderr;
-    assert!(said("").starts_with("gridmill: warning: 3 games state no rule"));
-    assert_eq!((said("").lines().count(), said("--rule standard")), (1, String::new()));
+    sandbox.write("a.moves", "a1 a9 b1 c9 c1 e9 e1 g9 f1 i9 d1\n");
+    for command in ["omok", "omok --summary", "forced", "show", "convert -o a.omk"] {
+        let ran = sandbox.run(&format!("{command} a.moves")).exits(1);
+        assert!(ran.stderr.contains("give --rule"), "{ran:?}");
+        sandbox.run(&format!("{command} a.moves --rule standard")).exits(0);
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod checking;
 mod choosing;
 mod compressed;
 mod game_records;
+mod game_totals;
 mod games;
 mod games_written;
 mod generating;

@@ -132,8 +132,8 @@ fn convert_says_what_it_relabels_or_drops_and_why_it_cannot() {
     };
     assert_eq!(said("d -o b.sgf", 0), "");
     assert!(said("d --rule renju -o b.sgf", 0).contains("state freestyle as renju"));
-    assert!(said("d -o b.omk", 0).contains("names"));
-    assert!(said("d -o b.moves", 0).contains("--rule freestyle"));
+    assert!(said("d -o b.omk", 0).contains("players"));
+    assert!(said("d -o b.moves", 2).contains("--rule freestyle"));
     assert!(said("d/a.sgf -o b.npy", 2).contains("it holds games, and the output holds grids"));
     assert!(said("d -o b.npy", 2).contains("the output holds grids"));
     assert!(said("b.pbm -o c.omk", 2).contains("it holds grids, and the output holds games"));

@@ -8,13 +8,18 @@ fn converted_files_give_the_same_answers() {
     sandbox.run("gen grid --pattern blobs --period 20 --size 50x77 -o grid.pbm").exits(0);
     sandbox.run("gen omok --count 300 -o games.omk").exits(0);
     let chains = [
-        ("square --count", "side,top,left,squares", "grid.pbm a.npy a.png a.txt a.tif a.pbm"),
-        ("omok --size 19", "moves,ply,reason", "games.omk b.sgf b.txt b.moves b.omk"),
+        ("square --count", "", "side,top,left,squares", "grid.pbm a.npy a.png a.txt a.tif a.pbm"),
+        (
+            "omok --size 19 --rule standard",
+            "--size 19 --force",
+            "moves,ply,reason",
+            "games.omk b.sgf b.txt b.moves b.omk",
+        ),
     ];
-    for (job, columns, chain) in chains {
+    for (job, flags, columns, chain) in chains {
         let answers = |file: &str| sandbox.run(&format!("{job} {file}")).exits(0).columns(columns);
         for step in chain.split(' ').collect::<Vec<_>>().windows(2) {
-            sandbox.run(&format!("convert {} -o {}", step[0], step[1])).exits(0);
+            sandbox.run(&format!("convert {} -o {} {flags}", step[0], step[1])).exits(0);
             assert_eq!(answers(step[1]), answers(step[0]), "{step:?}");
         }
     }

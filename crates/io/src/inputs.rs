@@ -24,7 +24,7 @@ impl Inputs {
         let options = options.clone();
         Ok(self.items(self.list(accepted)?, accepted, move |entry, file| match file {
             OpenFile::Grids(file) => file.records(entry.path.into(), &options),
-            OpenFile::Games(_) => unreachable!("only grids are wanted"),
+            OpenFile::Games(_) => unreachable!("only grids are accepted"),
         }))
     }
 
@@ -38,9 +38,9 @@ impl Inputs {
         let options = options.clone();
         let accepted = Accepted::new(None, true, self.from)?;
         let mut listing = self.list(accepted)?;
-        listing.entries.retain(|entry| filter.names(entry.label()));
+        filter.drop_unnamed(&mut listing.entries)?;
         Ok(self.items(listing, accepted, move |entry, file| {
-            let OpenFile::Games(file) = file else { unreachable!("only games are wanted") };
+            let OpenFile::Games(file) = file else { unreachable!("only games are accepted") };
             let filter = filter.for_file(entry.label());
             file.chosen_records(entry.path.into(), &options, filter)
         }))
@@ -63,7 +63,7 @@ impl Inputs {
         let accepted = Accepted::new(Some(options), false, self.from)?;
         match self.open_only(self.list(accepted)?, accepted)? {
             (path, OpenFile::Grids(file)) => file.record(path, item, options),
-            (_, OpenFile::Games(_)) => unreachable!("only grids are wanted"),
+            (_, OpenFile::Games(_)) => unreachable!("only grids are accepted"),
         }
     }
 
@@ -173,7 +173,9 @@ impl GameFile {
         let next_round = move || {
             let mut item = next_item.take().filter(|&item| filter.wants_from(item))?;
             let Some(round) = rounds.next() else {
-                return (item == 0).then(|| vec![Err(no_item().in_file(&path))]);
+                let lacking = filter.past_the_end(item).map(|(_, error)| error);
+                let error = if item == 0 { Some(no_item()) } else { lacking };
+                return error.map(|error| vec![Err(error.in_file(&path))]);
             };
             let parts = match self.input.verify().and(round) {
                 Ok(parts) => parts,

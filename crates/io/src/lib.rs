@@ -16,6 +16,7 @@ pub mod outlines;
 pub mod output;
 mod record;
 pub mod save;
+pub mod save_games;
 pub mod select;
 pub mod support;
 pub mod table;

@@ -1,7 +1,5 @@
 //! A file whose format has been told, and the ways to its items.
 
-use std::borrow::Cow;
-
 use super::bytes::Input;
 use super::games::{self, GameFormat, GameRounds};
 use super::grids::{self, GridFormat, GridItems};
@@ -109,11 +107,7 @@ impl GameFile {
     }
 
     pub fn rounds(&self, options: &GameOptions) -> Result<GameRounds> {
-        let mut options = Cow::Borrowed(options);
-        if self.input.had_bom() {
-            options.to_mut().encoding = None;
-        }
-        start(&self.input, || (self.format.clone()?.open)(&self.input, &options))
+        start(&self.input, || self.format.clone()?.read(&self.input, options))
     }
 }
 

@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use gridmill_core::game::{Game, GameHeader, GameResult, Games, Move, Notes, Rule};
+use gridmill_core::game::{
+    Game, GameHeader, GameResult, Games, Move, Notes, Rule, check_length, check_size,
+};
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::referee::{self, Position, Verdict};
 
@@ -105,6 +107,48 @@ pub struct GameRecord {
 }
 
 impl GameRecord {
+    /// A game of one's own, to be written. Black's moves are at the even indices.
+    ///
+    /// # Errors
+    ///
+    /// If the size or the number of moves is out of range.
+    pub fn new(moves: Vec<Move>, rule: Rule, size: usize) -> Result<Self> {
+        check_length(moves.len())?;
+        let header = GameHeader { rule: Some(rule), ..GameHeader::of_size(check_size(size)?) };
+        let (notes, warnings) = Default::default();
+        Ok(Self { path: Path::new("").into(), item: 0, moves, set_up: 0, header, notes, warnings })
+    }
+
+    /// The same game with this recorded result.
+    pub fn with_result(mut self, recorded: Option<GameResult>) -> Self {
+        (self.header.recorded, self.header.has_unread_result) = (recorded, false);
+        self.edited()
+    }
+
+    /// The same game with these players.
+    pub fn with_players(mut self, black: &str, white: &str) -> Self {
+        (self.notes.black, self.notes.white) = (black.into(), white.into());
+        self.edited()
+    }
+
+    /// The same game with this event and date.
+    pub fn with_event(mut self, event: &str, date: &str) -> Self {
+        (self.notes.event, self.notes.date) = (event.into(), date.into());
+        self.edited()
+    }
+
+    /// The same game, with up to `count` of its first moves taken as [set up](Self::set_up).
+    pub fn with_set_up(mut self, count: usize) -> Self {
+        self.set_up = count.min(self.moves.len());
+        self.edited()
+    }
+
+    /// Drops the SGF tree that the game was read from, which would be written in its place.
+    fn edited(mut self) -> Self {
+        self.notes.sgf_tree.clear();
+        self
+    }
+
     pub(super) fn all_of<'a>(
         games: &'a Games,
         path: &Arc<Path>,
@@ -112,16 +156,21 @@ impl GameRecord {
         options: &GameOptions,
         filter: &'a FileFilter,
     ) -> impl Iterator<Item = Result<Self>> {
-        let mut warnings = games.warnings.clone();
+        let (mut warnings, mut has_warned) = (games.warnings.clone(), false);
         filter.chosen(games, first_item).map(move |(item, game)| {
             let game = game.map_err(|error| error.clone().in_item(path, item))?;
-            let (rule, size) = options.terms(game);
+            let (rule, size) =
+                options.checked_terms(game).map_err(|error| error.in_item(path, item))?;
+            if !has_warned && let Some(Err(error)) = game.notes.map(Notes::check_decoded) {
+                has_warned = true;
+                warnings.push(error.to_string());
+            }
             Ok(Self {
                 path: Arc::clone(path),
                 item,
                 moves: game.moves.to_vec(),
                 set_up: game.set_up,
-                header: GameHeader { rule: Some(rule), size: size as u8, ..game.header },
+                header: GameHeader { rule: Some(rule), ..game.header.with_size(size as u8) },
                 notes: game.notes.cloned().unwrap_or_default(),
                 warnings: std::mem::take(&mut warnings),
             })
@@ -159,7 +208,7 @@ impl GameRecord {
         self.set_up
     }
 
-    /// The rule of the options, or else the record's, or else the default.
+    /// The rule of the options, or else the record's, or else the format's, or else standard.
     pub fn rule(&self) -> Rule {
         self.header.rule.unwrap_or_default()
     }

@@ -125,12 +125,12 @@ impl Journal {
     pub(super) fn record(&mut self, entry: &Entry, rows: &Rows, is_last: bool) -> Result<()> {
         self.is_spoiled |= rows.tally.retry;
         if let Some(file_version) = version(entry).filter(|_| !self.is_spoiled) {
-            let Tally { items, failed, counts, .. } = rows.tally;
+            let Tally { items, failed, disagreements, .. } = rows.tally;
             let record = Record {
                 is_first: !self.is_mid_file,
                 is_last,
                 file_version,
-                tally: Tally { items, failed, counts, ..Tally::default() },
+                tally: Tally { items, failed, disagreements, ..Tally::default() },
                 label: entry.key(),
                 rows: &rows.bytes,
             };

@@ -8,7 +8,7 @@ use std::io::{self, BufReader, Read, Write};
 
 use gridmill_io::os::{ReadAt, read_exact_at};
 use gridmill_io::support::fuzzable::checksum_holds;
-use gridmill_io::table::{COUNTERS, Tally};
+use gridmill_io::table::Tally;
 
 use crate::batch::key::{BUILD, RunKey};
 
@@ -30,15 +30,15 @@ pub(super) struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub(super) fn parse(body: &'a [u8]) -> Option<Self> {
-        let (numbers, rest) = body.split_at_checked((5 + COUNTERS) * 8)?;
+        let (numbers, rest) = body.split_at_checked(6 * 8)?;
         let number = |index: usize| u64::from_le_bytes(numbers.as_chunks().0[index]);
-        let (label, rows) = rest.split_at_checked(usize::try_from(number(4 + COUNTERS)).ok()?)?;
-        let counts = std::array::from_fn(|index| number(4 + index));
+        let (label, rows) = rest.split_at_checked(usize::try_from(number(5)).ok()?)?;
+        let [items, failed, disagreements] = [2, 3, 4].map(number);
         Some(Self {
             is_first: number(0) & FIRST != 0,
             is_last: number(0) & LAST != 0,
             file_version: number(1),
-            tally: Tally { items: number(2), failed: number(3), counts, ..Tally::default() },
+            tally: Tally { items, failed, disagreements, ..Tally::default() },
             label,
             rows,
         })
@@ -46,14 +46,10 @@ impl<'a> Record<'a> {
 
     pub(super) fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let flags = (FIRST * u64::from(self.is_first)) | (LAST * u64::from(self.is_last));
-        let leading = [flags, self.file_version, self.tally.items, self.tally.failed];
-        let parts = [
-            leading.map(u64::to_le_bytes).as_flattened(),
-            self.tally.counts.map(u64::to_le_bytes).as_flattened(),
-            &(self.label.len() as u64).to_le_bytes(),
-        ]
-        .concat();
-        write_framed(out, &[&parts, self.label, self.rows])
+        let Tally { items, failed, disagreements, .. } = self.tally;
+        let numbers =
+            [flags, self.file_version, items, failed, disagreements, self.label.len() as u64];
+        write_framed(out, &[numbers.map(u64::to_le_bytes).as_flattened(), self.label, self.rows])
     }
 }
 

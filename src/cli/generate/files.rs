@@ -95,7 +95,7 @@ impl FileArgs {
         })?;
         let made = format!("{} in {}", counted(total_items, "item"), counted(files as u64, "file"));
         console.conclude(&made, bytes);
-        if let Some(warning) = items.warning() {
+        if let Some(warning) = items.warning(&self.output) {
             say(&printable(&format!("gridmill: warning: {warning}")));
         }
         Ok(Status::Success)

@@ -19,7 +19,7 @@ use gridmill_core::game::Colour;
 use gridmill_core::solve::referee::Verdict;
 
 use super::Planned;
-use super::script::{Cell, STEPS, Script};
+use super::script::{Cell, STEPS, Script, along};
 
 /// A fourth almost never finds room, even on the largest board.
 pub(super) const MOST_LINKS: usize = 3;
@@ -60,8 +60,7 @@ pub(super) fn game(script: &mut Script<'_>, links: usize) -> Option<Planned> {
 
     let mut points = vec![None; length];
     for colour in [attacker, attacker.opponent()] {
-        let mut stones: Vec<_> =
-            (0..script.cells.len()).filter(|&at| script.cells[at] == Cell::Stone(colour)).collect();
+        let mut stones = script.stones(colour);
         script.random.shuffle(&mut stones);
         script.schedule(&stones, colour, &mut points)?;
     }
@@ -82,22 +81,26 @@ fn place(
     let mut own_stones = (0..).zip(roles).filter(|(_, role)| **role == Attacker);
     let (anchor_index, _) = own_stones.nth(script.random.below(3))?;
     let (step, sign) = (STEPS[script.random.below(4)], [1, -1][script.random.below(2)]);
-    let point_at = |index: isize| script.walk(anchor, step, sign * (index - anchor_index));
+    let reach = script.reach(anchor, step);
+    let point_at = |index: isize| {
+        let count = sign * (index - anchor_index);
+        reach.contains(&count).then(|| along(anchor, step, count))
+    };
 
-    let mut line = (-4..roles.len() as isize + 4).filter_map(point_at);
+    let length = roles.len() as isize;
+    point_at(0).and(point_at(length - 1))?;
+    let mut line = (-4..length + 4).filter_map(point_at);
     if !line.all(|point| Some(point) == key || script.cells[point] == Cell::Empty) {
         return None;
     }
-    let link: Option<Vec<_>> =
-        (0..).zip(roles).map(|(index, &role)| Some((point_at(index)?, role))).collect();
-    let mut link = link?;
-    link.retain(|&(point, _)| Some(point) != key);
-    let crowds = |&(point, role): &(usize, Role)| {
+    let link = (0..).zip(roles).filter_map(|(index, &role)| Some((point_at(index)?, role)));
+    let link = link.filter(|&(point, _)| Some(point) != key);
+    let crowds = |(point, role): (usize, Role)| {
         let colours = [(attacker, role != Defender), (attacker.opponent(), role != Attacker)];
         let mut colours = colours.into_iter().filter_map(|(colour, may)| may.then_some(colour));
         colours.any(|colour| {
             STEPS.iter().any(|&across| across != step && script.would_crowd(point, colour, across))
         })
     };
-    (!link.iter().any(crowds)).then_some(link)
+    (!link.clone().any(crowds)).then(|| link.collect())
 }

@@ -7,7 +7,7 @@ mod script;
 mod tests;
 
 use gridmill_core::game::{Colour, GameHeader, Move, Rule};
-use gridmill_core::solve::referee::{Reason, Verdict, reference};
+use gridmill_core::solve::referee::{Reason, Verdict, replay};
 use gridmill_core::support::random::Random;
 
 use script::Script;
@@ -64,11 +64,10 @@ impl Terms {
             let mut attempts = std::iter::repeat_with(|| self.attempt(plan, &mut random));
             return attempts.find_map(|game| game).expect("there is no end to attempts");
         };
-        // Under other rules a filler stone can be a foul, or spoil the five. The plain referee
-        // throws such games out; it never supplies an answer.
-        let ends_as_planned = |game: &Planned| {
-            reference::replay(&game.moves, rule, self.size.into()) == Ok(game.verdict)
-        };
+        // Under other rules a filler stone can be a foul, or spoil the five. The referee throws such
+        // games out; it never supplies an answer. The tests check the rest with the plain one.
+        let ends_as_planned =
+            |game: &Planned| replay(&game.moves, rule, self.size.into()) == Ok(game.verdict);
         loop {
             let plan = Plan::any(rule, &mut random);
             let mut attempts = (0..ATTEMPTS).filter_map(|_| self.attempt(plan, &mut random));

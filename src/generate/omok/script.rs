@@ -3,6 +3,8 @@
 //! Every other stone lands near an earlier one, and is refused if it would stand in a row of five.
 //! So under the standard rule, nothing but the planned ending can decide the game.
 
+use std::ops::RangeInclusive;
+
 use gridmill_core::game::{Colour, Move};
 use gridmill_core::solve::referee::{Reason, Verdict};
 use gridmill_core::support::random::Random;
@@ -11,7 +13,8 @@ use super::Planned;
 
 /// The largest board, and a border that stops every row.
 const STRIDE: usize = 34;
-pub(super) const STEPS: [usize; 4] = [1, STRIDE, STRIDE + 1, STRIDE - 1];
+const FALLING: usize = STRIDE + 1;
+pub(super) const STEPS: [usize; 4] = [1, STRIDE, FALLING, STRIDE - 1];
 
 const UNFINISHED: f64 = 0.1;
 const OVERLINES: f64 = 0.1;
@@ -48,21 +51,43 @@ impl<'a> Script<'a> {
         (1 + self.random.below(self.size)) * STRIDE + 1 + self.random.below(self.size)
     }
 
+    /// The counts of steps from a point that stay on the board.
+    pub(super) fn reach(&self, from: usize, step: usize) -> RangeInclusive<isize> {
+        let (up, left) = (from / STRIDE - 1, from % STRIDE - 1);
+        let (down, right) = (self.size - 1 - up, self.size - 1 - left);
+        let (behind, ahead) = match step {
+            1 => (left, right),
+            STRIDE => (up, down),
+            FALLING => (up.min(left), down.min(right)),
+            _ => (up.min(right), down.min(left)),
+        };
+        -(behind as isize)..=ahead as isize
+    }
+
     /// The point so many steps on, unless the board ends first.
     pub(super) fn walk(&self, from: usize, step: usize, count: isize) -> Option<usize> {
-        (0..count.abs()).try_fold(from, |point, _| {
-            let next = if count < 0 { point - step } else { point + step };
-            (self.cells[next] != Cell::Outside).then_some(next)
-        })
+        self.reach(from, step).contains(&count).then(|| along(from, step, count))
     }
 
     /// Whether a stone on this empty point would be the third of its colour among five points in
     /// line. Reserved points count for either colour.
     pub(super) fn would_crowd(&self, point: usize, colour: Colour, step: usize) -> bool {
-        let counts = |at: usize| [Cell::Stone(colour), Cell::Reserved].contains(&self.cells[at]);
-        let line: [bool; 9] =
-            std::array::from_fn(|at| self.walk(point, step, at as isize - 4).is_some_and(counts));
-        line.windows(5).any(|five| five.iter().filter(|&&counts| counts).count() >= 2)
+        let reach = self.reach(point, step);
+        let mut counted = 0u32;
+        for count in -4..5 {
+            // A step off the board reads the corner, which is outside it too.
+            let cell =
+                self.cells[if reach.contains(&count) { along(point, step, count) } else { 0 }];
+            counted =
+                counted << 1 | u32::from((cell == Cell::Stone(colour)) | (cell == Cell::Reserved));
+        }
+        counted & (counted >> 1 | counted >> 2 | counted >> 3 | counted >> 4) != 0
+    }
+
+    /// The stones of one colour, in row-major order.
+    pub(super) fn stones(&self, colour: Colour) -> Vec<usize> {
+        let board = STRIDE..(self.size + 1) * STRIDE;
+        board.filter(|&point| self.cells[point] == Cell::Stone(colour)).collect()
     }
 
     fn would_make_five(&self, point: usize, colour: Colour) -> bool {
@@ -128,7 +153,8 @@ impl<'a> Script<'a> {
 
     /// The moves, with a harmless stone for each turn that has none yet.
     pub(super) fn fill_in(&mut self, points: Vec<Option<usize>>) -> Option<Vec<Move>> {
-        let mut anchors: Vec<_> = points.iter().flatten().copied().collect();
+        let mut anchors = Vec::with_capacity(points.len());
+        anchors.extend(points.iter().flatten());
         let mut played = Vec::with_capacity(points.len());
         for (index, planned) in points.into_iter().enumerate() {
             let point = planned.or_else(|| self.put_near(&mut anchors, Colour::of_move(index)))?;
@@ -144,10 +170,10 @@ impl<'a> Script<'a> {
         colour: Colour,
         points: &mut [Option<usize>],
     ) -> Option<()> {
-        let mut turns: Vec<_> = (colour as usize..points.len())
-            .step_by(2)
-            .filter(|&turn| points[turn].is_none())
-            .collect();
+        let mut turns = Vec::with_capacity(points.len());
+        turns.extend(
+            (colour as usize..points.len()).step_by(2).filter(|&turn| points[turn].is_none()),
+        );
         self.random.shuffle(&mut turns);
         let turns = turns.get_mut(..stones.len())?;
         turns.sort_unstable();
@@ -205,6 +231,11 @@ impl<'a> Script<'a> {
         let played = (0..area).map(|index| move_at([&black, &white][index % 2][index / 2]));
         Planned::ending_in(Verdict::at(area - 1, Reason::Full), played.collect())
     }
+}
+
+/// The point so many steps on, which must be on the board.
+pub(super) fn along(from: usize, step: usize, count: isize) -> usize {
+    from.wrapping_add_signed(count * step as isize)
 }
 
 fn move_at(point: usize) -> Move {

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use gridmill_core::solve::forced;
-use gridmill_core::solve::referee::Details;
+use gridmill_core::solve::referee::{Details, reference};
 
 use super::*;
 
@@ -32,6 +32,12 @@ fn games_under_a_rule_have_its_fouls_and_the_planted_wins() {
         for index in 0..400 {
             let size = [15, 15, 5, 9, 32][index as usize % 5];
             let game = Terms { size: size as u8, rule: Some(rule) }.game(3, index);
+            assert_eq!(
+                reference::replay(&game.moves, rule, size),
+                Ok(game.verdict),
+                "{rule} {:?}",
+                game.moves
+            );
             reasons.insert(game.verdict.reason);
             if let Some(length) = game.forced_length.filter(|_| size < 32) {
                 let found = forced::reference::length(&game.moves, rule, size);

@@ -147,9 +147,9 @@ impl Backlog for Positions {
                 Ok(game) if self.options.every_ply => game.moves.len() - game.set_up + 1,
                 _ => 1,
             };
-            let read = game.map_err(Error::clone).map(|game| {
-                let (rule, size) = self.options.games.terms(game);
-                HeldGame { moves: game.moves.into(), set_up: game.set_up, rule, size }
+            let read = game.map_err(Error::clone).and_then(|game| {
+                let (rule, size) = self.options.games.checked_terms(game)?;
+                Ok(HeldGame { moves: game.moves.into(), set_up: game.set_up, rule, size })
             });
             let positions = self.waiting.end..self.waiting.end + count;
             let game = WaitingGame { item, positions, read };

@@ -10,15 +10,21 @@ const SETTLED: f64 = 1e-7;
 /// The curvature changes too little within a step this long for it to lower the likelihood.
 const SAFE_STEP: f64 = 0.25;
 const MOST_STEPS: usize = 200;
-/// The share of its squared residual at which a step counts as solved.
-const SOLVED: f64 = 1e-12;
+/// The share of its squared residual at which a step counts as solved. The next step mends the rest.
+const SOLVED: f64 = 1e-6;
 
-/// All the games between two players, and the score of the first.
+/// Some games between two players.
 pub(super) struct Encounter {
-    pub(super) player: usize,
-    pub(super) opponent: usize,
-    pub(super) games: f64,
-    pub(super) score: f64,
+    pub(super) players: [u32; 2],
+    pub(super) games: u32,
+    /// The first player's share of the points.
+    pub(super) share: f32,
+}
+
+impl Encounter {
+    fn indices(&self) -> [usize; 2] {
+        self.players.map(|player| player as usize)
+    }
 }
 
 /// The rating of each player, with a mean of 0.
@@ -49,8 +55,10 @@ fn expected_score(lead: f64) -> f64 {
 /// Each player's score less the one expected, which is the gradient of the log-likelihood.
 fn surplus(strengths: &[f64], encounters: &[Encounter]) -> Vec<f64> {
     let mut surplus: Vec<f64> = strengths.iter().map(|&own| 0.5 - expected_score(own)).collect();
-    for &Encounter { player, opponent, games, score } in encounters {
-        let more = score - games * expected_score(strengths[player] - strengths[opponent]);
+    for encounter in encounters {
+        let [player, opponent] = encounter.indices();
+        let expected = expected_score(strengths[player] - strengths[opponent]);
+        let more = f64::from(encounter.games) * (f64::from(encounter.share) - expected);
         surplus[player] += more;
         surplus[opponent] -= more;
     }
@@ -67,11 +75,16 @@ struct Curvature<'a> {
 
 impl<'a> Curvature<'a> {
     fn at(strengths: &[f64], encounters: &'a [Encounter]) -> Self {
-        let variance = |lead: f64| expected_score(lead) * expected_score(-lead);
+        let variance = |lead: f64| {
+            let odds = (-lead.abs()).exp();
+            odds / (1.0 + odds).powi(2)
+        };
         let mut diagonal: Vec<f64> = strengths.iter().map(|&own| variance(own)).collect();
         let mut weights = Vec::with_capacity(encounters.len());
-        for &Encounter { player, opponent, games, .. } in encounters {
-            let weight = games * variance(strengths[player] - strengths[opponent]);
+        for encounter in encounters {
+            let [player, opponent] = encounter.indices();
+            let weight =
+                f64::from(encounter.games) * variance(strengths[player] - strengths[opponent]);
             diagonal[player] += weight;
             diagonal[opponent] += weight;
             weights.push(weight);
@@ -81,9 +94,8 @@ impl<'a> Curvature<'a> {
 
     fn times(&self, vector: &[f64]) -> Vec<f64> {
         let mut product: Vec<f64> = self.diagonal.iter().zip(vector).map(|(a, b)| a * b).collect();
-        for (&Encounter { player, opponent, .. }, weight) in
-            self.encounters.iter().zip(&self.weights)
-        {
+        for (encounter, weight) in self.encounters.iter().zip(&self.weights) {
+            let [player, opponent] = encounter.indices();
             product[player] -= weight * vector[opponent];
             product[opponent] -= weight * vector[player];
         }

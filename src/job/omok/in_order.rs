@@ -25,6 +25,7 @@ struct ColumnIndices {
     moves: usize,
     winner: usize,
     reason: usize,
+    recorded: usize,
     error: usize,
     cause: Option<usize>,
     fingerprint: Option<usize>,
@@ -43,6 +44,7 @@ impl InOrder {
                 moves: always("moves"),
                 winner: always("winner"),
                 reason: always("reason"),
+                recorded: always("recorded"),
                 error: always("error"),
                 cause: made.index_of("cause"),
                 fingerprint: made.index_of("fingerprint_high"),
@@ -81,6 +83,7 @@ impl Stage for InOrder {
                 moves: int(at.moves)? as usize,
                 winner: text(at.winner)?,
                 reason: text(at.reason)?,
+                recorded: if values[at.recorded] == Value::Null { "" } else { text(at.recorded)? },
                 disagrees,
                 repeats: original.is_some(),
             });

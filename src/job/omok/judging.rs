@@ -3,24 +3,23 @@
 use std::sync::LazyLock;
 
 use gridmill_core::game::{
-    Colour, Game, GameResult, Move, Notes, Rule, SIZES, fingerprint, move_string,
+    Colour, Game, Move, Notes, SIZES, check_decoded, fingerprint, move_string,
 };
-use gridmill_core::solve::referee::{self, Details, Reason, Verdict};
-use gridmill_io::GameOptions;
+use gridmill_core::solve::referee::{Details, Reason, Verdict};
 use gridmill_io::select::GameFilter;
 use gridmill_io::table::{Rows, Word};
 
+use super::groups::{GroupBy, Member};
 use super::opening::opening;
+use super::tournament::Pairing;
 use super::{
-    Catalogued, Continuation, DISAGREEMENTS, Disagreement, Ending, Fingerprint, OVERLINES,
-    OmokOptions, Pairing, Particulars, Sequence,
+    Catalogued, Continuation, Disagreement, Ending, Fingerprint, OmokOptions, Particulars, Sequence,
 };
 use crate::job::{GameJob, GamePart};
 use crate::{Error, Result};
 
 pub(super) struct Judging {
     options: OmokOptions,
-    reading: GameOptions,
     /// Whether games that agree with their record get a row from the workers.
     lists_all: bool,
     /// Whether rows have more columns than those of `Ending` and `Disagreement`.
@@ -34,7 +33,7 @@ impl GameJob for Judging {
     }
 
     fn answer(&self, part: &GamePart<'_>, out: &mut Rows) {
-        if self.filter.is_active() || self.options.is_by_player() {
+        if self.filter.is_active() || self.options.is_by_player() || self.options.by.is_some() {
             return self.answer_chosen(part, out);
         }
         if !self.options.check {
@@ -53,15 +52,17 @@ impl GameJob for Judging {
 
 impl Judging {
     pub(super) fn new(options: &OmokOptions) -> Result<Self> {
-        let reading = options.games.clone();
+        let mut picking = options.games.clone();
+        if options.by == Some(GroupBy::Next) {
+            picking.position.get_or_insert_default();
+        }
         Ok(Self {
             lists_all: !options.check || options.staged_by().is_some(),
             has_extras: options.details
                 || options.unique
                 || options.moves
                 || options.games.position.is_some(),
-            filter: GameFilter::new(&reading)?,
-            reading,
+            filter: GameFilter::new(&picking)?,
             options: options.clone(),
         })
     }
@@ -72,10 +73,10 @@ impl Judging {
         let mut scratch = Vec::new();
         for (item, game) in part.chosen() {
             match game {
-                Ok(game) if self.options.is_by_player() => match self.pairing(game, out) {
-                    Ok(pairing) => out.begin(item).put(pairing).end(),
-                    Err(error) => out.fail(item, &error),
-                },
+                Ok(game) if self.options.is_by_player() || self.options.by.is_some() => {
+                    self.put_for_totals(item, game, out)
+                        .unwrap_or_else(|error| out.fail(item, &error));
+                }
                 _ => self.answer_one(item, game, &mut scratch, out),
             }
         }
@@ -90,7 +91,7 @@ impl Judging {
         out: &mut Rows,
     ) {
         match game {
-            Ok(game) => match self.judge(game, out) {
+            Ok(game) => match self.judge(game) {
                 Ok(verdict) => self.row(item, game, verdict, scratch, out),
                 Err(error) => out.fail(item, &error),
             },
@@ -98,30 +99,43 @@ impl Judging {
         }
     }
 
-    fn pairing<'a>(&self, game: Game<'a>, out: &mut Rows) -> Result<Pairing<'a>> {
-        Ok(Pairing {
-            rule: Word(self.reading.terms(game).0.name()),
-            black: game.notes.map_or("", |notes| &notes.black),
-            white: game.notes.map_or("", |notes| &notes.white),
-            result: result(game, self.judge(game, out)?),
-        })
+    /// Writes what the tables of players and groups need of a game.
+    fn put_for_totals(&self, item: u64, game: Game, out: &mut Rows) -> Result<()> {
+        let (rule, size) = self.options.games.terms(game);
+        let result = self.options.games.verdict(game)?.checked_result(game.header)?;
+        let result = result.map(|result| Word(result.name()));
+        let unstated = Notes::default();
+        let Notes { black, white, event, .. } = game.notes.unwrap_or(&unstated);
+        let event = if self.options.by == Some(GroupBy::Event) { event } else { "" };
+        check_decoded(event)?;
+        if self.options.is_by_player() {
+            check_decoded(black).and(check_decoded(white))?;
+            out.begin(item)
+                .put(Pairing { event, rule: Word(rule.name()), black, white, result })
+                .end();
+            return Ok(());
+        }
+        let opening = (self.options.by == Some(GroupBy::Opening)).then(|| opening(game, size));
+        let group = match self.options.by {
+            Some(GroupBy::Rule) => rule.name(),
+            Some(GroupBy::Next) => self.next(game).map_or("", |next| next.0),
+            _ => opening.as_ref().map_or(event, |name| name.as_deref().unwrap_or("")),
+        };
+        out.begin(item).put(Member { group, result }).end();
+        Ok(())
     }
 
     #[inline(always)]
-    fn judge(&self, game: Game, out: &mut Rows) -> Result<Verdict> {
-        let (rule, size) = self.reading.terms(game);
-        let is_stated = game.header.rule.is_some() && !game.header.rule_is_assumed;
-        if self.reading.rule.is_some() || is_stated {
-            return referee::replay_after(game.moves, game.set_up, rule, size);
+    fn judge(&self, game: Game) -> Result<Verdict> {
+        if self.options.details {
+            game.notes.map_or(Ok(()), Notes::check_decoded)?;
         }
-        let (verdict, rests_on_overline) = if game.set_up == 0 {
-            referee::replay_noting_overline(game.moves, rule, size)?
-        } else {
-            let under = |rule| referee::replay_after(game.moves, game.set_up, rule, size);
-            (under(rule)?, under(Rule::Standard)? != under(Rule::Freestyle)?)
-        };
-        out.tally.counts[OVERLINES] += u64::from(rests_on_overline);
-        Ok(verdict)
+        self.options.games.verdict(game)
+    }
+
+    /// The move that followed the position.
+    fn next(&self, game: Game) -> Option<Word> {
+        self.filter.position()?.next(game).map(name_of)
     }
 
     #[inline(always)]
@@ -134,11 +148,11 @@ impl Judging {
         out: &mut Rows,
     ) {
         let cause = if self.options.check { disagreement(game, verdict) } else { None };
-        out.tally.counts[DISAGREEMENTS] += u64::from(cause.is_some());
+        out.tally.disagreements += u64::from(cause.is_some());
         if cause.is_none() && !self.lists_all {
             return;
         }
-        let (rule, size) = self.reading.terms(game);
+        let (rule, size) = self.options.games.terms(game);
         out.begin(item).put(Ending {
             rule: Word(rule.name()),
             size,
@@ -158,7 +172,7 @@ impl Judging {
     }
 
     fn put_extras(&self, game: Game, verdict: Verdict, scratch: &mut Vec<Move>, out: &mut Rows) {
-        let (rule, size) = self.reading.terms(game);
+        let (rule, size) = self.options.games.terms(game);
         if self.options.details {
             let details = Details::after(game.moves, game.set_up, rule, size, verdict);
             put_particulars(game, &details, out);
@@ -172,7 +186,7 @@ impl Judging {
         }
         if self.options.details {
             out.put(Catalogued {
-                result: result(game, verdict),
+                result: verdict.result_or(game.header.recorded).map(|result| Word(result.name())),
                 event: game.notes.map_or("", |notes| &notes.event),
                 opening: opening(game, size),
             });
@@ -180,8 +194,8 @@ impl Judging {
         if self.options.moves {
             out.put(Sequence { sequence: move_string(game.moves) });
         }
-        if let Some(position) = self.filter.position() {
-            out.put(Continuation { next: position.next(game).map(name_of) });
+        if self.filter.position().is_some() {
+            out.put(Continuation { next: self.next(game) });
         }
     }
 }
@@ -199,17 +213,11 @@ fn name_of(played: Move) -> Word {
     })
 }
 
-/// By the moves if they decide the game, and else as recorded.
-fn result(game: Game, verdict: Verdict) -> Option<Word> {
-    let replayed = verdict.ply.map(|_| verdict.winner.map_or(GameResult::Draw, GameResult::Win));
-    replayed.or(game.header.recorded).map(|result| Word(result.name()))
-}
-
 /// Every way in which the record is at odds with the replay. A game that the moves leave
 /// undecided may have ended by resignation, time or agreement, so any result fits it.
 fn disagreement(game: Game, verdict: Verdict) -> Option<String> {
     let ply = verdict.ply?;
-    let replayed = verdict.winner.map_or(GameResult::Draw, GameResult::Win);
+    let replayed = verdict.result_or(None)?;
     let causes = [
         (game.header.recorded.is_some_and(|recorded| recorded != replayed), "other-winner"),
         (game.set_up + ply < game.moves.len(), "moves-after-end"),

@@ -1,9 +1,12 @@
 //! The `omok` table.
 
 mod elo;
+mod groups;
 mod in_order;
 mod judging;
+mod matrix;
 mod opening;
+mod results;
 mod summary;
 mod tournament;
 mod unique;
@@ -15,8 +18,10 @@ use gridmill_io::options::at_most_one;
 use gridmill_io::table::{Column, Fields, Label, Schema, Word, columns};
 
 use super::plan::MakeStage;
-use super::{Counter, Describe, JobPlan, Report, Stage, Work, item_schema, only_if};
+use super::{Describe, JobPlan, Stage, Work, item_schema, only_if};
 use crate::Result;
+pub use groups::GroupBy;
+use groups::{Groups, Member};
 use in_order::InOrder;
 use judging::Judging;
 use tournament::{Pairing, Tournament};
@@ -28,7 +33,8 @@ Examples:
   gridmill omok games/ --rule renju --details    with players, winning lines and fouls
   gridmill omok games.omk --summary --unique     totals, and how many games are repeats
   gridmill omok games/ --position 'h8 h9 j10'    the games with this opening, and the next move
-  gridmill omok tournament.zip --standings       scores and Elo ratings";
+  gridmill omok tournament.zip --standings       scores and Elo ratings
+  gridmill omok games/ --by opening              how each opening scores";
 
 gridmill_io::options! {
     /// The options of [`Job::Omok`](crate::batch::Job::Omok).
@@ -52,8 +58,15 @@ gridmill_io::options! {
         pub standings: bool,
         /// Give each player's results against each opponent instead of a row for each game.
         pub crosstable: bool,
+        /// Give the results for each opening, next move, event or rule instead of a row for each
+        /// game. The tables of players can be by event too.
+        pub by: Option<GroupBy> => takes("KEY"),
     }
     check = Self::refuse_contradictions;
+}
+
+gridmill_io::values! {
+    GroupBy: by choice "";
 }
 
 columns! {
@@ -107,22 +120,6 @@ columns! {
     }
 }
 
-/// Indices in `COUNTED`.
-const DISAGREEMENTS: usize = 0;
-const OVERLINES: usize = 1;
-const COUNTED: [Counter; 2] = [
-    Counter { report: Report::Disagreements },
-    Counter { report: Report::Warning(overline_warning) },
-];
-
-fn overline_warning(games: u64) -> String {
-    let subject = if games == 1 { "1 game states".into() } else { format!("{games} games state") };
-    format!(
-        "{subject} no rule, and an overline makes the verdict depend on the one assumed; \
-         choose with --rule standard or --rule freestyle"
-    )
-}
-
 impl OmokOptions {
     fn is_by_player(&self) -> bool {
         self.standings || self.crosstable
@@ -131,6 +128,9 @@ impl OmokOptions {
     fn schema(&self, for_unique: &'static [Column]) -> Schema {
         if self.is_by_player() {
             return item_schema(&[Pairing::COLUMNS], None);
+        }
+        if self.by.is_some() {
+            return item_schema(&[Member::COLUMNS], None);
         }
         let own = [
             Ending::COLUMNS,
@@ -151,6 +151,7 @@ impl OmokOptions {
             ("--summary", self.summary),
             ("--standings", self.standings),
             ("--crosstable", self.crosstable),
+            ("--by", self.by.is_some()),
         ];
         staged.into_iter().find_map(|(flag, is_on)| is_on.then_some(flag))
     }
@@ -161,6 +162,10 @@ impl OmokOptions {
             ("--summary", self.summary),
             ("--standings", self.standings),
             ("--crosstable", self.crosstable),
+            (
+                "--by",
+                self.by.is_some() && !(self.is_by_player() && self.by == Some(GroupBy::Event)),
+            ),
         ];
         let by_player = &totals[1..];
         for (flag, tables) in [
@@ -176,7 +181,9 @@ impl OmokOptions {
 
     fn stage(&self) -> Box<dyn Stage> {
         if self.is_by_player() {
-            Box::new(Tournament::new(self.crosstable))
+            Box::new(Tournament::new(self.crosstable, self.by.is_some()))
+        } else if let Some(by) = self.by {
+            Box::new(Groups::new(by))
         } else {
             Box::new(InOrder::new(self))
         }
@@ -189,7 +196,6 @@ impl Describe for OmokOptions {
         let make_stage: MakeStage = Box::new(move || options.stage());
         let work = Work::Games(self.games.clone(), Arc::new(Judging::new(self)?));
         Ok(JobPlan {
-            counters: &COUNTED,
             stage: self.staged_by().map(|flag| (flag, make_stage)),
             ..JobPlan::new(self.schema(Fingerprint::COLUMNS), work)
         })

@@ -39,6 +39,15 @@ columns! {
     struct Repeating {
         duplicates: u64,
     }
+
+    /// By the moves if they decide the game, and else as recorded.
+    #[derive(Clone, Copy, Default)]
+    struct Results {
+        black_results: u64,
+        white_results: u64,
+        draws: u64,
+        no_result: u64,
+    }
 }
 
 /// What the summary counts of one game.
@@ -47,6 +56,7 @@ pub(super) struct Played<'a> {
     pub(super) moves: usize,
     pub(super) winner: &'a str,
     pub(super) reason: &'a str,
+    pub(super) recorded: &'a str,
     pub(super) disagrees: bool,
     pub(super) repeats: bool,
 }
@@ -66,6 +76,7 @@ struct Counts {
     lengths: Vec<u64>,
     disagreements: u64,
     duplicates: u64,
+    results: Results,
 }
 
 impl RuleTotals {
@@ -78,6 +89,7 @@ impl RuleTotals {
             Total::COLUMNS,
             only_if(self.with_disagreements, Disagreeing::COLUMNS),
             only_if(self.with_duplicates, Repeating::COLUMNS),
+            Results::COLUMNS,
         ];
         Schema { columns: groups.concat(), answer: None }
     }
@@ -91,6 +103,13 @@ impl RuleTotals {
         if let Some(reason) = Reason::ALL.iter().find(|known| known.name() == game.reason) {
             counts.reasons[*reason as usize] += 1;
         }
+        let results = &mut counts.results;
+        *match if game.reason == Reason::Unfinished.name() { game.recorded } else { game.winner } {
+            "black" => &mut results.black_results,
+            "white" => &mut results.white_results,
+            "" => &mut results.no_result,
+            _ => &mut results.draws,
+        } += 1;
         counts.lengths.resize(counts.lengths.len().max(game.moves + 1), 0);
         counts.lengths[game.moves] += 1;
         counts.disagreements += u64::from(game.disagrees);
@@ -129,7 +148,7 @@ impl RuleTotals {
             if self.with_duplicates {
                 out.put(Repeating { duplicates: counts.duplicates });
             }
-            out.end_row();
+            out.put(counts.results).end_row();
         }
     }
 }

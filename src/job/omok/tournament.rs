@@ -1,21 +1,27 @@
 //! The tables of `omok --standings` and `--crosstable`.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use gridmill_io::table::{Fields, Row, Rows, Schema, Word, columns};
+use gridmill_io::table::{Fields, Row, Rows, Schema, Value, Word, columns};
 
-use super::elo::{self, Encounter};
+use super::matrix::Matrix;
+use super::results::{Outcomes, Results};
 use crate::Result;
-use crate::job::Stage;
+use crate::job::plan::MakeLayout;
+use crate::job::{Stage, only_if};
 
 columns! {
-    /// What the workers write of each game.
+    /// What the workers write of each game. The event is empty unless the tables are by event.
     pub(super) struct Pairing<'a> {
+        event: &'a str,
         rule: Word,
         black: &'a str,
         white: &'a str,
         result: Option<Word>,
+    }
+
+    struct InEvent<'a> {
+        event: &'a str,
     }
 
     struct Entrant<'a> {
@@ -27,8 +33,7 @@ columns! {
         opponent: &'a str,
     }
 
-    #[derive(Clone, Copy, Default)]
-    struct Outcomes {
+    struct Counted {
         games: u64,
         wins: u64,
         draws: u64,
@@ -39,90 +44,117 @@ columns! {
         score: f64,
         elo: f64,
     }
+
+    struct ByColour {
+        black_wins: u64,
+        black_draws: u64,
+        black_losses: u64,
+        white_wins: u64,
+        white_draws: u64,
+        white_losses: u64,
+    }
 }
 
-impl Outcomes {
-    fn add(&mut self, more: Self) {
-        self.games += more.games;
-        self.wins += more.wins;
-        self.draws += more.draws;
-        self.losses += more.losses;
-    }
-
-    /// The same games as the opponent had them.
-    fn reversed(self) -> Self {
-        Self { wins: self.losses, losses: self.wins, ..self }
-    }
-
-    fn half_points(self) -> u64 {
-        2 * self.wins + self.draws
-    }
-
-    fn score(self) -> f64 {
-        self.half_points() as f64 / 2.0
+impl From<Outcomes> for Counted {
+    fn from(outcomes: Outcomes) -> Self {
+        let Outcomes { wins, draws, losses } = outcomes;
+        Self { games: outcomes.games(), wins, draws, losses }
     }
 }
 
 pub(super) struct Tournament {
     is_crosstable: bool,
-    by_rule: BTreeMap<String, Section>,
+    is_by_event: bool,
+    /// By event, and then by rule.
+    sections: BTreeMap<String, BTreeMap<String, Results>>,
     left_out: u64,
 }
 
-/// The games under one rule.
-#[derive(Default)]
-struct Section {
-    numbers: HashMap<String, usize>,
-    /// Black's results, by the numbers of black and white.
-    outcomes: HashMap<[usize; 2], Outcomes>,
+impl Tournament {
+    pub(super) fn new(is_crosstable: bool, is_by_event: bool) -> Self {
+        Self { is_crosstable, is_by_event, sections: BTreeMap::new(), left_out: 0 }
+    }
+
+    fn write(&self, event: &str, rule: &str, results: Results, out: &mut Rows) {
+        let begin = |player: &str, out: &mut Rows| {
+            if self.is_by_event {
+                out.put(InEvent { event });
+            }
+            out.put(Entrant { rule, player });
+        };
+        let results = results.sorted();
+        if self.is_crosstable {
+            for (player, opponent, outcomes) in results.crosstable() {
+                begin(player, out);
+                out.put(Opposed { opponent }).put(Counted::from(outcomes)).end_row();
+            }
+            return;
+        }
+        for standing in results.standings() {
+            let [black, white] = standing.by_colour;
+            let total = black + white;
+            begin(standing.player, out);
+            // Adding zero turns -0.0 into 0.0.
+            let elo = (standing.elo * 10.0).round() / 10.0 + 0.0;
+            out.put(Counted::from(total)).put(Rated { score: total.score(), elo });
+            out.put(ByColour {
+                black_wins: black.wins,
+                black_draws: black.draws,
+                black_losses: black.losses,
+                white_wins: white.wins,
+                white_draws: white.draws,
+                white_losses: white.losses,
+            });
+            out.end_row();
+        }
+    }
 }
 
-impl Tournament {
-    pub(super) fn new(is_crosstable: bool) -> Self {
-        Self { is_crosstable, by_rule: BTreeMap::new(), left_out: 0 }
+/// The entry for a key, which is copied only if it is new.
+pub(super) fn entry<'m, V: Default>(map: &'m mut BTreeMap<String, V>, key: &str) -> &'m mut V {
+    if !map.contains_key(key) {
+        map.insert(key.to_owned(), V::default());
     }
+    map.get_mut(key).expect("it is there now")
 }
 
 impl Stage for Tournament {
     fn schema(&self) -> Schema {
-        let groups = if self.is_crosstable {
-            [Entrant::COLUMNS, Opposed::COLUMNS, Outcomes::COLUMNS]
+        let own = if self.is_crosstable {
+            [Opposed::COLUMNS, Counted::COLUMNS].concat()
         } else {
-            [Entrant::COLUMNS, Outcomes::COLUMNS, Rated::COLUMNS]
+            [Counted::COLUMNS, Rated::COLUMNS, ByColour::COLUMNS].concat()
         };
+        let groups = [only_if(self.is_by_event, InEvent::COLUMNS), Entrant::COLUMNS, &own];
         Schema { columns: groups.concat(), answer: None }
     }
 
     fn row(&mut self, row: Row<'_>, _: &mut Rows) -> Result<()> {
-        // A game that could not be read has no rule, and has been reported.
-        let Some(rule) = row.text("rule") else { return Ok(()) };
-        let stated = ["black", "white", "result"].map(|name| row.text(name));
-        let [Some(black), Some(white), Some(result)] = stated else {
-            self.left_out += 1;
-            return Ok(());
-        };
-        let division = self.by_rule.entry(rule.to_owned()).or_default();
-        let players = [black, white].map(|name| division.number_of(name));
-        division.outcomes.entry(players).or_default().add(Outcomes {
-            games: 1,
-            wins: u64::from(result == "black"),
-            draws: u64::from(result == "draw"),
-            losses: u64::from(result == "white"),
-        });
+        use Value::{Null, Text};
+        // The columns of `Pairing`, between `item` and `error`.
+        match *row.values() {
+            [_, _, event, Text(rule), Text(black), Text(white), Text(result), _] => {
+                let section = entry(
+                    entry(&mut self.sections, if event == Null { "" } else { event.text()? }),
+                    rule,
+                );
+                section.add(black, white, result);
+            }
+            [.., Null] => self.left_out += 1,
+            // A game that could not be read has been reported.
+            _ => {}
+        }
         Ok(())
     }
 
+    fn layout(&self) -> Option<MakeLayout> {
+        let matrix: MakeLayout = |out| Box::new(Matrix::new(out));
+        self.is_crosstable.then_some(matrix)
+    }
+
     fn finish(&mut self, out: &mut Rows) {
-        for (rule, division) in &self.by_rule {
-            let (names, crosstable) = division.crosstable();
-            if !self.is_crosstable {
-                write_standings(rule, &names, &crosstable, out);
-                continue;
-            }
-            for ([player, opponent], outcomes) in crosstable {
-                out.put(Entrant { rule, player: names[player] });
-                out.put(Opposed { opponent: names[opponent] }).put(outcomes).end_row();
-            }
+        for (event, by_rule) in std::mem::take(&mut self.sections) {
+            by_rule.into_iter().for_each(|(rule, results)| self.write(&event, &rule, results, out));
         }
         match self.left_out {
             0 => {}
@@ -130,55 +162,5 @@ impl Stage for Tournament {
             games => out
                 .warn(format!("{games} games lack a result or a player's name, and are left out")),
         }
-    }
-}
-
-/// Each player's results against each opponent, by their places among the sorted names.
-type Crosstable = BTreeMap<[usize; 2], Outcomes>;
-
-impl Section {
-    fn number_of(&mut self, name: &str) -> usize {
-        let next = self.numbers.len();
-        self.numbers.get(name).copied().unwrap_or_else(|| {
-            self.numbers.insert(name.to_owned(), next);
-            next
-        })
-    }
-
-    fn crosstable(&self) -> (Vec<&str>, Crosstable) {
-        let mut names: Vec<&str> = self.numbers.keys().map(String::as_str).collect();
-        names.sort_unstable();
-        let mut places = vec![0; names.len()];
-        for (place, name) in names.iter().enumerate() {
-            places[self.numbers[*name]] = place;
-        }
-        let mut crosstable = Crosstable::new();
-        for (players, &outcomes) in &self.outcomes {
-            let [black, white] = players.map(|number| places[number]);
-            crosstable.entry([black, white]).or_default().add(outcomes);
-            crosstable.entry([white, black]).or_default().add(outcomes.reversed());
-        }
-        (names, crosstable)
-    }
-}
-
-fn write_standings(rule: &str, names: &[&str], crosstable: &Crosstable, out: &mut Rows) {
-    let mut totals = vec![Outcomes::default(); names.len()];
-    let mut encounters = Vec::new();
-    for (&[player, opponent], outcomes) in crosstable {
-        totals[player].add(*outcomes);
-        if player < opponent {
-            let (games, score) = (outcomes.games as f64, outcomes.score());
-            encounters.push(Encounter { player, opponent, games, score });
-        }
-    }
-    let ratings = elo::ratings(names.len(), &encounters);
-    let mut ranking: Vec<usize> = (0..names.len()).collect();
-    ranking.sort_by_key(|&player| Reverse(totals[player].half_points()));
-    for player in ranking {
-        // Adding zero turns -0.0 into 0.0.
-        let elo = (ratings[player] * 10.0).round() / 10.0 + 0.0;
-        out.put(Entrant { rule, player: names[player] }).put(totals[player]);
-        out.put(Rated { score: totals[player].score(), elo }).end_row();
     }
 }

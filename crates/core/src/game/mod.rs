@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 
 pub use notation::parse_moves;
 #[doc(hidden)]
-pub use record::{Game, GameHeader, Games, Notes};
+pub use record::{Game, GameHeader, Games, Notes, UNDECODED, check_decoded};
 pub use rule::Rule;
 #[doc(hidden)]
 pub use symmetry::fingerprint;
@@ -37,6 +37,7 @@ pub fn check_size(size: usize) -> Result<u8> {
 }
 
 #[doc(hidden)]
+#[inline]
 pub fn check_length(moves: usize) -> Result<()> {
     if moves > MAX_MOVES {
         return Err(Error::limit(format!("the game is past the limit of {MAX_MOVES} moves")));

@@ -20,6 +20,7 @@ pub(crate) use unpack::{has_compressed_name, zstd_decoder};
 
 use crate::support::control::{Control, FileProgress};
 use crate::{Error, Result};
+use encoding_rs::Encoding;
 use gridmill_core::grid::Grid;
 use gridmill_core::support::storage::Storage;
 
@@ -36,7 +37,7 @@ pub struct Input {
     progress: Arc<FileProgress>,
     sides: Option<Arc<dyn SideFileSet>>,
     is_named: bool,
-    had_bom: bool,
+    bom: Option<&'static Encoding>,
 }
 
 /// The side files that were found with a file.
@@ -54,7 +55,7 @@ impl Input {
         io: Io,
         progress: Arc<FileProgress>,
     ) -> Self {
-        Self { name, storage, io, progress, sides: None, is_named: false, had_bom: false }
+        Self { name, storage, io, progress, sides: None, is_named: false, bom: None }
     }
 
     pub fn from_bytes(name: impl AsRef<Path>, bytes: Vec<u8>) -> Self {
@@ -71,9 +72,9 @@ impl Input {
         self.is_named
     }
 
-    /// Whether a byte-order mark said what encoding its text has, which is now UTF-8.
-    pub(crate) fn had_bom(&self) -> bool {
-        self.had_bom
+    /// The encoding that a byte-order mark named. The mark is gone, and the text is now UTF-8.
+    pub(crate) fn bom(&self) -> Option<&'static Encoding> {
+        self.bom
     }
 
     /// Whether any side file was found with it.

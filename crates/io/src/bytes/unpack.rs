@@ -58,7 +58,8 @@ impl Input {
         let inner = Self::from_stream(name, decoder, self.io, &self.progress, vet);
         self.verify()?;
         let inner = inner.map_err(|error| error.at(layer))?;
-        Ok(Some(Self { had_bom: layer == TEXT_LAYER, ..inner }))
+        let bom = Encoding::for_bom(&self.bytes(0..3)).map(|(encoding, _)| encoding);
+        Ok(Some(Self { bom, ..inner }))
     }
 
     /// Like `unwrapped`, but of what is packed only the head, at a cost that is fixed.

@@ -3,7 +3,7 @@
 
 use gridmill_core::game::{GameHeader, Games, Move};
 
-use super::GameRounds;
+use super::format::GameRounds;
 use super::records::PART_BYTES;
 use crate::bytes::Input;
 use crate::{Error, Result};

@@ -3,34 +3,19 @@
 
 mod binary;
 mod encoding;
+mod format;
 mod formats;
 mod options;
 mod records;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod text;
 mod words;
 mod writer;
 
-pub use formats::{FORMATS, GameFormat, by_extension, psq_file_name, psq_result_in_name};
+pub use format::{Encoder, GameFormat, GameRounds, Keeps, Layout};
+pub use formats::{FORMATS, encoder_for};
 pub(crate) use formats::{best_guess, detect};
 pub use options::{GameOptions, TextEncoding};
-pub use writer::{Encoder, GameWriter as Writer};
-
-use gridmill_core::game::Games;
-
-use crate::Result;
-#[cfg(test)]
-use crate::bytes::Input;
-
-/// The games of a file, a few MiB at a time. An error ends the file.
-///
-/// Each round is a list of consecutive parts that were read in parallel. Where parts begin depends
-/// on the file alone, not on the number of threads.
-pub type GameRounds = Box<dyn Iterator<Item = Result<Vec<Games>>> + Send>;
-
-/// The games of a file, in the format that it seems to have.
-#[cfg(test)]
-fn open(input: &Input) -> Result<GameRounds> {
-    (best_guess(input)?.open)(input, &GameOptions::default())
-}
+pub use writer::Writer;

@@ -13,11 +13,11 @@ crate::options! {
     #[derive(Clone, Debug)]
     #[non_exhaustive]
     pub struct GameOptions {
-        /// The rule for every game; by default the record's, else standard.
+        /// The rule for every game; by default the record's, else the format's, else standard.
         pub rule: Option<Rule> => takes("RULE").drawn(),
         /// The board size for every game, 5 to 32; by default the record's, else the format's.
         pub size: Option<usize> => takes("N").drawn(),
-        /// The encoding of records that declare none, such as gbk or shift_jis; UTF-8 by default.
+        /// The encoding of all text, such as gbk or shift_jis; by default the file's label, else UTF-8.
         pub encoding: Option<TextEncoding> => takes("LABEL").drawn(),
         /// Only games that reach this position in as many moves, in any order, turned or mirrored.
         pub position: Option<Vec<Move>> => takes("MOVES"),

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use gridmill_core::game::{GameHeader, Games, Move, Notes};
+use gridmill_core::game::{GameHeader, Games, Move, Notes, UNDECODED};
 use gridmill_core::support::parallel::in_order;
 
-use super::GameRounds;
-use super::encoding::{NOT_UTF8, is_utf8};
+use super::encoding::has_undecoded;
+use super::format::GameRounds;
 use crate::bytes::Input;
 use crate::support::fuzzable;
 use crate::text::LineCounter;
@@ -28,6 +28,7 @@ pub(super) fn round_bytes() -> usize {
     (rayon::current_num_threads() * 8 * PART_BYTES).min(MAX_RECORD_BYTES)
 }
 
+/// How the records of a text format are told apart and read.
 pub(super) trait Syntax: Send + Sync + 'static {
     /// The first place at or after byte `least` that surely lies between records. The text begins
     /// between records, is longer than `least`, and may stop anywhere.
@@ -96,21 +97,37 @@ pub(super) struct ParsedPart {
     error_offsets: Vec<usize>,
 }
 
+const UNREAD_RESULT: &str = "a result that names no colour is left out of `recorded`";
+
+/// Adds the encoding as a likely cause, unless the error names it already.
+pub(super) fn naming_encoding(error: Error) -> Error {
+    if error.to_string().contains("--encoding") {
+        return error;
+    }
+    Error::new(error.kind(), format_args!("{error}; perhaps {UNDECODED}"))
+}
+
 /// An error, and the slice of the text that it is about.
 pub(super) type Flaw<'a> = (Error, &'a [u8]);
 
 impl ParsedPart {
     /// Ends the game being read, whose record opens with `first`.
     pub(super) fn finish(&mut self, text: &[u8], first: &[u8], read: Result<GameFacts, Flaw>) {
-        let pushed = read.and_then(|GameFacts { header, notes, set_up }| {
-            self.games
-                .push_with_set_up(&self.moves, set_up, header, notes)
-                .map_err(|error| (error, first))
-        });
+        let pushed = read.and_then(|facts| self.push(facts).map_err(|error| (error, first)));
         self.moves.clear();
-        if let Err(fault) = pushed {
-            self.fail(text, fault);
+        if let Err((error, place)) = pushed {
+            let is_garbled = has_undecoded(first);
+            self.fail(text, (if is_garbled { naming_encoding(error) } else { error }, place));
         }
+    }
+
+    /// Adds the game that has `self.moves`.
+    #[inline]
+    pub(super) fn push(&mut self, GameFacts { header, notes, set_up }: GameFacts) -> Result<()> {
+        if header.has_unread_result && self.games.warnings.is_empty() {
+            self.games.warnings.push(UNREAD_RESULT.to_owned());
+        }
+        self.games.push_with_set_up(&self.moves, set_up, header, notes)
     }
 
     pub(super) fn fail(&mut self, text: &[u8], (error, place): Flaw) {
@@ -118,19 +135,8 @@ impl ParsedPart {
         self.error_offsets.push(super::text::offset(text, place));
     }
 
-    pub(super) fn warn(&mut self, warning: &str) {
-        if !self.games.warnings.iter().any(|said| said == warning) {
-            self.games.warnings.push(warning.to_owned());
-        }
-    }
-
-    pub(super) fn warn_unless_utf8(&mut self, text: &[u8]) {
-        if !is_utf8(text) {
-            self.warn(NOT_UTF8);
-        }
-    }
-
-    /// What it takes of a round's room. A few bytes of text can set up a whole board.
+    /// How many games the part counts for against `ROUND_GAMES`. Moves count too, since a few bytes
+    /// of SGF can set up a whole board.
     pub(super) fn weight(&self) -> usize {
         self.games.len() + self.games.move_bytes() / 256
     }
@@ -183,7 +189,6 @@ pub(super) fn read_single(
     }
     let mut part = ParsedPart { moves: Vec::with_capacity(128), ..ParsedPart::default() };
     let text = input.bytes(0..input.len());
-    part.warn_unless_utf8(&text);
     parse(&text, &mut part);
     let games = locate(&mut LineCounter::default(), input, 0, part);
     Ok(Box::new(std::iter::once(Ok(vec![games]))))

@@ -4,13 +4,12 @@ use gridmill_core::game::notation::HUGE;
 
 use crate::Error;
 use crate::bytes::HEAD_BYTES;
-use crate::text::excerpt;
+pub(super) use crate::text::line_end;
+use crate::text::{excerpt, with_str};
 pub(super) use gridmill_core::game::notation::{after, is_separator, leading_number};
 
 /// How many lines of titles and headers may stand before the first game.
 pub(super) const MAX_TITLE_LINES: usize = 32;
-
-const MAX_REAL_BYTES: usize = 64;
 
 /// The text without separators at either end.
 pub(super) fn trim(text: &[u8]) -> &[u8] {
@@ -72,26 +71,16 @@ pub(super) fn integer(field: &[u8]) -> Option<i64> {
     match rest {
         [] => Some(sign * value),
         [b'.' | b'e' | b'E', ..] => {
-            // A copy, because mapped bytes may change and so must never be taken as a `str`.
-            let mut buffer = [0; MAX_REAL_BYTES];
-            let copy = buffer.get_mut(..unsigned.len())?;
-            copy.copy_from_slice(unsigned);
-            let real: f64 = str::from_utf8(copy).ok()?.parse().ok()?;
+            let real: f64 = with_str(unsigned, |text| text.parse().ok())?;
             (real.fract() == 0.0).then_some(sign * (real as i64).min(HUGE))
         }
         _ => None,
     }
 }
 
-/// A copy of the text, trimmed. Mapped bytes may change, and so must never be taken as a `str`.
+/// A copy of the text, trimmed.
 pub(super) fn string(text: &[u8]) -> String {
-    String::from_utf8(text.trim_ascii().to_vec())
-        .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned())
-}
-
-/// Where the line that holds byte `from` ends.
-pub(super) fn line_end(text: &[u8], from: usize) -> Option<usize> {
-    Some(from + memchr::memchr2(b'\n', b'\r', &text[from..])?)
+    crate::text::string(text.trim_ascii())
 }
 
 /// Where the first line that `is_record` begins, if only titles stand before it. Otherwise 0.

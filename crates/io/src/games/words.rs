@@ -1,17 +1,26 @@
 //! Rules and results, as records put them in words.
 
-use gridmill_core::game::{Colour, GameResult, Rule};
+use gridmill_core::game::{Colour, GameHeader, GameResult, Rule, check_decoded};
 
 use super::text::after;
+use crate::text::excerpt;
+use crate::{Error, Result};
 
 /// The rule that a league, a rule set or a renju opening rule is named after.
 pub(super) fn rule_named_in(text: &[u8]) -> Option<Rule> {
-    const WORDS: [(&str, Rule); 13] = [
+    if let Some(&rule) = Rule::ALL.iter().find(|rule| rule.name().as_bytes() == text) {
+        return Some(rule);
+    }
+    const WORDS: &[(&str, Rule)] = &[
         ("renju", Rule::Renju),
+        ("連珠", Rule::Renju),
+        ("连珠", Rule::Renju),
+        ("렌주", Rule::Renju),
         ("caro-overline", Rule::CaroOverline),
         ("caro", Rule::Caro),
         ("standard", Rule::Standard),
         ("freestyle", Rule::Freestyle),
+        ("free-style", Rule::Freestyle),
         ("fastgame", Rule::Freestyle),
         ("omok", Rule::Omok),
         ("rif", Rule::Renju),
@@ -27,9 +36,42 @@ pub(super) fn rule_named_in(text: &[u8]) -> Option<Rule> {
     WORDS.iter().find(|(word, _)| is_named(word)).map(|&(_, rule)| rule)
 }
 
+/// The rule in a field that is meant to hold one. Fails if the rule is not known.
+pub(super) fn stated_rule(text: &[u8]) -> Result<Option<Rule>> {
+    /// These leave open whether a row of six wins.
+    const VAGUE: [&str; 4] = ["gomoku", "gobang", "swap", "五子棋"];
+    let rule = rule_named_in(text);
+    if rule.is_some() || is_blank(text) || VAGUE.iter().any(|word| after(text, word).is_some()) {
+        return Ok(rule);
+    }
+    Err(unknown_rule(text))
+}
+
+pub(super) fn unknown_rule(text: &[u8]) -> Error {
+    Error::unsupported(format!("the rule `{}` is not known; give --rule", excerpt(text)))
+}
+
+fn is_blank(text: &[u8]) -> bool {
+    const BLANKS: [&str; 11] =
+        ["", "?", "*", "-", "none", "null", "na", "nan", "unknown", "void", "未知"];
+    BLANKS.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text))
+}
+
+/// Puts the text of a field for the result into a header. Fails if it did not decode.
+pub(super) fn read_result(text: &str, header: &mut GameHeader) -> Result<()> {
+    header.recorded = result_named_in(text);
+    header.has_unread_result = header.recorded.is_none() && !is_blank(text.trim().as_bytes());
+    if header.has_unread_result { check_decoded(text) } else { Ok(()) }
+}
+
 /// The result in `B+R`, `W`, `black`, `White wins`, `draw`, `黑胜` and the like. A score such as
 /// `1-0` names no colour, and programs disagree on it.
 pub(super) fn result_named_in(text: &str) -> Option<GameResult> {
+    match text {
+        "B" | "B+" | "B+R" | "black" => return Some(GameResult::BLACK),
+        "W" | "W+" | "W+R" | "white" => return Some(GameResult::WHITE),
+        _ => {}
+    }
     const DRAWS: [&str; 6] = ["d", "draw", "jigo", "tie", "1/2-1/2", "0.5-0.5"];
     if !text.is_ascii()
         && let Some(result) = east_asian_result(text)
@@ -82,6 +124,11 @@ pub(super) fn result_for_mover(code: u32, stones: usize) -> Option<GameResult> {
         2 => Some(GameResult::Win(mover)),
         _ => None,
     }
+}
+
+/// The code of `result_for_mover`.
+pub(super) fn code_for_mover(result: GameResult, stones: usize) -> u32 {
+    result.winner().map_or(1, |winner| 2 * u32::from(winner == Colour::of_move(stones)))
 }
 
 #[cfg(test)]

@@ -1,50 +1,37 @@
-//! Writing games. Any thread encodes them; one `GameWriter` puts the pieces in a file, in order.
+//! Writing games. Any thread encodes them; one `Writer` puts the pieces in a file, in order.
 
 use std::io::Write;
 
-use gridmill_core::game::{Game, GameHeader, Rule};
+use gridmill_core::game::Game;
 
-use super::GameFormat;
-use super::formats::omk;
+use super::format::{Encoder, Frame, Layout};
 use crate::{Error, Result};
 
-/// How a format writes a game, and what it keeps of it.
-pub struct Encoder {
-    /// Appends a game, or refuses one that the format cannot hold.
-    pub encode: fn(Game, &mut Vec<u8>) -> Result<()>,
-    /// The size that a reader assumes, if the format states neither size nor rule.
-    pub assumed_size: Option<u8>,
-    pub one_game_a_file: bool,
-    /// Whether the players' names are written.
-    pub keeps_notes: bool,
-    /// The rule that a game with this header is read back with, or `None` if it then has none.
-    pub stored_rule: fn(GameHeader) -> Option<Rule>,
-}
-
-pub struct GameWriter<W> {
+/// Puts encoded games in a file.
+pub struct Writer<W> {
     out: W,
-    index: Option<omk::IndexWriter>,
+    frame: Option<Box<dyn Frame>>,
 }
 
-impl<W: Write> GameWriter<W> {
-    pub fn new(format: &GameFormat, mut out: W) -> Result<Self> {
-        let is_packed = format.about.name == omk::FORMAT.about.name;
-        let index = is_packed.then(|| omk::IndexWriter::begin(&mut out)).transpose()?;
-        Ok(Self { out, index })
+impl<W: Write> Writer<W> {
+    pub fn new(encoder: &Encoder, mut out: W) -> Result<Self> {
+        let frame = match encoder.layout {
+            Layout::Framed(begin) => Some(begin(&mut out)?),
+            Layout::Plain | Layout::OneGameAFile(_) => None,
+        };
+        Ok(Self { out, frame })
     }
 
     /// Adds whole encoded games. The file does not depend on how they were grouped.
     pub fn append(&mut self, encoded: &[u8]) -> Result<()> {
-        if let Some(index) = &mut self.index {
-            index.note(encoded);
+        match &mut self.frame {
+            Some(frame) => frame.append(encoded, &mut self.out),
+            None => Ok(self.out.write_all(encoded)?),
         }
-        Ok(self.out.write_all(encoded)?)
     }
 
     pub fn finish(mut self) -> Result<W> {
-        if let Some(index) = self.index {
-            index.end(&mut self.out)?;
-        }
+        self.frame.map(|frame| frame.finish(&mut self.out)).transpose()?;
         Ok(self.out)
     }
 }

@@ -3,25 +3,19 @@
 mod position;
 mod table;
 
-use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use position::SoughtPosition;
-
-use super::GameOptions;
-use super::find::Listing;
-use crate::support::escape::needs_guard;
-use crate::table::Notice;
-use crate::{Error, Result};
 use gridmill_core::game::{Game, Games};
+pub use position::SoughtPosition;
+use table::Selection;
 
-/// The items of each path in ascending order. No path begins with `./`.
-type ItemsByPath = HashMap<String, Arc<[u64]>>;
+use crate::find::{Entry, Origin};
+use crate::games::GameOptions;
+use crate::{Error, Result};
 
 /// The choice of games for a whole run.
 pub struct GameFilter {
-    selected: Option<ItemsByPath>,
+    selected: Option<Selection>,
     position: Option<Arc<SoughtPosition>>,
 }
 
@@ -37,7 +31,7 @@ impl GameFilter {
     pub fn new(options: &GameOptions) -> Result<Self> {
         options.validate()?;
         let seek = |moves| SoughtPosition::new(moves, options.size).map(Arc::new);
-        let read = |path| table::read(path).map_err(|error| error.in_file(path).at("--select"));
+        let read = |path| Selection::read(path).map_err(|error| error.in_file(path).at("--select"));
         Ok(Self {
             position: options.position.as_deref().map(seek).transpose()?,
             selected: options.select.as_deref().map(read).transpose()?,
@@ -53,58 +47,29 @@ impl GameFilter {
         self.position.as_deref()
     }
 
-    /// Whether any game of the file that is printed as `label` may be chosen.
-    pub fn names(&self, label: &str) -> bool {
-        self.selected.as_ref().is_none_or(|selected| items_of(selected, label).is_some())
-    }
-
+    /// The choice within the file that is printed as `label`.
     pub fn for_file(&self, label: &str) -> FileFilter {
-        let items = |selected| items_of(selected, label).cloned().unwrap_or_default();
+        let items = |selected: &Selection| selected.items_of(label).cloned().unwrap_or_default();
         FileFilter { items: self.selected.as_ref().map(items), position: self.position.clone() }
     }
 
-    /// A warning for a file that is left out only because the table spells its path otherwise.
-    pub fn near_miss(&self, label: &str) -> Option<String> {
-        if self.names(label) {
-            return None;
-        }
-        let here = std::env::current_dir().ok()?;
-        let absolute = here.join(without_dot(label));
-        let respelled = Path::new(label).strip_prefix(&here).unwrap_or(&absolute).to_str()?;
-        self.names(respelled)
-            .then(|| format!("left out, since the table of --select has it as {respelled}"))
-    }
-
-    /// Drops the files that the table does not name. Fails if that is all of them.
-    pub fn drop_unnamed(&self, listing: &mut Listing, say: &dyn Fn(Notice)) -> Result<()> {
-        let Some(first) = listing.entries.first().map(|entry| entry.label().to_owned()) else {
+    /// Drops the files that the table does not name. Fails if that is all of them, and its own
+    /// paths lead nowhere, as when it was made in another directory.
+    pub fn drop_unnamed(&self, entries: &mut Vec<Entry>) -> Result<()> {
+        let (Some(selected), Some(first)) = (&self.selected, entries.first()) else {
             return Ok(());
         };
-        listing.entries.retain(|entry| {
-            if let Some(warning) = self.near_miss(entry.label()) {
-                say(Notice::warning(Some(entry.label()), warning));
-            }
-            self.names(entry.label())
+        let first = first.label().to_owned();
+        // A path that leads nowhere keeps its error, since the selected games may lie there.
+        entries.retain(|entry| {
+            matches!(entry.origin, Origin::Failed(_)) || selected.items_of(entry.label()).is_some()
         });
-        if listing.entries.is_empty() {
+        if entries.is_empty() && selected.leads_nowhere() {
             return Err(Error::malformed(format!(
                 "no game matches: the table of --select names none of the files, such as {first}"
             )));
         }
         Ok(())
-    }
-}
-
-fn without_dot(label: &str) -> &str {
-    label.trim_start_matches("./")
-}
-
-/// A path that looks like a formula is guarded by `./` in our tables, and by `'` in others.
-fn items_of<'a>(selected: &'a ItemsByPath, label: &str) -> Option<&'a Arc<[u64]>> {
-    let path = without_dot(label);
-    match selected.get(path) {
-        None if needs_guard(path) => selected.get(&format!("'{path}")),
-        found => found,
     }
 }
 
@@ -119,7 +84,7 @@ impl FileFilter {
         (first_item..).zip(games.iter()).filter(|(item, game)| {
             self.items.as_ref().is_none_or(|items| items.binary_search(item).is_ok())
                 && match (&self.position, game) {
-                    (Some(position), Ok(game)) => position.is_in(*game),
+                    (Some(position), Ok(game)) => position.may_be_in(*game),
                     _ => true,
                 }
         })
@@ -130,10 +95,12 @@ impl FileFilter {
         self.items.as_ref().is_none_or(|items| items.last().is_some_and(|&last| last >= item))
     }
 
-    /// A warning if the table names an item that a file of so many does not have.
-    pub fn past_the_end(&self, held: u64) -> Option<String> {
-        let last = self.items.as_ref()?.last().filter(|&&last| last >= held)?;
-        Some(format!("--select names item {last}, but the file holds {held}, numbered from 0"))
+    /// The first item that the table names and a file of so many games lacks, with its error.
+    pub fn past_the_end(&self, held: u64) -> Option<(u64, Error)> {
+        let &item = self.items.as_ref()?.iter().find(|&&item| item >= held)?;
+        let message =
+            format!("--select names item {item}, but the file holds {held}, numbered from 0");
+        Some((item, Error::malformed(message)))
     }
 }
 

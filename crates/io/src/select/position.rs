@@ -33,9 +33,11 @@ impl SoughtPosition {
         Ok(Self { plies: moves.len(), stones, size, views })
     }
 
+    /// Also true of a game whose size is in doubt, which cannot be turned and gets an error.
     #[inline]
-    pub(super) fn is_in(&self, game: Game) -> bool {
+    pub(super) fn may_be_in(&self, game: Game) -> bool {
         self.symmetries(game) != 0
+            || (self.size.is_none() && game.stone_beyond_usual_size().is_some())
     }
 
     /// The move that followed the position, turned as the position was given. If it can be turned

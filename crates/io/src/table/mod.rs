@@ -25,7 +25,7 @@ pub use schema::Schema;
 pub use schema::{Column, ColumnType, Row, Value};
 pub use short::ShortFields;
 pub use tally::Notice;
-pub use tally::{COUNTERS, Tally};
+pub use tally::Tally;
 
 use crate::bytes::{extension, uncompressed_name};
 use crate::{Error, Result};
@@ -156,7 +156,11 @@ impl<'a> Table<'a> {
     }
 
     pub fn of_values(columns: Vec<Column>, sink: impl RowSink + 'a) -> Self {
-        Self { format: RowFormat::cells(columns), receiver: Receiver::Sink(Box::new(sink)) }
+        Self::of_sink(columns, Box::new(sink))
+    }
+
+    pub fn of_sink(columns: Vec<Column>, sink: Box<dyn RowSink + 'a>) -> Self {
+        Self { format: RowFormat::cells(columns), receiver: Receiver::Sink(sink) }
     }
 
     /// How many threads may do the encoding that is left after [`Rows`].

@@ -176,9 +176,7 @@ impl Rows {
         self.tally.failed += later.tally.failed;
         self.tally.retry |= later.tally.retry;
         self.tally.notices.append(&mut later.tally.notices);
-        for (count, more) in self.tally.counts.iter_mut().zip(later.tally.counts) {
-            *count += more;
-        }
+        self.tally.disagreements += later.tally.disagreements;
     }
 
     /// Adds values as they were read from another row, without ending this one.

@@ -2,17 +2,14 @@
 
 use std::fmt;
 
-/// How many things a job may count.
-pub const COUNTERS: usize = 4;
-
 /// What a block of rows adds to the summary.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     /// Items dealt with, whether or not they got a row.
     pub items: u64,
     pub failed: u64,
-    /// In the order of the job's counters.
-    pub counts: [u64; COUNTERS],
+    /// Items that `omok --check` found at odds with their record.
+    pub disagreements: u64,
     /// Whether a failure was not the input's, so that another try may succeed.
     pub retry: bool,
     pub notices: Vec<Notice>,

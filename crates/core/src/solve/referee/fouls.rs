@@ -2,7 +2,6 @@
 //!
 //! A table of the patterns within a line clears nearly every move. The rest are judged exactly.
 
-use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use super::lines::{Centred, LineView, LineWords, RowCol, point_at};
@@ -51,14 +50,23 @@ static SCREEN: LazyLock<Box<Screen>> = LazyLock::new(|| {
 /// The first foul among moves that are all possible and make no five.
 #[inline(always)]
 pub(super) fn first(moves: &[Move], rule: Rule, size: usize) -> Result<Option<Verdict>> {
+    let banned = banned_scores(rule, Colour::Black) | banned_scores(rule, Colour::White);
     let mut lines = LineWords::new(size);
-    let mut judge = FoulJudge::new(&mut lines, rule);
-    let found = if rule.has_fouls(Colour::White) {
-        play_all::<true>(&mut judge, moves, size)
-    } else {
-        play_all::<false>(&mut judge, moves, size)
-    };
-    found.break_value().transpose()
+    let mut allowance = MAX_IMAGINED_STONES;
+    let mut played = 0;
+    loop {
+        let suspect = if rule.has_fouls(Colour::White) || size > LARGEST_UNWRAPPED {
+            play_to_suspect::<true>(&mut lines, moves, played, banned, size)
+        } else {
+            play_to_suspect::<false>(&mut lines, moves, played, banned, 0)
+        };
+        let Some(index) = suspect else { return Ok(None) };
+        let mut judge = FoulJudge { allowance, ..FoulJudge::new(&mut lines, rule) };
+        if let Some(reason) = judge.examine(moves[index], Colour::of_move(index))? {
+            return Ok(Some(Verdict::at(index, reason)));
+        }
+        (allowance, played) = (judge.allowance, index + 1);
+    }
 }
 
 /// The bits of a summed score that may mean a foul.
@@ -69,49 +77,44 @@ fn banned_scores(rule: Rule, colour: Colour) -> u8 {
     threes | fours
 }
 
+/// Plays the moves from index `from` on, up to and with the first that the screen does not clear.
+///
+/// The loop keeps all but the board in registers, and loads moves a pair ahead. Processors that
+/// make a load wait for the addresses of earlier stores would else chain each move to the last.
 #[inline(always)]
-fn play_all<const WHITE_TOO: bool>(
-    judge: &mut FoulJudge,
+fn play_to_suspect<const WHITE_TOO: bool>(
+    lines: &mut LineWords,
     moves: &[Move],
-    size: usize,
-) -> ControlFlow<Result<Verdict>> {
-    let banned =
-        banned_scores(judge.rule, Colour::Black) | banned_scores(judge.rule, Colour::White);
-    let screen = &**SCREEN;
-    let (fours, rest) = moves.as_chunks();
-    let mut last = [Move::PASS; 4];
-    last[..rest.len()].copy_from_slice(rest);
-    // Four moves a load, for the reason given at `timeline::for_each_move`.
-    for group in 0..=fours.len() {
-        let word = u64::from_le_bytes(bytemuck::cast(*fours.get(group).unwrap_or(&last)));
-        play::<WHITE_TOO>(judge, screen, banned, size, 4 * group, word)?;
-        play::<WHITE_TOO>(judge, screen, banned, size, 4 * group + 1, word >> 16)?;
-        play::<WHITE_TOO>(judge, screen, banned, size, 4 * group + 2, word >> 32)?;
-        play::<WHITE_TOO>(judge, screen, banned, size, 4 * group + 3, word >> 48)?;
-    }
-    ControlFlow::Continue(())
-}
-
-/// Plays the move in the low bytes of `word`.
-#[inline(always)]
-fn play<const WHITE_TOO: bool>(
-    judge: &mut FoulJudge,
-    screen: &Screen,
+    from: usize,
     banned: u8,
     size: usize,
-    index: usize,
-    word: u64,
-) -> ControlFlow<Result<Verdict>> {
-    let played: Move = bytemuck::cast((word as u16).to_le_bytes());
-    let colour = Colour::of_move(index);
-    if let Some(point) = played.point() {
-        let lines = judge.lines.toggle(point, colour);
-        if (WHITE_TOO || colour == Colour::Black) && is_suspect(screen, banned, lines, point, size)
-        {
-            return judge.examine(index, point);
+) -> Option<usize> {
+    let screen = &**SCREEN;
+    let mut play = |played: Move, colour: Colour| {
+        played.point().is_some_and(|point| {
+            let through = lines.toggle(point, colour);
+            (WHITE_TOO || colour == Colour::Black)
+                && is_suspect(screen, banned, through, point, size)
+        })
+    };
+    if from % 2 == 1 && play(*moves.get(from)?, Colour::White) {
+        return Some(from);
+    }
+    let (pairs, last) = moves.as_chunks::<2>();
+    let word =
+        |pair: usize| pairs.get(pair).map_or(0, |&pair| u32::from_le_bytes(bytemuck::cast(pair)));
+    let mut next = word(from.div_ceil(2));
+    for pair in from.div_ceil(2)..pairs.len() {
+        let [black, white] =
+            bytemuck::cast(std::mem::replace(&mut next, word(pair + 1)).to_le_bytes());
+        if play(black, Colour::Black) {
+            return Some(2 * pair);
+        }
+        if play(white, Colour::White) {
+            return Some(2 * pair + 1);
         }
     }
-    ControlFlow::Continue(())
+    (from < moves.len() && play(*last.first()?, Colour::Black)).then(|| moves.len() - 1)
 }
 
 #[inline(always)]
@@ -182,12 +185,14 @@ impl<'a> FoulJudge<'a> {
         foul
     }
 
-    #[cold]
-    fn examine(&mut self, index: usize, point: RowCol) -> ControlFlow<Result<Verdict>> {
-        let colour = Colour::of_move(index);
-        match self.foul(point, colour, self.lines.through(point, colour)).transpose() {
-            Some(foul) => ControlFlow::Break(foul.map(|reason| Verdict::at(index, reason))),
-            None => ControlFlow::Continue(()),
+    /// The foul made by a move that has been played, and makes no five.
+    #[inline(never)]
+    fn examine(&mut self, played: Move, colour: Colour) -> Result<Option<Reason>> {
+        match played.point() {
+            Some(point) if self.rule.has_fouls(colour) => {
+                self.foul(point, colour, self.lines.through(point, colour))
+            }
+            _ => Ok(None),
         }
     }
 
@@ -239,6 +244,17 @@ impl<'a> FoulJudge<'a> {
             points &= points - 1;
             if let Some(trail) = &mut self.trail {
                 trail.push(next);
+            }
+            // The screen scores a five as two fours, so a stone that it clears makes none.
+            let through = self.lines.with_stone(next, colour);
+            if !is_suspect(
+                &SCREEN,
+                SEVERAL_FOURS | SEVERAL_THREES,
+                through,
+                next,
+                self.lines.size(),
+            ) {
+                return Ok(true);
             }
             let lines = self.lines.through(next, colour);
             if lines.iter().any(|line| line.run() == 5) {

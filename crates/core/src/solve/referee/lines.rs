@@ -110,15 +110,21 @@ impl LineWords {
             (up.min(left), down.min(right)),
             (up.min(right), down.min(left)),
         ];
-        std::array::from_fn(|direction| {
+        let mut lines = [LineView { own: 0, other: 0, empty: 0 }; 4];
+        for (direction, line) in lines.iter_mut().enumerate() {
             let (behind, ahead) = room[direction];
             // The bits from the first point in sight to the last. This also hides what wrapped around.
             let first = CENTRE - behind.min(CENTRE);
             let last = CENTRE + ahead.min(CENTRE);
             let board = (1 << (last + 1)) - (1 << first);
             let (word, place) = places[direction];
-            LineView::new(Centred { word: self.words[word], place }.view(CENTRE), colour, board)
-        })
+            *line = LineView::new(
+                Centred { word: self.words[word], place }.view(CENTRE),
+                colour,
+                board,
+            );
+        }
+        lines
     }
 }
 
@@ -153,12 +159,14 @@ pub(super) struct LineView {
 }
 
 /// Packs the even bits together.
+#[inline(always)]
 fn even_bits(word: u32) -> u32 {
     let steps = [(1, 0x3333_3333), (2, 0x0f0f_0f0f), (4, 0x00ff_00ff), (8, 0xffff)];
     steps.iter().fold(word & 0x5555_5555, |word, (shift, mask)| (word | word >> shift) & mask)
 }
 
 impl LineView {
+    #[inline(always)]
     fn new(view: u32, colour: Colour, board: u32) -> Self {
         let stones = |colour: Colour| even_bits(view >> colour as u32) & board;
         let own = stones(colour) | 1 << CENTRE;
@@ -192,40 +200,32 @@ impl LineView {
         (run >= 5 && rule.wins(colour, run > 5, blocked)).then_some(first..=last)
     }
 
-    /// Whether all of `span` is own stones but for one empty point.
-    fn lacks_one(self, span: u32) -> bool {
-        let gap = span & !self.own;
-        gap.is_power_of_two() && gap & self.empty != 0
-    }
-
     /// How many sets of four stones one more would turn into exactly five.
     pub(super) fn fours(self) -> usize {
-        let mut count = 0;
-        let mut previous = 0;
-        for start in CENTRE - 4..=CENTRE {
-            let span = 0b11111 << start;
-            let ends = 0b100_0001 << (start - 1);
-            // A straight four is found from both sides, one after the other.
-            if self.lacks_one(span) && self.own & ends == 0 && self.own & span != previous {
-                count += 1;
-                previous = self.own & span;
-            }
-        }
-        count
+        // Here and below, a bit stands for the span of points that begins at it.
+        let through_stone = 0b11111 << (CENTRE - 4);
+        let fours = self.lacking_one(5) & !(self.own << 1) & !(self.own >> 5) & through_stone;
+        // A straight four is found from both sides, the first time with its gap at the start.
+        (fours & !((fours & self.empty) << 1)).count_ones() as usize
     }
 
     /// The empty points that would make a straight four, whether or not they may be played.
     pub(super) fn straight_four_points(self) -> u32 {
-        let mut points = 0;
-        for start in CENTRE - 3..=CENTRE {
-            let span = 0b1111 << start;
-            let ends = 0b10_0001 << (start - 1);
-            let beyond = 0b1000_0001 << (start - 2);
-            if self.lacks_one(span) && self.empty & ends == ends && self.own & beyond == 0 {
-                points |= span & self.empty;
-            }
+        let through_stone = 0b1111 << (CENTRE - 3);
+        let has_open_ends = self.empty << 1 & self.empty >> 4 & !(self.own << 2) & !(self.own >> 5);
+        let spans = self.lacking_one(4) & has_open_ends & through_stone;
+        (spans | spans << 1 | spans << 2 | spans << 3) & self.empty
+    }
+
+    /// The spans of this length that are all own stones but for one empty point.
+    #[inline(always)]
+    fn lacking_one(self, length: usize) -> u32 {
+        let (mut whole, mut lacking) = (u32::MAX, 0);
+        for step in 0..length {
+            lacking = lacking & self.own >> step | whole & self.empty >> step;
+            whole &= self.own >> step;
         }
-        points
+        lacking
     }
 }
 

@@ -19,9 +19,11 @@ use fearless_simd::dispatch;
 pub use details::Details;
 pub use position::Position;
 
-use crate::Result;
-use crate::game::{Colour, MAX_MOVES, Move, Rule, SIZES, check_length, check_size};
+use crate::game::{
+    Colour, GameHeader, GameResult, MAX_MOVES, Move, Rule, SIZES, check_length, check_size,
+};
 use crate::support::simd::{self, Level};
+use crate::{Error, Result};
 use timeline::Timeline;
 
 /// The steps in row and column along a row, a column and the two diagonals.
@@ -98,6 +100,25 @@ pub struct Verdict {
 impl Verdict {
     #[doc(hidden)]
     pub const UNFINISHED: Self = Self { ply: None, winner: None, reason: Reason::Unfinished };
+
+    /// The game's result: by the moves if they decide it, and else the `recorded` one.
+    #[inline]
+    #[doc(hidden)]
+    pub fn result_or(self, recorded: Option<GameResult>) -> Option<GameResult> {
+        self.ply.map(|_| self.winner.map_or(GameResult::Draw, GameResult::Win)).or(recorded)
+    }
+
+    /// As `result_or`, but fails if the result rests on words in the record that name no colour.
+    #[inline]
+    #[doc(hidden)]
+    pub fn checked_result(self, header: GameHeader) -> Result<Option<GameResult>> {
+        if header.has_unread_result && self.ply.is_none() {
+            return Err(Error::unsupported(
+                "the moves do not decide the game, and its recorded result names no colour",
+            ));
+        }
+        Ok(self.result_or(header.recorded))
+    }
 
     /// The verdict when the move with this 0-based index ends the game.
     #[inline(always)]

@@ -1,16 +1,17 @@
-//! The records of the Chinese university computer games contest, in GB2312:
+//! The records of the Chinese university computer games contest, in GB18030:
 //! `{[C5][first team][second team][result][date place][event];B(J,10);W(L,10)}`.
 
 use gridmill_core::game::notation::leading_point;
-use gridmill_core::game::{Colour, GameHeader, Move, Notes};
+use gridmill_core::game::{Colour, GameHeader, Move, Notes, Rule, UNDECODED};
 
-use super::Sign;
 use crate::bytes::Input;
 use crate::format::About;
+use crate::games::encoding::Charset;
+use crate::games::format::{GameFormat, GameRounds, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::{self, Flaw, GameFacts, ParsedPart, Syntax};
 use crate::games::text::{self, MAX_TITLE_LINES, after, expected, offset};
-use crate::games::words::result_named_in;
-use crate::games::{GameFormat, GameOptions, GameRounds, encoding};
+use crate::games::words::read_result;
 use crate::text::at_line;
 use crate::{Error, Result};
 
@@ -20,11 +21,11 @@ pub(super) static FORMAT: GameFormat = GameFormat {
         let mut codes = text::lines(head).take(MAX_TITLE_LINES).filter_map(game_code);
         codes.any(|(code, _)| code.eq_ignore_ascii_case(FIVE_IN_A_ROW))
     }),
+    charset: Charset::Named(|_| Some(encoding_rs::GB18030)),
     open,
     encoder: None,
 };
 
-const SIZE: u8 = 15;
 const FIVE_IN_A_ROW: &[u8] = b"C5";
 
 /// Which of the contest's games the text opens a record of, and what follows `{[C5]` or `{C5}`.
@@ -48,17 +49,16 @@ fn next_record(text: &[u8], from: usize) -> Option<usize> {
 }
 
 fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
-    let input = encoding::in_utf8(input, Some(encoding_rs::GB18030))?;
     let head = input.head();
     let Some(start) = next_record(&head, 0) else {
         let first = text::lines(&head).next().unwrap_or(&head);
         return Err(at_line(
             expected("a record that opens with `{[C5]`", first),
-            &input,
+            input,
             offset(&head, first),
         ));
     };
-    records::read(&input, start, BracedRecords)
+    records::read(input, start, BracedRecords)
 }
 
 struct BracedRecords;
@@ -113,8 +113,14 @@ fn read<'a>(record: &'a [u8], moves: &mut Vec<Move>) -> Result<(GameFacts, &'a [
         |character: char| character.is_ascii_digit() || ".-/: 年月日".contains(character);
     let place = date_and_place.trim_start_matches(is_of_date);
     let date = date_and_place[..date_and_place.len() - place.len()].trim().to_owned();
-    let header = GameHeader { recorded: result_named_in(&result), ..GameHeader::of_size(SIZE) };
-    let facts = GameFacts::with_notes(header, Notes { black, white, date, event });
+    let mut header = GameHeader::USUAL.assuming(Rule::Renju);
+    read_result(&result, &mut header).map_err(|error| (error, record))?;
+    // The contest has few words for a result, so any other was saved in another encoding.
+    if header.has_unread_result && !result.is_ascii() {
+        return Err((Error::malformed(UNDECODED), record));
+    }
+    let notes = Notes { black, white, date, event, ..Notes::default() };
+    let facts = GameFacts::with_notes(header, notes);
     Ok((facts, read_moves(rest, moves)?))
 }
 

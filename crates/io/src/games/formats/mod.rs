@@ -2,9 +2,11 @@
 
 mod ccgc;
 mod judge;
-pub(super) mod moves;
+mod list;
+mod moves;
+mod npz;
 mod offsets;
-pub(super) mod omk;
+mod omk;
 mod playok;
 mod psq;
 mod rec;
@@ -16,31 +18,9 @@ mod table;
 mod training;
 mod yixin;
 
-pub use psq::{file_name as psq_file_name, result_in_name as psq_result_in_name};
-
-use super::{Encoder, GameOptions, GameRounds};
+use super::format::{Encoder, GameFormat, Sign};
 use crate::Result;
 use crate::bytes::Input;
-use crate::format::About;
-
-/// One way to store games.
-pub struct GameFormat {
-    pub about: About,
-    sign: Sign,
-    /// It may be given any bytes, since `--from` overrules `sign`.
-    pub open: fn(&Input, &GameOptions) -> Result<GameRounds>,
-    pub encoder: Option<Encoder>,
-}
-
-/// What shows that a file is in a format.
-enum Sign {
-    /// Its opening bytes.
-    Head(fn(&[u8]) -> bool),
-    /// Its name or other bytes too. The function is also given the opening.
-    File(fn(&Input, &[u8]) -> bool),
-    /// Its extension alone: the format is binary and has no magic number.
-    Extension,
-}
 
 /// In the order in which they are tried. Those that are only numbers or moves come last.
 pub static FORMATS: &[&GameFormat] = &[
@@ -58,6 +38,7 @@ pub static FORMATS: &[&GameFormat] = &[
     &ccgc::FORMAT,
     &table::JSON_LINES,
     &table::DELIMITED,
+    &list::FORMAT,
     &rec::FORMAT,
     &yixin::SAV,
     &offsets::FORMAT,
@@ -66,8 +47,16 @@ pub static FORMATS: &[&GameFormat] = &[
     &moves::FORMAT,
 ];
 
+/// How games are written to a file with this extension.
+pub fn encoder_for(extension: &str) -> Option<&'static Encoder> {
+    match extension {
+        "npz" => Some(&npz::ENCODER),
+        _ => by_extension(extension)?.encoder.as_ref(),
+    }
+}
+
 /// Of several formats with one extension, this is the one that can be written.
-pub fn by_extension(extension: &str) -> Option<&'static GameFormat> {
+fn by_extension(extension: &str) -> Option<&'static GameFormat> {
     let fitting = FORMATS.iter().copied().filter(|format| format.about.has_extension(extension));
     fitting.min_by_key(|format| format.encoder.is_none())
 }

@@ -3,17 +3,19 @@
 
 use gridmill_core::game::{GameHeader, Move, SIZES, check_size};
 
-use super::Sign;
 use crate::bytes::Input;
 use crate::format::About;
+use crate::games::encoding::Charset;
+use crate::games::format::{GameFormat, GameRounds, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::{self, Flaw, GameFacts};
 use crate::games::text::{self, expected, fields, integer};
-use crate::games::{GameFormat, GameOptions, GameRounds};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
     about: About { shared_extensions: &["txt"], ..About::new("offsets", &[]) },
     sign: Sign::Head(recognises),
+    charset: Charset::Utf8,
     open,
     encoder: None,
 };

@@ -6,25 +6,26 @@ use std::ops::Range;
 use gridmill_core::game::{Colour, Game, GameHeader, GameResult, Games, Rule, SIZES};
 use rayon::prelude::*;
 
-use super::Sign;
 use crate::bytes::Input;
 use crate::format::About;
+use crate::games::encoding::Charset;
+use crate::games::format::{Encoder, Frame, GameFormat, GameRounds, Keeps, Layout, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::{ROUND_GAMES, round_bytes};
 use crate::games::writer::refuse_set_up;
-use crate::games::{Encoder, GameFormat, GameOptions, GameRounds};
 use crate::support::fuzzable::checksum_holds;
 use crate::{Error, Result};
 
-pub static FORMAT: GameFormat = GameFormat {
+pub(super) static FORMAT: GameFormat = GameFormat {
     about: About::new("omk", &["omk"]),
     sign: Sign::Head(has_signature),
+    charset: Charset::Binary,
     open,
     encoder: Some(Encoder {
         encode,
-        assumed_size: None,
-        one_game_a_file: false,
-        keeps_notes: false,
-        stored_rule: |header| header.rule,
+        read_back: |header, _| header.with_size(header.size).assuming(Rule::Standard),
+        keeps: Keeps::Moves,
+        layout: Layout::Framed(IndexWriter::begin),
     }),
 };
 
@@ -89,7 +90,7 @@ fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
 
 /// The index of a file that is being written.
 #[derive(Default)]
-pub(crate) struct IndexWriter {
+struct IndexWriter {
     index: Vec<u8>,
     /// The bytes of the file that the open block covers.
     open: Range<usize>,
@@ -98,14 +99,14 @@ pub(crate) struct IndexWriter {
 }
 
 impl IndexWriter {
-    pub fn begin(out: &mut impl Write) -> Result<Self> {
+    fn begin(out: &mut dyn Write) -> Result<Box<dyn Frame>> {
         out.write_all(MAGIC)?;
         out.write_all(&VERSION.to_le_bytes())?;
-        Ok(Self { open: HEADER_BYTES..HEADER_BYTES, ..Self::default() })
+        Ok(Box::new(Self { open: HEADER_BYTES..HEADER_BYTES, ..Self::default() }))
     }
 
     /// Accounts for encoded games that the caller writes next.
-    pub fn note(&mut self, mut encoded: &[u8]) {
+    fn note(&mut self, mut encoded: &[u8]) {
         while !encoded.is_empty() {
             let mut length = 0;
             while length < encoded.len() && self.open.len() + length < BLOCK_BYTES {
@@ -128,8 +129,15 @@ impl IndexWriter {
         self.index.extend(std::mem::take(&mut self.checksum).finalize().to_le_bytes());
         self.open.start = self.open.end;
     }
+}
 
-    pub fn end(mut self, out: &mut impl Write) -> Result<()> {
+impl Frame for IndexWriter {
+    fn append(&mut self, encoded: &[u8], out: &mut dyn Write) -> Result<()> {
+        self.note(encoded);
+        Ok(out.write_all(encoded)?)
+    }
+
+    fn finish(mut self: Box<Self>, out: &mut dyn Write) -> Result<()> {
         if self.games > 0 {
             self.close();
         }
@@ -264,11 +272,8 @@ impl BlockRounds {
 fn game_header(size: u8, codes: u8) -> Option<GameHeader> {
     let rule = *RULES.get(usize::from(codes & 15))?;
     let recorded = *RESULTS.get(usize::from(codes >> 4))?;
-    SIZES.contains(&size.into()).then_some(GameHeader {
-        rule,
-        recorded,
-        ..GameHeader::of_size(size)
-    })
+    let header = GameHeader { rule, recorded, ..GameHeader::of_size(size) };
+    SIZES.contains(&size.into()).then_some(header.assuming(Rule::Standard))
 }
 
 impl Iterator for BlockRounds {

@@ -1,26 +1,28 @@
 //! PlayOK text: PGN-like tags, then numbered moves with the steps of a swap2 opening among them.
 //! c-gomoku-cli's PGN has the same tags and no moves.
 
-use gridmill_core::game::{Colour, GameHeader, GameResult, Move, Notes};
+use gridmill_core::game::{Colour, GameHeader, GameResult, Move, Notes, Rule};
 
-use super::Sign;
 use super::moves::read_moves;
-use crate::Result;
 use crate::bytes::Input;
 use crate::format::About;
+use crate::games::encoding::Charset;
+use crate::games::format::{GameFormat, GameRounds, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::{self, Flaw, GameFacts, ParsedPart, Syntax};
 use crate::games::text::{self, MAX_TITLE_LINES, after, expected, fields, integer, offset};
 use crate::games::words::result_named_in;
-use crate::games::{GameFormat, GameOptions, GameRounds, encoding};
+use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
-    about: About::new("playok", &["pgn"]),
+    // Chess has this extension too, and so do the lists of results in Gomocup's leagues.
+    about: About { shared_extensions: &["pgn"], ..About::new("playok", &[]) },
     sign: Sign::Head(recognises),
+    charset: Charset::Utf8,
     open,
     encoder: None,
 };
 
-const SIZE: u8 = 15;
 const GOMOKU_TYPES: [i64; 2] = [60, 61];
 const SWAP_STEPS: [&[u8]; 3] = [b"white", b"black", b"--"];
 
@@ -40,16 +42,18 @@ fn after_titles(head: &[u8]) -> Option<&[u8]> {
 /// Chess has the same tags, so the moves must read as points.
 fn recognises(head: &[u8]) -> bool {
     after_titles(head).is_some_and(|text| {
-        let mut moves = Vec::new();
-        let is_sound = records(text).take(4).any(|record| read(record, &mut moves).is_ok());
         let has = |tag: &str| memchr::memmem::find(text, tag.as_bytes()).is_some();
+        let mut moves = Vec::new();
+        let is_sound = records(text).take(4).any(|record| {
+            moves.clear();
+            read(record, &mut moves).is_ok() && (!moves.is_empty() || has("[PlyCount "))
+        });
         let is_playok = has("[GameType \"60") || has("[GameType \"61");
-        is_playok || (is_sound && (!moves.is_empty() || has("[PlyCount ")))
+        is_playok || is_sound
     })
 }
 
-fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
-    let input = &encoding::in_utf8(input, options.charset())?;
+fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     let head = input.head();
     records::read(input, after_titles(&head).map_or(0, |text| offset(&head, text)), Tagged)
 }
@@ -84,7 +88,6 @@ impl Syntax for Tagged {
     }
 
     fn parse(&self, text: &[u8], part: &mut ParsedPart) {
-        part.warn_unless_utf8(text);
         for record in records(text) {
             let read = read(record, &mut part.moves);
             part.finish(text, record, read);
@@ -123,6 +126,11 @@ fn read<'a>(record: &'a [u8], moves: &mut Vec<Move>) -> Result<GameFacts, Flaw<'
             }
         }
     }
+    // BayesElo wants a game of chess under each result, so Gomocup's judge makes one up.
+    if !tags.has_game_type && *moves == [Move::new(3, 3), Move::new(4, 3)] {
+        let message = "the moves `d4 d5` are chess: this is a list of results, and holds no games";
+        return Err((Error::malformed(message), record));
+    }
     let GameTags { mut notes, mut score, .. } = tags;
     if seats_swapped {
         std::mem::swap(&mut notes.black, &mut notes.white);
@@ -135,7 +143,12 @@ fn read<'a>(record: &'a [u8], moves: &mut Vec<Move>) -> Result<GameFacts, Flaw<'
         *winner = Colour::opponent(*winner);
     }
     let recorded = tags.termination.filter(|_| !tags.has_game_type).or(score);
-    let header = GameHeader { recorded, ..GameHeader::of_size(tags.size.unwrap_or(SIZE)) };
+    let mut header =
+        GameHeader { recorded, ..tags.size.map_or(GameHeader::USUAL, GameHeader::of_size) };
+    if tags.has_game_type {
+        // PlayOK's gomoku is won by exactly five.
+        header = header.assuming(Rule::Standard);
+    }
     Ok(GameFacts::with_notes(header, notes))
 }
 

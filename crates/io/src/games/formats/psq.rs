@@ -3,19 +3,20 @@
 use std::io::Write;
 use std::path::Path;
 
-use gridmill_core::game::{Colour, Game, GameHeader, GameResult, Move, Notes, Rule};
+use gridmill_core::game::{Game, GameHeader, GameResult, Move, Notes, Rule};
 
-use super::Sign;
 use super::rec::timed_move;
 use crate::bytes::Input;
 use crate::format::About;
+use crate::games::encoding::Charset;
+use crate::games::format::{Encoder, GameFormat, GameRounds, Keeps, Layout, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::{self, Flaw, GameFacts};
 use crate::games::text::{
     self, MAX_TITLE_LINES, after, expected, fields, integer, leading_number, offset,
 };
 use crate::games::words::rule_named_in;
 use crate::games::writer::refuse_set_up;
-use crate::games::{Encoder, GameFormat, GameOptions, GameRounds, encoding};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
@@ -23,13 +24,13 @@ pub(super) static FORMAT: GameFormat = GameFormat {
     sign: Sign::Head(|head| {
         text::lines(head).take(MAX_TITLE_LINES).any(|line| board_shape(line).is_some())
     }),
+    charset: Charset::Utf8,
     open,
     encoder: Some(Encoder {
         encode,
-        assumed_size: None,
-        one_game_a_file: true,
-        keeps_notes: true,
-        stored_rule,
+        read_back,
+        keeps: Keeps::Players,
+        layout: Layout::OneGameAFile(file_name),
     }),
 };
 
@@ -46,7 +47,7 @@ fn result_digit(outcome: Option<GameResult>) -> Option<usize> {
 }
 
 /// A name for the game with this number that carries its result, as Gomocup's names do.
-pub fn file_name(number: u64, recorded: Option<GameResult>) -> String {
+fn file_name(number: u64, recorded: Option<GameResult>) -> String {
     match result_digit(recorded) {
         Some(digit) => format!("{number:08}_0_1_{digit}.psq"),
         None => format!("{number:08}.psq"),
@@ -54,16 +55,19 @@ pub fn file_name(number: u64, recorded: Option<GameResult>) -> String {
 }
 
 /// The result in a name such as `3_12_7_1.psq`.
-pub fn result_in_name(path: &Path) -> Option<GameResult> {
+fn result_in_name(path: &Path) -> Option<GameResult> {
     let mut numbers = path.file_stem()?.as_encoded_bytes().split(|&byte| byte == b'_').map(integer);
     let result = [numbers.next()??, numbers.next()??, numbers.next()??, numbers.next()??][3];
     RESULTS.get(usize::try_from(result).ok()?).copied().filter(|_| numbers.next().is_none())
 }
 
-/// A game with neither rule nor result is written without a league.
-fn stored_rule(header: GameHeader) -> Option<Rule> {
-    let is_assumed = header.size == FREESTYLE_SIZE && header.recorded.is_none();
-    header.rule.or(is_assumed.then_some(Rule::Freestyle))
+fn read_back(header: GameHeader, name: &Path) -> GameHeader {
+    let recorded =
+        result_in_name(name).or(header.recorded.filter(|&result| result == GameResult::Draw));
+    let read = GameHeader { rule: header.rule, recorded, ..GameHeader::of_size(header.size) };
+    // A game with neither rule nor result is written without a league.
+    let is_freestyle = header.size == FREESTYLE_SIZE && header.recorded.is_none();
+    if is_freestyle { read.assuming(Rule::Freestyle) } else { read }
 }
 
 fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
@@ -110,18 +114,14 @@ fn plain_move(text: &[u8]) -> Option<([i64; 3], &[u8])> {
     matches!(rest, [b'\r' | b'\n', ..]).then_some(([x, y, time], rest))
 }
 
-fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
-    records::read_single(&encoding::in_utf8(input, options.charset())?, |text, part| {
-        let read = read(text, result_in_name(input.name()), &mut part.moves);
+fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
+    records::read_single(input, |text, part| {
+        let read = read(text, input.name(), &mut part.moves);
         part.finish(text, text, read);
     })
 }
 
-fn read<'a>(
-    text: &'a [u8],
-    named: Option<GameResult>,
-    moves: &mut Vec<Move>,
-) -> Result<GameFacts, Flaw<'a>> {
+fn read<'a>(text: &'a [u8], name: &Path, moves: &mut Vec<Move>) -> Result<GameFacts, Flaw<'a>> {
     let first_line =
         text::lines(text).take(MAX_TITLE_LINES).find_map(|line| Some((line, board_shape(line)?)));
     let Some((first_line, (width, height))) = first_line else {
@@ -131,11 +131,7 @@ fn read<'a>(
     let mut header =
         GameHeader::of_size(text::board_size(width, height).map_err(|error| (error, first_line))?);
 
-    let mut first_timed = None;
-    let mut play = |[x, y, time]: [i64; 3]| {
-        first_timed = first_timed.or((time != 0).then_some(moves.len()));
-        moves.push(Move::from_one_based(y, x));
-    };
+    let mut play = |[x, y, _]: [i64; 3]| moves.push(Move::from_one_based(y, x));
     let mut rest = &text[offset(text, first_line) + first_line.len()..];
     while let Some((numbers, after)) = plain_move(rest) {
         play(numbers);
@@ -152,40 +148,38 @@ fn read<'a>(
     let league = trailer.league.filter(|league| !league.eq_ignore_ascii_case(NO_RULE.as_bytes()));
     header.rule = league.and_then(rule_named_in);
     let states_no_rule = league != trailer.league;
-    if header.rule.is_none() && header.size == FREESTYLE_SIZE && !states_no_rule {
-        header.rule = Some(Rule::Freestyle);
-        header.rule_is_assumed = true;
+    let mut last_fields =
+        first_line.rsplit(|&byte| text::is_separator(byte)).filter(|field| !field.is_empty());
+    let (beginner, levels) = (last_fields.next(), last_fields.next());
+    // Gomocup's judge, whose header this is, once named the league only by its folder.
+    if trailer.league.is_none()
+        && levels == Some(b"11:11")
+        && !trailer.names.contains(&None)
+        && let Some(rule) = rule_of_folder(name)
+    {
+        header = header.assuming(rule);
     }
-    header.recorded = named.or((trailer.result == Some(0)).then_some(GameResult::Draw));
+    if header.size == FREESTYLE_SIZE && !states_no_rule {
+        header = header.assuming(Rule::Freestyle);
+    }
+    // The digit before the league names the engine that moved first after an opening of unknown
+    // length, so only the file's name tells which colour won.
+    header.recorded =
+        result_in_name(name).or((trailer.result == Some(0)).then_some(GameResult::Draw));
+    header.has_unread_result = header.recorded.is_none() && trailer.result > Some(0);
 
-    // Gomocup's judge lists first the engine that moves first after the opening, whose stones take
-    // no time. The result is the surer guide, because it is given both by engine and by colour.
-    let listed_first = match (trailer.result, named) {
-        (Some(1), Some(GameResult::Win(winner))) => winner,
-        (Some(2), Some(GameResult::Win(winner))) => winner.opponent(),
-        _ => listed_first_by_piskvork(first_line, trailer.status)
-            .unwrap_or(Colour::of_move(first_timed.unwrap_or(0))),
-    };
     let mut notes =
         Notes { event: league.map(text::string).unwrap_or_default(), ..Notes::default() };
-    if let ([Some(black), Some(white)], Colour::Black)
-    | ([Some(white), Some(black)], Colour::White) = (trailer.names, listed_first)
-    {
-        notes.black = text::string(black);
-        notes.white = text::string(white);
+    if let [Some(first), Some(second)] = trailer.names {
+        // The header ends with the player, 0 or 1, who owns the first stone. The judge writes 0.
+        let names = if beginner == Some(b"1") { [second, first] } else { [first, second] };
+        [notes.black, notes.white] = names.map(text::string);
     }
     Ok(GameFacts::with_notes(header, notes))
 }
 
-/// The colour of the first name, if Piskvork itself wrote the file. Its header ends with the
-/// player, 0 or 1, who owns the first stone. Gomocup's judge always writes `11:11, 0` and -1.
-fn listed_first_by_piskvork(first_line: &[u8], status: Option<i64>) -> Option<Colour> {
-    let mut last_fields =
-        first_line.rsplit(|&byte| text::is_separator(byte)).filter(|field| !field.is_empty());
-    let beginner = last_fields.next().and_then(integer)?;
-    let levels = last_fields.next()?;
-    let is_from_judge = levels == b"11:11" && beginner == 0 && status.is_none_or(|code| code == -1);
-    (!is_from_judge).then_some(if beginner == 1 { Colour::White } else { Colour::Black })
+fn rule_of_folder(file: &Path) -> Option<Rule> {
+    rule_named_in(std::path::absolute(file).ok()?.parent()?.file_name()?.as_encoded_bytes())
 }
 
 /// What may follow the moves: two names, a status code and `result,league`.

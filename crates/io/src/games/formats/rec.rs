@@ -1,24 +1,27 @@
 //! `.rec` (Gomotur): two names, then a line `x,y,milliseconds` a move, counting from 0.
 
-use gridmill_core::game::{GameHeader, Move, Notes};
+use std::path::Path;
 
-use super::Sign;
+use gridmill_core::game::{GameHeader, Move, Notes, Rule};
+
 use crate::bytes::Input;
 use crate::format::About;
-use crate::games::encoding;
+use crate::games::encoding::Charset;
+use crate::games::format::{GameFormat, GameRounds, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::{self, Flaw, GameFacts};
 use crate::games::text::{self, MAX_TITLE_LINES, expected, fields, integer};
-use crate::games::{GameFormat, GameOptions, GameRounds};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
     about: About::new("rec", &["rec"]),
     sign: Sign::File(recognises),
+    charset: Charset::Utf8,
     open,
     encoder: None,
 };
 
-const SIZE: u8 = 20;
+const HEADER: GameHeader = GameHeader::of_size(20).assuming(Rule::Freestyle);
 
 /// The numbers of a line `x,y,milliseconds`. The time may be left out.
 #[inline]
@@ -44,20 +47,33 @@ fn recognises(input: &Input, head: &[u8]) -> bool {
     }
     input.extension() == "rec"
         || text::lines(head).any(is_timed)
-            && read(head, &mut moves).is_ok()
+            && read(head, false, &mut moves).is_ok()
             && moves.len() >= 5
             && (0..moves.len())
                 .all(|at| moves[at].point().is_some() && !moves[..at].contains(&moves[at]))
 }
 
-fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
-    records::read_single(&encoding::in_utf8(input, options.charset())?, |text, part| {
-        let read = read(text, &mut part.moves);
+fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
+    records::read_single(input, |text, part| {
+        let read = read(text, second_begins(input.name()), &mut part.moves);
         part.finish(text, text, read);
     })
 }
 
-fn read<'a>(text: &'a [u8], moves: &mut Vec<Move>) -> Result<GameFacts, Flaw<'a>> {
+/// Gomotur keeps the order of the names, and lets the second player begin in games with an even
+/// number. The number ends a name such as `0102AlBi02.rec`.
+fn second_begins(file: &Path) -> bool {
+    let stem = file.file_stem().unwrap_or_default().as_encoded_bytes();
+    let is_numbered =
+        stem.len() == 10 && stem[..4].iter().chain(&stem[8..]).all(u8::is_ascii_digit);
+    is_numbered && stem[9].is_multiple_of(2)
+}
+
+fn read<'a>(
+    text: &'a [u8],
+    second_begins: bool,
+    moves: &mut Vec<Move>,
+) -> Result<GameFacts, Flaw<'a>> {
     let mut lines = text::lines(text).enumerate().peekable();
     let mut names: [&[u8]; 2] = [b"", b""];
     let is_name = |&(index, line): &(usize, &[u8])| match index {
@@ -78,6 +94,9 @@ fn read<'a>(text: &'a [u8], moves: &mut Vec<Move>) -> Result<GameFacts, Flaw<'a>
     if moves.is_empty() {
         return Err((Error::malformed("expected two names and then moves, found no move"), text));
     }
+    if second_begins {
+        names.reverse();
+    }
     let [black, white] = names.map(text::string);
-    Ok(GameFacts::with_notes(GameHeader::of_size(SIZE), Notes { black, white, ..Notes::default() }))
+    Ok(GameFacts::with_notes(HEADER, Notes { black, white, ..Notes::default() }))
 }

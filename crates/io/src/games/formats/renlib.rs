@@ -2,13 +2,14 @@
 
 use std::io::{ErrorKind, Read};
 
-use gridmill_core::game::{GameHeader, Games, Move};
+use gridmill_core::game::{GameHeader, Games, Move, Rule};
 
-use super::Sign;
 use crate::bytes::{Input, Reader};
 use crate::format::About;
+use crate::games::encoding::Charset;
+use crate::games::format::{GameFormat, GameRounds, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::PART_BYTES;
-use crate::games::{GameFormat, GameOptions, GameRounds};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
@@ -17,11 +18,13 @@ pub(super) static FORMAT: GameFormat = GameFormat {
     sign: Sign::File(|input, head| {
         head.starts_with(MAGIC) || (head.first() == Some(&CENTRE) && input.extension() == "lib")
     }),
+    charset: Charset::Binary,
     open,
     encoder: None,
 };
 
 const SIZE: u8 = 15;
+const HEADER: GameHeader = GameHeader::of_size(SIZE).assuming(Rule::Renju);
 const MAGIC: &[u8] = b"\xffRenLib\xff";
 const HEADER_BYTES: usize = 20;
 const NEWEST_VERSION: [u8; 2] = [3, 4];
@@ -71,6 +74,7 @@ struct PathState {
     moves: usize,
     /// The byte of its first node that is no point.
     damage: Option<usize>,
+    has_comment: bool,
 }
 
 struct LeafRounds {
@@ -119,6 +123,7 @@ impl LeafRounds {
         if flags & HAS_SIBLING != 0 {
             self.forks.push(self.path);
         }
+        self.path.has_comment |= flags & (HAS_COMMENT | HAS_OLD_COMMENT) != 0;
         self.path.nodes += 1;
         if self.path.nodes > MAX_DEPTH {
             let message = format!("a line is past the limit of {MAX_DEPTH} nodes");
@@ -143,7 +148,11 @@ impl LeafRounds {
         while !self.descend()? {}
         match self.path.damage {
             Some(at) => games.push_error(Error::malformed("a move lies off the board").at_byte(at)),
-            None => games.push(&self.moves, GameHeader::of_size(SIZE), None)?,
+            None => games.push(
+                &self.moves,
+                GameHeader { is_annotated: self.path.has_comment, ..HEADER },
+                None,
+            )?,
         }
         match self.forks.pop() {
             Some(fork) => self.path = fork,

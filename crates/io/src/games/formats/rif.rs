@@ -8,24 +8,23 @@ use gridmill_core::game::{GameHeader, GameResult, Move, Notes, Rule};
 use memchr::memmem::find;
 use quick_xml::events::{BytesStart, Event};
 
-use super::Sign;
 use super::moves::read_moves;
 use crate::bytes::Input;
 use crate::format::About;
-use crate::games::encoding::{self, NOT_UTF8, is_utf8};
+use crate::games::encoding::{Charset, labelled};
+use crate::games::format::{GameFormat, GameRounds, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::{self, GameFacts, MAX_RECORD_BYTES, ParsedPart, Syntax};
 use crate::games::text::{self, expected, offset};
-use crate::games::{GameFormat, GameOptions, GameRounds};
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
     about: About { shared_extensions: &["xml"], ..About::new("rif", &["rif"]) },
     sign: Sign::Head(recognises),
+    charset: Charset::Named(declared_encoding),
     open,
     encoder: None,
 };
-
-const SIZE: u8 = 15;
 
 /// The tables may fill the whole opening, so any of them will do.
 fn recognises(head: &[u8]) -> bool {
@@ -41,13 +40,10 @@ fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
     let declaration = head.trim_ascii_start().strip_prefix(b"<?xml")?;
     let declaration = &declaration[..find(declaration, b"?>")?];
     let value = &declaration[find(declaration, b"encoding")?..];
-    encoding::declared(value.split(|byte| b"\"'".contains(byte)).nth(1)?)
+    labelled(value.split(|byte| b"\"'".contains(byte)).nth(1)?)
 }
 
-fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
-    let charset =
-        encoding::in_force(declared_encoding(&input.head()), options.charset(), &input.head());
-    let input = &encoding::in_utf8(input, charset)?;
+fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     let mut length = records::PART_BYTES;
     loop {
         let opening = input.bytes(0..length);
@@ -115,7 +111,6 @@ struct Tables {
     rules: HashMap<String, Rule>,
     players: HashMap<String, String>,
     tournaments: HashMap<String, RifEvent>,
-    is_utf8: bool,
 }
 
 #[derive(Default)]
@@ -137,7 +132,7 @@ fn first_day(start: &str, year: &str, month: &str) -> String {
 impl Tables {
     /// A damaged row costs its name or date, not the games.
     fn read(text: &[u8]) -> Self {
-        let mut tables = Self { is_utf8: is_utf8(text), ..Self::default() };
+        let mut tables = Self::default();
         let text = text::string(text);
         for (start, _) in text.match_indices('<') {
             let end = text[start + 1..].find('<').map_or(text.len(), |length| start + 1 + length);
@@ -197,7 +192,7 @@ impl Tables {
             _ => None,
         };
         let mut is_open = matches!(opening, Event::Start(_));
-        let mut in_moves = false;
+        let (mut in_moves, mut is_annotated) = (false, false);
         while is_open {
             match reader.read_event().map_err(Error::malformed)? {
                 Event::Start(element) => in_moves = element.name().0 == "move",
@@ -209,6 +204,8 @@ impl Tables {
                 Event::CData(list) if in_moves => {
                     read_moves(list.as_bytes(), moves).map_err(|(error, _)| error)?
                 }
+                Event::Text(info) => is_annotated |= !info.as_bytes().trim_ascii().is_empty(),
+                Event::CData(_) => is_annotated = true,
                 Event::Eof => return Err(Error::malformed("the <game> is not closed")),
                 _ => {}
             }
@@ -219,14 +216,9 @@ impl Tables {
             notes.date.clone_from(&tournament.date);
             notes.event.clone_from(&tournament.name);
         }
-        let stated = self.rules.get(rule_id).copied();
-        let header = GameHeader {
-            rule: stated.or(Some(Rule::Renju)),
-            rule_is_assumed: stated.is_none(),
-            size: SIZE,
-            recorded,
-        };
-        Ok(GameFacts::with_notes(header, notes))
+        let rule = self.rules.get(rule_id).copied();
+        let header = GameHeader { rule, recorded, is_annotated, ..GameHeader::USUAL };
+        Ok(GameFacts::with_notes(header.assuming(Rule::Renju), notes))
     }
 }
 
@@ -244,10 +236,6 @@ impl Syntax for Tables {
     }
 
     fn parse(&self, text: &[u8], part: &mut ParsedPart) {
-        if !self.is_utf8 {
-            part.warn(NOT_UTF8);
-        }
-        part.warn_unless_utf8(text);
         let mut record = &text[..0];
         let mut is_sound = true;
         while let start = offset(text, record) + record.len()

@@ -3,24 +3,24 @@
 use gridmill_core::game::notation::leading_point;
 use gridmill_core::game::{GameHeader, Move};
 
-use super::Sign;
 use super::moves::read_moves;
 use crate::Result;
 use crate::bytes::Input;
 use crate::format::About;
+use crate::games::encoding::Charset;
+use crate::games::format::{GameFormat, GameRounds, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::{self, Flaw, GameFacts};
 use crate::games::text::{self, expected, integer, is_separator};
 use crate::games::words::result_for_mover;
-use crate::games::{GameFormat, GameOptions, GameRounds};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
     about: About { shared_extensions: &["csv"], ..About::new("samples", &[]) },
     sign: Sign::Head(recognises),
+    charset: Charset::Utf8,
     open,
     encoder: None,
 };
-
-const SIZE: u8 = 15;
 
 /// Whether the line is a sample, or was meant to be one and so is no title.
 fn has_moves(line: &[u8]) -> bool {
@@ -70,5 +70,5 @@ fn read<'a>(line: &'a [u8], moves: &mut Vec<Move>) -> Result<GameFacts, Flaw<'a>
     if recorded.is_none() || moves.len() != stones + 1 {
         return Err(not_a_sample());
     }
-    Ok(GameFacts::bare(GameHeader { recorded, ..GameHeader::of_size(SIZE) }))
+    Ok(GameFacts::bare(GameHeader { recorded, ..GameHeader::USUAL }))
 }

@@ -3,17 +3,19 @@
 
 use gridmill_core::game::{GameHeader, Games, Move};
 
-use super::Sign;
 use crate::bytes::Input;
 use crate::format::About;
+use crate::games::encoding::Charset;
+use crate::games::format::{GameFormat, GameRounds, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::{self, Flaw, GameFacts};
 use crate::games::text::{self, expected, fields, integer};
-use crate::games::{GameFormat, GameOptions, GameRounds};
 use crate::{Error, Result};
 
 pub(super) static POS: GameFormat = GameFormat {
     about: About::new("pos", &["pos"]),
     sign: Sign::Extension,
+    charset: Charset::Binary,
     open: open_pos,
     encoder: None,
 };
@@ -21,6 +23,7 @@ pub(super) static POS: GameFormat = GameFormat {
 pub(super) static SAV: GameFormat = GameFormat {
     about: About { shared_extensions: &["sav"], ..About::new("sav", &[]) },
     sign: Sign::File(recognises_sav),
+    charset: Charset::Utf8,
     open: open_sav,
     encoder: None,
 };

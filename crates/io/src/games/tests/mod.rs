@@ -2,20 +2,37 @@ mod binary;
 mod judge;
 mod sgf;
 mod tables;
+mod terms;
 mod text;
 
 use gridmill_core::game::{Game, GameHeader, GameResult, Move, Notes, Rule};
 use gridmill_core::support::random::Random;
 
-use super::formats::{moves, omk};
+use std::path::Path;
+
+use gridmill_core::game::Games;
+
 use super::*;
+use crate::Result;
+use crate::bytes::Input;
 
 fn input(name: &str, bytes: impl AsRef<[u8]>) -> Input {
     Input::from_bytes(name, bytes.as_ref().to_vec())
 }
 
+fn named(format: &str) -> &'static GameFormat {
+    FORMATS.iter().find(|known| known.about.name == format).unwrap()
+}
+
+/// The games of a file, in the format that it seems to have.
+fn open(input: &Input) -> Result<GameRounds> {
+    best_guess(input)?.read(input, &GameOptions::default())
+}
+
+/// A rule that is only the format's is left out.
 fn describe(game: Game) -> String {
-    let GameHeader { rule, size, recorded, .. } = game.header;
+    let GameHeader { rule, size, recorded, rule_is_assumed, .. } = game.header;
+    let rule = rule.filter(|_| !rule_is_assumed);
     let (rule, recorded) = (rule.map_or("-", Rule::name), recorded.map_or("-", GameResult::name));
     let head = format!("{rule} {size} {recorded}:");
     game.moves.iter().fold(head, |text, played| text + " " + &played.to_string())
@@ -44,7 +61,7 @@ fn read(name: &str, bytes: impl AsRef<[u8]>) -> Vec<String> {
 
 fn read_with(name: &str, bytes: impl AsRef<[u8]>, options: &GameOptions) -> GameRounds {
     let input = input(name, bytes);
-    (best_guess(&input).unwrap().open)(&input, options).unwrap()
+    best_guess(&input).unwrap().read(&input, options).unwrap()
 }
 
 fn encoded_in(label: &str) -> GameOptions {
@@ -64,7 +81,7 @@ fn format_of(name: &str, bytes: impl AsRef<[u8]>) -> Option<&'static str> {
 }
 
 fn describe_with_notes(game: Game) -> String {
-    let Notes { black, white, date, event } = game.notes.cloned().unwrap_or_default();
+    let Notes { black, white, date, event, .. } = game.notes.cloned().unwrap_or_default();
     format!("{black}/{white}/{date}/{event} {}", describe(game))
 }
 
@@ -80,7 +97,7 @@ fn players(name: &str, text: &str) -> Vec<String> {
 }
 
 fn write(format: &GameFormat, games: &Games) -> Result<Vec<u8>> {
-    let mut writer = Writer::new(format, Vec::new())?;
+    let mut writer = Writer::new(format.encoder.as_ref().unwrap(), Vec::new())?;
     for game in games.iter() {
         let mut bytes = Vec::new();
         (format.encoder.as_ref().unwrap().encode)(game.unwrap(), &mut bytes)?;
@@ -91,14 +108,17 @@ fn write(format: &GameFormat, games: &Games) -> Result<Vec<u8>> {
 
 fn random_games(count: usize, format: &GameFormat) -> Games {
     let mut random = Random::new(count as u64);
-    let assumed_size = format.encoder.as_ref().unwrap().assumed_size;
+    let encoder = format.encoder.as_ref().unwrap();
     let mut games = Games::default();
     for _ in 0..count {
-        let mut header = GameHeader::of_size(assumed_size.unwrap_or(5 + random.below(28) as u8));
-        if assumed_size.is_none() {
-            header.rule = Rule::ALL.get(random.below(7)).copied();
-            header.rule = (format.encoder.as_ref().unwrap().stored_rule)(header);
-        }
+        let header = GameHeader {
+            rule: Some([Rule::Standard, Rule::Freestyle, Rule::Renju][random.below(3)]),
+            recorded: Some(
+                [GameResult::BLACK, GameResult::WHITE, GameResult::Draw][random.below(3)],
+            ),
+            ..GameHeader::of_size(5 + random.below(27) as u8)
+        };
+        let header = (encoder.read_back)(header, Path::new("games"));
         let size = usize::from(header.size);
         let moves: Vec<_> = (0..5 + random.below(150))
             .map(|_| Move::new(random.below(size), random.below(size)))
@@ -110,12 +130,15 @@ fn random_games(count: usize, format: &GameFormat) -> Games {
 
 #[test]
 fn written_games_read_back_across_many_parts() {
-    for format in FORMATS.iter().filter(|format| format.encoder.is_some()) {
-        let count = if format.encoder.as_ref().unwrap().one_game_a_file { 1 } else { 8000 };
+    for format in
+        FORMATS.iter().filter(|format| format.encoder.is_some() && format.about.name != "bin")
+    {
+        let count = if format.about.name == "psq" { 1 } else { 8000 };
         let games = random_games(count, format);
         let expected: Vec<_> = games.iter().map(|game| describe(game.unwrap())).collect();
         let bytes = write(format, &games).unwrap();
-        assert!(read("games", &bytes) == expected, "{}", format.about.name);
+        let name = if format.about.name == "binpack" { "games.binpack" } else { "games" };
+        assert!(read(name, &bytes) == expected, "{}", format.about.name);
         if format.about.name == "judge" {
             let one_line: Vec<u8> = bytes.iter().map(|&byte| byte.max(b' ')).collect();
             assert!(read("games", one_line) == expected);
@@ -140,7 +163,7 @@ fn no_damage_makes_a_reader_panic() {
             bytes[at] = b"\0\n []();<\\9-\xff"[random.below(13)];
             for format in FORMATS {
                 assert!(
-                    drain((format.open)(&input("a", &bytes), &Default::default()), describe).len()
+                    drain(format.read(&input("a", &bytes), &Default::default()), describe).len()
                         <= bytes.len()
                 );
             }
@@ -150,7 +173,7 @@ fn no_damage_makes_a_reader_panic() {
 
 #[test]
 fn every_cut_and_every_flipped_bit_of_an_omk_file_is_refused() {
-    let sound = write(&omk::FORMAT, &random_games(2, &omk::FORMAT)).unwrap();
+    let sound = write(named("omk"), &random_games(2, named("omk"))).unwrap();
     let is_refused =
         |bytes: &[u8]| matches!(&read("a.omk", bytes)[..], [only] if only.starts_with("byte "));
     for at in 0..sound.len() {
@@ -177,7 +200,7 @@ fn omk_version_1_keeps_its_bytes() {
     };
     games.push(&[Move::new(7, 8), Move::PASS, Move::OFF_BOARD], header, None).unwrap();
     games.push(&[], GameHeader::of_size(19), None).unwrap();
-    assert_eq!(write(&omk::FORMAT, &games).unwrap(), FILE);
+    assert_eq!(write(named("omk"), &games).unwrap(), FILE);
     assert_eq!(read("a.omk", FILE), ["renju 15 white: i8 pass off-board", "- 19 -:"]);
 }
 
@@ -188,11 +211,11 @@ fn a_round_of_tiny_games_is_cut_short_and_none_is_lost() {
     (0..count).for_each(|_| games.push(&[], GameHeader::of_size(19), None).unwrap());
     let files = [
         input("a.moves", "h8\n".to_owned() + &"?\n".repeat(count - 1)),
-        input("a.omk", write(&omk::FORMAT, &games).unwrap()),
+        input("a.omk", write(named("omk"), &games).unwrap()),
     ];
     let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
-    for (file, format) in files.iter().zip([&moves::FORMAT, &omk::FORMAT]) {
-        let rounds = (format.open)(file, &Default::default()).unwrap();
+    for (file, format) in files.iter().zip([named("moves"), named("omk")]) {
+        let rounds = format.read(file, &Default::default()).unwrap();
         let sizes: Vec<usize> = pool
             .install(|| rounds.map(|round| round.unwrap().iter().map(Games::len).sum()).collect());
         assert_eq!(sizes.iter().sum::<usize>(), count);
@@ -228,7 +251,7 @@ fn every_format_refuses_foreign_bytes() {
     let png = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x08\0\0\0\x08\x01\0\0\0\0\xect\x83&";
     for format in FORMATS {
         for bytes in [&png[..], b"Dear reader,\nthis is prose.\n"] {
-            let rounds = (format.open)(&input("a", bytes), &Default::default());
+            let rounds = format.read(&input("a", bytes), &Default::default());
             let found = drain(rounds, |_| String::new());
             assert!(!found.is_empty() && !found.contains(&String::new()), "{}", format.about.name);
         }
@@ -244,4 +267,29 @@ fn only_sgf_holds_set_up_stones() {
     for format in FORMATS.iter().filter(|format| format.encoder.is_some()) {
         assert_eq!(write(format, &games).is_ok(), format.about.name == "sgf");
     }
+}
+
+#[test]
+fn bin_holds_the_position_before_each_move() {
+    let mut games = Games::default();
+    let header = GameHeader {
+        rule: Some(Rule::Renju),
+        recorded: Some(GameResult::WHITE),
+        ..GameHeader::of_size(20)
+    };
+    games.push(&[Move::new(7, 8), Move::new(19, 0), Move::new(0, 1)], header, None).unwrap();
+    let expected = ["i8", "i8 a20", "i8 a20 b1"].map(|moves| format!("renju 20 white: {moves}"));
+    assert_eq!(read("a.bin", write(named("bin"), &games).unwrap()), expected);
+}
+
+/// Each game's rule, size and reason for ending, or its error.
+fn judged(name: &str, bytes: impl AsRef<[u8]>, options: &GameOptions) -> Vec<String> {
+    let parts: Vec<_> = read_with(name, bytes, options).flat_map(Result::unwrap).collect();
+    let judge = |game: Result<Game, &crate::Error>| {
+        let game = game.map_err(Clone::clone)?;
+        let (rule, size) = options.checked_terms(game)?;
+        Ok(format!("{rule} {size} {}", options.verdict(game)?.reason))
+    };
+    let games = parts.iter().flat_map(Games::iter).map(judge);
+    games.map(|found: Result<_>| found.unwrap_or_else(|error| error.to_string())).collect()
 }

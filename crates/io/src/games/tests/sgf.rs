@@ -36,20 +36,67 @@ fn characters_that_end_like_a_backslash_or_bracket_hide_nothing() {
         let labelled = tree(&format!("CA[{}]", encoding.name()));
         let many = labelled.repeat(4000);
         assert_eq!(read_with_notes("a.sgf", encoding.encode(&many).0), [expected.as_str(); 4000]);
-        // Saved again as UTF-8, under its old label.
-        assert_eq!(read_with_notes("a.sgf", &labelled), [expected.as_str()]);
-        for text in [tree(""), tree("CA[UTF-8]")] {
+        for text in [tree(""), tree("CA[UTF-8]"), tree("CA[koi8-r]")] {
             let rounds = read_with("a.sgf", encoding.encode(&text).0, &encoded_in(encoding.name()));
             assert_eq!(drain(Ok(rounds), describe_with_notes), [expected.as_str()]);
         }
+        assert!(read("a.sgf", encoding.encode(&tree("")).0)[0].contains("--encoding"), "{name}");
     }
 }
 
 #[test]
-fn text_that_is_not_utf8_is_warned_of_once() {
-    let text = b"(;PB[J\xf6rg];B[hh])".repeat(20_000);
-    assert_eq!(warnings(read_with("a.sgf", &text, &Default::default())), [encoding::NOT_UTF8]);
-    assert!(warnings(read_with("a.sgf", &text, &encoded_in("latin1"))).is_empty());
+fn text_in_another_encoding_fails_a_game_only_if_it_may_have_changed_it() {
+    assert_eq!(read("a.sgf", b"(;PB[J\xf6rg]C[caf\xe9];B[hh])"), ["- 15 -: h8"]);
+    let two_labels = [b"(;CA[UTF-8];B[hh])", &*GBK.encode("(;CA[gbk]PB[王];B[hh])").0].concat();
+    for text in [
+        &*GBK.encode("(;RE[黑胜];B[hh])").0,
+        // As GBK, the last byte of the comment takes the bracket with it.
+        "(;CA[gbk];B[hh]C[好];W[hg])".as_bytes(),
+        &two_labels,
+    ] {
+        assert!(read("a.sgf", text).last().unwrap().contains("--encoding"), "{text:?}");
+    }
+}
+
+#[test]
+fn plain_nodes_read_as_spaced_ones_do() {
+    let mut random = Random::new(4);
+    for _ in 0..500 {
+        let size = 5 + random.below(28);
+        let (mut plain, mut spaced) = (format!("(;SZ[{size}]"), format!("(;SZ[{size}]"));
+        for index in 0..random.below(300) {
+            let mover = ["B", "W"][(index + random.below(400) / 399) % 2];
+            let mut letter = || {
+                char::from(
+                    b"`abcdefghijklmnopqrstuvwxyz{A"
+                        [[1 + random.below(26), random.below(29)][random.below(50) / 49]],
+                )
+            };
+            let point = format!("{}{}", letter(), letter());
+            let gap = ["", "", "", "\r\n", "C[;B[aa\\]]"][random.below(5)];
+            plain += &format!(";{mover}[{point}]{gap}");
+            spaced += &format!("; {mover} [{point}]{gap}");
+        }
+        assert_eq!(read("a.sgf", plain + ")"), read("a.sgf", spaced + ")"));
+    }
+}
+
+#[test]
+fn a_root_within_a_comment_begins_no_part() {
+    let tree = "(;GM[4];B[hh]C[a\\] (;GM[4];W[hg]C[\\\\](;B[aa])(;B[bb]))\n";
+    assert_eq!(read("a.sgf", tree.repeat(20_000)), ["- 15 -: h8 h9 a15"; 20_000]);
+    assert_eq!(read("a.sgf", "(;B[hh](;W[hg])(;W[aa]))".repeat(20_000)), ["- 15 -: h8 h9"; 20_000]);
+}
+
+#[test]
+fn a_tree_is_written_with_all_that_it_held() {
+    let tree = "(;FF[3]CA[latin1]RU[Sakata]SZ[9]GN[x];B[aa](;W[bb]C[SZ[1\\]])(;W[cc]))";
+    let games = read_with("a.sgf", tree, &Default::default()).next().unwrap().unwrap();
+    assert!(games[0].get(0).unwrap().header.is_annotated);
+    assert_eq!(
+        String::from_utf8(write(named("sgf"), &games[0]).unwrap()).unwrap(),
+        "(;GM[4]FF[4]CA[UTF-8]SZ[9]RU[Sakata]GN[x];B[aa](;W[bb]C[SZ[1\\]])(;W[cc]))\n"
+    );
 }
 
 #[test]
@@ -73,11 +120,11 @@ fn set_up_stones_keep_their_colours_and_the_turn() {
     ] {
         assert_eq!(drain(open(&input("a.sgf", tree)), describe), [expected]);
         let games = read_with("a.sgf", tree, &Default::default()).next().unwrap().unwrap();
-        let written = write(by_extension("sgf").unwrap(), &games[0]).unwrap();
+        let written = write(named("sgf"), &games[0]).unwrap();
         assert_eq!(drain(open(&input("a.sgf", written)), describe), [expected]);
     }
     assert_eq!(
         read("a.sgf", "(;SZ[5]AB[ff])"),
-        ["line 1: expected set-up stones on the board, found `ff`"]
+        ["line 1: expected set-up stones on a board of size 5 (see --size), found `ff`"]
     );
 }

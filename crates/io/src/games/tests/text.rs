@@ -7,7 +7,7 @@ fn psq_takes_the_colour_from_the_name_and_the_rule_from_the_league() {
     let text = "Piskvorky 20x20, 11:11, 0\r\n8,9,0\r\n-1,0,6\r\n2,3\r\nengine-a\r\nengine-b\r\n-1\r\n2,Renju\r\n";
     assert_eq!(read("1_2_3_1.psq", text), ["renju 20 black: h9 off-board b3"]);
     assert_eq!(read("old.psq", text), ["renju 20 -: h9 off-board b3"]);
-    assert_eq!(players("1_2_3_1.psq", text), ["engine-b/engine-a/"]);
+    assert_eq!(players("1_2_3_1.psq", text), ["engine-a/engine-b/"]);
     assert_eq!(players("1_2_3_2.psq", text), ["engine-a/engine-b/"]);
     assert_eq!(
         read("a.psq", "Piskvorky 15x20, 0:0, 0"),
@@ -23,7 +23,8 @@ fn psq_takes_the_colour_from_the_name_and_the_rule_from_the_league() {
 fn rec_counts_from_zero() {
     let text = "engine-a\nengine-b\n0,0,5\n7,8,900\n0\n";
     assert_eq!(read("a.REC", text), ["- 20 -: a1 h9"]);
-    assert_eq!(players("a.rec", text), ["engine-a/engine-b/"]);
+    assert_eq!(players("0102AlBi01.rec", text), ["engine-a/engine-b/"]);
+    assert_eq!(players("0102AlBi02.rec", text), ["engine-b/engine-a/"]);
     assert_eq!(
         read("a.rec", "a\nb\nx,1,5\n7,8,9\n"),
         ["line 3: expected a move `x,y,time`, found `x,1,5`"]
@@ -97,7 +98,7 @@ fn piskvork_names_the_owner_of_the_first_stone_in_its_header() {
         ("7:7, 0", -1, "a/b/"),
         ("7:7, 1", 0, "b/a/"),
         ("11:11, 0", 0, "a/b/"),
-        ("11:11, 0", -1, "b/a/"),
+        ("11:11, 0", -1, "a/b/"),
     ] {
         let text = format!("Piskvorky 20x20, {header}\n1,1,0\n2,2,70\na\nb\n{status}\n");
         assert_eq!(players("a.psq", &text), [expected], "{text}");
@@ -129,7 +130,7 @@ fn rif_dates_leave_out_their_zeros() {
         let text = format!(
             r#"<database><tournament id="1" name="Cup" {attributes}/><game tournament="1"/></database>"#
         );
-        assert_eq!(read_with_notes("a.rif", text), [format!("//{date}/Cup renju 15 -:")]);
+        assert_eq!(read_with_notes("a.rif", text), [format!("//{date}/Cup - 15 -:")]);
     }
 }
 
@@ -146,7 +147,7 @@ fn names_are_read_in_the_encoding_given_or_declared() {
         let bytes = WINDOWS_1251.encode(text).0;
         let found = drain(Ok(read_with(name, &bytes, &encoded_in("cp1251"))), describe_with_notes);
         assert!(found[0].starts_with("Иван/"), "{found:?}");
-        assert_eq!(warnings(read_with(name, &bytes, &Default::default())), [encoding::NOT_UTF8]);
+        assert!(read_with_notes(name, &bytes)[0].starts_with(char::REPLACEMENT_CHARACTER));
     }
     let declared = format!("<?xml version='1.0' encoding='windows-1251'?>{rif}");
     assert!(read_with_notes("a.rif", WINDOWS_1251.encode(&declared).0)[0].starts_with("Иван/"));
@@ -163,7 +164,11 @@ fn contest_records_need_no_flag() {
         "line 4: the record is not closed with `}`",
     ];
     assert_eq!(read_with_notes("a.txt", GBK.encode(text).0), expected);
-    assert_eq!(read_with_notes("a.txt", text), expected);
+    assert!(read("a.txt", text)[0].contains("--encoding"));
+    assert_eq!(
+        drain(Ok(read_with("a.txt", text, &encoded_in("utf-8"))), describe_with_notes),
+        expected
+    );
 }
 
 #[test]
@@ -207,4 +212,23 @@ fn a_damaged_first_line_is_no_title() {
         let found = read(name, text);
         assert!(found.len() == 3 && found[0].starts_with("line 2: expected"), "{found:?}");
     }
+}
+
+#[test]
+fn the_puzzle_lists_a_move_a_line() {
+    let text = "Sample 1\n2\n• 1 - (3,4)\n• 2 –  ( 19, 1 )\nGame 2\n1. (1;1) black\n3. (2,2)\n1-(1,2)\n2 - (3,)\n1 (5,5)";
+    let expected = [
+        "- 19 -: d3 a19",
+        "line 7: expected move 2, found move 3",
+        "line 9: expected a move such as `1 - (3,3)`, found `2 - (3,)`",
+        "- 19 -: e5",
+    ];
+    assert_eq!(read("a.txt", text), expected);
+}
+
+#[test]
+fn the_results_that_gomocup_lists_as_chess_are_no_games() {
+    let text = "[White \"1#A\"]\n[Black \"2#B\"]\n[Result \"1-0\"]\n\n1. d4 d5 1-0\n";
+    assert_eq!(format_of("result.pgn", text), None);
+    assert!(read("result.pgn", text)[0].contains("list of results"));
 }

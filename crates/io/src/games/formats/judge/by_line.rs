@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use gridmill_core::support::simd;
 
-use super::{move_count, plain, read_game};
+use super::game::{move_count, read_game};
+use super::plain;
 use crate::games::records::{PART_BYTES, ParsedPart, Syntax};
 use crate::games::text::{self, fields, offset};
 

@@ -4,37 +4,39 @@
 //! file anywhere, and to keep a wrong count from spoiling more than one game.
 
 mod by_line;
+mod game;
 mod layout;
 mod plain;
 
-use gridmill_core::game::{Game, GameHeader, MAX_MOVES, Move, check_length};
+use gridmill_core::game::{Game, MAX_MOVES, Move};
 
-use super::Sign;
 use crate::bytes::Input;
 use crate::format::About;
-use crate::games::records::{self, Flaw, GameFacts, ParsedPart, Syntax};
-use crate::games::text::{expected, fields, integer, is_separator, offset};
+use crate::games::encoding::Charset;
+use crate::games::format::{Encoder, GameFormat, GameRounds, Keeps, Layout, Sign};
+use crate::games::options::GameOptions;
+use crate::games::records::{self, ParsedPart, Syntax};
+use crate::games::text::{fields, is_separator, offset};
 use crate::games::writer::{push_number, refuse_set_up};
-use crate::games::{Encoder, GameFormat, GameOptions, GameRounds};
 use crate::text::at_line;
 use crate::{Error, Result};
 use by_line::ByLine;
+pub(super) use game::HEADER;
+use game::{move_count, read_game};
 use layout::NumberSample;
 
 pub(super) static FORMAT: GameFormat = GameFormat {
     about: About { shared_extensions: &["txt", "csv"], ..About::new("judge", &[]) },
     sign: Sign::Head(|head| NumberSample::of(head).holds_games()),
+    charset: Charset::Utf8,
     open,
     encoder: Some(Encoder {
         encode,
-        assumed_size: Some(HEADER.size),
-        one_game_a_file: false,
-        keeps_notes: false,
-        stored_rule: |_| None,
+        read_back: |_, _| HEADER,
+        keeps: Keeps::Moves,
+        layout: Layout::Plain,
     }),
 };
-
-const HEADER: GameHeader = GameHeader::of_size(19);
 
 fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
     refuse_set_up(game, "judge text")?;
@@ -74,38 +76,6 @@ fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     } else {
         records::read(input, opening.start, ByCount)
     }
-}
-
-fn move_count(field: &[u8]) -> Result<usize, Flaw<'_>> {
-    let count = integer(field).and_then(|count| usize::try_from(count).ok());
-    let count = count.ok_or_else(|| (expected("a move count", field), field))?;
-    check_length(count).map_err(|error| (error, field))?;
-    Ok(count)
-}
-
-/// Reads a game from all of `numbers`, which must be as many as `first` says.
-fn read_game<'a>(
-    first: &'a [u8],
-    numbers: impl Iterator<Item = &'a [u8]>,
-    moves: &mut Vec<Move>,
-) -> Result<GameFacts, Flaw<'a>> {
-    let count = move_count(first)?;
-    let mut found = 0;
-    let mut row = 0;
-    for field in numbers {
-        let number = integer(field).ok_or_else(|| (expected("a row or column", field), field))?;
-        if found % 2 == 1 && moves.len() < count {
-            moves.push(Move::from_one_based(row, number));
-        }
-        found += 1;
-        row = number;
-    }
-    if found != 2 * count {
-        let half = if found % 2 == 1 { " and a half" } else { "" };
-        let message = format!("the move count is {count}, but {}{half} moves follow", found / 2);
-        return Err((Error::malformed(message), first));
-    }
-    Ok(GameFacts::bare(HEADER))
 }
 
 /// Only the counts tell where games begin.

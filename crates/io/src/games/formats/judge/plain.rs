@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x32, u16x16};
 use gridmill_core::game::Games;
 
-use super::HEADER;
+use super::game::HEADER;
 use crate::games::text::leading_number;
 
 const BLOCK: usize = 64;

@@ -2,7 +2,7 @@
 
 use gridmill_core::game::{Colour, Move};
 
-use super::game::point;
+use super::points::point;
 use super::tree::PropertyName;
 use crate::games::records::Flaw;
 use crate::games::text::expected;
@@ -41,7 +41,13 @@ impl<'a> SetUp<'a> {
             let (top, left) = point(first, size).map_err(|error| (error, value))?;
             let (bottom, right) = point(last, size).map_err(|error| (error, value))?;
             if top > bottom || left > right || bottom.max(right) >= side {
-                return Err((expected("set-up stones on the board", value), value));
+                return Err((
+                    expected(
+                        &format!("set-up stones on a board of size {size} (see --size)"),
+                        value,
+                    ),
+                    value,
+                ));
             }
             for row in top..=bottom {
                 edit_of[row * side..][left..=right].fill(Some(index));
@@ -60,6 +66,7 @@ impl<'a> SetUp<'a> {
     }
 
     /// Begins `moves` with the stones, padded as `Game::set_up` says, and tells how long that is.
+    #[inline]
     pub(super) fn place(
         &self,
         size: u8,

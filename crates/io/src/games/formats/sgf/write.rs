@@ -4,6 +4,9 @@ use std::io::Write;
 
 use gridmill_core::game::{Colour, Game, GameHeader, Move, Notes, Rule};
 
+use super::root;
+use super::tree::{MainLine, after_opening};
+use crate::games::text::offset;
 use crate::{Error, Result};
 
 const LETTERS: &[u8; 52] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -11,6 +14,9 @@ const LETTERS: &[u8; 52] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXY
 pub(super) fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
     let GameHeader { rule, size, recorded, .. } = game.header;
     write!(out, "(;GM[4]FF[4]CA[UTF-8]SZ[{size}]")?;
+    if let Some(notes) = game.notes.filter(|notes| !notes.sgf_tree.is_empty()) {
+        return copy_tree(notes.sgf_tree.as_bytes(), rule, out);
+    }
     let result = recorded.map_or("", |result| match result.winner() {
         Some(Colour::Black) => "B+",
         Some(Colour::White) => "W+",
@@ -43,6 +49,32 @@ pub(super) fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
         out.push(b']');
     }
     out.extend(b")\n");
+    Ok(())
+}
+
+/// Appends a tree as it was read, after its opening and less the properties that were written anew.
+fn copy_tree(tree: &[u8], rule: Option<Rule>, out: &mut Vec<u8>) -> Result<()> {
+    // The tree's own word for the rule may tell the opening rule too.
+    let is_true = |value: &[u8]| root::rule(value.trim_ascii()) == Ok(rule);
+    let keeps_rule = MainLine::of(tree).any(|(name, value)| &name == b"RU  " && is_true(value));
+    if let Some(rule) = rule.filter(|_| !keeps_rule) {
+        write!(out, "RU[{rule}]")?;
+    }
+    let mut copied = after_opening(tree).map_or(1, |properties| offset(tree, properties));
+    if matches!(tree[copied..], [b'B' | b'W', b'[', ..]) {
+        out.push(b';');
+    }
+    let mut line = MainLine::of(tree);
+    while let Some((name, value)) = line.next() {
+        if matches!(&name, b"GM  " | b"FF  " | b"CA  " | b"SZ  ")
+            || (&name == b"RU  " && !is_true(value))
+        {
+            out.extend_from_slice(&tree[copied..line.name_at.max(copied)]);
+            copied = line.at;
+        }
+    }
+    out.extend_from_slice(&tree[copied..]);
+    out.push(b'\n');
     Ok(())
 }
 

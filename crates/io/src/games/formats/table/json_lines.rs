@@ -5,16 +5,19 @@ use serde_json::{Map, Value};
 use super::row::{self, GameColumns};
 use crate::bytes::{HEAD_BYTES, Input};
 use crate::format::About;
-use crate::games::formats::Sign;
+use crate::games::encoding::Charset;
+use crate::games::format::{GameFormat, GameRounds, Sign};
+use crate::games::options::GameOptions;
 use crate::games::records::{self, GameFacts, ParsedPart, Syntax};
 use crate::games::text::{self, expected, offset};
-use crate::games::{GameFormat, GameOptions, GameRounds};
+use crate::table::read::Cell;
 use crate::text::at_line;
 use crate::{Error, Result};
 
 pub(in crate::games::formats) static FORMAT: GameFormat = GameFormat {
     about: About { shared_extensions: &["jsonl", "ndjson"], ..About::new("jsonl", &[]) },
     sign: Sign::Head(recognises),
+    charset: Charset::Utf8,
     open,
     encoder: None,
 };
@@ -32,10 +35,10 @@ fn parse_line(line: &[u8]) -> Result<(GameColumns, Vec<Value>)> {
 }
 
 /// The moves of the first objects that have any.
-fn first_cells(head: &[u8]) -> impl Iterator<Item = Value> {
+fn first_cells(head: &[u8]) -> impl Iterator<Item = Cell> {
     let objects = text::lines(head).take(16).filter(|line| line.starts_with(b"{"));
     let rows = objects.filter_map(|line| parse_line(line).ok());
-    rows.map(|(columns, mut cells)| cells.swap_remove(columns.moves()))
+    rows.map(|(columns, mut cells)| cells.swap_remove(columns.moves()).into())
 }
 
 fn recognises(head: &[u8]) -> bool {
@@ -48,24 +51,26 @@ fn recognises(head: &[u8]) -> bool {
         && (first_cells(head).any(|cell| row::holds_moves(&cell)) || is_one_long_row())
 }
 
-fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
+fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
     let head = input.head();
     if let Some(first) = text::lines(&head).next() {
-        let cells: Vec<_> = first_cells(&head).filter(|cell| !cell.is_null()).collect();
+        let cells: Vec<_> = first_cells(&head).filter(|cell| *cell != Cell::Null).collect();
         let is_whole = |line: &[u8]| offset(&head, line) + line.len() < HEAD_BYTES;
         let objection = match parse_line(first) {
             Err(error) if cells.is_empty() && is_whole(first) => Some(error),
-            _ if !cells.is_empty() && cells.iter().all(row::is_count) => Some(row::only_counts()),
+            _ if row::are_counts(&cells) => Some(row::only_counts()),
             _ => None,
         };
         if let Some(error) = objection {
             return Err(at_line(error, input, offset(&head, first)));
         }
     }
-    records::read(input, 0, ObjectLines)
+    records::read(input, 0, ObjectLines { reads_rule: options.rule.is_none() })
 }
 
-struct ObjectLines;
+struct ObjectLines {
+    reads_rule: bool,
+}
 
 impl Syntax for ObjectLines {
     fn cut(&self, text: &[u8], least: usize) -> Option<usize> {
@@ -74,13 +79,13 @@ impl Syntax for ObjectLines {
 
     fn parse(&self, text: &[u8], part: &mut ParsedPart) {
         for line in text::lines(text) {
-            let read = read(line, part).map_err(|error| (error, line));
+            let read = read(line, self.reads_rule, part).map_err(|error| (error, line));
             part.finish(text, line, read);
         }
     }
 }
 
-fn read(line: &[u8], part: &mut ParsedPart) -> Result<GameFacts> {
+fn read(line: &[u8], reads_rule: bool, part: &mut ParsedPart) -> Result<GameFacts> {
     let (columns, mut cells) = parse_line(line)?;
-    columns.read(|column| cells[column].take(), part)
+    columns.read(|column| cells[column].take().into(), reads_rule, &mut part.moves)
 }

@@ -1,16 +1,17 @@
-//! What the cells of a row mean. Every kind of table hands them over as JSON values.
+//! What the cells of a row mean.
 
 use gridmill_core::game::{Colour, GameHeader, GameResult, Move, Notes};
 use serde_json::Value;
 
 use crate::games::formats::moves::read_moves;
-use crate::games::records::{GameFacts, ParsedPart};
+use crate::games::records::GameFacts;
 use crate::games::text::{self, expected, integer};
-use crate::games::words::{result_named_in, rule_named_in};
+use crate::games::words::{read_result, result_named_in, stated_rule};
+use crate::table::read::{Cell, position};
 use crate::{Error, Result};
 
-const SIZE: u8 = 15;
-const UNKNOWN_RESULT: &str = "some results name no colour and are left out; `B`, `W`, `D`, `black`, `white` and `draw` are read";
+/// The rows whose moves are looked at to tell what a table holds.
+pub(super) const SAMPLE_ROWS: usize = 32;
 
 /// What a column tells.
 #[derive(Clone, Copy)]
@@ -47,12 +48,9 @@ const NAMES: [(ColumnRole, &[&str]); 10] = [
 pub(super) struct GameColumns([Option<usize>; NAMES.len()]);
 
 impl GameColumns {
-    /// `None` if no column holds moves. Letter case does not count, and a space is an underscore.
+    /// `None` if no column holds moves.
     pub(super) fn among(names: &[impl AsRef<str>]) -> Option<Self> {
-        let plain = |byte: u8| if b" -".contains(&byte) { b'_' } else { byte.to_ascii_lowercase() };
-        let position = |known: &&str| {
-            names.iter().position(|name| name.as_ref().trim().bytes().map(plain).eq(known.bytes()))
-        };
+        let position = |known: &&str| position(names, known);
         let mut places = [None; NAMES.len()];
         for (role, known) in NAMES {
             places[role as usize] = known.iter().find_map(position);
@@ -68,35 +66,29 @@ impl GameColumns {
         self.0[ColumnRole::Moves as usize].unwrap_or_default()
     }
 
+    /// Has a reader decode only these columns, and tells where they then stand.
     #[cfg(feature = "parquet")]
-    pub(super) fn uses(self, column: usize) -> bool {
-        self.0.contains(&Some(column))
+    pub(super) fn select_in(self, table: &mut crate::table::read::TableReader) -> Self {
+        table.select(self.0);
+        Self(std::array::from_fn(|role| self.0[role].and(Some(role))))
     }
 
-    /// The same columns, in a row that holds only them.
-    #[cfg(feature = "parquet")]
-    pub(super) fn without_unused(self) -> Self {
-        let used_before =
-            |column: usize| self.0.iter().flatten().filter(|&&used| used < column).count();
-        Self(self.0.map(|place| place.map(used_before)))
-    }
-
-    /// Reads a row into `part.moves`. `cell` gives the value in a column, and is asked once for each.
+    /// Reads a row into `moves`. `cell` gives the value in a column, and is asked once for each.
     pub(super) fn read(
         self,
-        mut cell: impl FnMut(usize) -> Value,
-        part: &mut ParsedPart,
+        mut cell: impl FnMut(usize) -> Cell,
+        reads_rule: bool,
+        moves: &mut Vec<Move>,
     ) -> Result<GameFacts> {
         let listed = cell(self.moves());
         let mut text = |role: ColumnRole| match self.0[role as usize].map(&mut cell) {
-            None | Some(Value::Null) => String::new(),
-            Some(Value::String(text)) if text.trim().len() == text.len() => text,
-            Some(Value::String(text)) => text.trim().to_owned(),
-            Some(other) => other.to_string(),
+            None => String::new(),
+            Some(Cell::Text(text)) if text.trim().len() == text.len() => text,
+            Some(other) => other.text().trim().to_owned(),
         };
-        read_cell(&listed, &mut part.moves)?;
+        read_cell(&listed, moves)?;
         let failure = text(ColumnRole::Error);
-        if !failure.is_empty() && part.moves.is_empty() {
+        if !failure.is_empty() && moves.is_empty() {
             return Err(Error::malformed(format!(
                 "the row holds an error: {}",
                 failure.escape_debug()
@@ -104,24 +96,25 @@ impl GameColumns {
         }
 
         let size = text(ColumnRole::Size);
-        let mut header = GameHeader::of_size(match integer(size.as_bytes()) {
-            Some(size) => text::board_size(size, size)?,
-            None if size.is_empty() => SIZE,
+        let mut header = match integer(size.as_bytes()) {
+            Some(size) => GameHeader::of_size(text::board_size(size, size)?),
+            None if size.is_empty() => GameHeader::USUAL,
             None => return Err(expected("a board size", size.as_bytes())),
-        });
-        header.rule = rule_named_in(text(ColumnRole::Rule).as_bytes());
-        let result = text(ColumnRole::Result);
-        header.recorded = result_named_in(&result);
-        let is_blank =
-            ["", "none", "unknown", "?", "*"].iter().any(|word| word.eq_ignore_ascii_case(&result));
-        if header.recorded.is_none() && !is_blank {
-            part.warn(UNKNOWN_RESULT);
+        };
+        let rule = text(ColumnRole::Rule);
+        // RenjuNet numbers its rules, of renju and of gomoku alike.
+        header.may_be_renju = integer(rule.as_bytes()).is_some();
+        if !header.may_be_renju {
+            header.rule = stated_rule(rule.as_bytes())
+                .or_else(|error| if reads_rule { Err(error) } else { Ok(None) })?;
         }
+        read_result(&text(ColumnRole::Result), &mut header)?;
         let mut notes = Notes {
             black: text(ColumnRole::Black),
             white: text(ColumnRole::White),
             date: text(ColumnRole::Date),
             event: text(ColumnRole::Event),
+            ..Notes::default()
         };
         // renjupgc exchanges the players and the result for each `R`, a swap of colours.
         let swaps = text(ColumnRole::Swap);
@@ -136,14 +129,15 @@ impl GameColumns {
 }
 
 /// Whether a cell holds a game, and not a count or the moves of another game.
-pub(super) fn holds_moves(cell: &Value) -> bool {
+pub(super) fn holds_moves(cell: &Cell) -> bool {
     let mut moves = Vec::new();
     read_cell(cell, &mut moves).is_ok() && !moves.is_empty()
 }
 
-/// Whether a cell is what gridmill's tables have under `moves`.
-pub(super) fn is_count(cell: &Value) -> bool {
-    cell.is_number() || cell.as_str().is_some_and(|text| integer(text.as_bytes()).is_some())
+/// Whether the first cells under `moves` are what gridmill's tables have there.
+pub(super) fn are_counts(cells: &[Cell]) -> bool {
+    cells.iter().any(|cell| integer(cell.text().trim().as_bytes()).is_some())
+        && !cells.iter().any(holds_moves)
 }
 
 pub(super) fn only_counts() -> Error {
@@ -153,20 +147,19 @@ pub(super) fn only_counts() -> Error {
 }
 
 /// A move string or a list of moves. A text table holds a list as its text.
-fn read_cell(cell: &Value, moves: &mut Vec<Move>) -> Result<()> {
-    match cell {
-        Value::Null => Ok(()),
-        Value::Array(list) => read_list(list, moves),
-        Value::String(text) if text.trim_start().starts_with('[') => {
-            // Python and DuckDB print lists with other brackets and quotes than JSON, or none.
-            let json = text.replace('\'', "\"").replace('(', "[").replace(')', "]");
-            match serde_json::from_str::<Vec<Value>>(&json) {
-                Ok(list) => read_list(&list, moves),
-                Err(_) => read_string(json.trim().trim_matches(['[', ']']), moves),
-            }
-        }
-        Value::String(text) => read_string(text, moves),
-        other => Err(expected("a move string or a list of moves", other.to_string().as_bytes())),
+fn read_cell(cell: &Cell, moves: &mut Vec<Move>) -> Result<()> {
+    if let Cell::Nested(Value::Array(list)) = cell {
+        return read_list(list, moves);
+    }
+    let text = cell.text();
+    if !text.trim_start().starts_with('[') {
+        return read_string(&text, moves);
+    }
+    // Python and DuckDB print lists with other brackets and quotes than JSON, or none.
+    let json = text.replace('\'', "\"").replace('(', "[").replace(')', "]");
+    match serde_json::from_str::<Vec<Value>>(&json) {
+        Ok(list) => read_list(&list, moves),
+        Err(_) => read_string(json.trim().trim_matches(['[', ']']), moves),
     }
 }
 
