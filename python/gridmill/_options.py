@@ -24,7 +24,7 @@ Shard = tuple[int, int] | str
 Colour = tuple[int, int, int] | str
 CellBox = tuple[int, int, int, int] | str
 MapBox = tuple[float, float, float, float] | str
-Crs = Literal["wgs84"]
+Crs = Literal["wgs84", "source", "auto"]
 # A row and a column, or {"x": 12.5, "y": -3} on the map.
 Point = tuple[int, int] | Mapping[str, float] | str
 

@@ -152,7 +152,7 @@ impl Batch {
         out: &mut (dyn Write + Send),
         monitor: &mut dyn Monitor,
     ) -> Result<Summary> {
-        let run = Run::of(self)?;
+        let run = Run::new(self, vec![self.job.written_as(format)?.plan()?])?;
         let listing = run.list([])?;
         run.stream(&listing, run.jobs[0].table(format, out, false)?, monitor)
     }
@@ -166,7 +166,7 @@ impl Batch {
         path: &Path,
         monitor: &mut dyn Monitor,
     ) -> Result<Summary> {
-        let run = Run::of(self)?;
+        let run = Run::new(self, vec![self.job.written_as(format)?.plan()?])?;
         format.check(&run.jobs[0].table_schema())?;
         let outputs = vec![Output::create(path, self.force)?];
         Ok(run.save(&run.list(&outputs)?, format, outputs, monitor)?[0])

@@ -98,7 +98,7 @@ impl Run for Args {
     fn offers(&self, flag: &str, word: &str) -> bool {
         match flag {
             "jobs" => JobKind::named(word).is_some_and(is_plain),
-            _ => word != "geojson" || flag != "format",
+            _ => !["geojson", "gpkg"].contains(&word) || flag != "format",
         }
     }
 }

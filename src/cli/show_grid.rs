@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 
+use gridmill_core::solve::rect::Rect;
 use gridmill_io::grids::GridItem;
 use gridmill_io::support::escape::path_label;
 use gridmill_io::{GridFile, GridOptions};
@@ -89,9 +90,9 @@ impl GridDrawing {
 }
 
 fn cell_metres(stored: &GridItem) -> Option<CellMetres> {
-    let scale = Scale::of(stored.georef.as_ref()?)?;
-    let (height, width) = (scale.height_of(1), scale.width_of(1));
-    (height.is_normal() && width.is_normal()).then_some(CellMetres { height, width })
+    let middle = Rect::new(1, 1, stored.grid.rows() / 2, stored.grid.cols() / 2);
+    let cell = Scale::of(stored).ok()?.size_of(middle)?;
+    Some(CellMetres { height: cell.height, width: cell.width })
 }
 
 struct JobAnswers<'a> {

@@ -19,7 +19,7 @@ use crate::{Error, Result};
 pub(super) const OUTPUT: &str = "Output";
 
 /// Extensions of other programs' files, which a table under that name would only pass for.
-const FOREIGN: &str = "arrow avro db dbf dcm docx duckdb feather fgb fits gpkg h5 hdf5 htm html jp2 \
+const FOREIGN: &str = "arrow avro db dbf dcm docx duckdb feather fgb fits h5 hdf5 htm html jp2 \
                        kml kmz mat nc nii nrrd ods orc pdf pkl prj shp shx sqlite svg vrt xls xlsb \
                        xlsm xlsx zarr zip 7z bz2 lz4 tar xz";
 

@@ -89,7 +89,7 @@ fn tables_of(job: &str, results: &Path) -> Result<Vec<PathBuf>> {
     let listed = results.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let files = listed.map_err(|error| Error::from(error).in_file(results))?;
     let is_table = |path: &PathBuf| {
-        let is_readable = Format::of_path(path).is_some_and(|format| format != Format::Geojson);
+        let is_readable = Format::of_path(path).is_some_and(|format| !format.has_shapes());
         is_readable && uncompressed_name(path).file_stem().is_some_and(|stem| stem == job)
     };
     let mut tables: Vec<_> = files.iter().map(|file| file.path()).filter(is_table).collect();

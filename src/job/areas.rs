@@ -50,7 +50,7 @@ pub(super) struct Ranked {
 impl Ranking {
     pub(super) const WIDEST: Self = Self(Some(NonZeroUsize::MIN));
 
-    fn most(self) -> usize {
+    pub(super) fn most(self) -> usize {
         self.0.map_or(1, usize::from)
     }
 
@@ -65,8 +65,13 @@ impl Ranking {
 
     #[inline]
     pub(super) fn put(self, ranked: Option<Ranked>, out: &mut Rows) {
+        self.put_rank(ranked.map(|ranked| ranked.rank), out);
+    }
+
+    #[inline]
+    pub(super) fn put_rank(self, rank: Option<usize>, out: &mut Rows) {
         if self.0.is_some() {
-            out.put(Rank { rank: ranked.map_or(1, |ranked| ranked.rank) });
+            out.put(Rank { rank: rank.unwrap_or(1) });
         }
     }
 
@@ -92,11 +97,11 @@ impl AreaOnMap {
         Ok(match (chart, area) {
             (Chart::Unwanted, _) => None,
             (Chart::Placed(map), Some(area)) => Some(Self {
-                corners: Some(Corners::new(map.corners(area)?, map.crs())),
-                size: map.scale().map(|scale| MapSize {
-                    map_height: scale.height_of(area.height),
-                    map_width: scale.width_of(area.width),
-                    map_area: scale.area_of(area.area()),
+                corners: Some(map.corners(area)?),
+                size: map.scale().and_then(|scale| scale.size_of(area)).map(|size| MapSize {
+                    map_height: size.height,
+                    map_width: size.width,
+                    map_area: size.area,
                 }),
             }),
             _ => Some(Self { corners: None, size: None }),

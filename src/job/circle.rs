@@ -7,9 +7,10 @@ use gridmill_core::solve::circle::{self, Circle};
 use gridmill_core::solve::regions::Part;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Centre, Fields, Rows, Schema, columns};
+use rayon::iter::Either;
 
-use super::areas::Shape;
-use super::map::{self, Chart, MapFlags};
+use super::areas::{Ranking, Shape};
+use super::map::{Chart, MapFlags};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{
@@ -25,7 +26,7 @@ Examples:
 
 grid_job_options! {
     /// The options of [`Job::Circle`](crate::batch::Job::Circle).
-    pub struct CircleOptions with [parts, map] {}
+    pub struct CircleOptions with [ranks, parts, map] {}
 }
 
 columns! {
@@ -41,10 +42,11 @@ columns! {
     }
 }
 
-fn schema(mapping: MapFlags, division: Division) -> Schema {
+fn schema(ranking: Ranking, mapping: MapFlags, division: Division) -> Schema {
     let own = [
         Shape::COLUMNS,
         Found::COLUMNS,
+        ranking.columns(),
         only_if(mapping.is_on(), MapRadius::COLUMNS),
         only_if(mapping.is_on(), Centre::COLUMNS),
         &division.columns(),
@@ -54,20 +56,21 @@ fn schema(mapping: MapFlags, division: Division) -> Schema {
 
 impl CircleOptions {
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Circles> {
-        map::warn_unless_square(stored, "a circle", warn);
-        Ok(Circles { shape: Shape::of(stored), chart: self.mapping().chart(stored, false, warn)? })
+        let chart = self.mapping().square_chart(stored, "a circle", warn)?;
+        Ok(Circles { ranking: self.ranking(), shape: Shape::of(stored), chart })
     }
 }
 
 impl Describe for CircleOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let schema = schema(self.mapping(), self.division());
+        let schema = schema(self.ranking(), self.mapping(), self.division());
         let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
-        Ok(JobPlan { has_long_items: self.each.is_some(), ..JobPlan::new(schema, work) })
+        let has_long_items = self.top.is_some() || self.each.is_some();
+        Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }
 
     fn widest_schema(&self) -> Schema {
-        schema(MapFlags::WIDEST, Division::WIDEST)
+        schema(Ranking::WIDEST, MapFlags::WIDEST, Division::WIDEST)
     }
 }
 
@@ -95,48 +98,80 @@ impl GridJob for CircleOptions {
 }
 
 struct Circles {
+    ranking: Ranking,
     shape: Shape,
     chart: Chart,
 }
 
+#[derive(Clone, Copy)]
+struct RankedCircle {
+    circle: Circle,
+    rank: usize,
+    map_radius: Option<f64>,
+}
+
+impl Circles {
+    /// `cells` gives the cells that the circles lie in, and the row and column where those start.
+    fn ranked<I: Iterator<Item = Circle>>(
+        &self,
+        circles: I,
+        cells: &dyn Fn() -> (Grid<'static>, [usize; 2]),
+    ) -> impl Iterator<Item = RankedCircle> + use<I> {
+        let on_map = match &self.chart {
+            Chart::Placed(map) => Some((Arc::clone(map), cells())),
+            _ => None,
+        };
+        circles.take(self.ranking.most()).zip(1..).map(move |(circle, rank)| {
+            let map_radius = on_map
+                .as_ref()
+                .and_then(|(map, (cells, corner))| map.scale()?.clearance(circle, cells, *corner));
+            RankedCircle { circle, rank, map_radius }
+        })
+    }
+}
+
 impl Question for Circles {
-    type Answer = Circle;
+    type Answer = RankedCircle;
 
     const IS_SLOW: bool = true;
 
-    fn of_grid(&self, grid: &Grid<'static>) -> impl Iterator<Item = Circle> + Send + use<> {
-        circle::largest(grid).into_iter()
+    fn of_grid(&self, grid: &Grid<'static>) -> impl Iterator<Item = RankedCircle> + Send + use<> {
+        let circles = match self.ranking.0 {
+            None => Either::Left(circle::largest(grid).into_iter()),
+            Some(_) => Either::Right(Box::new(circle::greedy(grid))),
+        };
+        self.ranked(circles, &|| (grid.clone(), [0, 0]))
     }
 
-    fn of_part(&self, part: &Part<'static>) -> impl Iterator<Item = Circle> + Send + use<> {
-        part.circle().into_iter()
+    fn of_part(&self, part: &Part<'static>) -> impl Iterator<Item = RankedCircle> + Send + use<> {
+        self.ranked(part.circles(), &|| (part.grid(), [part.extent().top, part.extent().left]))
     }
 
-    fn begin_row(&self, found: Option<Circle>, item: u64, out: &mut Rows) -> Result<()> {
-        let mut map_radius = None;
-        let mut centre = None;
-        if let (Chart::Placed(map), Some(circle)) = (&self.chart, found) {
-            let [centre_x, centre_y] = map.centre(circle.row, circle.col)?;
-            centre = Some(Centre { centre_x, centre_y, crs: map.crs().map(Into::into) });
-            map_radius = map.scale().map(|scale| scale.radius_of(circle.radius()));
-        }
+    fn begin_row(&self, answer: Option<RankedCircle>, item: u64, out: &mut Rows) -> Result<()> {
+        let found = answer.map(|answer| answer.circle);
+        let centre = match (&self.chart, found) {
+            (Chart::Placed(map), Some(circle)) => Some(map.centre(circle.row, circle.col)?),
+            _ => None,
+        };
         out.begin(item).put(self.shape).put(Found {
             radius: found.map_or(0.0, Circle::radius),
             squared: found.map_or(0, |circle| circle.squared),
             row: found.map(|circle| circle.row),
             col: found.map(|circle| circle.col),
         });
+        self.ranking.put_rank(answer.map(|answer| answer.rank), out);
         if !matches!(self.chart, Chart::Unwanted) {
+            let map_radius = answer.and_then(|answer| answer.map_radius);
             out.put(map_radius.map(|map_radius| MapRadius { map_radius })).put(centre);
         }
         Ok(())
     }
 
-    fn figure(circle: Circle) -> Option<Figure> {
-        Some(Figure::Circle(circle))
+    fn figure(answer: RankedCircle) -> Option<Figure> {
+        Some(Figure::Circle(answer.circle))
     }
 
-    fn progress(&self, _: Circle) -> f64 {
-        1.0
+    fn progress(&self, answer: RankedCircle) -> f64 {
+        answer.rank as f64 / self.ranking.most() as f64
     }
 }

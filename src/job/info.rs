@@ -6,13 +6,12 @@ use std::sync::Arc;
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::rect::Rect;
 use gridmill_core::solve::regions::{self, Extent, Extents};
-use gridmill_io::Georef;
+use gridmill_geo::{Georef, Sides};
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, columns};
 
 use super::areas::Shape;
 use super::listing::Lister;
-use super::map::CellSides;
 use super::parts::{Division, PartNames};
 use super::question::{Figure, Finding, Findings};
 use super::{
@@ -125,7 +124,7 @@ struct Facts {
     sample: Cow<'static, str>,
     rule: Cow<'static, str>,
     crs: Option<String>,
-    cell: Option<CellSides>,
+    cell: Option<Sides>,
 }
 
 impl Facts {
@@ -137,7 +136,7 @@ impl Facts {
             sample: stored.sample.clone(),
             rule: stored.rule.clone(),
             crs: stored.georef.as_ref().and_then(Georef::crs).map(Into::into),
-            cell: stored.georef.as_ref().map(CellSides::of),
+            cell: stored.georef.as_ref().map(Sides::on_map),
         }
     }
 

@@ -121,9 +121,15 @@ impl Job {
     #[doc(hidden)]
     pub fn written_as(&self, format: Format) -> Result<Self> {
         let mut implied = Given::default();
+        let defaults = JobKind::named(self.parts().0).expect("every job is listed").with_defaults();
+        let has_crs = options::changed(self, &defaults).iter().any(|it| it.flag.name == "crs");
         for Setting { flag, .. } in options::settings(self) {
-            if flag.implied_by == Some(format) {
+            let is_implied = |by: Format| by == format || by.has_shapes() && format.has_shapes();
+            if flag.implied_by.is_some_and(is_implied) {
                 implied.switch_on(flag.name);
+            }
+            if flag.name == "crs" && format == Format::Geojson && !has_crs {
+                implied.add(flag.name, vec![super::map::Crs::Auto.to_string().into()]);
             }
         }
         let mut job = self.clone();

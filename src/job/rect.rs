@@ -7,9 +7,10 @@ use gridmill_core::solve::rect::{self, Limits, Rect};
 use gridmill_core::solve::regions::Part;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, columns};
+use rayon::iter::Either;
 
 use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
-use super::map::{Chart, MapFlags, Size};
+use super::map::{Chart, GroundRects, MapFlags, Scale, Size};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema};
@@ -21,7 +22,7 @@ Examples:
   gridmill rect panorama.png --valid --aspect 9:16
   gridmill rect floors/ --min-size 20x20 --top 5 -o rooms.parquet
   gridmill rect labels/ --each label
-  gridmill rect slope.tif --below 5 --min-size 200x300m --either-way --crs wgs84 -o site.geojson";
+  gridmill rect slope.tif --below 5 --min-size 200x300m --either-way -o site.geojson";
 
 grid_job_options! {
     /// The options of [`Job::Rect`](crate::batch::Job::Rect).
@@ -62,6 +63,15 @@ impl RectOptions {
         self.min_size.map_or(Ok(()), Size::check)
     }
 
+    fn takes_metres(&self) -> bool {
+        self.min_size.is_some_and(Size::is_in_metres)
+    }
+
+    /// Whether the question is about the ground, and not about cells.
+    fn is_on_ground(&self) -> bool {
+        self.mapping().is_on() || self.takes_metres()
+    }
+
     fn limits_in_cells(&self, stored: &GridItem) -> Result<Limits> {
         let Some(least) = self.min_size else { return Ok(self.limits) };
         let (height, width) = least.in_cells(stored)?;
@@ -74,16 +84,14 @@ impl RectOptions {
     }
 
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Rects> {
-        Ok(Rects {
-            limits: self.limits_in_cells(stored)?,
-            ranking: self.ranking(),
-            shape: Shape::of(stored),
-            chart: self.mapping().chart(
-                stored,
-                self.min_size.is_some_and(Size::is_in_metres),
-                warn,
-            )?,
-        })
+        let chart = self.mapping().chart(stored, self.takes_metres(), warn)?;
+        let scale = self.is_on_ground().then(|| Scale::of(stored).ok()).flatten();
+        let weigh = |scale| GroundRects::if_needed(stored, &scale, self.limits, self.min_size);
+        let search = match scale.map(weigh).transpose()?.flatten() {
+            Some(rects) => Search::OnGround(rects),
+            None => Search::InCells(self.limits_in_cells(stored)?),
+        };
+        Ok(Rects { search, ranking: self.ranking(), shape: Shape::of(stored), chart })
     }
 }
 
@@ -105,7 +113,8 @@ impl Describe for RectOptions {
 
 impl GridJob for RectOptions {
     fn reads_columns(&self, grid: &Grid<'_>) -> bool {
-        self.top.is_none() && self.each.is_none() && rect::sweeps_columns(grid, self.limits)
+        let is_plain = self.top.is_none() && self.each.is_none() && !self.is_on_ground();
+        is_plain && rect::sweeps_columns(grid, self.limits)
     }
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
@@ -126,8 +135,13 @@ impl GridJob for RectOptions {
     }
 }
 
+enum Search {
+    InCells(Limits),
+    OnGround(GroundRects),
+}
+
 struct Rects {
-    limits: Limits,
+    search: Search,
     ranking: Ranking,
     shape: Shape,
     chart: Chart,
@@ -139,11 +153,18 @@ impl Question for Rects {
     const IS_SLOW: bool = true;
 
     fn of_grid(&self, grid: &Grid<'static>) -> impl Iterator<Item = Ranked> + Send + use<> {
-        self.ranking.rank(rect::greedy(grid, self.limits))
+        self.ranking.rank(match &self.search {
+            Search::InCells(limits) => Either::Left(rect::greedy(grid, *limits)),
+            Search::OnGround(rects) => Either::Right(rects.clone().greedy(grid.clone(), [0, 0])),
+        })
     }
 
     fn of_part(&self, part: &Part<'static>) -> impl Iterator<Item = Ranked> + Send + use<> {
-        self.ranking.rank(part.rects(self.limits))
+        let corner = || [part.extent().top, part.extent().left];
+        self.ranking.rank(match &self.search {
+            Search::InCells(limits) => Either::Left(part.rects(*limits)),
+            Search::OnGround(rects) => Either::Right(rects.clone().greedy(part.grid(), corner())),
+        })
     }
 
     #[inline]

@@ -42,7 +42,10 @@ macro_rules! grid_job_options {
         grid_job_options! { @ $name [$($group)*] $meta $rest $($fields)*
             /// Add positions in map units and sizes in metres, for grids that lie on a map.
             pub world: bool => implied_by($crate::batch::Format::Geojson),
-            /// Give positions in this system: wgs84 for longitude and latitude; implies --world.
+            /// Give positions in wgs84, as longitude and latitude, or in the source's own system;
+            /// implies --world.
+            ///
+            /// The default is source, but for GeoJSON auto: wgs84, unless the map is a local one.
             pub crs: Option<$crate::batch::Crs> => takes("SYSTEM"),
         }
 

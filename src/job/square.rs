@@ -11,7 +11,7 @@ use gridmill_io::table::{Fields, Rows, Schema, columns};
 use rayon::iter::Either;
 
 use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
-use super::map::{self, Chart, MapFlags};
+use super::map::{Chart, MapFlags};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{
@@ -64,13 +64,12 @@ fn schema(count: bool, ranking: Ranking, mapping: MapFlags, division: Division) 
 
 impl SquareOptions {
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Squares> {
-        map::warn_unless_square(stored, "a square", warn);
         Ok(Squares {
             count: self.count,
             algorithm: self.algorithm,
             ranking: self.ranking(),
             shape: Shape::of(stored),
-            chart: self.mapping().chart(stored, false, warn)?,
+            chart: self.mapping().square_chart(stored, "a square", warn)?,
         })
     }
 }

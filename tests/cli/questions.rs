@@ -142,7 +142,7 @@ fn flags_that_contradict_each_other_are_refused() {
         ("circle --each label --common", "--common"),
         ("square --each colour", "label"),
         ("fit --size 0x3", "--size"),
-        ("fit --size 2.5x3", "metres"),
+        ("fit --size 2mx3", "two numbers"),
         ("fit --size 2 --stride 0", "--stride"),
         ("fit --size 2 --seed 1", "--sample"),
         ("fit --size 2 --count --sample 3", "only one"),

@@ -50,7 +50,7 @@ fn cells_and_corners_are_those_of_gdal() {
         else {
             continue;
         };
-        let found = sandbox.run(&format!("square {name} --valid --world")).exits(0);
+        let found = sandbox.run(&format!("rect {name} --valid --world")).exits(0);
         let found = numbers(&found.columns("top,left,top_left_x,top_left_y")[0]);
         let (row, col) = (found[0], found[1]);
         let expected_x = x + col * x_per_col + row * x_per_row;

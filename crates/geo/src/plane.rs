@@ -54,7 +54,7 @@ impl Plane {
         let middle = (longitude, latitude, 0.0);
         let reach = places.iter().map(|&place| map.distance(middle, place)).fold(0.0, f64::max);
         // At a chord c from its middle, the plane's scale is 1 / (1 - (c / 2R)^2).
-        if (reach / (2.0 * map.axes().0)).powi(2) > CELL_TOLERANCE / (1.0 + CELL_TOLERANCE) {
+        if (reach / (2.0 * map.axes.0)).powi(2) > CELL_TOLERANCE / (1.0 + CELL_TOLERANCE) {
             return Err(Error::limit(format!(
                 "it reaches {:.0} km from its middle, so no plane is true to 1% on all of it",
                 reach / 1e3

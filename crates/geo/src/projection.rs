@@ -22,7 +22,8 @@ const SET_ASIDE: &str =
 
 /// The metres by which a point may miss itself when it is projected back.
 const MOST_ROUND_TRIP: f64 = 0.5;
-pub(crate) const METRES_IN_A_DEGREE: f64 = 111e3;
+const METRES_IN_A_DEGREE: f64 = 111e3;
+pub(crate) const WGS84_AXES: (f64, f64) = (6_378_137.0, 6_356_752.314_245);
 /// An edge is halved at most so often to follow its bend.
 const MOST_HALVINGS: u32 = 12;
 
@@ -36,6 +37,8 @@ pub(crate) struct Projection {
     /// Angles from Greenwich on no datum, so that nothing is shifted on the way to them.
     angles: Arc<Proj>,
     unit: Unit,
+    /// The semi-major and semi-minor axes of the ellipsoid.
+    pub(crate) axes: (f64, f64),
 }
 
 impl fmt::Debug for Projection {
@@ -63,26 +66,23 @@ impl Projection {
             return Err(Error::unsupported(format!("gridmill lacks +{name}={value}")));
         }
         let map = parse(&text)?;
-        let (major, minor) = map.ellipse_parameters();
+        // Web Mercator has the formulas of a sphere, but its latitudes are those of WGS 84.
+        let axes = if definition.is_web_mercator() { WGS84_AXES } else { map.ellipse_parameters() };
+        let (major, minor) = axes;
         let angles = parse(&format!("+proj=longlat +a={major} +b={minor}"))?;
-        Ok(Self { map: Arc::new(map), angles: Arc::new(angles), unit: definition.unit })
+        Ok(Self { map: Arc::new(map), angles: Arc::new(angles), unit: definition.unit, axes })
     }
 
     /// The stereographic plane in metres that touches the same ellipsoid at `centre`.
     pub(crate) fn tangent_at(&self, centre: Angles) -> Result<Self> {
-        let ((major, minor), (longitude, latitude, _)) = (self.axes(), centre);
+        let ((major, minor), (longitude, latitude, _)) = (self.axes, centre);
         let origin = format!("+lon_0={} +lat_0={}", longitude.to_degrees(), latitude.to_degrees());
         let map = Arc::new(parse(&format!("+proj=stere {origin} +a={major} +b={minor}"))?);
-        Ok(Self { map, angles: Arc::clone(&self.angles), unit: Unit::Metres(1.0) })
+        Ok(Self { map, angles: Arc::clone(&self.angles), unit: Unit::Metres(1.0), axes: self.axes })
     }
 
     pub(crate) fn name(&self) -> &'static str {
         self.map.projname()
-    }
-
-    /// The semi-major and semi-minor axes of the ellipsoid.
-    pub(crate) fn axes(&self) -> (f64, f64) {
-        self.map.ellipse_parameters()
     }
 
     /// The length of the map's unit, roughly if it is an angle.
@@ -134,7 +134,7 @@ impl Projection {
 
     /// Metres from the centre of the ellipsoid, which have no seam at a pole or a meridian.
     pub(crate) fn in_space(&self, (longitude, latitude, _): Angles) -> [f64; 3] {
-        let (major, minor) = self.axes();
+        let (major, minor) = self.axes;
         let ((sin, cos), squash) = (latitude.sin_cos(), (minor / major).powi(2));
         let radius = major / (cos * cos + squash * sin * sin).sqrt();
         [cos * longitude.cos(), cos * longitude.sin(), squash * sin].map(|share| share * radius)

@@ -10,6 +10,7 @@ use crate::keys::GeoKeys;
 use crate::projection::{Projection, follow_edges};
 use crate::text::{self, CRS84};
 use crate::wgs84::Wgs84;
+use crate::wkt;
 
 /// How files spell [`CoordinateSystem::local`].
 pub const LOCAL_METRES: &str = r#"LOCAL_CS["map",UNIT["metre",1]]"#;
@@ -114,6 +115,17 @@ impl CoordinateSystem {
         (self.0.kind != Kind::Unnamed).then(|| text.trim_start_matches(Stated::PROJ_PREFIX))
     }
 
+    /// As WKT, which a GeoPackage needs. `None` if gridmill knows it only by a code.
+    pub fn wkt(&self) -> Option<String> {
+        let text = self.gdal_text()?;
+        if text.ends_with(']') {
+            return Some(text.to_owned());
+        }
+        let is_whole = text.starts_with('+') && !text.contains("+init=");
+        let terms = if is_whole { text } else { self.definition().terms.as_deref()? };
+        Some(wkt::around_terms(terms, self.unit(), self.projection().ok()?.axes))
+    }
+
     pub fn geo_keys(&self) -> Option<&GeoKeys> {
         self.0.keys.as_ref()
     }
@@ -193,7 +205,7 @@ impl CoordinateSystem {
         let Some(first) = polygon.points().next() else { return Ok(polygon.clone()) };
         let is_unplaceable = self.0.kind == Kind::Named && target.0.kind == Kind::Local;
         if is_unplaceable && !self.is_local() {
-            let why = format!("it is in {}, and the map in metres of its own", self.label());
+            let why = format!("it is in {}, and the other has no place on the Earth", self.label());
             return Err(Error::usage(why));
         }
         if !self.differs_from(target, first) {

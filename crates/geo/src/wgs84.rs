@@ -12,7 +12,7 @@ use proj4rs::transform::transform;
 
 use crate::definition::{Datum, Definition, WGS84_DATUM};
 use crate::epsg;
-use crate::projection::{Angles, Projection, parse};
+use crate::projection::{Angles, Projection, WGS84_AXES, parse};
 
 const WHOLE_EARTH: [f64; 4] = [-180.0, -90.0, 180.0, 90.0];
 /// The radius of the sphere of MODIS, whose latitudes are by definition those of WGS 84.
@@ -45,13 +45,13 @@ fn refusal(why: impl fmt::Display) -> Error {
 impl Wgs84 {
     pub(crate) fn new(system: &Definition, projection: Result<&Projection>) -> Result<Self> {
         let projection = projection.map_err(refusal)?.clone();
-        let (major, minor) = projection.axes();
+        let (major, minor) = projection.axes;
         let shifted = |(bounds, shift): ([f64; 4], &str)| {
             let datum = format!("+proj=longlat +a={major} +b={minor} +towgs84={shift}");
             Ok((bounds, (!shift.is_empty()).then(|| parse(&datum)).transpose().map_err(refusal)?))
         };
         let registered = |datum| epsg::shifts_of(datum).map(shifted).collect::<Result<Vec<_>>>();
-        let is_modern = (major - 6_378_137.0).hypot(minor - 6_356_752.314) < 0.01;
+        let is_modern = (major - WGS84_AXES.0).hypot(minor - WGS84_AXES.1) < 0.01;
         let is_modis = projection.name() == "sinu" && major == MODIS_RADIUS;
         let shifts = match &system.datum {
             Datum::Registered(datum) => registered(*datum)?,

@@ -9,6 +9,9 @@ use crate::terms;
 /// Real systems nest less than half as deep.
 const MOST_DEPTH: usize = 16;
 
+/// GDAL's name for a projection that an extension gives in PROJ's terms.
+const CUSTOM_METHOD: &str = "custom_proj4";
+
 /// `KEYWORD["text",1,CHILD[..]]`.
 struct Node<'t> {
     keyword: &'t str,
@@ -88,6 +91,18 @@ pub(crate) fn definition(text: &str) -> Option<Definition> {
     Some(Definition { code, unit, ..found.unwrap_or(Definition::with_unit(unit)) })
 }
 
+/// WKT that carries a PROJ string, on an ellipsoid with these axes.
+pub(crate) fn around_terms(terms: &str, unit: Unit, (major, minor): (f64, f64)) -> String {
+    let inverse = if major == minor { 0.0 } else { major / (major - minor) };
+    let datum = format!(r#"DATUM["unknown",SPHEROID["unknown",{major},{inverse}]]"#);
+    let angles =
+        format!(r#""unknown",{datum},PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]"#);
+    let extension = format!(r#"EXTENSION["PROJ4","{} +wktext"]"#, terms.replace('"', ""));
+    let Unit::Metres(metres) = unit else { return format!("GEOGCS[{angles},{extension}]") };
+    let method = format!(r#"PROJECTION["{CUSTOM_METHOD}"],UNIT["unknown",{metres}]"#);
+    format!(r#"PROJCS["unknown",GEOGCS[{angles}],{method},{extension}]"#)
+}
+
 fn unit(root: &Node<'_>) -> Unit {
     let names = ["UNIT", "LENGTHUNIT", "ANGLEUNIT"];
     let stated = root.child(&names).or_else(|| root.child(&["AXIS"])?.child(&names));
@@ -113,7 +128,9 @@ fn bare_angles(root: &Node<'_>, unit: Unit) -> Option<Definition> {
 
 fn by_parameters(root: &Node<'_>, unit: Unit) -> Option<Definition> {
     if let Some(["PROJ4", terms]) = root.child(&["EXTENSION"]).map(|node| &node.values[..]) {
-        return Definition::of_terms(terms).filter(Definition::is_web_mercator);
+        // GDAL adds terms for Web Mercator, and for what it has no WKT for.
+        let is_custom = root.child(&["PROJECTION"]).is_some_and(|it| it.name() == CUSTOM_METHOD);
+        return Definition::of_terms(terms).filter(|it| is_custom || it.is_web_mercator());
     }
     let geographic = if root.is(&["GEOGCS"]) { root } else { root.child(&["GEOGCS"])? };
     // Writers disagree on which angles are in any other unit.

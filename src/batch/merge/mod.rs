@@ -74,7 +74,11 @@ pub(crate) fn merge(
     // `omok --check` gives a cause for each disagreement.
     let [error, cause] = ["error", "cause"].map(|name| schema.index_of(name));
     let mut summary = Summary::default();
-    let mut table = Table::new(format, schema, out, terminal)?;
+    let mut table = if format == Format::Geojson && !whole::keeps_source_system(tables) {
+        Table::geojson_in_degrees(schema, out)?
+    } else {
+        Table::new(format, schema, out, terminal)?
+    };
     let mut rows = table.rows();
     summary.items = merging.join(cursors, |row, _| {
         let has = |column: Option<usize>| column.is_some_and(|at| row[at] != Cell::Null);

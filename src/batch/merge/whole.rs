@@ -21,6 +21,12 @@ pub(crate) enum Expected {
 
 type Known<'a> = (&'a Path, ShardOrigin);
 
+/// Whether the shards were solved with `--crs source`.
+pub(super) fn keeps_source_system(tables: &[PathBuf]) -> bool {
+    let origin = tables.iter().find_map(|path| Provenance::of(path)?.shard);
+    origin.is_some_and(|origin| origin.options.contains("--crs source"))
+}
+
 /// Fails if the tables cannot make a whole. Returns a warning if that cannot be known.
 pub(crate) fn check_whole(tables: &[PathBuf], expected: Expected) -> Result<Option<String>> {
     let known: Vec<Known> =

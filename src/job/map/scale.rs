@@ -1,67 +1,115 @@
-//! How large a grid's cells are.
+//! How large a grid's cells are on the ground, and whether they are alike enough for a question.
 
-use gridmill_geo::{Georef, Unit};
+use gridmill_core::grid::{Area, Grid, SetRuns};
+use gridmill_core::solve::rect::Rect;
+use gridmill_geo::{CELL_TOLERANCE, CoordinateSystem, Ground, Sides, Unit};
+use gridmill_io::grids::GridItem;
 
-/// A cell in the map's units. It is a parallelogram, which may be turned.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::job) struct CellSides {
-    pub(in crate::job) height: f64,
-    pub(in crate::job) width: f64,
-    area: f64,
-}
+use crate::{Error, Result};
 
-impl CellSides {
-    pub(in crate::job) fn of(georef: &Georef) -> Self {
-        let [_, x_per_col, x_per_row, _, y_per_col, y_per_row] = georef.transform();
-        Self {
-            height: x_per_row.hypot(y_per_row),
-            width: x_per_col.hypot(y_per_col),
-            area: (x_per_col * y_per_row - x_per_row * y_per_col).abs(),
+/// What helps where cells differ too much.
+pub(super) const SMALLER_PART: &str =
+    "solve a smaller part with --window or --bbox, or warp it to a local projection";
+
+/// Measures one grid in metres.
+#[derive(Clone, Debug)]
+pub(crate) struct Scale(pub(super) Ground);
+
+impl Scale {
+    /// Fails with the reason why the grid has no metres.
+    pub(crate) fn of(stored: &GridItem) -> Result<Self, &'static str> {
+        let georef = stored.georef.as_ref().ok_or("it has no map coordinates")?;
+        let (rows, cols, cell) = (stored.grid.rows(), stored.grid.cols(), Sides::on_map(georef));
+        if !cell.area.is_normal() {
+            return Err("its cells have no size on the map");
+        }
+        if georef.system().unit() == Unit::Unknown
+            && cell.height.max(cell.width) < 1.0
+            && georef.bounds(rows, cols).into_iter().all(|[x, y]| {
+                CoordinateSystem::could_be_degrees([x.abs() - cell.width, y.abs() - cell.height])
+            })
+        {
+            return Err("its map names no coordinate system, and could be in degrees or in \
+                        metres: name one in its .prj or .aux.xml");
+        }
+        let ground = Ground::of(georef, rows, cols);
+        ground.map(Self).ok_or("its map is in degrees of a system that gridmill does not know")
+    }
+
+    /// `None` off the Earth.
+    pub(crate) fn size_of(&self, rect: Rect) -> Option<Sides> {
+        let (rows, cols) = (rect.top..rect.top + rect.height, rect.left..rect.left + rect.width);
+        let Sides { height, width, area } = self.0.size_of(&Area { rows, cols })?;
+        let [height, width, area] = [height, width, area].map(|metres| self.tidied(metres));
+        Some(Sides { height, width, area })
+    }
+
+    /// Without the noise of binary fractions, so that 12 cells of 0.05 m are 0.6 m. What is
+    /// measured through a projection keeps six digits.
+    pub(super) fn tidied(&self, metres: f64) -> f64 {
+        match self.0.even_cell() {
+            Some(_) if (1e-3..1e3).contains(&metres) => (metres * 1e12).round() / 1e12,
+            Some(_) => metres,
+            None => format!("{metres:.5e}").parse().unwrap_or(metres),
         }
     }
 
-    /// Files round their cell sizes, so a part in a million is forgiven.
-    pub(super) fn is_square(self) -> bool {
-        self.area >= self.height.max(self.width).powi(2) * (1.0 - 1e-6)
-    }
-}
-
-/// The size of a grid's cells in the metres of its map.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Scale(pub(super) CellSides);
-
-impl Scale {
-    /// `None` for a map in degrees.
-    pub(crate) fn of(georef: &Georef) -> Option<Self> {
-        let metres = match georef.system().unit() {
-            Unit::Metres(metres) => metres,
-            Unit::Unknown => 1.0,
-            Unit::Degrees(_) => return None,
+    /// The least and the most size of the cells that an answer could hold. Those of the whole grid
+    /// stand for them if they pass `suffice`, which spares a pass over the cells.
+    pub(super) fn extremes(
+        &self,
+        grid: &Grid<'_>,
+        suffice: impl Fn([Sides; 2]) -> bool,
+    ) -> Result<[Sides; 2]> {
+        let whole = Area { rows: 0..grid.rows().max(1), cols: 0..grid.cols().max(1) };
+        let of_whole = self.0.extremes(&whole);
+        let of_set_cells = || match set_bounds(grid) {
+            Some(area) => self.0.extremes(&area),
+            None => of_whole.map(|[_, most]| [most; 2]),
         };
-        let CellSides { height, width, area } = CellSides::of(georef);
-        let area = area * metres * metres;
-        Some(Self(CellSides { height: height * metres, width: width * metres, area }))
+        let is_settled = self.0.even_cell().is_some() || of_whole.is_some_and(&suffice);
+        let found = if is_settled { of_whole } else { of_set_cells() };
+        found.ok_or_else(|| Error::malformed("its cells lie outside its projection"))
     }
 
-    pub(crate) fn height_of(self, rows: usize) -> f64 {
-        tidied(self.0.height * rows as f64)
-    }
-
-    pub(crate) fn width_of(self, cols: usize) -> f64 {
-        tidied(self.0.width * cols as f64)
-    }
-
-    pub(crate) fn area_of(self, cells: u64) -> f64 {
-        tidied(self.0.area * cells as f64)
-    }
-
-    /// By the shorter side of a cell, so that the circle on the map lies within that of cells.
-    pub(crate) fn radius_of(self, cells: f64) -> f64 {
-        tidied(self.0.height.min(self.0.width) * cells)
+    /// Fails unless the largest `figure` in cells is the largest on the ground.
+    pub(super) fn expect_square_cells(&self, stored: &GridItem, figure: &str) -> Result<()> {
+        let is_square = |cell: Sides| cell.oblongness() <= CELL_TOLERANCE;
+        let is_even = |[least, most]: [Sides; 2]| {
+            let allowed = 1.0 + CELL_TOLERANCE;
+            most.height <= least.height * allowed && most.width <= least.width * allowed
+        };
+        let cells =
+            self.extremes(&stored.grid, |all| is_even(all) && all.map(is_square) == [true; 2])?;
+        let cause = match cells.into_iter().find(|&cell| !is_square(cell)) {
+            Some(Sides { height, width, .. }) => {
+                format!("its cells are not square on the ground ({height:.4} m by {width:.4} m)")
+            }
+            None if !is_even(cells) => "its cells differ in size by more than 1%".to_owned(),
+            None => return Ok(()),
+        };
+        Err(Error::usage(format!(
+            "{cause}, so {figure} of cells is not the answer there: --angle 0 finds that, and a \
+             table without --world the one in cells"
+        )))
     }
 }
 
-/// Without the noise of binary fractions, so that 12 cells of 0.05 m are 0.6 m.
-fn tidied(metres: f64) -> f64 {
-    if (1e-3..1e3).contains(&metres) { (metres * 1e12).round() / 1e12 } else { metres }
+/// The box around the set cells.
+fn set_bounds(grid: &Grid<'_>) -> Option<Area> {
+    let (mut bounds, mut runs) = (None::<Area>, SetRuns::default());
+    for top in (0..grid.rows()).step_by(grid.slab_rows()).take_while(|_| !grid.stopped()) {
+        let rows = top..grid.rows().min(top + grid.slab_rows());
+        runs.clear();
+        grid.read_runs(rows.clone(), &mut runs);
+        for row in rows {
+            let own = runs.row(row - top);
+            let Some((&[left, _], &[_, right])) = own.first().zip(own.last()) else { continue };
+            let (left, right) = (left as usize, right as usize);
+            let Area { rows, cols } = bounds.unwrap_or(Area { rows: row..row, cols: left..right });
+            let cols = cols.start.min(left)..cols.end.max(right);
+            bounds = Some(Area { rows: rows.start..row + 1, cols });
+        }
+    }
+    bounds
 }

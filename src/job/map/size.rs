@@ -3,9 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use gridmill_io::grids::GridItem;
+use gridmill_geo::{CELL_TOLERANCE, Sides};
+use gridmill_io::grids::{GridItem, Length};
 
 use super::Scale;
+use super::scale::SMALLER_PART;
 use crate::{Error, Result};
 
 /// The share of a length by which it may pass a whole number of cells and not take another.
@@ -26,9 +28,11 @@ const FORGIVEN: f64 = 1e-9;
 pub enum Size {
     /// Rows and columns.
     Cells(usize, usize),
-    /// Metres of the map, which are rounded up to whole cells. A grid without map coordinates, or
-    /// in degrees, gets an error row.
+    /// Metres on the ground, which on a grid are rounded up to whole cells. A grid without map
+    /// coordinates gets an error row. It is written with `m`, `km` or `ft`.
     Metres(f64, f64),
+    /// Numbers with fractions and no unit, which only polygons take.
+    Units(f64, f64),
 }
 
 impl Size {
@@ -40,13 +44,14 @@ impl Size {
         match self {
             Self::Cells(height, width) => Self::Cells(width, height),
             Self::Metres(height, width) => Self::Metres(width, height),
+            Self::Units(height, width) => Self::Units(width, height),
         }
     }
 
-    fn sides(self) -> [f64; 2] {
+    pub(in crate::job) fn sides(self) -> [f64; 2] {
         match self {
             Self::Cells(height, width) => [height as f64, width as f64],
-            Self::Metres(height, width) => [height, width],
+            Self::Metres(height, width) | Self::Units(height, width) => [height, width],
         }
     }
 
@@ -66,30 +71,46 @@ impl Size {
 
     /// Its rows and columns in this grid.
     pub(in crate::job) fn in_cells(self, stored: &GridItem) -> Result<(usize, usize)> {
-        if let Self::Cells(rows, cols) = self {
-            return Ok((rows, cols));
-        }
-        let refuse = |why| Error::usage(format!("{self} is in metres, but {why}"));
-        let georef = stored.georef.as_ref().ok_or_else(|| refuse("it has no map coordinates"))?;
-        let Scale(cell) = Scale::of(georef).ok_or_else(|| refuse("its map is in degrees"))?;
-        if cell.height == 0.0 || cell.width == 0.0 {
-            return Err(refuse("its cells have no size on the map"));
+        let refuse = |why: &str| Error::usage(format!("{self} is in metres, but {why}"));
+        let scale = match self {
+            Self::Cells(rows, cols) => return Ok((rows, cols)),
+            Self::Units(..) => {
+                return Err(Error::usage(format!(
+                    "{self} is not in whole cells: add m for metres"
+                )));
+            }
+            Self::Metres(..) => Scale::of(stored).map_err(refuse)?,
+        };
+        // A cell half way between the extremes stands for all, if it is within the tolerance of both.
+        let are_alike = |[least, most]: [Sides; 2]| {
+            let allowed = 1.0 + 2.0 * CELL_TOLERANCE;
+            most.height <= least.height * allowed && most.width <= least.width * allowed
+        };
+        let [least, most] = scale.extremes(&stored.grid, are_alike)?;
+        if !are_alike([least, most]) {
+            return Err(refuse(&format!("its cells differ too much in size: {SMALLER_PART}")));
         }
         // No grid is as long as the cap, which keeps the number fit for a table.
         let cells = |metres: f64, side: f64| (metres / side * (1.0 - FORGIVEN)).ceil().min(1e18);
         let [height, width] = self.sides();
-        Ok((cells(height, cell.height) as usize, cells(width, cell.width) as usize))
+        Ok((
+            cells(height, least.height.midpoint(most.height)) as usize,
+            cells(width, least.width.midpoint(most.width)) as usize,
+        ))
     }
 
     fn parse(text: &str) -> Option<Self> {
         let text = text.to_ascii_lowercase();
         let (height, width) = text.split_once(['x', '×', ':']).unwrap_or((&text, &text));
-        let (height, width) = (height.trim(), width.trim());
-        let Some(width) = width.strip_suffix('m') else {
-            return Some(Self::Cells(height.parse().ok()?, width.parse().ok()?));
-        };
-        let height = height.strip_suffix('m').unwrap_or(height);
-        Some(Self::Metres(height.trim_end().parse().ok()?, width.trim_end().parse().ok()?))
+        let [(height, own_unit), (width, unit)] = [height, width].map(Length::split_unit);
+        if let (Ok(rows), Ok(cols), None) = (height.parse(), width.parse(), own_unit.or(unit)) {
+            return Some(Self::Cells(rows, cols));
+        }
+        let (height, width): (f64, f64) = (height.parse().ok()?, width.parse().ok()?);
+        match unit {
+            Some(unit) => Some(Self::Metres(height * own_unit.unwrap_or(unit), width * unit)),
+            None => own_unit.is_none().then_some(Self::Units(height, width)),
+        }
     }
 }
 
@@ -99,7 +120,7 @@ impl FromStr for Size {
     fn from_str(text: &str) -> Result<Self> {
         Self::parse(text).filter(|size| size.check().is_ok()).ok_or_else(|| {
             Error::usage(format!(
-                "a size is two whole numbers of cells, such as 3x4, or metres, such as 0.6x0.9m, \
+                "a size is two numbers, such as 3x4 in cells, or 0.6x0.9m, 2x3km or 20x30ft, \
                  not {text:?}"
             ))
         })
@@ -110,6 +131,7 @@ impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Cells(height, width) => write!(f, "{height}x{width}"),
+            Self::Units(height, width) => write!(f, "{height}x{width}"),
             Self::Metres(height, width) => write!(f, "{height}x{width}m"),
         }
     }

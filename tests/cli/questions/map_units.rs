@@ -85,19 +85,60 @@ fn sizes_come_out_in_metres() {
     assert_eq!(in_utm("rect --world", [10.0, 20.0]).columns(columns), ["40.0,120.0,4800.0"]);
     let in_feet = on_map("rect --world", "EPSG:2222", [7e5, 1e6], [10.0, 10.0]);
     assert_eq!(in_feet.columns(columns), ["12.192,18.288,222.967296"]);
-    let in_degrees = on_map("rect --world", "EPSG:4326", [10.0, 50.0], [0.5, 0.5]);
-    assert_eq!(in_degrees.columns(columns), [",,"]);
     assert_eq!(
         in_utm("circle --world", [10.0, 10.0]).columns("map_radius,centre_x,centre_y"),
-        ["20.0,500015.0,3999985.0"]
+        ["15.0,500015.0,3999985.0"]
+    );
+    assert_eq!(
+        in_utm("fit --size 0.02kmx100ft --count", [10.0, 10.0]).columns("height,width"),
+        ["2,4"]
     );
     assert_eq!(in_utm("info", [10.0, 20.0]).columns("cell_height,cell_width"), ["10.0,20.0"]);
 }
 
 #[test]
+fn metres_are_those_on_the_ground() {
+    // The height, width and area by pyproj's `Geod`.
+    for (system, corner, side, expected) in [
+        ("EPSG:4326", [10.0, 50.0], 0.5, [222419.45, 219515.38, 4.88219e+10]),
+        ("EPSG:4267", [-100.0, 40.0], 0.001, [444.14, 512.38, 2.27567e+05]),
+        ("EPSG:3857", [1200000.0, 8400000.0], 40.0, [80.06, 120.30, 9.63174e+03]),
+        ("EPSG:3395", [1200000.0, 8400000.0], 50000.0, [101109.90, 151661.80, 1.53358e+10]),
+        ("EPSG:3031", [30000.0, 20000.0], 100.0, [411.19, 616.79, 2.53621e+05]),
+        ("ESRI:54008", [5000000.0, 5000000.0], 500.0, [2544.23, 3000.00, 6.00000e+06]),
+    ] {
+        let sizes = on_map("rect --world", system, corner, [side; 2]).exits(0);
+        let sizes = sizes.columns("map_height,map_width,map_area").remove(0);
+        for (got, expected) in sizes.split(',').zip::<[f64; 3]>(expected) {
+            assert!(
+                (got.parse::<f64>().unwrap() / expected - 1.0).abs() < 1e-3,
+                "{system}: {sizes}"
+            );
+        }
+    }
+    let at_oslo = on_map("fit --size 45m --count", "EPSG:3857", [1.2e6, 8.4e6], [40.0; 2]);
+    assert_eq!(at_oslo.columns("height,width"), ["3,3"]);
+}
+
+#[test]
+fn the_largest_rectangle_is_the_largest_on_the_ground() {
+    let sandbox = Sandbox::new();
+    let header = "ncols 4\nnrows 3\nxllcorner 0\nyllcorner 40\ncellsize 10\n";
+    sandbox.write("a.asc", format!("{header}1 1 1 1\n0 0 0 0\n1 1 1 0\n"));
+    sandbox.write("a.prj", "EPSG:4326");
+    let found = |flags: &str| sandbox.run(&format!("rect a.asc {flags}")).columns("top,width");
+    assert_eq!(found("--top 3"), ["0,4", "2,3"]);
+    assert_eq!(found("--top 3 --world"), ["2,3", "0,4"]);
+    assert_eq!(found("--each region --min-size 1000x2000km"), [",0", "2,3"]);
+    sandbox.run("rect a.asc --aspect 1:2 --world").exits(1);
+    sandbox.run("fit a.asc --size 9km").exits(1);
+    sandbox.run("fit a.asc --size 9km --window 2,0,1x4").exits(0);
+}
+
+#[test]
 fn metres_need_a_map_that_has_them() {
-    let in_degrees = on_map("fit --size 5m", "EPSG:4326", [10.0, 50.0], [0.5, 0.5]).exits(1);
-    assert!(in_degrees.columns("error")[0].contains("degrees"));
+    let in_doubt = on_map("fit --size 5m", "", [10.0, 50.0], [0.5, 0.5]).exits(1);
+    assert!(in_doubt.columns("error")[0].contains("could be in degrees"));
     let on_no_map = Sandbox::new().pipe("rect - --min-size 1x1m", "11\n").exits(1);
     assert!(on_no_map.columns("error")[0].contains("no map coordinates"));
 }
@@ -108,10 +149,19 @@ fn doubtful_shapes_and_metres_get_a_warning() {
         |arguments, system, cell| on_map(arguments, system, [0.0, 9e5], cell).exits(0).stderr;
     assert!(said("square", "EPSG:32633", [1.0, 2.0]).contains("not square"));
     assert!(said("circle", "EPSG:32633", [1.0, 2.0]).contains("not square"));
-    assert!(said("fit --size 2m", "EPSG:3857", [1.0, 1.0]).contains("Web Mercator"));
     assert!(said("rect --world", "", [1.0, 1.0]).contains("unit"));
     assert!(!said("rect", "EPSG:3857", [1.0, 2.0]).contains("warning"));
     assert!(!said("square --world", "EPSG:32633", [1.0, 1.0]).contains("warning"));
+}
+
+#[test]
+fn a_square_or_circle_on_the_map_needs_cells_that_are_square_on_the_ground() {
+    for job in ["square --world", "circle --format geojson"] {
+        on_map(job, "EPSG:32633", [5e5, 4e6], [10.0, 10.05]).exits(0);
+        on_map(job, "EPSG:32633", [5e5, 4e6], [10.0, 10.2]).exits(1);
+        on_map(job, "EPSG:4326", [10.0, 60.0], [0.001, 0.001]).exits(1);
+        on_map(job, "EPSG:4326", [10.0, 60.0], [0.001, 0.002]).exits(0);
+    }
 }
 
 #[test]
@@ -138,7 +188,7 @@ fn what_cannot_be_converted_to_two_metres_is_an_error() {
         ("ESRI:54009", [1.7e7, 8e6], "outside"),
         ("", [0.0, 0.0], "local"),
     ] {
-        let ran = on_map("circle --crs wgs84", system, corner, [0.5, 0.5]).exits(1);
+        let ran = on_map("fit --size 1 --crs wgs84", system, corner, [0.5, 0.5]).exits(1);
         assert!(ran.columns("error")[0].contains(why), "{system}: {ran:?}");
     }
 }
@@ -148,14 +198,17 @@ fn maps_in_different_systems_share_a_geojson_file() {
     let sandbox = Sandbox::new();
     write_map(&sandbox, "in/a", "EPSG:32633", [5e5, 4e6], [10.0, 10.0]);
     write_map(&sandbox, "in/b", "EPSG:4326", [10.0, 50.0], [0.5, 0.5]);
-    assert!(sandbox.run("circle in --format geojson").exits(2).stderr.contains("--crs wgs84"));
+    let in_source = sandbox.run("rect in --crs source --format geojson").exits(2);
+    assert!(in_source.stderr.contains("--crs wgs84"));
+    sandbox.run("rect in --world -o table.csv").exits(0);
+    let merged = sandbox.run("merge table.csv --format geojson").exits(0);
+    assert_eq!(merged.stdout, sandbox.run("rect in --format geojson").stdout);
     let last_geometry = |job: &str| {
-        let ran = sandbox.run(&format!("{job} in --crs wgs84 --format geojson")).exits(0);
+        let ran = sandbox.run(&format!("{job} in --format geojson")).exits(0);
         let collection: Value = serde_json::from_str(&ran.stdout).unwrap();
         assert!(collection.get("crs").is_none());
         collection["features"][1]["geometry"].clone()
     };
-    assert_eq!(last_geometry("circle"), json!({"type": "Point", "coordinates": [10.75, 49.25]}));
     assert_eq!(
         last_geometry("fit --size 4x6")["coordinates"],
         json!([[[10.0, 50.0], [10.0, 48.0], [13.0, 48.0], [13.0, 50.0], [10.0, 50.0]]])

@@ -3,12 +3,12 @@
 mod aligned;
 mod cells;
 mod fields;
-mod geojson;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;
 pub mod read;
 mod rows;
 mod schema;
+mod shapes;
 mod short;
 mod tally;
 
@@ -19,10 +19,10 @@ use std::sync::Arc;
 pub use cells::for_each_row;
 pub use fields::Field;
 pub use fields::{Fields, Label, Word, columns};
-pub use geojson::{Centre, Corners};
 pub use rows::{RowFormat, Rows};
 pub use schema::Schema;
 pub use schema::{Column, ColumnType, Row, Value};
+pub use shapes::{Centre, Corners};
 pub use short::ShortFields;
 pub use tally::Notice;
 pub use tally::Tally;
@@ -47,10 +47,12 @@ gridmill_core::choices! {
         Jsonl,
         /// Typed columns in row groups.
         Parquet,
-        /// One shape an answer, in map units.
+        /// A shape for each answer, in longitude and latitude.
         Geojson,
         /// Only the answer: one number a row.
         Answer,
+        /// A GeoPackage with a shape for each answer, in the map's own system.
+        Gpkg,
     }
 }
 
@@ -63,6 +65,7 @@ impl Format {
             "jsonl" | "ndjson" | "json" => Self::Jsonl,
             "parquet" | "pq" => Self::Parquet,
             "geojson" => Self::Geojson,
+            "gpkg" => Self::Gpkg,
             _ => return None,
         })
     }
@@ -76,7 +79,14 @@ impl Format {
             Self::Jsonl => "jsonl",
             Self::Parquet => "parquet",
             Self::Geojson => "geojson",
+            Self::Gpkg => "gpkg",
         }
+    }
+
+    /// Whether each row is a shape on a map.
+    #[doc(hidden)]
+    pub fn has_shapes(self) -> bool {
+        matches!(self, Self::Geojson | Self::Gpkg)
     }
 }
 
@@ -110,7 +120,7 @@ impl Format {
             Self::Answer if schema.answer.and_then(|name| schema.index_of(name)).is_none() => {
                 Err(Error::usage("this table has no `answer` format"))
             }
-            Self::Geojson => geojson::coordinates(&schema.columns).map(drop),
+            Self::Geojson | Self::Gpkg => shapes::Geometries::new(&schema.columns).map(drop),
             Self::Parquet if !cfg!(feature = "parquet") => {
                 Err(Error::usage("built without the `parquet` feature"))
             }
@@ -136,9 +146,14 @@ impl<'a> Table<'a> {
                 return Ok(Self::of_values(schema.columns, sink));
             }
             Format::Geojson => {
-                let sink = geojson::GeoJson::new(&schema.columns, out)?;
+                let sink = shapes::GeoJson::new(&schema.columns, out)?;
                 return Ok(Self::of_values(schema.columns, sink));
             }
+            Format::Gpkg if !terminal => {
+                let sink = shapes::GeoPackage::new(&schema.columns, out)?;
+                return Ok(Self::of_values(schema.columns, sink));
+            }
+            Format::Gpkg => return Err(Error::usage("a GeoPackage is binary: give -o FILE")),
             #[cfg(feature = "parquet")]
             Format::Parquet if !terminal => {
                 let writer = parquet::ParquetWriter::new(&schema.columns, out)?;
@@ -153,6 +168,13 @@ impl<'a> Table<'a> {
         }
         let format = RowFormat::new(encoding, schema.columns, terminal);
         Ok(Self { format, receiver: Receiver::Direct(out) })
+    }
+
+    /// GeoJSON in longitude and latitude, for rows whose positions may be in any system.
+    pub fn geojson_in_degrees(schema: Schema, out: Out<'a>) -> Result<Self> {
+        let geojson = shapes::GeoJson::new(&schema.columns, out)?;
+        let sink = shapes::InDegrees::new(&schema.columns, geojson)?;
+        Ok(Self::of_values(schema.columns, sink))
     }
 
     pub fn of_values(columns: Vec<Column>, sink: impl RowSink + 'a) -> Self {

@@ -1,6 +1,6 @@
 //! An answer's corners as the rings of RFC 7946: closed, anticlockwise, and cut at the antimeridian.
 
-type Ring = Vec<[f64; 2]>;
+use gridmill_core::outline::Ring;
 
 pub(super) fn flat(corners: [[f64; 2]; 4]) -> Ring {
     closed(corners.to_vec())
