@@ -30,7 +30,7 @@ use crate::solve::referee::DIRECTIONS;
 use crate::solve::referee::lines::{LineWords, RowCol};
 
 /// Judging one stone reads this far along each of its lines.
-const JUDGE_REACH: usize = 5;
+pub(super) const JUDGE_REACH: usize = 5;
 
 /// What looking for foul shapes round one point costs, in comparisons of chains.
 const STEPS_FOR_SHAPES: usize = 32;

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+pub use super::threes::reference::wins_by_threats;
 use crate::Result;
 use crate::game::{Colour, Move, Rule};
 use crate::solve::referee::Reason;

@@ -19,6 +19,30 @@ const LENGTH_BITS: u32 = u16::BITS;
 #[derive(Clone, Copy, Default)]
 pub(super) struct StonesKey(u128);
 
+impl StonesKey {
+    /// The low 16 are 0.
+    #[inline(always)]
+    pub(super) fn bits(self) -> u128 {
+        self.0
+    }
+}
+
+/// The random number of each spot and colour.
+#[derive(Clone, Copy)]
+pub(super) struct StoneKeys(&'static [[u128; 2]]);
+
+impl StoneKeys {
+    pub(super) fn new() -> Self {
+        Self(&STONE_KEYS)
+    }
+
+    /// The key after a stone is put on, or taken off again.
+    #[inline(always)]
+    pub(super) fn with(self, key: StonesKey, spot: Spot, colour: Colour) -> StonesKey {
+        StonesKey(key.0 ^ self.0[spot.index()][colour as usize])
+    }
+}
+
 static STONE_KEYS: LazyLock<Vec<[u128; 2]>> = LazyLock::new(|| {
     let mut random = Random::new(1);
     let mut key = || (u128::from(random.next()) << 64 | u128::from(random.next())) << LENGTH_BITS;
@@ -30,7 +54,6 @@ static STONE_KEYS: LazyLock<Vec<[u128; 2]>> = LazyLock::new(|| {
 ///
 /// Every search starts with the fewest slots, so what it finds here cannot depend on earlier ones.
 pub(super) struct Refuted {
-    stone_keys: &'static [[u128; 2]],
     /// A power of two of them.
     slots: Vec<u128>,
     stored: usize,
@@ -40,7 +63,7 @@ pub(super) struct Refuted {
 
 impl Refuted {
     pub(super) fn new() -> Self {
-        Self { stone_keys: &STONE_KEYS, slots: vec![0; FEWEST_SLOTS], stored: 0, spare: Vec::new() }
+        Self { slots: vec![0; FEWEST_SLOTS], stored: 0, spare: Vec::new() }
     }
 
     /// Forgets everything, and keeps the memory.
@@ -52,9 +75,11 @@ impl Refuted {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn key_with(&self, key: StonesKey, spot: Spot, colour: Colour) -> StonesKey {
-        StonesKey(key.0 ^ self.stone_keys[spot.index()][colour as usize])
+    /// Gives back a table of more than 4 MiB, to leave room for the search for threats.
+    pub(super) fn release_if_large(&mut self) {
+        if self.slots.capacity() > MOST_SLOTS / 8 {
+            *self = Self::new();
+        }
     }
 
     /// What is known of the least length, or 0.

@@ -4,9 +4,9 @@
 //! parent's, but for the lines that the last two stones changed.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::refuted::StonesKey;
+use super::budget::{Budget, Halted};
+use super::refuted::{StoneKeys, StonesKey};
 use super::spans::Defences;
 use super::spot::Spot;
 use super::workspace::{Four, Workspace};
@@ -19,12 +19,6 @@ use crate::solve::referee::lines::LineWords;
 pub(super) const NEVER: u16 = u16::MAX;
 /// A limit on the length that no win reaches.
 pub(super) const ANY_LENGTH: u16 = NEVER - 1;
-
-/// Well under a millisecond of work.
-const NODES_BETWEEN_LOOKS: u64 = 4096;
-
-/// The search ran out of nodes or was told to stop. Its board is left in disorder.
-pub(super) struct Halted;
 
 /// Which fours the search tries.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,10 +39,8 @@ pub(super) struct Attack<'a> {
     /// The stones that have been added to the first position.
     pub(super) key: StonesKey,
     pub(super) breadth: Breadth,
-    pub(super) nodes: u64,
-    pub(super) most_nodes: u64,
-    next_look: u64,
-    pub(super) stop: Option<&'a AtomicBool>,
+    pub(super) budget: Budget<'a>,
+    stone_keys: StoneKeys,
     /// The first move of the win that was last found, with its legal defences.
     pub(super) winning_four: Four,
 }
@@ -58,8 +50,7 @@ impl<'a> Attack<'a> {
         space: &'a mut Workspace,
         board: &LineWords,
         attacker: Colour,
-        most_nodes: u64,
-        stop: Option<&'a AtomicBool>,
+        budget: Budget<'a>,
     ) -> Self {
         space.refuted.restart();
         Self {
@@ -68,10 +59,8 @@ impl<'a> Attack<'a> {
             attacker,
             key: StonesKey::default(),
             breadth: Breadth::Unsettled,
-            nodes: 0,
-            most_nodes,
-            next_look: 0,
-            stop,
+            budget,
+            stone_keys: StoneKeys::new(),
             winning_four: Four {
                 stone: Spot::NONE,
                 gap: Spot::NONE,
@@ -84,7 +73,7 @@ impl<'a> Attack<'a> {
     #[inline(always)]
     pub(super) fn toggle(&mut self, spot: Spot, colour: Colour) {
         self.board.toggle(spot.point(), colour);
-        self.key = self.space.refuted.key_with(self.key, spot, colour);
+        self.key = self.stone_keys.with(self.key, spot, colour);
     }
 
     /// One pass over the fours within its breadth, from a board where the attacker has no five to make.
@@ -117,7 +106,7 @@ impl<'a> Attack<'a> {
         duty: Option<Defences>,
         limit: u16,
     ) -> Result<u16, Halted> {
-        self.count(1)?;
+        self.budget.count(1)?;
         let threes = first_three..self.space.threes.len();
         let fours = self.list_fours(threes.clone(), duty);
         let length = self.try_fours(fours.clone(), threes, limit)?;
@@ -194,9 +183,9 @@ impl<'a> Attack<'a> {
     fn try_four(&mut self, four: Four, threes: Range<usize>, limit: u16) -> Result<u16, Halted> {
         let defender = self.attacker.opponent();
         let refuted = &self.space.refuted;
-        let key = refuted.key_with(self.key, four.stone, self.attacker);
+        let key = self.stone_keys.with(self.key, four.stone, self.attacker);
         for defence in four.defences.iter() {
-            let known = refuted.least_length(refuted.key_with(key, defence, defender));
+            let known = refuted.least_length(self.stone_keys.with(key, defence, defender));
             if known >= limit {
                 self.watch_defence(four, defence);
                 return Ok(known.saturating_add(1));
@@ -248,7 +237,7 @@ impl<'a> Attack<'a> {
         }
         let duty = counter.map(|threat| threat.defences);
         if duty.is_some_and(Defences::is_empty) {
-            return self.count(1).map(|()| NEVER);
+            return self.budget.count(1).map(|()| NEVER);
         }
         // A defence changes the spans that hold it, and where ends matter, those beside it too.
         let ends_matter = finder.rule.ends_matter();
@@ -328,22 +317,7 @@ impl<'a> Attack<'a> {
             }
         }
         let imagined = trail.len() as u64;
-        self.count(imagined)?;
+        self.budget.count(imagined)?;
         Ok(foul.is_some())
-    }
-
-    #[inline(always)]
-    pub(super) fn count(&mut self, nodes: u64) -> Result<(), Halted> {
-        self.nodes += nodes;
-        if self.nodes > self.most_nodes {
-            return Err(Halted);
-        }
-        if self.nodes >= self.next_look {
-            self.next_look = self.nodes + NODES_BETWEEN_LOOKS;
-            if self.stop.is_some_and(|stop| stop.load(Relaxed)) {
-                return Err(Halted);
-            }
-        }
-        Ok(())
     }
 }

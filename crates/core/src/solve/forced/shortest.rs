@@ -1,16 +1,15 @@
 //! What is asked of one position: the shortest win, its line, and whether a move kept a win.
 
-use super::Prospect;
+use super::budget::Halted;
 use super::chains::Steps;
-use super::search::{ANY_LENGTH, Attack, Breadth, Halted, NEVER};
+use super::finding::Prospect;
+use super::proof::Proof;
+use super::search::{ANY_LENGTH, Attack, Breadth, NEVER};
 use super::spans::Threat;
 use super::spot::Spot;
 use super::workspace::Workspace;
 use crate::game::{Colour, Move};
 
-/// The nodes that a search may take before its chains are first listed. Like the next two, it is
-/// a first estimate that was not tuned; none of them can change a length that is found.
-pub(super) const FIRST_TRIAL: u64 = 64;
 /// Listing chains takes about this many steps in the time of one node.
 const STEPS_PER_NODE: u64 = 8;
 
@@ -125,6 +124,38 @@ impl Attack<'_> {
         }
     }
 
+    /// Appends a line of fours that starts `ply` moves from the first position, and a variation for
+    /// each other defence, which only the caro rules have.
+    pub(super) fn prove(
+        &mut self,
+        line: &[Move],
+        ply: usize,
+        proof: &mut Proof,
+    ) -> Result<(), Halted> {
+        proof.push(ply, line[0])?;
+        let [four, block, rest @ ..] = line else { return Ok(()) };
+        let spot = |stone: &Move| Spot::at(stone.point().expect("a line of fours has no pass"));
+        let (four, block) = (spot(four), spot(block));
+        self.toggle(four, self.attacker);
+        let defences = self.threat(self.attacker).expect("the line has a four").defences;
+        proof.push(ply + 1, block.to_move())?;
+        self.after(block, |attack| attack.prove(rest, ply + 2, proof))?;
+        for other in defences.iter().filter(|&other| other != block) {
+            self.after(other, |attack| {
+                attack.start_afresh();
+                match attack.shortest()? {
+                    Prospect::Win { line, .. } if line.len() > 1 => {
+                        proof.push(ply + 1, other.to_move())?;
+                        attack.prove(&line, ply + 2, proof)
+                    }
+                    _ => Ok(()),
+                }
+            })?;
+        }
+        self.toggle(four, self.attacker);
+        Ok(())
+    }
+
     /// Whether this legal move, which does not end the game, begins a forced win.
     pub(super) fn keeps_win(&mut self, played: Move) -> Result<bool, Halted> {
         let defender = self.attacker.opponent();
@@ -136,9 +167,7 @@ impl Attack<'_> {
             return Ok(false);
         }
         for defence in threat.defences.iter() {
-            // What was refuted within a focus may not be refuted without it.
-            self.space.refuted.restart();
-            self.breadth = Breadth::Unsettled;
+            self.start_afresh();
             if !self.is_foul(defence, defender)?
                 && self.after(defence, |attack| attack.some_length(SHORT_PATIENCE))?.0 == NEVER
             {
@@ -146,6 +175,12 @@ impl Attack<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// Drops the focus, which belongs to another board, and what was refuted within it.
+    fn start_afresh(&mut self) {
+        self.space.refuted.restart();
+        self.breadth = Breadth::Unsettled;
     }
 
     fn after<T>(
@@ -174,7 +209,7 @@ impl Attack<'_> {
             // Caro's long searches are on crowded boards, where the listing seldom finishes first.
             let share = if finder.rule.ends_matter() { 1 } else { 4 };
             let allowed = MOST_STEPS.min(share * STEPS_PER_NODE * allowance);
-            let mut steps = Steps { left: allowed, stop: self.stop };
+            let mut steps = Steps { left: allowed, stop: self.budget.stop };
             if focus.aim(finder, &self.board, self.attacker, &mut steps).is_ok() {
                 self.breadth = Breadth::Focused;
                 // A focused pass must meet each hindrance itself, to watch its points.
@@ -182,7 +217,7 @@ impl Attack<'_> {
             } else if allowed == MOST_STEPS {
                 self.breadth = Breadth::Everything;
             }
-            self.count((allowed - steps.left) / STEPS_PER_NODE)?;
+            self.budget.count((allowed - steps.left) / STEPS_PER_NODE)?;
             allowance *= 4;
         }
         loop {
@@ -200,8 +235,8 @@ impl Attack<'_> {
             return Ok(false);
         }
         let Workspace { finder, focus, refuted, .. } = &mut *self.space;
-        let allowed = MOST_STEPS.min(4 * STEPS_PER_NODE * self.nodes);
-        let mut steps = Steps { left: allowed, stop: self.stop };
+        let allowed = MOST_STEPS.min(4 * STEPS_PER_NODE * self.budget.nodes);
+        let mut steps = Steps { left: allowed, stop: self.budget.stop };
         let widened = focus.widen(finder, &mut steps);
         if widened.is_err() {
             self.breadth = Breadth::Everything;
@@ -210,7 +245,7 @@ impl Attack<'_> {
         if has_grown {
             refuted.restart();
         }
-        self.count((allowed - steps.left) / STEPS_PER_NODE)?;
+        self.budget.count((allowed - steps.left) / STEPS_PER_NODE)?;
         Ok(has_grown)
     }
 
@@ -222,12 +257,12 @@ impl Attack<'_> {
     ) -> Result<Option<u16>, Halted> {
         let board = self.board.clone();
         let key = self.key;
-        let most_nodes = self.most_nodes;
-        let end = self.nodes + nodes;
-        self.most_nodes = most_nodes.min(end);
+        let most_nodes = self.budget.most_nodes;
+        let end = self.budget.nodes + nodes;
+        self.budget.most_nodes = most_nodes.min(end);
         let length = search(self);
-        self.most_nodes = most_nodes;
-        if length.is_ok() || self.nodes <= end || self.nodes > most_nodes {
+        self.budget.most_nodes = most_nodes;
+        if length.is_ok() || self.budget.nodes <= end || self.budget.nodes > most_nodes {
             return length.map(Some);
         }
         self.board = board;

@@ -9,7 +9,7 @@ use crate::game::{Colour, Rule};
 use crate::solve::referee::lines::{LineWords, WORDS, places, set_bits};
 
 /// The lower bit of every place in a line's word.
-const PLACES: u64 = 0x5555_5555_5555_5555;
+pub(super) const PLACES: u64 = 0x5555_5555_5555_5555;
 
 /// The points where one stone stops a four, or all of several fours: a gap, and under the caro
 /// rules perhaps a far end. A missing one is [`Spot::NONE`].
@@ -164,6 +164,18 @@ impl SpanFinder {
         }
     }
 
+    /// The lower bit of each place of a line that is on the board.
+    #[inline(always)]
+    pub(super) fn places(&self, line: usize) -> u64 {
+        self.courses[line].places
+    }
+
+    /// The spot that either bit of a place stands for.
+    #[inline(always)]
+    pub(super) fn spot(&self, line: usize, bit: usize) -> Spot {
+        self.courses[line].spot(bit)
+    }
+
     #[inline(always)]
     fn counts(&self, board: &LineWords, line: usize, colour: Colour) -> SpanCounts {
         let word = board.word(line);
@@ -308,6 +320,6 @@ fn ends_of(start: usize) -> u64 {
 
 /// A full adder in every bit: the sums and the carries.
 #[inline(always)]
-fn add_bits(a: u64, b: u64, c: u64) -> (u64, u64) {
+pub(super) fn add_bits(a: u64, b: u64, c: u64) -> (u64, u64) {
     (a ^ b ^ c, a & b | c & (a ^ b))
 }

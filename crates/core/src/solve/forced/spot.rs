@@ -54,6 +54,14 @@ impl SpotSet {
         self.0[spot.index() / 64] |= 1 << (spot.index() % 64);
     }
 
+    /// As [`Self::insert`], and returns whether it was new.
+    #[inline(always)]
+    pub(super) fn add(&mut self, spot: Spot) -> bool {
+        let is_new = !self.contains(spot);
+        self.insert(spot);
+        is_new
+    }
+
     #[inline(always)]
     pub(super) fn insert_all(&mut self, other: &Self) {
         self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own |= other);

@@ -1,11 +1,16 @@
+use std::sync::atomic::AtomicBool;
+
 use super::reference::PlainSearch;
+use super::workspace::Workspace;
 use super::*;
-use crate::solve::referee::Position;
+use crate::ErrorKind;
+use crate::game::Colour;
 use crate::solve::referee::tests::moves;
+use crate::solve::referee::{Position, Reason, Verdict};
 use crate::support::random::Random;
 
 /// A set-up of these black and white stones, with `attacker` to move.
-fn set_up(black: &str, white: &str, attacker: Colour) -> Vec<Move> {
+pub(super) fn set_up(black: &str, white: &str, attacker: Colour) -> Vec<Move> {
     let mut stones: Vec<_> =
         moves(black).into_iter().flat_map(|stone| [stone, Move::PASS]).collect();
     stones.extend(moves(white).into_iter().flat_map(|stone| [Move::PASS, stone]));
@@ -47,7 +52,7 @@ fn assert_line_wins(mut position: Position, finding: &Finding) {
 }
 
 /// An undecided game within a patch of the board. No move leaves a four, but for a few.
-fn quiet_game(
+pub(super) fn quiet_game(
     random: &mut Random,
     rule: Rule,
     size: usize,

@@ -2,11 +2,15 @@
 
 use super::focus::Focus;
 use super::refuted::Refuted;
-use super::shortest::FIRST_TRIAL;
 use super::spans::{Defences, SpanFinder, Three};
 use super::spot::Spot;
+use super::threes;
 use crate::game::Rule;
 use crate::solve::referee::lines::RowCol;
+
+/// The nodes that a search may take before its chains are first listed. It is an estimate that was
+/// not tuned, and cannot change a length that is found.
+const FIRST_TRIAL: u64 = 64;
 
 /// A stone that makes one or more fours.
 #[derive(Clone, Copy)]
@@ -22,6 +26,7 @@ pub(super) struct Workspace {
     pub(super) finder: SpanFinder,
     pub(super) refuted: Refuted,
     pub(super) focus: Focus,
+    pub(super) threats: threes::Table,
     /// [`FIRST_TRIAL`], but for tests that want a focus always or never.
     pub(super) first_trial: u64,
     /// The threes, and the fours, of each node on the path from the root.
@@ -39,6 +44,7 @@ impl Workspace {
             finder: SpanFinder::new(rule, size),
             refuted: Refuted::new(),
             focus: Focus::new(),
+            threats: threes::Table::default(),
             first_trial: FIRST_TRIAL,
             threes: Vec::new(),
             fours: Vec::new(),
