@@ -3,7 +3,9 @@
 //! | Module | Question |
 //! |---|---|
 //! | [`square`], [`rect`], [`circle`] | Where is the largest such shape of set cells? |
-//! | [`fit`] | Where does a window fit? |
+//! | [`fit`] | Where does a window fit, and which windows pack or cover the set cells? |
+//! | [`trim`] | Which box holds all set cells? |
+//! | [`prepare`] | What is the mask with its holes filled, or less a margin? |
 //! | [`regions`] | What are the labels and connected regions? |
 //! | [`chess`] | How few row and column swaps make this board a chessboard? |
 //! | [`omok`] | On which move was this game decided, for whom, and why? |
@@ -63,5 +65,6 @@ pub mod fuzz;
 
 pub use gridmill_core::{Error, ErrorKind, Place, Result};
 pub use gridmill_core::{
-    chess, circle, fit, forced, game, grid, omok, outline, rect, regions, simd, square,
+    chess, circle, fit, forced, game, grid, omok, outline, prepare, rect, regions, simd, square,
+    trim,
 };

@@ -5,18 +5,19 @@
 2
 """
 
-from ._arrays import chessboard_swaps, largest_circle, largest_rectangle, largest_square
+from ._arrays import chessboard_swaps, largest_circle, largest_rectangle, largest_square, trim
 from ._fit import PartCount, PartPlaces, fit
 from ._games import ForcedWin, Verdict, forced_win, replay
 from ._native import VERSION as __version__
 from ._read import Game, read_games, read_grid
-from ._results import Circle, PartCircle, PartRectangle, PartSquare, Rectangle, Square, Swaps
-from ._tables import solve
+from ._results import Circle, Georef, PartCircle, PartRectangle, PartSquare, Rectangle, Square, Swaps
+from ._tables import Stream, Summary, solve, stream
 
 __all__ = [
     "Circle",
     "ForcedWin",
     "Game",
+    "Georef",
     "PartCircle",
     "PartCount",
     "PartPlaces",
@@ -24,6 +25,8 @@ __all__ = [
     "PartSquare",
     "Rectangle",
     "Square",
+    "Stream",
+    "Summary",
     "Swaps",
     "Verdict",
     "__version__",
@@ -37,4 +40,6 @@ __all__ = [
     "read_grid",
     "replay",
     "solve",
+    "stream",
+    "trim",
 ]

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, overload
 
 from . import _native
+from ._checks import at_least
 from ._results import Circle, PartCircle, PartRectangle, PartSquare, Rectangle, Square, Swaps
-from ._view import ArrayOptions, Each, View, at_least, split
+from ._view import ArrayOptions, Each, View, split
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -188,6 +189,31 @@ def largest_circle(
             PartCircle(*part, view.rows, view.cols, math.sqrt(squared), squared, row, col)
         )
     return circles
+
+
+@overload
+def trim(array: ArrayLike, *, each: None = None, **options: Unpack[ArrayOptions]) -> Rectangle: ...
+@overload
+def trim(
+    array: ArrayLike, *, each: Each, min_cells: int | None = None, **options: Unpack[ArrayOptions]
+) -> list[PartRectangle]: ...
+def trim(
+    array: ArrayLike,
+    *,
+    each: Each | None = None,
+    min_cells: int | None = None,
+    **options: Unpack[ArrayOptions],
+) -> Rectangle | Sequence[Rectangle]:
+    """The least rectangle that holds every set cell. `each` gives a list with one for every part."""
+    view = View(array, **options)
+    boxes = []
+    for part, found in _native.bounding_boxes(view, split(each, min_cells)):
+        height, width, top, left = found or (0, 0, None, None)
+        box = (view.rows, view.cols, height, width, height * width, top, left)
+        if each is None:
+            return Rectangle(*box)
+        boxes.append(PartRectangle(*part, *box, 1))
+    return boxes
 
 
 def chessboard_swaps(

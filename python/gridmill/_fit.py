@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 from . import _native
+from ._checks import at_least, pair
 from ._results import Part
-from ._view import ArrayOptions, Each, View, at_least, pair, split
+from ._view import ArrayOptions, Each, View, split
 
 if TYPE_CHECKING:
     import numpy as np
@@ -39,12 +40,16 @@ class Window(NamedTuple):
     stride: tuple[int, int]
     share: str
     either_way: bool
+    pack: bool
+    cover: bool
 
 
 class WindowOptions(ArrayOptions, total=False):
     stride: Size
     share: float | str
     either_way: bool
+    pack: bool
+    cover: bool
 
 
 class PlaceOptions(WindowOptions, total=False):
@@ -98,6 +103,8 @@ def fit(
     stride: Size = 1,
     share: float | str = 1,
     either_way: bool = False,
+    pack: bool = False,
+    cover: bool = False,
     count: bool = False,
     sample: int | None = None,
     seed: int = 0,
@@ -109,18 +116,24 @@ def fit(
     """The top and left of every place where a (height, width) window is set, as an (N, 2) array.
 
     `share` is how much of the window must be set. With `either_way` the window may be turned, and
-    each place also has its height and width. `sample` draws so many places at random, `nearest`
-    takes the one nearest to a (row, col), and `count` gives their number instead. `each` gives a
-    list with an entry for every part.
+    each place also has its height and width. `pack` leaves out each place that overlaps one already
+    taken, and `cover` gives windows that between them hold every set cell. `sample` draws so many
+    places at random, `nearest` takes the one nearest to a (row, col), and `count` gives their number
+    instead. `each` gives a list with an entry for every part.
     """
     if bool(count) + (sample is not None) + (nearest is not None) > 1:
         raise ValueError("give only one of count, sample and nearest")
-    window = Window(pair(1, "size", size), pair(1, "stride", stride), str(share), bool(either_way))
+    sides, steps = pair(1, "size", size), pair(1, "stride", stride)
+    if bool(pack) + bool(cover) + (nearest is not None) > 1:
+        raise ValueError("give only one of pack, cover and nearest")
+    if cover and (steps != (1, 1) or float(share) != 1 or either_way):
+        raise ValueError("cover cannot go with stride, share or either_way")
+    window = Window(sides, steps, str(share), bool(either_way), bool(pack), bool(cover))
     view, parts = View(array, **options), split(each, min_cells)
     if count:
         counts = _native.count_places(view, parts, window)
         return [PartCount(*part, places) for part, places in counts] if parts else counts[0][1]
     draw = None if sample is None else (at_least(0, "sample", sample), at_least(0, "seed", seed))
-    cell = None if nearest is None else pair(0, "nearest", nearest)
+    cell = None if nearest is None else pair(-(2**63), "nearest", nearest)
     answers = _native.places(view, parts, window, draw, cell)
     return [PartPlaces(*part, places) for part, places in answers] if parts else answers[0][1]

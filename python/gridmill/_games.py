@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from . import _native
-from ._view import at_least
+from ._checks import at_least
 
 Moves = str | Iterable[str | Sequence[int] | None]
 

@@ -12,7 +12,6 @@ from typing import Any, Literal, NamedTuple
 from . import _native
 from ._games import Moves as Moves
 from ._games import points_of
-from ._view import Each as Each
 
 # Each also takes the flag's own text, such as "4x6".
 Path = str | bytes | os.PathLike[str]
@@ -24,6 +23,7 @@ Shard = tuple[int, int] | str
 Colour = tuple[int, int, int] | str
 CellBox = tuple[int, int, int, int] | str
 MapBox = tuple[float, float, float, float] | str
+Each = Literal["label", "region", "label,region"]
 Crs = Literal["wgs84", "source", "auto"]
 # A row and a column, or {"x": 12.5, "y": -3} on the map.
 Point = tuple[int, int] | Mapping[str, float] | str

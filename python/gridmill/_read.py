@@ -9,26 +9,29 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from . import _native, _options
-from ._view import at_least
+from ._checks import at_least
+from ._results import Georef
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
     from typing_extensions import Unpack
 
+    from ._grid import Grid
     from ._keywords import GameOptions, GridOptions
 
 
-def read_grid(
-    path: _options.Path, item: int = 0, **options: Unpack[GridOptions]
-) -> NDArray[np.bool_]:
-    """One grid of a file, counted from 0, as an array that is True where a cell is set."""
+def read_grid(path: _options.Path, item: int = 0, **options: Unpack[GridOptions]) -> Grid:
+    """One grid of a file, counted from 0, as an array that is True where a cell is set.
+
+    The array's `georef` says where it lies on the map, and is None if the file does not.
+    """
+    from ._grid import placed
+
     name = os.fsdecode(path)
     given = _options.spelt("read_grid", options)
-    cells, notes = _native.read_grid(name, at_least(0, "item", item), given)
+    cells, place, notes = _native.read_grid(name, at_least(0, "item", item), given)
     for note in notes:
         warnings.warn(f"{name}: {note}", stacklevel=2)
-    return cells
+    return placed(cells, Georef(*place) if place else None)
 
 
 @dataclass(frozen=True)

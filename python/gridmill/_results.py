@@ -106,3 +106,31 @@ class PartRectangle(Rectangle, Part):
 @dataclass(frozen=True)
 class PartCircle(Circle, Part):
     """The largest circle of one part."""
+
+
+@dataclass(frozen=True)
+class Georef:
+    """Where a grid lies on a map. `transform` is in GDAL's order, and `crs` as in the tables."""
+
+    transform: tuple[float, float, float, float, float, float]
+    crs: str | None
+
+    def point(self, row: float, col: float) -> tuple[float, float]:
+        """The x and y of a cell's top-left corner. Add 0.5 to both for its centre."""
+        x, x_per_col, x_per_row, y, y_per_col, y_per_row = self.transform
+        return x + col * x_per_col + row * x_per_row, y + col * y_per_col + row * y_per_row
+
+    def cell(self, x: float, y: float) -> tuple[int, int]:
+        """The row and column that hold a point, which may lie outside the grid."""
+        first_x, x_per_col, x_per_row, first_y, y_per_col, y_per_row = self.transform
+        x, y, area = x - first_x, y - first_y, x_per_col * y_per_row - x_per_row * y_per_col
+        row, col = (y * x_per_col - x * y_per_col) / area, (x * y_per_row - y * x_per_row) / area
+        # As for the command's --at, a millionth of a cell before an edge is on it.
+        return math.floor(row + 1e-6), math.floor(col + 1e-6)
+
+    def corners(self, found: Square | Rectangle) -> list[tuple[float, float]]:
+        """The outer corners of an answer, clockwise in the grid from its top left, or none."""
+        rows, cols = found.slices
+        ends = [(rows.start, cols.start), (rows.start, cols.stop)]
+        ends += [(rows.stop, cols.stop), (rows.stop, cols.start)]
+        return [self.point(row, col) for row, col in ends if found.area]

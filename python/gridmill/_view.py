@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+
+from ._checks import at_least
+from ._options import Each as Each
+from ._options import spelt
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
-
-Each = Literal["label", "region", "label,region"]
+    from typing_extensions import Unpack
 
 
 class ArrayOptions(TypedDict, total=False):
@@ -18,7 +21,11 @@ class ArrayOptions(TypedDict, total=False):
     below: float | None
     value: float | Sequence[float] | None
     valid: bool
+    bits_set: int | Sequence[int] | None
+    bits_clear: int | Sequence[int] | None
     invert: bool
+    fill_holes: int | None
+    margin: int | None
     at: tuple[int, int] | None
     threads: int
 
@@ -45,18 +52,7 @@ class Memory:
 class View:
     """An array, and which of its cells are set."""
 
-    def __init__(
-        self,
-        array: ArrayLike,
-        *,
-        threshold: float | None = None,
-        below: float | None = None,
-        value: float | Sequence[float] | None = None,
-        valid: bool = False,
-        invert: bool = False,
-        at: tuple[int, int] | None = None,
-        threads: int = 0,
-    ) -> None:
+    def __init__(self, array: ArrayLike, **options: Unpack[ArrayOptions]) -> None:
         # Imported here so that the command, which needs no arrays, starts quickly.
         import numpy as np
 
@@ -65,24 +61,24 @@ class View:
             raise TypeError(f"expected booleans, integers or floats, not {cells.dtype}")
         if cells.ndim != 2:
             raise ValueError(f"expected a 2-D array, not one of shape {cells.shape}")
-        if (threshold is not None or below is not None) + (value is not None) + bool(valid) > 1:
-            raise ValueError("give only one of threshold (or below), value and valid")
-        if threads < 0:
-            raise ValueError("threads cannot be negative")
+        for name in options.keys() - ArrayOptions.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {name!r}")
 
         self.cells = Memory(cells)
         self.rows, self.cols = cells.shape
         mask = np.ma.getmask(array)
         self.mask = None if mask is np.ma.nomask else Memory(np.asarray(mask))
-        self.threshold = None if threshold is None else _number(threshold)
-        self.below = None if below is None else _number(below)
-        self.at = None if at is None else pair(0, "at", at)
-        values = np.ravel(np.array(value, dtype=object))
-        self.values = None if value is None else [_number(each) for each in values]
-        self.valid, self.invert, self.threads = bool(valid), bool(invert), threads
+        given: dict[str, Any] = dict(options)
+        for name in ("threshold", "below", "value"):
+            if given.get(name) is not None:
+                given[name] = list(map(_number, np.ravel(np.array(given[name], dtype=object))))
+        for name in ("valid", "invert"):
+            given[name] = bool(given.get(name))
+        self.keywords = spelt("array", given)
 
 
 def _number(number: float) -> str:
+    """Text with every digit of a NumPy scalar, in which a boolean is 0 or 1."""
     return str(int(number)) if hasattr(number, "__index__") else repr(float(number))
 
 
@@ -99,20 +95,3 @@ def split(each: Each | None, min_cells: int | None) -> Split | None:
     if min_cells is not None:
         raise ValueError("min_cells needs each")
     return None
-
-
-def at_least(least: int, name: str, number: int) -> int:
-    if not hasattr(number, "__index__"):
-        raise TypeError(f"{name} must be a whole number, not {number!r}")
-    if number < least:
-        raise ValueError(f"{name} must be {least} or more, not {number}")
-    return number
-
-
-def pair(least: int, name: str, numbers: int | Sequence[int]) -> tuple[int, int]:
-    import numpy as np
-
-    if np.shape(numbers) not in [(), (2,)]:
-        raise ValueError(f"{name} must be one number or two, not {numbers!r}")
-    first, second = np.broadcast_to(numbers, 2).tolist()
-    return at_least(least, name, first), at_least(least, name, second)

@@ -6,6 +6,7 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import astuple
 from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import urlsplit
 
@@ -96,4 +97,6 @@ def solve(job: str, paths: Paths, client: Client | None = None, **options: Any) 
         warnings.warn(note, stacklevel=2)
     # The sort is stable, so the ranks of an item keep their order.
     joined = pyarrow.concat_tables(table for table, _ in results)
+    counts = zip(*(astuple(_tables.Summary.of(table)) for table, _ in results), strict=True)
+    joined = _tables.with_summary(joined, _tables.Summary(*map(sum, counts)))
     return joined.sort_by([("path", "ascending"), ("item", "ascending")])

@@ -4,9 +4,10 @@ use std::num::NonZeroUsize;
 
 use gridmill::chess::{self, Outcome};
 use gridmill::circle;
-use gridmill::fit::{Finder, Placement, PlacementStream, Query};
+use gridmill::fit::{Finder, Placement, Query, Tiling};
 use gridmill::rect::{self, Limits, Rect};
 use gridmill::square::{self, Square};
+use gridmill::trim::bounding_box;
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
@@ -73,6 +74,19 @@ pub(crate) fn rectangles(
     })
 }
 
+/// The height, width, top and left of the box of the set cells.
+#[pyfunction]
+pub(crate) fn bounding_boxes(
+    py: Python<'_>,
+    view: View<'_>,
+    split: Option<Split>,
+) -> Answers<Option<(usize, usize, usize, usize)>> {
+    view.solve_each(py, split, |subject| match subject {
+        Subject::Whole(grid) => bounding_box(grid).map(|it| (it.height, it.width, it.top, it.left)),
+        Subject::Part(part) => Some(part.extent()).map(|it| (it.height, it.width, it.top, it.left)),
+    })
+}
+
 /// The squared radius, row and column.
 #[pyfunction]
 pub(crate) fn circles(
@@ -97,6 +111,8 @@ pub(crate) struct Window {
     /// The decimal as it was written.
     share: String,
     either_way: bool,
+    pack: bool,
+    cover: bool,
 }
 
 impl Window {
@@ -105,6 +121,14 @@ impl Window {
             .stride(self.stride[0], self.stride[1])?
             .share(self.share.parse()?);
         Ok(if self.either_way { query.either_way() } else { query })
+    }
+
+    /// `None` if every place counts.
+    fn tiling<'g>(&self, finder: &Finder<'g>) -> PyResult<Option<Tiling<'g>>> {
+        if self.cover {
+            return finder.cover().map(Some).map_err(raise);
+        }
+        Ok(self.pack.then(|| finder.pack()))
     }
 
     /// The numbers of a place in the result: its top and left, then its size if that can differ.
@@ -117,13 +141,13 @@ impl Window {
         all.into_iter().take(self.numbers()).map(|number| number as i64)
     }
 
-    fn collect(&self, blocks: PlacementStream<'_>) -> PyResult<Vec<i64>> {
+    fn collect(&self, places: impl Iterator<Item = Placement>) -> PyResult<Vec<i64>> {
         let mut numbers = Vec::new();
-        for block in blocks {
-            numbers.try_reserve(block.len() * self.numbers()).map_err(|_| {
+        for place in places {
+            numbers.try_reserve(self.numbers()).map_err(|_| {
                 PyMemoryError::new_err("no memory for every place: give stride, sample or count")
             })?;
-            numbers.extend(block.into_iter().flat_map(|place| self.numbers_of(place)));
+            numbers.extend(self.numbers_of(place));
         }
         numbers.shrink_to_fit();
         Ok(numbers)
@@ -145,7 +169,11 @@ pub(crate) fn count_places(
     window: Window,
 ) -> Answers<u64> {
     let query = window.query().map_err(raise)?;
-    view.solve_each(py, split, |subject| finder(subject, query).count())
+    let counts = view.solve_each(py, split, |subject| {
+        let finder = finder(subject, query);
+        window.tiling(&finder).map(|tiling| tiling.map_or_else(|| finder.count(), |it| it.count()))
+    })?;
+    counts.into_iter().map(|(name, count)| Ok((name, count?))).collect()
 }
 
 /// Every place, or a sample of a size and a seed, or the nearest to a cell.
@@ -156,18 +184,17 @@ pub(crate) fn places<'py>(
     split: Option<Split>,
     window: Window,
     sample: Option<[u64; 2]>,
-    nearest: Option<[usize; 2]>,
+    nearest: Option<[i64; 2]>,
 ) -> Answers<Bound<'py, PyArray2<i64>>> {
     let query = window.query().map_err(raise)?;
     let answers = view.solve_each(py, split, |subject| {
         let finder = finder(subject, query);
-        match (sample, nearest) {
-            (Some([count, seed]), _) => window.collect(finder.sample(count, seed)),
-            (_, Some([row, col])) => {
-                let place = finder.nearest(row, col);
-                Ok(place.into_iter().flat_map(|place| window.numbers_of(place)).collect())
-            }
-            _ => window.collect(finder.places()),
+        match (window.tiling(&finder)?, sample, nearest) {
+            (_, _, Some([row, col])) => window.collect(finder.nearest_signed(row, col).into_iter()),
+            (Some(tiling), Some([count, seed]), _) => window.collect(tiling.sample(count, seed)),
+            (Some(tiling), None, _) => window.collect(tiling.places()),
+            (None, Some([count, seed]), _) => window.collect(finder.sample(count, seed).flatten()),
+            (None, None, _) => window.collect(finder.places().flatten()),
         }
     })?;
     let as_array = |(name, numbers): (PartName, PyResult<Vec<i64>>)| {

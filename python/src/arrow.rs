@@ -83,47 +83,41 @@ fn buffer<T: numpy::Element>(py: Python<'_>, mut values: Vec<T>) -> Py<PyAny> {
     values.into_pyarray(py).into_any().unbind()
 }
 
-struct Chunk {
+/// Consecutive rows, column by column.
+pub(crate) struct Chunk {
     rows: usize,
     text_bytes: usize,
     arrays: Vec<Array>,
 }
 
-/// The number of rows, and the buffers of each column.
-pub(crate) type ChunkBuffers = (usize, Vec<Vec<Py<PyAny>>>);
-
-pub(crate) struct TableBuilder<'a> {
-    columns: &'a [Column],
-    chunks: Vec<Chunk>,
+fn text_bytes(values: &[Value<'_>]) -> usize {
+    values.iter().map(|&value| text_of(value).len()).sum()
 }
 
-impl<'a> TableBuilder<'a> {
-    pub(crate) fn new(columns: &'a [Column]) -> Self {
-        Self { columns, chunks: Vec::new() }
+impl Chunk {
+    pub(crate) fn new(columns: &[Column]) -> Self {
+        Self { rows: 0, text_bytes: 0, arrays: columns.iter().copied().map(Array::new).collect() }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.rows == 0
+    }
+
+    pub(crate) fn has_room_for(&self, values: &[Value<'_>]) -> bool {
+        self.rows < CHUNK_ROWS && self.text_bytes + text_bytes(values) <= CHUNK_TEXT_BYTES
     }
 
     pub(crate) fn push(&mut self, values: &[Value<'_>]) -> PyResult<()> {
-        let text_bytes: usize = values.iter().map(|&value| text_of(value).len()).sum();
-        let has_room = |chunk: &Chunk| {
-            chunk.rows < CHUNK_ROWS && chunk.text_bytes + text_bytes <= CHUNK_TEXT_BYTES
-        };
-        if !self.chunks.last().is_some_and(has_room) {
-            let arrays = self.columns.iter().copied().map(Array::new).collect();
-            self.chunks.push(Chunk { rows: 0, text_bytes: 0, arrays });
+        for (array, &value) in self.arrays.iter_mut().zip(values) {
+            array.push(self.rows, value)?;
         }
-        let chunk = self.chunks.last_mut().expect("there is a chunk");
-        for (array, &value) in chunk.arrays.iter_mut().zip(values) {
-            array.push(chunk.rows, value)?;
-        }
-        chunk.rows += 1;
-        chunk.text_bytes += text_bytes;
+        self.rows += 1;
+        self.text_bytes += text_bytes(values);
         Ok(())
     }
 
-    pub(crate) fn into_buffers(self, py: Python<'_>) -> Vec<ChunkBuffers> {
-        let buffers = |chunk: Chunk| {
-            (chunk.rows, chunk.arrays.into_iter().map(|array| array.into_buffers(py)).collect())
-        };
-        self.chunks.into_iter().map(buffers).collect()
+    /// The number of rows, and the buffers of each column.
+    pub(crate) fn into_buffers(self, py: Python<'_>) -> (usize, Vec<Vec<Py<PyAny>>>) {
+        (self.rows, self.arrays.into_iter().map(|array| array.into_buffers(py)).collect())
     }
 }

@@ -1,10 +1,13 @@
 //! The referee and the search for forced wins, on one game.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use gridmill::game::{self, Move, Rule};
 use gridmill::{forced, omok};
 use pyo3::prelude::*;
 
 use crate::errors::raise;
+use crate::interruptible::interruptible;
 
 /// A row and a column from 0, or `None` for a pass.
 pub(crate) type Point = Option<(i64, i64)>;
@@ -69,7 +72,9 @@ pub(crate) fn forced_win(
     nodes: u64,
 ) -> PyResult<(&'static str, usize, &'static str, i64, String)> {
     let (moves, rule, size) = terms(points, rule, size)?;
-    let found = py.detach(|| forced::shortest(&moves, rule, size, nodes)).map_err(raise)?;
+    let stop = AtomicBool::new(false);
+    let search = || forced::GameSearch::new(&moves, 0, rule, size, nodes)?.stop_on(&stop).last();
+    let found = interruptible(py, 0, search, || stop.store(true, Relaxed))?.map_err(raise)?;
     Ok((
         rule.name(),
         found.ply,

@@ -8,7 +8,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-const SIGNAL_INTERVAL: Duration = Duration::from_millis(25);
+pub(crate) const SIGNAL_INTERVAL: Duration = Duration::from_millis(25);
 const MAX_THREADS: usize = 4096;
 
 /// The pool of one thread a core, with the process that it belongs to: threads do not survive a

@@ -5,10 +5,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use gridmill::batch::{Batch, Job};
+use gridmill::grid::CellRule;
 use gridmill::options::{
     self, Arity, Field, Given, InputOptions, JOBS, JobKind, PoolOptions, Setting, ShardOptions,
 };
-use gridmill::read::{GameOptions, GridOptions};
+use gridmill::read::{GameOptions, GridOptions, Point};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -41,8 +42,26 @@ gridmill_io::options! {
     }
 }
 
+gridmill_io::options! {
+    /// The keywords that choose the cells of an array, as the fields of `GridOptions` do for a file.
+    pub(crate) struct ArrayKeywords {
+        pub(crate) cells: CellRule,
+        pub(crate) fill_holes: u64,
+        pub(crate) margin: usize,
+        pub(crate) at: Option<Point>,
+        pub(crate) pool: PoolOptions,
+    }
+    check = Self::check;
+}
+
+impl ArrayKeywords {
+    fn check(&self) -> gridmill::Result<()> {
+        self.cells.validate()
+    }
+}
+
 /// What `gridmill._options.spelt` makes of a value that is neither `None` nor `False`.
-#[derive(FromPyObject)]
+#[derive(Clone, FromPyObject)]
 enum Spelt {
     /// Always true: a switch that is off is left out.
     Switch(#[expect(dead_code, reason = "it tells the variant")] bool),
@@ -50,7 +69,7 @@ enum Spelt {
 }
 
 /// The keywords of one call, by the names of their fields.
-#[derive(FromPyObject)]
+#[derive(Clone, FromPyObject)]
 pub(crate) struct Keywords(BTreeMap<String, Spelt>);
 
 impl Keywords {
@@ -97,12 +116,13 @@ pub(crate) fn jobs() -> Vec<&'static str> {
 /// The fields of `gridmill._options.Keyword` in order.
 type Declared = (&'static str, Option<&'static str>, &'static str, Vec<String>, bool, bool);
 
-/// The keywords that a job, `read_grid` or `read_games` takes.
+/// The keywords that a job, `read_grid`, `read_games` or a function of an `array` takes.
 #[pyfunction]
 pub(crate) fn keywords(taker: &str) -> PyResult<Vec<Declared>> {
     let settings = match taker {
         "read_grid" => options::settings(&GridKeywords::default()),
         "read_games" => options::settings(&GameKeywords::default()),
+        "array" => options::settings(&ArrayKeywords::default()),
         job => options::settings(&SolveKeywords::of(job)?),
     };
     let declared = |Setting { flag, arity, hint, words, .. }| {

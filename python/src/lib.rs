@@ -24,7 +24,9 @@ fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::arrays::{chessboard_swaps, circles, count_places, places, rectangles, squares};
+    use super::arrays::{
+        bounding_boxes, chessboard_swaps, circles, count_places, places, rectangles, squares,
+    };
     #[pymodule_export]
     use super::games::{forced_win, move_string, parse_moves, replay};
     #[pymodule_export]
@@ -34,7 +36,7 @@ mod _native {
     #[pymodule_export]
     use super::read::{GameReader, read_grid};
     #[pymodule_export]
-    use super::tables::{files, solve};
+    use super::tables::{RunningBatch, files};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -39,25 +39,31 @@ fn unpack(record: &GridRecord) -> PyResult<Vec<bool>> {
     Ok(cells)
 }
 
-/// The cells, and the warnings.
+/// The fields of `gridmill.Georef` in order.
+type Place = ((f64, f64, f64, f64, f64, f64), Option<String>);
+
+/// The cells, their place on the map, and the warnings.
+type ReadGrid<'py> = (Bound<'py, PyArray2<bool>>, Option<Place>, Vec<String>);
+
 #[pyfunction]
 pub(crate) fn read_grid(
     py: Python<'_>,
     path: PathBuf,
     item: u64,
     options: Keywords,
-) -> PyResult<(Bound<'_, PyArray2<bool>>, Vec<String>)> {
+) -> PyResult<ReadGrid<'_>> {
     let GridKeywords { grids, opening, pool } =
         options.parse(GridKeywords::default(), "read_grid")?;
     let inputs = opening.inputs(&[path]);
     let read = || {
         let record = inputs.grid(item, &grids).map_err(raise)?;
         let shape = [record.grid().rows(), record.grid().cols()];
-        unpack(&record).map(|cells| (cells, shape, record.warnings().to_vec()))
+        let place = record.georef().map(|it| (it.transform().into(), it.crs().map(Into::into)));
+        unpack(&record).map(|cells| (cells, shape, place, record.warnings().to_vec()))
     };
-    let (cells, shape, warnings) =
+    let (cells, shape, place, warnings) =
         interruptible(py, pool.threads, read, || inputs.control.cancel())??;
-    Ok((cells.into_pyarray(py).reshape(shape)?, warnings))
+    Ok((cells.into_pyarray(py).reshape(shape)?, place, warnings))
 }
 
 type Records = Box<dyn Iterator<Item = gridmill::Result<GameRecord>> + Send>;

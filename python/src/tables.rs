@@ -1,31 +1,32 @@
-//! Batches: files in, Arrow buffers out.
+//! Batches: files in, Arrow buffers out, a chunk at a time.
 
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
-use gridmill::batch::{Monitor, Notice};
+use gridmill::batch::{Batch, Column, Control, Monitor, Notice, Summary};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use crate::arrow::{ChunkBuffers, TableBuilder, type_name};
+use crate::arrow::{Chunk, type_name};
 use crate::errors::raise;
-use crate::interruptible::interruptible;
+use crate::interruptible::{SIGNAL_INTERVAL, interruptible};
 use crate::keywords::Keywords;
 
 const MOST_WARNINGS: usize = 100;
+/// Rows that come slowly are handed on this often, though their chunk is not full.
+const CHUNK_INTERVAL: Duration = Duration::from_secs(1);
 
-/// Keeps the first warnings. Errors have their rows.
-#[derive(Default)]
-struct Warnings(Vec<String>);
-
-impl Monitor for Warnings {
-    fn notice(&mut self, notice: &Notice) {
-        if notice.is_warning() && self.0.len() < MOST_WARNINGS {
-            self.0.push(match notice.path() {
-                Some(path) => format!("{path}: {}", notice.text()),
-                None => notice.text().to_owned(),
-            });
-        }
-    }
+/// What the thread that runs a batch sends to the one that reads it.
+enum Message {
+    Rows(Chunk),
+    Warning(String),
+    End(PyResult<Summary>),
 }
 
 /// What ends a batch: its own error, or one from taking a row.
@@ -37,29 +38,141 @@ impl From<gridmill::Error> for Failure {
     }
 }
 
-/// The name and type of each column, the chunks of rows, and the warnings.
-type Solved = (Vec<(&'static str, &'static str)>, Vec<ChunkBuffers>, Vec<String>);
+/// Collects rows and warnings, and sends them on. It waits while the reader is behind, and so does
+/// the batch. A reader that has gone has cancelled the batch, so a failure to send is ignored.
+struct Outbox<'a> {
+    columns: &'a [Column],
+    sender: &'a SyncSender<Message>,
+    chunk: Chunk,
+    last_sent: Instant,
+    warnings: usize,
+}
 
-/// Solves `paths`, and those of `found` that a walk would take.
-#[pyfunction]
-pub(crate) fn solve(
-    py: Python<'_>,
-    job: &str,
-    paths: Vec<PathBuf>,
-    found: Vec<PathBuf>,
-    options: Keywords,
-) -> PyResult<Solved> {
-    let mut batch = options.batch(job, &paths)?;
-    batch.found = found;
-    let cancel = || batch.control.cancel();
-    let columns = interruptible(py, 1, || batch.columns(), cancel)?.map_err(raise)?;
-    let mut table = TableBuilder::new(&columns);
-    let mut warnings = Warnings::default();
-    let fill =
-        || batch.for_each_row(&mut warnings, |row| table.push(row.values()).map_err(Failure));
-    interruptible(py, 1, fill, cancel)?.map_err(|Failure(error)| error)?;
-    let fields = columns.iter().map(|&column| (column.name(), type_name(column))).collect();
-    Ok((fields, table.into_buffers(py), warnings.0))
+impl Outbox<'_> {
+    fn send_rows(&mut self) {
+        if !self.chunk.is_empty() {
+            let full = std::mem::replace(&mut self.chunk, Chunk::new(self.columns));
+            let _ = self.sender.send(Message::Rows(full));
+        }
+        self.last_sent = Instant::now();
+    }
+}
+
+struct Listener<'a, 'b>(&'a RefCell<Outbox<'b>>);
+
+impl Monitor for Listener<'_, '_> {
+    /// Only the first warnings are sent. Errors have their rows.
+    fn notice(&mut self, notice: &Notice) {
+        let mut outbox = self.0.borrow_mut();
+        if notice.is_warning() && outbox.warnings < MOST_WARNINGS {
+            outbox.warnings += 1;
+            let _ = outbox.sender.send(Message::Warning(match notice.path() {
+                Some(path) => format!("{path}: {}", notice.text()),
+                None => notice.text().to_owned(),
+            }));
+        }
+    }
+
+    fn tick(&mut self) {
+        let mut outbox = self.0.borrow_mut();
+        if outbox.last_sent.elapsed() >= CHUNK_INTERVAL {
+            outbox.send_rows();
+        }
+    }
+}
+
+fn run(batch: &Batch, columns: &[Column], sender: &SyncSender<Message>) {
+    let (chunk, last_sent) = (Chunk::new(columns), Instant::now());
+    let outbox = RefCell::new(Outbox { columns, sender, chunk, last_sent, warnings: 0 });
+    let summary = batch.for_each_row(&mut Listener(&outbox), |row| {
+        let mut outbox = outbox.borrow_mut();
+        if !outbox.chunk.has_room_for(row.values()) {
+            outbox.send_rows();
+        }
+        outbox.chunk.push(row.values()).map_err(Failure)
+    });
+    outbox.borrow_mut().send_rows();
+    let _ = sender.send(Message::End(summary.map_err(|Failure(error)| error)));
+}
+
+/// A batch that runs on a thread of its own, a little ahead of the reading of its rows.
+#[pyclass]
+pub(crate) struct RunningBatch {
+    /// The name and type of each column.
+    #[pyo3(get)]
+    fields: Vec<(&'static str, &'static str)>,
+    /// `None` once it has ended. Only `&mut self` reaches it; the lock makes the class `Sync`.
+    running: Option<(Mutex<Receiver<Message>>, JoinHandle<()>)>,
+    control: Control,
+}
+
+#[pymethods]
+impl RunningBatch {
+    /// Solves `paths`, and those of `found` that a walk would take.
+    #[new]
+    fn new(
+        py: Python<'_>,
+        job: &str,
+        paths: Vec<PathBuf>,
+        found: Vec<PathBuf>,
+        options: Keywords,
+    ) -> PyResult<Self> {
+        let mut batch = options.batch(job, &paths)?;
+        batch.found = found;
+        let control = batch.control.clone();
+        let columns =
+            interruptible(py, 1, || batch.columns(), || control.cancel())?.map_err(raise)?;
+        let fields = columns.iter().map(|&column| (column.name(), type_name(column))).collect();
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let thread = std::thread::Builder::new().spawn(move || run(&batch, &columns, &sender))?;
+        Ok(Self { fields, running: Some((Mutex::new(receiver), thread)), control })
+    }
+
+    /// A warning as text, a chunk as a tuple, or at the end the fields of `gridmill.Summary` as a list.
+    fn next_message(&mut self, py: Python<'_>) -> PyResult<Py<PyAny>> {
+        match self.receive(py).inspect_err(|_| self.close(py))? {
+            Message::Rows(chunk) => chunk.into_buffers(py).into_py_any(py),
+            Message::Warning(text) => text.into_py_any(py),
+            Message::End(summary) => {
+                self.close(py);
+                let Summary { files, skipped, bytes, items, failed, disagreements, .. } = summary?;
+                [files, skipped, bytes, items, failed, disagreements].into_py_any(py)
+            }
+        }
+    }
+
+    /// Stops the batch, and waits until it has stopped.
+    fn close(&mut self, py: Python<'_>) {
+        if let Some((receiver, thread)) = self.running.take() {
+            self.control.cancel();
+            drop(receiver);
+            // A panic has been reported as the closing of the channel.
+            py.detach(|| _ = thread.join());
+        }
+    }
+}
+
+impl RunningBatch {
+    fn receive(&mut self, py: Python<'_>) -> PyResult<Message> {
+        let ended = || PyRuntimeError::new_err("the run was stopped before its last row");
+        let receiver = self.running.as_mut().and_then(|(receiver, _)| receiver.get_mut().ok());
+        let receiver = receiver.ok_or_else(ended)?;
+        loop {
+            py.check_signals()?;
+            let waiting = &mut *receiver;
+            match py.detach(move || waiting.recv_timeout(SIGNAL_INTERVAL)) {
+                Ok(message) => return Ok(message),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(ended()),
+            }
+        }
+    }
+}
+
+impl Drop for RunningBatch {
+    fn drop(&mut self) {
+        self.control.cancel();
+    }
 }
 
 /// The files that a job would read: path, bytes, and whether it was named outright.

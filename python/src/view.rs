@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use gridmill::grid::{CellRule, CellTest, Grid, Layout, Number};
+use gridmill::grid::{CellRule, Grid, Layout};
+use gridmill::prepare::Preparer;
 use gridmill::regions::{self, Each, Part};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
@@ -10,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::errors::{raise_for_array, wrong};
 use crate::interruptible::interruptible;
+use crate::keywords::{ArrayKeywords, Keywords};
 
 /// `gridmill._view.Memory`: the bytes that an array spans, and their layout.
 #[derive(FromPyObject)]
@@ -32,14 +34,7 @@ impl Memory<'_> {
 pub(crate) struct View<'py> {
     cells: Memory<'py>,
     mask: Option<Memory<'py>>,
-    /// Numbers come as text, which keeps large integers exact.
-    threshold: Option<String>,
-    below: Option<String>,
-    values: Option<Vec<String>>,
-    valid: bool,
-    invert: bool,
-    at: Option<[usize; 2]>,
-    threads: usize,
+    keywords: Keywords,
 }
 
 /// `gridmill._view.Split`: what makes a part, and the fewest cells of one that is answered.
@@ -59,42 +54,46 @@ pub(crate) enum Subject<'a, 'g> {
 pub(crate) type PartName = (Option<i64>, Option<u64>, u64);
 
 impl View<'_> {
-    fn rule(&self) -> gridmill::Result<CellRule> {
-        let mut rule = CellRule::from(match (&self.threshold, &self.below, &self.values) {
-            (Some(least), Some(limit), _) => CellTest::Between(least.parse()?, limit.parse()?),
-            (Some(least), None, _) => CellTest::AtLeast(least.parse()?),
-            (None, Some(limit), _) => CellTest::Below(limit.parse()?),
-            (None, None, Some(values)) => CellTest::OneOf(
-                values.iter().map(|value| value.parse::<Number>()).collect::<Result<_, _>>()?,
-            ),
-            _ if self.valid => CellTest::Valid,
-            _ => CellTest::NonZero,
-        });
-        rule.invert = self.invert;
-        Ok(rule)
-    }
-
     pub(crate) fn solve<T: Send>(
         &self,
         py: Python<'_>,
         solve: impl FnOnce(&Grid<'_>) -> T + Send,
     ) -> PyResult<T> {
+        self.solve_prepared(py, Preparer::of_cells(), solve)
+    }
+
+    fn solve_prepared<T: Send>(
+        &self,
+        py: Python<'_>,
+        how: Preparer<'_>,
+        solve: impl FnOnce(&Grid<'_>) -> T + Send,
+    ) -> PyResult<T> {
         let (bytes, layout) = self.cells.lend()?;
         let mask = self.mask.as_ref().map(Memory::lend).transpose()?;
-        let rule = self.rule().map_err(raise_for_array)?;
+        let ArrayKeywords { cells: rule, fill_holes, margin, at, pool } =
+            self.keywords.clone().parse(ArrayKeywords::default(), "an array")?;
         let stop = AtomicBool::new(false);
-        let at = self.at;
         let work = || {
             let mut grid = Grid::from_strided(bytes, &layout, &rule)?;
             if let Some((bytes, layout)) = mask {
                 grid = grid.exclude(&Grid::from_strided(bytes, &layout, &CellRule::default())?)?;
             }
-            if let Some([row, col]) = at {
-                grid = regions::at(&grid.stop_on(&stop), row, col);
+            grid = grid.stop_on(&stop);
+            if fill_holes > 0 {
+                grid = how.fill_holes(&grid, fill_holes)?;
             }
-            Ok(solve(&grid.stop_on(&stop)))
+            if margin > 0 {
+                grid = how.keep_margin(&grid, margin, margin)?;
+            }
+            if let Some(point) = at {
+                let (row, col) = point.cell(None)?;
+                let [row, col] = [row, col].map(|index| index.try_into().unwrap_or(usize::MAX));
+                let region = regions::try_at(&grid, row, col)?.stop_on(&stop);
+                grid = if grid.has_layers() { grid.within(&region)? } else { region };
+            }
+            Ok(solve(&grid))
         };
-        interruptible(py, self.threads, work, || stop.store(true, Relaxed))?
+        interruptible(py, pool.threads, work, || stop.store(true, Relaxed))?
             .map_err(raise_for_array)
     }
 
@@ -113,12 +112,11 @@ impl View<'_> {
             let extent = part.extent();
             ((extent.label, extent.region, extent.cells), solve(Subject::Part(&part)))
         };
-        let answers = self.solve(py, |grid| {
-            let parts = regions::parts(grid, each)?;
-            let all = (0..parts.len()).into_par_iter().map(|index| parts.get(index));
-            Ok(all.filter(|part| part.extent().cells >= min_cells).map(answer).collect())
+        let how = if each == Each::Region { Preparer::of_cells() } else { Preparer::of_labels() };
+        let answers = self.solve_prepared(py, how, |grid| {
+            let parts = regions::parts_of_at_least(grid, each, min_cells)?;
+            Ok((0..parts.len()).into_par_iter().map(|index| answer(parts.get(index))).collect())
         })?;
-        // Grids of arrays keep their labels unless a value cannot be one.
-        answers.map_err(|_: gridmill::Error| wrong("each", each, "a label must be a whole number"))
+        answers.map_err(|why: gridmill::Error| wrong("each", each, why))
     }
 }

@@ -95,7 +95,7 @@ def test_arrays_and_memmaps_are_not_copied(tmp_path):
         ([[1]], {"top": 1.5}, TypeError, "top"),
         ([[1]], {"each": "colour"}, ValueError, "each"),
         ([[1]], {"min_cells": 3}, ValueError, "min_cells needs each"),
-        ([[1]], {"threshold": 1, "valid": True}, ValueError, "only one"),
+        ([[1]], {"threshold": 1, "valid": True}, ValueError, "threshold cannot go with valid"),
         ([[1]], {"treshold": 1}, TypeError, "treshold"),
         (np.broadcast_to(True, (1, 2**40)), {}, ValueError, "limit"),
     ],

@@ -1,5 +1,4 @@
 import os
-import signal
 import zipfile
 
 import gridmill
@@ -42,7 +41,7 @@ def test_a_worker_killed_mid_run_loses_and_doubles_no_row(client, games, tmp_pat
                     marker.touch(exist_ok=False)
                 except FileExistsError:
                     return
-                os.kill(os.getpid(), signal.SIGKILL)
+                os._exit(1)
 
     client.register_plugin(DieOnce())
     table = gridmill.dask.solve("omok", games, client=client, rule="freestyle")

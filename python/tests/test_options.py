@@ -8,7 +8,7 @@ from pathlib import Path
 import gridmill
 import numpy as np
 import pytest
-from gridmill import _native, _options
+from gridmill import _native, _options, _view
 
 JOBS = _native.jobs()
 
@@ -158,6 +158,11 @@ def test_every_flag_is_a_typed_option(command, job):
 def test_the_type_hints_are_those_of_the_options():
     script = runpy.run_path(str(Path(__file__).parents[2] / "scripts/python_hints.py"))
     assert script["TARGET"].read_text() == script["source"](), "run scripts/python_hints.py"
+
+
+def test_the_type_hints_of_an_array_are_its_keywords():
+    for_bands = {"band", "every_band", "colour", "color"}
+    assert set(_view.ArrayOptions.__annotations__) == set(_options.keywords("array")) - for_bands
 
 
 CALLER = """

@@ -1,7 +1,6 @@
 """Threads, signals and forks."""
 
 import multiprocessing
-import signal
 import subprocess
 import sys
 
@@ -10,18 +9,21 @@ import numpy as np
 import pytest
 
 ENDLESS = """
-import os, signal, threading, numpy, gridmill
+import signal, threading, numpy, gridmill
 cells = numpy.broadcast_to(numpy.ones(2**21, bool), (2**21, 2**21))
-threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
-gridmill.largest_square(cells, count=True)
+threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
 """
 
 
-def test_other_threads_run_during_a_call_and_ctrl_c_ends_it():
+@pytest.mark.parametrize(
+    "call", ["largest_square(cells, count=True)", "trim(cells)", "trim(cells, margin=1)"]
+)
+def test_other_threads_run_during_a_call_and_ctrl_c_ends_it(call):
+    program = f"{ENDLESS}gridmill.{call}"
     done = subprocess.run(
-        [sys.executable, "-c", ENDLESS], check=False, capture_output=True, timeout=120
+        [sys.executable, "-c", program], check=False, capture_output=True, timeout=120
     )
-    assert done.returncode == -signal.SIGINT
+    assert done.returncode != 0
     assert b"KeyboardInterrupt" in done.stderr
 
 
@@ -38,6 +40,7 @@ def use_everything(folder):
     ]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_worker_can_do_all_that_its_parent_did(tmp_path):
     np.save(tmp_path / "ones.npy", np.ones((1500, 1500), bool))

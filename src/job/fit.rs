@@ -4,12 +4,13 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use gridmill_core::grid::Grid;
-use gridmill_core::solve::fit::{Finder, Placement, Query, Share};
+use gridmill_core::solve::fit::{Finder, Placement, PlacementStream, Query, Share};
 use gridmill_core::solve::rect::Rect;
 use gridmill_core::solve::regions::Part;
 use gridmill_core::support::random::Random;
 use gridmill_io::Point;
 use gridmill_io::grids::GridItem;
+use gridmill_io::options::at_most_one;
 use gridmill_io::table::{Column, Fields, Format, Rows, Schema, columns};
 use rayon::iter::Either;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -27,6 +28,8 @@ pub(super) const EXAMPLES: &str = "\
 Examples:
   gridmill fit mask.png --size 64x64 --count
   gridmill fit labels/ --size 64x64 --each label --share 0.95 --sample 100 --seed 1
+  gridmill fit roof.png --size 17x10 --margin 5 --pack      as many panels as fit, row by row
+  gridmill fit tissue.png --size 512 --cover                tiles that leave no set cell out
   gridmill fit map.yaml --size 0.6x0.9m --either-way --nearest x=1.5,y=-2 --world";
 
 grid_job_options! {
@@ -43,6 +46,11 @@ grid_job_options! {
         pub share: Option<Share> => takes("F").drawn(),
         /// Take the window turned by a right angle too.
         pub either_way: bool => drawn(),
+        /// Take the places in order, leaving out each that overlaps one already taken.
+        pub pack: bool => drawn(),
+        /// Take windows that between them hold every set cell, however little of each is set; adds
+        /// `set`.
+        pub cover: bool => drawn(),
         /// Give one row, with the number of `places`.
         pub count: bool => implied_by(Format::Answer),
         /// Give N different places, each as likely as any other.
@@ -93,9 +101,23 @@ impl FitOptions {
         Self { size, ..Self::default() }
     }
 
+    fn tells_set(&self) -> bool {
+        self.share.is_some() || self.cover
+    }
+
     fn check(&self) -> Result<()> {
         self.size.check_positive("--size")?;
         self.stride.check_positive("--stride")?;
+        let nearest = ("--nearest", self.nearest.is_some());
+        at_most_one(&[("--pack", self.pack), ("--cover", self.cover), nearest])?;
+        let has_stride = self.stride != Self::default().stride;
+        for other in [
+            ("--stride", has_stride),
+            ("--share", self.share.is_some()),
+            ("--either-way", self.either_way),
+        ] {
+            at_most_one(&[("--cover", self.cover), other])?;
+        }
         let choices = [self.count, self.sample.is_some(), self.nearest.is_some()];
         let contradiction = if choices.into_iter().filter(|&is_on| is_on).count() > 1 {
             "only one of --count (which --format answer implies), --sample and --nearest can be given"
@@ -141,12 +163,18 @@ impl FitOptions {
             let (height, width) = self.size.turned().in_cells(stored)?;
             query = query.turned(height, width)?;
         }
+        let among = match (self.pack, self.cover) {
+            (true, _) => Among::Packed,
+            (_, true) => Finder::new(&stored.grid, query).cover().map(|_| Among::Covering)?,
+            _ => Among::All,
+        };
         let takes_metres = self.size.is_in_metres() || self.stride.is_in_metres();
         Ok(Fits {
             query,
+            among,
             choice: self.choice(stored, name)?,
             window: WindowSize { height, width },
-            tells_set: self.share.is_some(),
+            tells_set: self.tells_set(),
             shape: Shape::of(stored),
             chart: self.mapping().chart(stored, takes_metres, warn)?,
         })
@@ -158,7 +186,7 @@ impl Describe for FitOptions {
         let found: &[_] = if self.count {
             &[Count::COLUMNS]
         } else {
-            &[Corner::COLUMNS, only_if(self.share.is_some(), SetCells::COLUMNS)]
+            &[Corner::COLUMNS, only_if(self.tells_set(), SetCells::COLUMNS)]
         };
         let schema = schema(found, self.mapping(), self.division());
         let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
@@ -208,6 +236,14 @@ impl GridJob for FitOptions {
     }
 }
 
+/// The windows that a [`Selection`] is made from.
+#[derive(Clone, Copy)]
+enum Among {
+    All,
+    Packed,
+    Covering,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Selection {
     All,
@@ -218,6 +254,7 @@ enum Selection {
 
 struct Fits {
     query: Query,
+    among: Among,
     choice: Selection,
     /// As it was asked for, for the rows that have no place.
     window: WindowSize,
@@ -241,31 +278,34 @@ impl Fit {
     }
 }
 
-impl Selection {
-    fn among(self, finder: Finder<'static>) -> impl Iterator<Item = Fit> + Send {
+impl Fits {
+    fn answers(&self, finder: Finder<'static>) -> impl Iterator<Item = Fit> + Send + use<> {
         let one = |answer: Option<Fit>| Either::Left(answer.into_iter());
-        let blocks = match self {
-            Self::Count => return one(Some(Fit::Count(finder.count()))),
-            Self::Nearest { row, col } => return one(nearest(&finder, row, col).map(Fit::Place)),
-            Self::Sample { count, seed } => finder.sample(count, seed),
-            Self::All => finder.places(),
+        let listed =
+            |stream: PlacementStream<'static>| Either::Right(Either::Left(stream.flatten()));
+        let tiled = |places: Box<dyn Iterator<Item = Placement> + Send>| {
+            Either::Right(Either::Right(places))
         };
-        Either::Right(blocks.flatten().map(Fit::Place))
+        let tiling = match self.among {
+            Among::All => None,
+            Among::Packed => Some(finder.pack()),
+            Among::Covering => Some(finder.cover().expect("the window fits in the grid")),
+        };
+        let answers = match (self.choice, tiling) {
+            (Selection::Nearest { row, col }, _) => {
+                one(finder.nearest_signed(row, col).map(Fit::Place))
+            }
+            (Selection::Count, None) => one(Some(Fit::Count(finder.count()))),
+            (Selection::Count, Some(tiling)) => one(Some(Fit::Count(tiling.count()))),
+            (Selection::All, None) => listed(finder.places()),
+            (Selection::All, Some(tiling)) => tiled(Box::new(tiling.places())),
+            (Selection::Sample { count, seed }, None) => listed(finder.sample(count, seed)),
+            (Selection::Sample { count, seed }, Some(tiling)) => {
+                tiled(Box::new(tiling.sample(count, seed)))
+            }
+        };
+        answers.map_right(|places| places.map(Fit::Place))
     }
-}
-
-/// The finder prunes its search from a cell that has a row and a column. From above the grid or
-/// to the left of it, every place is compared.
-fn nearest(finder: &Finder<'_>, row: i64, col: i64) -> Option<Placement> {
-    if let (Ok(row), Ok(col)) = (row.try_into(), col.try_into()) {
-        return finder.nearest(row, col);
-    }
-    let squared = |start: usize, length: usize, cell: i64| {
-        (2 * start as i128 + length as i128).abs_diff(2 * i128::from(cell) + 1).saturating_pow(2)
-    };
-    finder.places().flatten().min_by_key(|place| {
-        squared(place.top, place.height, row).saturating_add(squared(place.left, place.width, col))
-    })
 }
 
 impl Question for Fits {
@@ -274,11 +314,11 @@ impl Question for Fits {
     const IS_SLOW: bool = false;
 
     fn of_grid(&self, grid: &Grid<'static>) -> impl Iterator<Item = Fit> + Send + use<> {
-        self.choice.among(Finder::new(grid, self.query))
+        self.answers(Finder::new(grid, self.query))
     }
 
     fn of_part(&self, part: &Part<'static>) -> impl Iterator<Item = Fit> + Send + use<> {
-        self.choice.among(Finder::in_part(part, self.query))
+        self.answers(Finder::in_part(part, self.query))
     }
 
     #[inline]

@@ -56,6 +56,8 @@ jobs! {
     Circle("circle", circle::CircleOptions),
     /// Find the places where a window of a given size fits among the set cells.
     Fit("fit", fit::FitOptions),
+    /// Find the box that holds all set cells of each grid.
+    Trim("trim", trim::TrimOptions),
     /// Find the fewest row and column swaps that turn each board into a chessboard.
     Chess("chess", chess::ChessOptions),
     /// Replay five-in-a-row games and tell how each really ended.

@@ -19,6 +19,7 @@ pub(crate) mod question;
 pub(crate) mod rect;
 mod shared_options;
 pub(crate) mod square;
+pub(crate) mod trim;
 
 pub(crate) use games::{GameJob, GamePart};
 pub(crate) use grids::{GridJob, ItemName, MoreRows, Step};

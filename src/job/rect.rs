@@ -38,12 +38,25 @@ grid_job_options! {
 }
 
 columns! {
-    struct Found {
+    pub(super) struct Found {
         height: usize,
         width: usize,
         area: u64,
         top: Option<usize>,
         left: Option<usize>,
+    }
+}
+
+impl Found {
+    #[inline]
+    pub(super) fn of(found: Option<Rect>) -> Self {
+        Self {
+            height: found.map_or(0, |rect| rect.height),
+            width: found.map_or(0, |rect| rect.width),
+            area: found.map_or(0, Rect::area),
+            top: found.map(|rect| rect.top),
+            left: found.map(|rect| rect.left),
+        }
     }
 }
 
@@ -171,13 +184,7 @@ impl Question for Rects {
     fn begin_row(&self, answer: Option<Ranked>, item: u64, out: &mut Rows) -> Result<()> {
         let found = answer.map(|answer| answer.area);
         let on_map = AreaOnMap::of(found, &self.chart)?;
-        out.begin(item).put(self.shape).put(Found {
-            height: found.map_or(0, |rect| rect.height),
-            width: found.map_or(0, |rect| rect.width),
-            area: found.map_or(0, Rect::area),
-            top: found.map(|rect| rect.top),
-            left: found.map(|rect| rect.left),
-        });
+        out.begin(item).put(self.shape).put(Found::of(found));
         self.ranking.put(answer, out);
         AreaOnMap::put(on_map, out);
         Ok(())

@@ -20,6 +20,7 @@ mod inputs;
 mod manual;
 mod outputs;
 mod pictures;
+mod preparing;
 mod questions;
 mod rasters;
 mod replacing;

@@ -10,5 +10,7 @@ pub mod solve;
 pub mod support;
 
 pub use error::{Error, ErrorKind, Place, Result};
-pub use solve::{chess, circle, fit, forced, rect, referee as omok, regions, square, volume};
+pub use solve::{
+    chess, circle, fit, forced, prepare, rect, referee as omok, regions, square, trim, volume,
+};
 pub use support::simd;

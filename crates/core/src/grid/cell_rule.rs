@@ -7,6 +7,7 @@ use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use super::Rgb;
+use super::samples::bit_test::BitTest;
 use crate::{Error, Result};
 
 /// A number to compare samples with. Integers stay exact beyond the 53 bits of a float.
@@ -94,6 +95,13 @@ pub enum CellTest {
     Between(Number, Number),
     /// One of these colours, in an image that is RGB, grey or has a palette.
     Colours(Vec<Rgb>),
+    /// A stored whole number with some bits 1 and others 0, as in a quality band.
+    Bits {
+        /// The bits that must be 1, as a mask.
+        set: u64,
+        /// The bits that must be 0, as a mask.
+        clear: u64,
+    },
 }
 
 impl CellTest {
@@ -105,14 +113,14 @@ impl CellTest {
             Self::OneOf(ref values) => values.iter().map(|&value| ("--value", value)).collect(),
             Self::Below(limit) => vec![("--below", limit)],
             Self::Between(least, limit) => vec![("--threshold", least), ("--below", limit)],
-            Self::NonZero | Self::Valid | Self::Colours(_) => Vec::new(),
+            Self::NonZero | Self::Valid | Self::Colours(_) | Self::Bits { .. } => Vec::new(),
         }
     }
 }
 
 /// How stored values become set and clear cells.
 ///
-/// A cell is set when one of its bands passes the test. Cells that are NaN, transparent or the
+/// A cell is set when one of its bands passes the test, unless `every_band`. Cells that are NaN, transparent or the
 /// declared nodata are never set, even by `invert`.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -123,12 +131,14 @@ pub struct CellRule {
     pub invert: bool,
     /// Test only this band, counted from 1.
     pub band: Option<NonZeroUsize>,
+    /// A cell passes only if all its bands do.
+    pub every_band: bool,
 }
 
 impl CellRule {
     #[doc(hidden)]
     pub const fn new(test: CellTest, invert: bool, band: Option<NonZeroUsize>) -> Self {
-        Self { test, invert, band }
+        Self { test, invert, band, every_band: false }
     }
 }
 
@@ -149,6 +159,16 @@ impl CellRule {
             CellTest::Colours(_) if self.band.is_some() => {
                 Err(Error::usage("--colour cannot go with --band"))
             }
+            CellTest::Colours(_) if self.every_band => {
+                Err(Error::usage("--colour cannot go with --every-band"))
+            }
+            _ if self.every_band && self.band.is_some() => {
+                Err(Error::usage("--band cannot go with --every-band"))
+            }
+            CellTest::Bits { set, clear } if set & clear != 0 => {
+                let bit = (set & clear).trailing_zeros();
+                Err(Error::usage(format!("--bits-set and --bits-clear both name bit {bit}")))
+            }
             _ => Ok(()),
         }
     }
@@ -167,6 +187,7 @@ impl CellRule {
             CellTest::Below(limit) => is_below(*limit),
             CellTest::Between(least, limit) => reaches(*least) && is_below(*limit),
             CellTest::Colours(_) => false,
+            test @ CellTest::Bits { .. } => BitTest::of(test).is_some_and(|bits| bits.holds(value)),
         };
         passes != self.invert && !matches!(value, Number::Float(value) if value.is_nan())
     }
@@ -188,6 +209,7 @@ impl CellRule {
         let subject = match self.band {
             _ if bands == 1 && *self == Self::default() => return "value != 0".into(),
             Some(band) if bands > 1 => format!("band {band}"),
+            None if bands > 1 && self.every_band => "every band".to_owned(),
             None if bands > 1 => "any band".to_owned(),
             _ => "value".to_owned(),
         };
@@ -198,6 +220,7 @@ impl CellRule {
                 let values: Vec<_> = values.iter().map(Number::to_string).collect();
                 format!("{subject} = {}", values.join(" or "))
             }
+            CellTest::Bits { set, clear } => format!("{subject} & {:#x} = {set:#x}", set | clear),
             CellTest::Valid => format!("{subject} is valid"),
             CellTest::Below(limit) => format!("{subject} < {limit}"),
             CellTest::Between(least, limit) => format!("{least} <= {subject} < {limit}"),

@@ -33,7 +33,7 @@ impl<'a> Grid<'a> {
         let whole = Area { rows: 0..self.rows, cols: 0..self.cols };
         let area = whole.overlap(area).unwrap_or(Area { rows: 0..0, cols: 0..0 });
         let source = Arc::new(Clipped { grid: self.clone(), area, cols_of });
-        Self { source, columns: None, ..self.clone() }
+        Self { source, columns: None, layers: None, ..self.clone() }
     }
 }
 

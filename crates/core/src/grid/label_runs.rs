@@ -62,7 +62,7 @@ impl LabelRuns {
     }
 
     /// The number of finished rows.
-    pub(super) fn rows(&self) -> usize {
+    pub fn rows(&self) -> usize {
         self.row_ends.len()
     }
 

@@ -44,6 +44,9 @@ impl<'a> Grid<'a> {
                 mask.rows, mask.cols, self.rows, self.cols
             )));
         }
+        if self.has_layers() {
+            return self.map_layers(&|layer| layer.masked(mask, keeps_set));
+        }
         let of =
             |(grid, mask)| -> Arc<dyn Source + 'a> { Arc::new(Masked { grid, mask, keeps_set }) };
         Ok(Self {

@@ -12,6 +12,7 @@ mod packed;
 mod pieces;
 mod relabelled;
 mod rgb;
+pub(crate) mod row_cells;
 #[doc(hidden)]
 pub mod run_length;
 #[doc(hidden)]
@@ -21,6 +22,7 @@ mod slab;
 #[doc(hidden)]
 pub mod testing;
 mod tiled;
+mod union;
 mod window;
 pub(crate) mod words;
 
@@ -37,7 +39,7 @@ pub(crate) use bands::{Band, Bands};
 pub use bitmap::Bitmap;
 pub use cell_rule::{CellRule, CellTest, Number};
 #[doc(hidden)]
-pub use label_runs::LabelRuns;
+pub use label_runs::{LabelRun, LabelRuns};
 #[doc(hidden)]
 pub use packed::Packed;
 #[doc(hidden)]
@@ -115,13 +117,15 @@ pub struct Grid<'a> {
     source: Arc<dyn Source + 'a>,
     /// The columns as rows, if that is how the cells are stored.
     columns: Option<Arc<dyn Source + 'a>>,
+    /// Its labels in layers, if some overlap. See [`Grid::of_layers`].
+    layers: Option<Arc<[Self]>>,
     stop: Option<Arc<dyn Fn() -> bool + Send + Sync + 'a>>,
 }
 
 impl<'a> Grid<'a> {
     #[doc(hidden)]
     pub fn new(rows: usize, cols: usize, source: impl Source + 'a) -> Self {
-        Self { rows, cols, source: Arc::new(source), columns: None, stop: None }
+        Self { rows, cols, source: Arc::new(source), columns: None, layers: None, stop: None }
     }
 
     /// Views packed rows as in a binary PBM: the first cell in the top bit, and each row padded to
@@ -219,6 +223,7 @@ impl<'a> Grid<'a> {
             cols: self.rows,
             source,
             columns: None,
+            layers: None,
             stop: self.stop.clone(),
         })
     }

@@ -42,6 +42,7 @@ impl<'a> Grid<'a> {
             cols: cols.len(),
             source: from(self.clone(), rows.start, &cols),
             columns: self.stored_columns().map(|columns| from(columns, cols.start, &rows)),
+            layers: None,
             stop: self.stop.clone(),
         }
     }

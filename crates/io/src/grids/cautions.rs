@@ -14,8 +14,9 @@ pub(super) fn refuse_misleading(
     is_lossy: bool,
     keeps_labels: bool,
 ) -> Result<()> {
-    let is_exact = matches!(rule.test, CellTest::OneOf(_) | CellTest::Colours(_))
-        || (keeps_labels && rule.test == CellTest::NonZero);
+    let is_exact =
+        matches!(rule.test, CellTest::OneOf(_) | CellTest::Colours(_) | CellTest::Bits { .. })
+            || (keeps_labels && rule.test == CellTest::NonZero);
     if is_lossy && is_exact {
         return Err(Error::usage(
             "a lossy image has no exact values, as compression blurs every edge; give a \

@@ -14,7 +14,7 @@ pub const CELLS: &str = "Cells (by default, set where the value is not zero)";
 crate::options! {
     /// How files become grids.
     ///
-    /// `cells` is applied first, then `common`, then the other grids and the box, and `at` last. A
+    /// The order is `cells`, `common`, `fill_holes`, the other grids, `margin`, the box, and `at`. A
     /// grid keeps its shape and its positions throughout.
     ///
     /// ```
@@ -35,6 +35,11 @@ crate::options! {
         pub stored: bool,
         /// Keep the cells that are set in every item of a file, which then has one item.
         pub common: bool,
+        /// Set each area of at most N clear cells that does not touch the border, nodata too.
+        ///
+        /// Its cells are joined through their sides. Where parts go by label, each label has its
+        /// own holes.
+        pub fill_holes: u64 => takes("N"),
         /// Keep the cells that are set in this other grid; it may be repeated.
         ///
         /// Each file is read under the default rule, once a run. It must hold one grid of the same
@@ -55,6 +60,8 @@ crate::options! {
         pub at: Option<Point> => takes("ROW,COL|x=X,y=Y"),
         /// Read headerless binary of this shape, with bits packed as in a PBM or a byte a cell.
         pub raw: Option<Raw> => takes("ROWSxCOLS[:bit|u8]"),
+        /// Read only this array of an .npz or a Zarr group.
+        pub array: Option<String> => takes("NAME"),
         /// Read an array as a stack of grids along its first axis, however short its last is.
         pub stack: bool,
         /// Read the last axis of an array, or the planes of a TIFF, as the bands of one image.
@@ -103,11 +110,29 @@ impl GridOptions {
     #[doc(hidden)]
     pub fn of_valid_cells(&self) -> Self {
         let cells = CellRule::new(CellTest::Valid, false, self.cells.band);
-        let Self { raw, stored, stack, as_bands, split_bands, common, .. } = *self;
-        Self { cells, raw, stored, stack, as_bands, split_bands, common, ..Self::default() }
+        let (within, exclude, margin, window, bbox, at) = Default::default();
+        Self {
+            cells,
+            fill_holes: 0,
+            within,
+            exclude,
+            margin,
+            window,
+            bbox,
+            at,
+            keeps_labels: false,
+            ..self.clone()
+        }
     }
 
-    pub(super) fn bounds(&self) -> Option<Bounds> {
+    /// The box of `window` or `bbox`.
+    pub(super) fn chosen_box(&self) -> Option<Bounds> {
         self.window.map(Bounds::Cells).or(self.bbox.map(Bounds::Map))
+    }
+
+    /// A box outside which no cell needs to be decoded. Holes and margins depend on the cells
+    /// around the chosen box.
+    pub(super) fn bounds(&self) -> Option<Bounds> {
+        self.chosen_box().filter(|_| self.fill_holes == 0 && self.margin.is_none())
     }
 }

@@ -61,7 +61,7 @@ fn layout_of(options: &GridOptions) -> FileLayout {
         _ if options.cells.band.is_some() => ShortAxis::HasChosenBand,
         _ => ShortAxis::Unstated,
     };
-    FileLayout { raw: options.raw, array: None, short_axis }
+    FileLayout { raw: options.raw, array: options.array.clone(), short_axis }
 }
 
 /// Makes the items of one file's images.

@@ -1,5 +1,6 @@
 //! The cell rule applied to runs of pixels.
 
+use super::bit_test::BitTest;
 use super::mark::mark;
 use super::{Labeller, SampleKind, SampleType, Scaling, Values};
 use crate::grid::{CellRule, CellTest, Number};
@@ -70,12 +71,14 @@ pub struct Lane<'a> {
     pub stride: usize,
 }
 
-/// Holds where any of the bands, or else their weighted sum, is among the values.
+/// Holds where any of the bands, or else their weighted sum, is among the values and passes any
+/// test of bits.
 #[derive(Clone, Debug)]
 struct Term {
     bands: Vec<usize>,
     weights: Option<[u32; 3]>,
     values: Values,
+    bits: Option<BitTest>,
 }
 
 /// Holds where any of its terms does.
@@ -90,10 +93,15 @@ impl Clause {
             let values = values_of(band);
             match terms.last_mut() {
                 Some(term) if term.values == values => term.bands.push(band),
-                _ => terms.push(Term { bands: vec![band], weights: None, values }),
+                _ => terms.push(Term { bands: vec![band], weights: None, values, bits: None }),
             }
         }
         Self(terms)
+    }
+
+    fn with_bits(mut self, bits: Option<BitTest>) -> Self {
+        self.0.iter_mut().for_each(|term| term.bits = bits);
+        self
     }
 }
 
@@ -104,8 +112,9 @@ pub struct Classifier {
     sample: SampleType,
     bands: usize,
     test: Clause,
-    /// Further ways to pass the test: a clause for each band of a colour, which must all hold.
-    colours: Vec<[Clause; 3]>,
+    /// Further ways to pass the test, such as colours. Each has a clause for every band, which must
+    /// all hold.
+    by_every_band: Vec<Vec<Clause>>,
     invert: bool,
     /// What every set cell must also meet.
     conditions: Vec<Clause>,
@@ -131,11 +140,21 @@ impl Classifier {
             Some(scaling) => scaling.passing(pixel.sample, &rule.test, &valid(band)),
             None => pixel.sample.passing(&rule.test, &valid(band)),
         };
+        let bits = BitTest::of(&rule.test).map(|bits| bits.check(pixel.sample)).transpose()?;
         if rule.invert && bands.len() == 1 {
-            let failing = |band| valid(band).without(&passing(band));
-            return Ok(Self::with_test(pixel, Clause::any(&bands, failing)));
+            let failing = match bits {
+                Some(bits) => Clause::any(&bands, valid).with_bits(Some(bits.negated())),
+                None => Clause::any(&bands, |band| valid(band).without(&passing(band))),
+            };
+            return Ok(Self::with_test(pixel, failing));
         }
-        let mut classifier = Self::with_test(pixel, Clause::any(&bands, passing));
+        let test_of = |bands: &[usize]| Clause::any(bands, passing).with_bits(bits);
+        let mut classifier = if rule.every_band && bands.len() > 1 {
+            let by_every_band = vec![bands.chunks(1).map(test_of).collect()];
+            Self { by_every_band, ..Self::with_test(pixel, Clause(Vec::new())) }
+        } else {
+            Self::with_test(pixel, test_of(&bands))
+        };
         if rule.invert {
             classifier.invert = true;
             classifier.conditions.push(Clause::any(&bands, valid));
@@ -158,7 +177,7 @@ impl Classifier {
             });
             let (valid, values) =
                 (Clause::any(&bands, |band| pixel.valid(band)), Values(sums.collect()));
-            let test = Clause(vec![Term { bands, weights: Some(weights), values }]);
+            let test = Clause(vec![Term { bands, weights: Some(weights), values, bits: None }]);
             classifier = Self::with_test(pixel, test);
             classifier.conditions.push(valid);
         }
@@ -175,9 +194,11 @@ impl Classifier {
         invert: bool,
     ) -> Self {
         let equals = |band, level| Clause::any(&[band], |_| pixel.sample.equal_to(&[level]));
-        let colours =
-            colours.map(|levels| [0, 1, 2].map(|at| equals(bands[at], levels[at]))).collect();
-        let mut classifier = Self { colours, invert, ..Self::with_test(pixel, Clause(Vec::new())) };
+        let by_every_band = colours
+            .map(|levels| (0..3).map(|at| equals(bands[at], levels[at])).collect())
+            .collect();
+        let mut classifier =
+            Self { by_every_band, invert, ..Self::with_test(pixel, Clause(Vec::new())) };
         classifier.conditions.push(Clause::any(&bands, |band| pixel.valid(band)));
         classifier
     }
@@ -196,7 +217,7 @@ impl Classifier {
             sample,
             bands: pixel.bands,
             test,
-            colours: Vec::new(),
+            by_every_band: Vec::new(),
             invert: false,
             conditions,
             labeller: None,
@@ -226,12 +247,14 @@ impl Classifier {
     /// Whether a pixel of one band with this bit pattern is set.
     pub fn sets(&self, bits: u64) -> bool {
         debug_assert!(self.is_one_test());
-        self.test.0[0].values.contains(bits)
+        let term = &self.test.0[0];
+        term.values.contains(bits)
+            && term.bits.is_none_or(|test| test.holds(self.sample.decode(bits)))
     }
 
     /// Packs pixels that lie side by side.
     pub fn pack(&self, pixels: &[u8], out: &mut [u8]) {
-        if self.is_one_test() {
+        if self.is_one_test() && self.test.0[0].bits.is_none() {
             return mark(self.level, self.sample, &self.test.0[0].values, pixels, out);
         }
         let stride = self.pixel_bytes();
@@ -249,10 +272,13 @@ impl Classifier {
                 Lane { bytes: &bytes[start * stride..], stride }
             };
             let mut set = self.holds(&self.test, count, &lane, &mut scratch);
-            for colour in &self.colours {
-                let [red, green, blue] =
-                    colour.each_ref().map(|level| self.holds(level, count, &lane, &mut scratch));
-                set = std::array::from_fn(|at| set[at] | (red[at] & green[at] & blue[at]));
+            for clauses in &self.by_every_band {
+                let mut all = [0xff; BATCH / 8];
+                for clause in clauses {
+                    let met = self.holds(clause, count, &lane, &mut scratch);
+                    all.iter_mut().zip(met).for_each(|(all, met)| *all &= met);
+                }
+                set.iter_mut().zip(all).for_each(|(set, all)| *set |= all);
             }
             if self.invert {
                 set = set.map(|byte| !byte);
@@ -273,16 +299,26 @@ impl Classifier {
         scratch: &mut [u8; BATCH * 8],
     ) -> [u8; BATCH / 8] {
         let mut any = [0; BATCH / 8];
-        let mut add = |sample, values, samples: &[u8]| {
+        let mut add = |sample, values, bits: Option<BitTest>, samples: &[u8]| {
             let mut marks = [0; BATCH / 8];
             mark(self.level, sample, values, samples, &mut marks);
+            if let Some(bits) = bits {
+                let mut passing = [0; BATCH / 8];
+                bits.mark(self.level, sample, samples, &mut [0; BATCH * 8], &mut passing);
+                marks.iter_mut().zip(passing).for_each(|(marks, passing)| *marks &= passing);
+            }
             any.iter_mut().zip(marks).for_each(|(any, marks)| *any |= marks);
         };
-        for Term { bands, weights, values } in &clause.0 {
+        for Term { bands, weights, values, bits } in &clause.0 {
             let lanes = bands.iter().map(|&band| lane(band));
             let Some(weights) = weights else {
                 for lane in lanes {
-                    add(self.sample, values, gather(lane, self.sample.bytes, count, scratch));
+                    add(
+                        self.sample,
+                        values,
+                        *bits,
+                        gather(lane, self.sample.bytes, count, scratch),
+                    );
                 }
                 continue;
             };
@@ -293,7 +329,7 @@ impl Classifier {
                 }
             }
             let sum = SampleType::native(SampleKind::Unsigned, 4);
-            add(sum, values, bytemuck::cast_slice(&sums[..count]));
+            add(sum, values, None, bytemuck::cast_slice(&sums[..count]));
         }
         any
     }

@@ -36,7 +36,11 @@ fn patterns(sample: SampleType, random: &mut Random) -> [u64; 8] {
 }
 
 fn any_rule(random: &mut Random, mut number: impl FnMut(&mut Random) -> Number) -> CellRule {
-    let test = match random.below(6) {
+    let test = match random.below(7) {
+        6 => {
+            let set = random.next() & random.next() & random.next() & 0xff;
+            CellTest::Bits { set, clear: random.next() & 0x83 & !set }
+        }
         0 => CellTest::NonZero,
         1 => CellTest::AtLeast(number(random)),
         2 => CellTest::OneOf(vec![number(random), number(random), number(random)]),
@@ -44,7 +48,7 @@ fn any_rule(random: &mut Random, mut number: impl FnMut(&mut Random) -> Number) 
         4 => CellTest::Between(number(random), number(random)),
         _ => CellTest::Valid,
     };
-    CellRule { test, invert: random.chance(0.3), band: None }
+    CellRule::new(test, random.chance(0.3), None)
 }
 
 /// Storage that never lends, like a file under `--io read`.
@@ -165,4 +169,22 @@ fn integers_compare_exactly_and_floats_in_their_own_type() {
 fn a_buffer_of_another_size_is_refused() {
     assert!(Grid::from_samples(&[1u8; 5], 2, 3, &CellRule::default()).is_err());
     assert!(Layout::new("u1", [3, 3], [isize::MAX, 1]).is_err());
+}
+
+#[test]
+fn with_every_band_all_of_them_must_pass() {
+    for seed in 0..200 {
+        let random = &mut Random::new(seed);
+        let (bands, count) = (2 + random.below(3), 1 + random.below(1100));
+        let pixels: Vec<_> = (0..bands * count).map(|_| random.below(4) as u8).collect();
+        let mut rule = any_rule(random, |random| (random.below(4) as i64).into());
+        rule.every_band = true;
+        let mut packed = vec![0; count.div_ceil(8)];
+        let classifier = Classifier::new(&Pixel::new(SampleType::BYTE, bands), &rule).unwrap();
+        classifier.pack(&pixels, &mut packed);
+        for (at, pixel) in pixels.chunks(bands).enumerate() {
+            let passes = |&value: &u8| rule.sets(i64::from(value).into()) != rule.invert;
+            assert_eq!(bit(&packed, at), pixel.iter().all(passes) != rule.invert, "{rule:?}");
+        }
+    }
 }

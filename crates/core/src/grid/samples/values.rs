@@ -168,13 +168,13 @@ impl SampleType {
         self.numbers().without(&self.at_least(limit))
     }
 
-    /// The values among `valid` that pass a test.
+    /// The values among `valid` that pass a test. A test of bits is no range, and leaves them all.
     pub fn passing(self, test: &CellTest, valid: &Values) -> Values {
         match test {
             CellTest::NonZero => valid.without(&self.equal_to(&[Number::Integer(0)])),
             CellTest::AtLeast(least) => valid.within(&self.at_least(*least)),
             CellTest::OneOf(numbers) => valid.within(&self.equal_to(numbers)),
-            CellTest::Valid => valid.clone(),
+            CellTest::Valid | CellTest::Bits { .. } => valid.clone(),
             CellTest::Below(limit) => valid.within(&self.below(*limit)),
             CellTest::Between(least, limit) => {
                 valid.within(&self.at_least(*least)).within(&self.below(*limit))

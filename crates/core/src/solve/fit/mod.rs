@@ -18,7 +18,9 @@
 //! ```
 
 mod block;
+mod cover;
 mod nearest;
+mod pack;
 mod plan;
 pub mod reference;
 mod sample;
@@ -30,6 +32,8 @@ mod stream;
 mod sums;
 #[cfg(test)]
 mod tests;
+mod tiers;
+mod tiling;
 
 use std::fmt;
 use std::sync::Arc;
@@ -41,6 +45,7 @@ pub use block::{PlacementBlock, Placements};
 use plan::{Budget, Plan};
 pub use share::Share;
 pub use stream::PlacementStream;
+pub use tiling::Tiling;
 
 /// A place where the window fits. Places come in row-major order, and at one position the window
 /// of fewer rows comes first.
@@ -140,7 +145,8 @@ impl<'a> Finder<'a> {
     }
 
     /// `count` different places in order, or all if there are fewer. Every choice is equally
-    /// likely, and one seed gives one choice on any number of threads. It takes 16 bytes a place
+    /// likely, and one seed gives one choice on any number of threads. Each part of a grid has a
+    /// choice of its own. It takes 16 bytes a place
     /// chosen, and no place is listed that is not.
     pub fn sample(&self, count: u64, seed: u64) -> PlacementStream<'a> {
         PlacementStream::new(Arc::clone(&self.0), sample::choose(&self.0, count, seed))
@@ -148,7 +154,32 @@ impl<'a> Finder<'a> {
 
     /// The place whose centre is nearest to that of a cell, and of several the first.
     pub fn nearest(&self, row: usize, col: usize) -> Option<Placement> {
-        nearest::nearest(&self.0, row, col)
+        nearest::nearest(&self.0, row as i128, col as i128)
+    }
+
+    /// The same for a cell that may lie above the grid or to the left of it.
+    pub fn nearest_signed(&self, row: i64, col: i64) -> Option<Placement> {
+        nearest::nearest(&self.0, row.into(), col.into())
+    }
+
+    /// The places in order, less each that overlaps one already taken.
+    pub fn pack(&self) -> Tiling<'a> {
+        Tiling::packing(Arc::clone(&self.0))
+    }
+
+    /// Windows inside the grid that between them hold every set cell. They are laid band by band
+    /// from the top, and in each band from the left. Only the size of the query counts.
+    ///
+    /// Fails if the window is larger than the grid.
+    pub fn cover(&self) -> Result<Tiling<'a>> {
+        let ((height, width), grid) = (self.0.size, &self.0.grid);
+        if height > grid.rows() || width > grid.cols() {
+            let (rows, cols) = (grid.rows(), grid.cols());
+            return Err(Error::usage(format!(
+                "--cover: a window of {height}x{width} is larger than the grid of {rows}x{cols}"
+            )));
+        }
+        Ok(Tiling::covering(Arc::clone(&self.0)))
     }
 }
 

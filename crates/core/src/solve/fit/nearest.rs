@@ -8,17 +8,17 @@ use super::scan::{PlaceWord, TierScan};
 use crate::solve::regions::Tier;
 
 /// The square of twice the distance along one axis, from the centre of `cell` to that of a window.
-fn squared_offset(start: usize, length: usize, cell: usize) -> u128 {
-    let offset = (2 * start as u128 + length as u128).abs_diff(2 * cell as u128 + 1);
+fn squared_offset(start: usize, length: usize, cell: i128) -> u128 {
+    let offset = (2 * start as i128 + length as i128).abs_diff(2 * cell + 1);
     offset.saturating_mul(offset)
 }
 
 /// The start of a window whose centre is on `cell` or half a cell before it, or else 0.
-fn centred(length: usize, cell: usize) -> usize {
-    cell.saturating_sub(length / 2)
+fn centred(length: usize, cell: i128) -> usize {
+    (cell - length as i128 / 2).clamp(0, usize::MAX as i128) as usize
 }
 
-pub(super) fn nearest(plan: &Plan<'_>, row: usize, col: usize) -> Option<Placement> {
+pub(super) fn nearest(plan: &Plan<'_>, row: i128, col: i128) -> Option<Placement> {
     let distance = |place: &Placement| {
         let down = squared_offset(place.top, place.height, row);
         down.saturating_add(squared_offset(place.left, place.width, col))
@@ -27,8 +27,11 @@ pub(super) fn nearest(plan: &Plan<'_>, row: usize, col: usize) -> Option<Placeme
         |place: &Placement| (distance(place), place.top, place.left, place.height, place.width);
     // No place with a top from `first` to `last` is nearer than this.
     let bound = |first: usize, last: usize| {
-        let of = |&Footprint { height, .. }: &Footprint| {
+        let of = |&Footprint { height, width, .. }: &Footprint| {
+            let across =
+                squared_offset(centred(width, col).min(plan.grid.cols() - width), width, col);
             squared_offset(centred(height, row).clamp(first, last), height, row)
+                .saturating_add(across)
         };
         plan.footprints.iter().map(of).min()
     };

@@ -8,6 +8,7 @@ use super::scan::TierScan;
 use crate::grid::{Area, Grid};
 use crate::solve::regions::{Part, Tier};
 use crate::support::parallel::in_order;
+use crate::support::random::Random;
 use crate::support::simd::{self, Level};
 
 /// How much work and memory each step may take. Tests shrink it.
@@ -74,6 +75,12 @@ pub(super) struct Plan<'a> {
     pub(super) stride: (usize, usize),
     pub(super) budget: Budget,
     scope: Scope,
+    /// The window as it was asked for.
+    pub(super) size: (usize, usize),
+    /// No cell outside it is set.
+    pub(super) bounds: Area,
+    /// Tells the parts of a grid apart, so that one seed gives each a sample of its own.
+    pub(super) stream: u64,
 }
 
 impl<'a> Plan<'a> {
@@ -89,13 +96,17 @@ impl<'a> Plan<'a> {
             .collect();
         // A longer stride leaves the same places, and could overflow.
         let stride = (query.stride.0.min(grid.rows() + 1), query.stride.1.min(grid.cols() + 1));
-        let scope = Scope::Dense(Area { rows: 0..grid.rows(), cols: 0..grid.cols() });
-        Self { grid: grid.clone(), footprints, stride, budget, scope }
+        let bounds = Area { rows: 0..grid.rows(), cols: 0..grid.cols() };
+        let (scope, size) = (Scope::Dense(bounds.clone()), query.size);
+        Self { grid: grid.clone(), footprints, stride, budget, scope, size, bounds, stream: 0 }
     }
 
     pub(super) fn of_part(part: &Part<'a>, query: Query, budget: Budget) -> Self {
         let mut plan = Self::of_grid(&part.in_place(), query, budget);
         let extent = part.extent();
+        plan.bounds = extent.bounds();
+        plan.stream =
+            Random::stream(extent.label.unwrap_or(0) as u64, extent.region.unwrap_or(0)).next();
         plan.footprints.retain(|footprint| {
             let height = footprint.height.min(extent.height) as u64;
             let width = footprint.width.min(extent.width) as u64;

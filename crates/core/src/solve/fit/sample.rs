@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::plan::Plan;
 use super::scan::PlaceWord;
 use crate::solve::regions::Tier;
-use crate::support::random::distinct_below;
+use crate::support::random::{Random, distinct_below};
 
 /// Which places of one tier are chosen.
 pub(super) struct Picks {
@@ -61,10 +61,7 @@ pub(super) fn choose(plan: &Plan<'_>, count: u64, seed: u64) -> VecDeque<(Tier, 
     let tiers = plan.tiers_in_order();
     let counts = plan.count_each(&tiers);
     let total: u64 = counts.iter().sum();
-    let count = count.min(total);
-    // Drawing the smaller side keeps repeats rare.
-    let are_chosen = count <= total - count;
-    let ranks = distinct_below(total, count.min(total - count) as usize, seed);
+    let (ranks, are_chosen) = draw(plan, total, count, seed);
     let mut rest = &ranks[..];
     let mut first = 0;
     let mut chosen = VecDeque::new();
@@ -78,4 +75,13 @@ pub(super) fn choose(plan: &Plan<'_>, count: u64, seed: u64) -> VecDeque<(Tier, 
         first += places;
     }
     chosen
+}
+
+/// Chooses `count` of `total` ranks. Returns them in order and true, or else those left out and false.
+pub(super) fn draw(plan: &Plan<'_>, total: u64, count: u64, seed: u64) -> (Vec<u64>, bool) {
+    let count = count.min(total);
+    // With the total in the seed, masks that differ draw differently even from one seed.
+    let seed = Random::stream(Random::stream(seed, plan.stream).next(), total).next();
+    // Drawing the smaller side keeps repeats rare.
+    (distinct_below(total, count.min(total - count) as usize, seed), count <= total - count)
 }

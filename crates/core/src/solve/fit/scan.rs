@@ -36,15 +36,19 @@ impl PlaceWord {
 
 /// One span of a tier, with a slider for each footprint that can lie there.
 pub(super) struct SpanScan {
-    first_word: usize,
+    pub(super) first_word: usize,
     sliders: [Option<Slider>; 2],
 }
 
 impl SpanScan {
+    /// The places of each footprint in the current row, or no words if it has none.
+    pub(super) fn found(&self) -> [&[u64]; 2] {
+        self.sliders.each_ref().map(|slider| slider.as_ref().map_or(&[][..], Slider::found))
+    }
+
     /// The words of the row `top`, which must be the current one, that hold a place.
     pub(super) fn words(&self, top: usize) -> impl Iterator<Item = PlaceWord> {
-        let found =
-            self.sliders.each_ref().map(|slider| slider.as_ref().map_or(&[][..], Slider::found));
+        let found = self.found();
         (0..found[0].len().max(found[1].len())).filter_map(move |index| {
             let bits = found.map(|words| words.get(index).copied().unwrap_or(0));
             let left = 64 * (self.first_word + index) as u32;

@@ -51,16 +51,46 @@ fn check(finder: &Finder<'_>, bitmap: &Bitmap, query: Query, seed: u64) {
     assert_eq!(finder.count(), expected.len() as u64, "{context}");
 
     let mut random = Random::new(seed);
-    let (row, col) = (random.below(grid.rows() + 3), random.below(grid.cols() + 3));
-    assert_eq!(finder.nearest(row, col), reference::nearest(&grid, query, row, col), "{context}");
+    let [row, col] = [grid.rows(), grid.cols()].map(|side| random.below(side + 12) as i64 - 9);
+    let nearest = reference::nearest_signed(&grid, query, row, col);
+    assert_eq!(finder.nearest_signed(row, col), nearest, "{context}");
+
+    check_tiling(&finder.pack(), &reference::pack(&grid, query), seed, &context);
+    let (height, width) = query.size;
+    match finder.cover() {
+        Ok(cover) => check_tiling(&cover, &reference::cover(&grid, height, width), seed, &context),
+        Err(_) => assert!(height > grid.rows() || width > grid.cols()),
+    }
 
     let count = [3, random.below(expected.len() + 3)][random.below(2)];
     let sample: Vec<_> = finder.sample(count as u64, seed).flatten().collect();
     assert_eq!(sample.len(), count.min(expected.len()), "{context}");
     let mut all = expected.iter();
     assert!(sample.iter().all(|place| all.any(|other| other == place)), "{context}");
-    let plain = Finder::new(&grid, query).sample(count as u64, seed);
-    assert!(plain.flatten().eq(sample), "{context}");
+    let mut plain = Plan::of_grid(&grid, query, Budget::default());
+    plain.stream = finder.0.stream;
+    assert!(Finder(Arc::new(plain)).sample(count as u64, seed).flatten().eq(sample), "{context}");
+}
+
+fn check_tiling(tiling: &Tiling<'_>, expected: &[Placement], seed: u64, context: &str) {
+    assert_eq!(tiling.places().collect::<Vec<_>>(), expected, "{context}");
+    assert_eq!(tiling.count(), expected.len() as u64, "{context}");
+    let count = seed as usize % (expected.len() + 2);
+    let sample: Vec<_> = tiling.sample(count as u64, seed).collect();
+    assert_eq!(sample.len(), count.min(expected.len()), "{context}");
+    let mut all = expected.iter();
+    assert!(sample.iter().all(|place| all.any(|other| other == place)), "{context}");
+}
+
+#[test]
+fn parts_that_are_alike_draw_other_places_from_one_seed() {
+    let painting = Painting::from_fn(40, 30, |row, _| 1 + row as i64 / 20);
+    let parts = regions::parts(&painting.grid(), Each::Label).unwrap();
+    let [upper, lower] = [0, 1].map(|part| {
+        let sample = Finder::in_part(&parts.get(part), Query::new(2, 2).unwrap()).sample(5, 1);
+        sample.flatten().map(|place| (place.top % 20, place.left)).collect::<Vec<_>>()
+    });
+    assert_ne!(upper, lower);
 }
 
 #[test]

@@ -125,8 +125,25 @@ impl<'a> Reading<'a> {
         if self.grid.cols() == 0 { 0 } else { self.grid.rows().div_ceil(self.stripe_rows) }
     }
 
+    /// Every stripe. Where labels overlap, those of one layer follow those of another: no label is
+    /// in two layers, and nothing joins across the last row.
+    pub(super) fn all_stripes(&self) -> Result<Vec<Stripe>> {
+        if self.each == Each::Region || !self.grid.has_layers() {
+            return self.stripes(0..self.stripe_count());
+        }
+        let mut all = Vec::new();
+        for layer in self.grid.layers() {
+            all.append(&mut self.stripes_of(&layer, 0..self.stripe_count())?);
+        }
+        Ok(all)
+    }
+
     /// These stripes, or none if the grid stops.
     pub(super) fn stripes(&self, numbers: Range<usize>) -> Result<Vec<Stripe>> {
+        self.stripes_of(self.grid, numbers)
+    }
+
+    fn stripes_of(&self, grid: &Grid<'_>, numbers: Range<usize>) -> Result<Vec<Stripe>> {
         let slots: Vec<_> = numbers.clone().map(|_| OnceLock::new()).collect();
         let failed = AtomicBool::new(false);
         in_order(numbers.len(), Buffers::default, |buffers, index| {
@@ -135,18 +152,20 @@ impl<'a> Reading<'a> {
             }
             let top = (numbers.start + index) * self.stripe_rows;
             let rows = top..self.grid.rows().min(top + self.stripe_rows);
-            failed
-                .fetch_or(slots[index].get_or_init(|| self.read(rows, buffers)).is_err(), Relaxed);
+            failed.fetch_or(
+                slots[index].get_or_init(|| self.read(grid, rows, buffers)).is_err(),
+                Relaxed,
+            );
             true
         });
         let stripes = slots.into_iter().filter_map(OnceLock::into_inner).collect::<Result<_>>()?;
         Ok(if self.grid.stopped() { Vec::new() } else { stripes })
     }
 
-    fn read(&self, rows: Range<usize>, buffers: &mut Buffers) -> Result<Stripe> {
+    fn read(&self, grid: &Grid<'_>, rows: Range<usize>, buffers: &mut Buffers) -> Result<Stripe> {
         let Buffers { labeller, fragments, open_indices, kept, encoder } = buffers;
         let most_runs = (self.allowance.left() / WORK_BYTES_A_RUN).min(MOST_STRIPE_RUNS) as usize;
-        let runs = labeller.read(self.grid, rows.clone(), self.each, most_runs);
+        let runs = labeller.read(grid, rows.clone(), self.each, most_runs);
         let runs = runs.map_err(|why| self.explain(why))?;
         self.allowance.admit(WORK_BYTES_A_RUN * runs as u64)?;
         let labelled = labeller.label(self.each);

@@ -21,7 +21,7 @@ struct Survey {
 
 impl Extents {
     pub(super) fn of(reading: &Reading<'_>) -> Result<Self> {
-        let mut stripes = reading.stripes(0..reading.stripe_count())?;
+        let mut stripes = reading.all_stripes()?;
         let numbering = Numbering::of(&stripes, reading)?;
         reading.allowance.hold(numbering.heap_bytes())?;
         stripes.iter_mut().for_each(|stripe| stripe.links = Links::default());

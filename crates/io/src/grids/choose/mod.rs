@@ -1,10 +1,11 @@
-//! What chooses cells after the test of their values: the other items of the file, a box, other
-//! grids and a point, in that order.
+//! What chooses cells after the test of their values: other items, filled holes, other grids, a
+//! margin, a box and a point, in that order.
 
 mod common;
 mod length;
 mod others;
 mod places;
+pub(crate) mod prepare;
 #[cfg(test)]
 mod tests;
 
@@ -27,7 +28,7 @@ use gridmill_core::solve::regions;
 pub fn chosen(items: GridItems, input: &Input, options: &GridOptions) -> GridItems {
     if !options.common
         && !options.keeps_labels
-        && options.bounds().is_none()
+        && options.chosen_box().is_none()
         && !options.reads_rows()
     {
         return items;
@@ -46,6 +47,7 @@ impl GridOptions {
         !self.within.is_empty()
             || !self.exclude.is_empty()
             || self.at.is_some()
+            || self.fill_holes > 0
             || self.margin.is_some()
     }
 }
@@ -58,22 +60,26 @@ struct Choice {
 impl Choice {
     fn apply(&self, mut item: GridItem, is_first: bool) -> Result<GridItem> {
         let Self { input, options } = self;
-        if options.margin.is_some() {
-            return Err(Error::unsupported("--margin is not for grids"));
-        }
         if options.keeps_labels {
             self.check_labels(&item)?;
         }
-        if let Some(bounds) = options.bounds() {
-            item.grid = bounds.clip(&item.grid, item.georef.as_ref())?;
-            item.rule.to_mut().push_str(&format!(", in {bounds}"));
-            if self.area_of(&item)?.is_none() {
-                item.warnings.push(format!("{bounds} holds no whole cell of the grid"));
-            }
+        // Where the box may come first, nothing after it reads the cells outside.
+        let is_box_first = options.bounds().is_some();
+        if is_box_first {
+            self.keep_box(&mut item)?;
         }
         if options.reads_rows() {
             item = item.by_rows(input)?;
+            if options.fill_holes > 0 {
+                prepare::fill_holes(&mut item, options.fill_holes, options.keeps_labels, input)?;
+            }
             self.meet_other_grids(&mut item, is_first)?;
+            if let Some(margin) = options.margin {
+                prepare::keep_margin(&mut item, margin, options.keeps_labels, input)?;
+            }
+        }
+        if !is_box_first {
+            self.keep_box(&mut item)?;
         }
         if let Some(point) = options.at {
             keep_region(&mut item, point, input)?;
@@ -81,16 +87,19 @@ impl Choice {
         Ok(item)
     }
 
-    /// The part of the grid that the box leaves.
-    fn area_of(&self, item: &GridItem) -> Result<Option<Area>> {
-        let whole = Area { rows: 0..item.grid.rows(), cols: 0..item.grid.cols() };
-        let Some(bounds) = self.options.bounds() else { return Ok(Some(whole)) };
-        Ok(whole.overlap(&bounds.area(item.georef.as_ref())?))
+    fn keep_box(&self, item: &mut GridItem) -> Result<()> {
+        let Some(bounds) = self.options.chosen_box() else { return Ok(()) };
+        item.grid = item.grid.map_layers(&|grid| bounds.clip(grid, item.georef.as_ref()))?;
+        item.rule.to_mut().push_str(&format!(", in {bounds}"));
+        if area_in(Some(bounds), item)?.is_none() {
+            item.warnings.push(format!("{bounds} holds no whole cell of the grid"));
+        }
+        Ok(())
     }
 
     /// Solvers cannot say which value was no label, so an array is looked through before them.
     fn check_labels(&self, item: &GridItem) -> Result<()> {
-        let Some(Area { rows, .. }) = self.area_of(item)? else { return Ok(()) };
+        let Some(Area { rows, .. }) = area_in(self.options.bounds(), item)? else { return Ok(()) };
         let height = item.grid.slab_rows();
         try_in_order(&self.input, rows.len().div_ceil(height), |index, _| {
             let top = rows.start + index * height;
@@ -123,6 +132,13 @@ impl Choice {
     }
 }
 
+/// The part of the grid that a box leaves.
+fn area_in(bounds: Option<Bounds>, item: &GridItem) -> Result<Option<Area>> {
+    let whole = Area { rows: 0..item.grid.rows(), cols: 0..item.grid.cols() };
+    let Some(bounds) = bounds else { return Ok(Some(whole)) };
+    Ok(whole.overlap(&bounds.area(item.georef.as_ref())?))
+}
+
 /// A grid without map coordinates, such as a mask painted over a raster, goes with any other.
 fn expect_same_place(item: &GridItem, other: &GridItem) -> Result<()> {
     let (Some(own), Some(theirs)) = (&item.georef, &other.georef) else { return Ok(()) };
@@ -139,7 +155,8 @@ fn keep_region(item: &mut GridItem, point: Point, input: &Input) -> Result<()> {
     } else if !grid.get(row, col) {
         item.warnings.push(format!("--at {point} is on a clear cell, so no cell is set"));
     }
-    item.grid = regions::try_at(&grid, row, col)?;
+    let region = regions::try_at(&grid, row, col)?;
+    item.grid = if grid.has_layers() { grid.within(&region)? } else { region };
     item.rule.to_mut().push_str(&format!(", joined to {point}"));
     input.check()
 }

@@ -1,0 +1,110 @@
+//! The `trim` table.
+
+use std::sync::Arc;
+
+use gridmill_core::grid::Grid;
+use gridmill_core::solve::rect::Rect;
+use gridmill_core::solve::regions::{Extent, Part};
+use gridmill_core::solve::trim::bounding_box;
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::{Fields, Rows, Schema};
+
+use super::areas::{AreaOnMap, Shape};
+use super::map::{Chart, MapFlags};
+use super::parts::Division;
+use super::question::{Figure, Findings, Question};
+use super::rect::Found;
+use super::{Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema};
+use crate::Result;
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  gridmill trim masks/ -o boxes.csv
+  gridmill trim nuclei.tif --each label
+  gridmill trim scene.tif --valid --world        where the scene has data";
+
+grid_job_options! {
+    /// The options of [`Job::Trim`](crate::batch::Job::Trim).
+    pub struct TrimOptions with [parts, map] {}
+}
+
+fn schema(mapping: MapFlags, division: Division) -> Schema {
+    let own = [Shape::COLUMNS, Found::COLUMNS, &AreaOnMap::columns(mapping), &division.columns()];
+    item_schema(&own, Some("area"))
+}
+
+impl TrimOptions {
+    fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Boxes> {
+        Ok(Boxes { shape: Shape::of(stored), chart: self.mapping().chart(stored, false, warn)? })
+    }
+}
+
+impl Describe for TrimOptions {
+    fn plan(&self) -> Result<JobPlan> {
+        let schema = schema(self.mapping(), self.division());
+        let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
+        Ok(JobPlan { has_long_items: self.each.is_some(), ..JobPlan::new(schema, work) })
+    }
+
+    fn widest_schema(&self) -> Schema {
+        schema(MapFlags::WIDEST, Division::WIDEST)
+    }
+}
+
+impl GridJob for TrimOptions {
+    fn reads_columns(&self, _: &Grid<'_>) -> bool {
+        self.each.is_none()
+    }
+
+    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
+        self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+    }
+
+    fn findings(
+        &self,
+        stored: &GridItem,
+        _: ItemName<'_>,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        self.question(stored, warn)?.findings(self.division(), stored)
+    }
+
+    fn finding_noun(&self) -> &'static str {
+        "rectangle"
+    }
+}
+
+struct Boxes {
+    shape: Shape,
+    chart: Chart,
+}
+
+impl Question for Boxes {
+    type Answer = Rect;
+
+    const IS_SLOW: bool = false;
+
+    fn of_grid(&self, grid: &Grid<'static>) -> impl Iterator<Item = Rect> + Send + use<> {
+        bounding_box(grid).into_iter()
+    }
+
+    fn of_part(&self, part: &Part<'static>) -> impl Iterator<Item = Rect> + Send + use<> {
+        let Extent { height, width, top, left, .. } = part.extent();
+        std::iter::once(Rect::new(height, width, top, left))
+    }
+
+    fn begin_row(&self, found: Option<Rect>, item: u64, out: &mut Rows) -> Result<()> {
+        let on_map = AreaOnMap::of(found, &self.chart)?;
+        out.begin(item).put(self.shape).put(Found::of(found));
+        AreaOnMap::put(on_map, out);
+        Ok(())
+    }
+
+    fn figure(found: Rect) -> Option<Figure> {
+        Some(Figure::Box(found))
+    }
+
+    fn progress(&self, _: Rect) -> f64 {
+        1.0
+    }
+}
