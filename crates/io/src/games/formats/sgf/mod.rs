@@ -85,15 +85,15 @@ impl GameTrees {
     /// Whether a tree that is not all ASCII shows that it was read in the wrong encoding, in a way
     /// that can lose properties. A wrong one swallows a `]`, or finds a `]` or `\` in a character.
     fn is_garbled(&self, tree: &[u8]) -> bool {
-        let count = |bracket| memchr::memchr_iter(bracket, tree).count();
-        let escapes_end =
-            || tree.windows(3).any(|three| matches!(three, [0x80..=0xff, b'\\', b']']));
-        let is_undecoded = has_undecoded(tree);
-        let has_other_label =
-            self.label.zip(label_of_first_tree(tree)).is_some_and(|(file, own)| file != own);
-        has_other_label
-            || (is_undecoded && escapes_end())
-            || ((is_undecoded || self.trusts_label()) && count(b'[') != count(b']'))
+        let count = |bytes: &[u8]| memchr::memmem::find_iter(tree, bytes).count();
+        let (opened, closed) = (count(b"["), count(b"]"));
+        let escapes_end = || tree.windows(3).any(|three| matches!(three, [0x80..=0xff, b'\\', b']']));
+        let has_other_label = self.label.zip(label_of_first_tree(tree)).is_some_and(|(file, own)| file != own);
+        if has_undecoded(tree) {
+            has_other_label || opened > closed || closed - count(b"\\]") > opened || escapes_end()
+        } else {
+            has_other_label || (self.trusts_label() && opened > closed)
+        }
     }
 }
 
