@@ -35,6 +35,7 @@ fn by_counts_results_for_each_value() {
 #[test]
 fn each_event_may_have_its_own_standings() {
     let ran = Sandbox::new().pipe("omok - --standings --by event", GAMES).exits(0);
+    assert!(ran.stderr.contains("overrule the recorded result in 1 of"));
     assert_eq!(
         ran.columns("event,player,score"),
         ["cup,a,2.0", "cup,b,0.0", "open,c,1.0", "open,a,0.5", "open,b,0.5"]

@@ -67,7 +67,7 @@ impl Judging {
         })
     }
 
-    /// Kept apart, so that the loop of a plain run tests for none of this.
+    /// As `answer`, with a filter or for a table of totals. A plain run's loop then tests for neither.
     #[inline(never)]
     fn answer_chosen(&self, part: &GamePart<'_>, out: &mut Rows) {
         let mut scratch = Vec::new();
@@ -103,7 +103,8 @@ impl Judging {
     fn put_for_totals(&self, item: u64, game: Game, out: &mut Rows) -> Result<()> {
         let (rule, size) = self.options.games.terms(game);
         let result = self.options.games.verdict(game)?.checked_result(game.header)?;
-        let result = result.map(|result| Word(result.name()));
+        let overruled = game.header.recorded.filter(|&recorded| Some(recorded) != result);
+        let [result, overruled] = [result, overruled].map(|it| it.map(|it| Word(it.name())));
         let unstated = Notes::default();
         let Notes { black, white, event, .. } = game.notes.unwrap_or(&unstated);
         let event = if self.options.by == Some(GroupBy::Event) { event } else { "" };
@@ -111,7 +112,7 @@ impl Judging {
         if self.options.is_by_player() {
             check_decoded(black).and(check_decoded(white))?;
             out.begin(item)
-                .put(Pairing { event, rule: Word(rule.name()), black, white, result })
+                .put(Pairing { event, rule: Word(rule.name()), black, white, result, overruled })
                 .end();
             return Ok(());
         }

@@ -18,6 +18,8 @@ columns! {
         black: &'a str,
         white: &'a str,
         result: Option<Word>,
+        /// The recorded result, if the moves give another.
+        overruled: Option<Word>,
     }
 
     struct InEvent<'a> {
@@ -68,11 +70,12 @@ pub(super) struct Tournament {
     /// By event, and then by rule.
     sections: BTreeMap<String, BTreeMap<String, Results>>,
     left_out: u64,
+    overruled: u64,
 }
 
 impl Tournament {
     pub(super) fn new(is_crosstable: bool, is_by_event: bool) -> Self {
-        Self { is_crosstable, is_by_event, sections: BTreeMap::new(), left_out: 0 }
+        Self { is_crosstable, is_by_event, sections: BTreeMap::new(), left_out: 0, overruled: 0 }
     }
 
     fn write(&self, event: &str, rule: &str, results: Results, out: &mut Rows) {
@@ -133,7 +136,8 @@ impl Stage for Tournament {
         use Value::{Null, Text};
         // The columns of `Pairing`, between `item` and `error`.
         match *row.values() {
-            [_, _, event, Text(rule), Text(black), Text(white), Text(result), _] => {
+            [_, _, event, Text(rule), Text(black), Text(white), Text(result), overruled, _] => {
+                self.overruled += u64::from(overruled != Null);
                 let section = entry(
                     entry(&mut self.sections, if event == Null { "" } else { event.text()? }),
                     rule,
@@ -155,6 +159,12 @@ impl Stage for Tournament {
     fn finish(&mut self, out: &mut Rows) {
         for (event, by_rule) in std::mem::take(&mut self.sections) {
             by_rule.into_iter().for_each(|(rule, results)| self.write(&event, &rule, results, out));
+        }
+        if self.overruled > 0 {
+            out.warn(format!(
+                "the moves overrule the recorded result in {} of the games; --check lists them",
+                self.overruled
+            ));
         }
         match self.left_out {
             0 => {}

@@ -1,5 +1,5 @@
-//! Reads binary records that follow one another with nothing to mark them. Only their soundness
-//! shows where one begins, so after damage the reader looks for two sound ones in a row.
+//! Reads binary records that follow one another with no marker between them. After a damaged one,
+//! the reader goes on at the first byte from which two records in a row are valid.
 
 use gridmill_core::game::{GameHeader, Games, Move};
 
@@ -21,20 +21,20 @@ pub(super) struct RecordLayout {
 pub(super) type RecordRead = Result<(GameHeader, usize), &'static str>;
 
 pub(super) fn read(input: &Input, layout: &'static RecordLayout) -> Result<GameRounds> {
-    Ok(Box::new(BinaryRounds { input: input.clone(), layout, position: 0, is_lost: false }))
+    Ok(Box::new(BinaryRounds { input: input.clone(), layout, position: 0, is_in_damage: false }))
 }
 
 struct BinaryRounds {
     input: Input,
     layout: &'static RecordLayout,
     position: usize,
-    /// Whether `position` lies in damage that has had its error.
-    is_lost: bool,
+    /// Whether `position` lies in damaged bytes, whose error has been reported.
+    is_in_damage: bool,
 }
 
 impl BinaryRounds {
     /// Whether the bytes open with a game of different points, and then a sound record or nothing.
-    fn is_trusted(&self, bytes: &[u8], moves: &mut Vec<Move>) -> bool {
+    fn opens_two_records(&self, bytes: &[u8], moves: &mut Vec<Move>) -> bool {
         let Ok((_, length)) = (self.layout.read)(bytes, moves) else { return false };
         moves.retain(|&played| played != Move::PASS);
         moves.sort_unstable();
@@ -52,9 +52,9 @@ impl BinaryRounds {
         let mut at = 0;
         while at < bytes.len().min(PART_BYTES) {
             moves.clear();
-            if self.is_lost {
-                self.is_lost = !self.is_trusted(&bytes[at..], &mut moves);
-                at += usize::from(self.is_lost);
+            if self.is_in_damage {
+                self.is_in_damage = !self.opens_two_records(&bytes[at..], &mut moves);
+                at += usize::from(self.is_in_damage);
                 continue;
             }
             match (self.layout.read)(&bytes[at..], &mut moves) {
@@ -65,7 +65,7 @@ impl BinaryRounds {
                 Err(cause) => {
                     let message = format!("not a sound {}: {cause}", self.layout.name);
                     games.push_error(Error::malformed(message).at_byte(self.position + at));
-                    self.is_lost = true;
+                    self.is_in_damage = true;
                     at += 1;
                 }
             }
@@ -78,7 +78,7 @@ impl BinaryRounds {
         let input = self.input.clone();
         input.check()?;
         let start = self.position;
-        // The last record of the last part, and the one that vouches for it, lie within this.
+        // The window also holds the record that ends the last part, and the one after it.
         let window =
             input.bytes(start..start + ROUND_BYTES + PART_BYTES + 2 * self.layout.max_bytes);
         let mut round = Vec::new();

@@ -1,4 +1,5 @@
-//! Reads a text file of many records in parallel: cut it between records, then parse the parts.
+//! Reads a text file of many records in parallel. A *record* is the text of one game. The file is
+//! taken a few MiB at a time, in a *round*, which is cut between records into *parts* for the threads.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -13,14 +14,15 @@ use crate::support::fuzzable;
 use crate::text::LineCounter;
 use crate::{Error, Result};
 
-/// A part and its games stay in a core's cache.
+/// The text that one task parses. So little stays in a core's cache, together with its games.
 pub(super) const PART_BYTES: usize = fuzzable::piece(128 << 10);
 /// The text of one game, with its comments and variations.
 pub(super) const MAX_RECORD_BYTES: usize = 16 << 20;
 /// Holds the longest record, and enough of the next to see that it begins.
 const MAX_WINDOW_BYTES: usize = MAX_RECORD_BYTES + 4096;
 
-/// A round ends early with this many games. A bad line of two bytes costs a hundred times that.
+/// A round ends early once it has this many games, which bounds its memory: a bad line of two bytes
+/// becomes an error of two hundred.
 pub(super) const ROUND_GAMES: usize = fuzzable::piece(128 << 10);
 
 /// The bytes of one round: enough parts to keep the threads evenly busy.
@@ -74,7 +76,7 @@ impl GameFacts {
     }
 }
 
-/// Passes each warning once a file.
+/// The warnings that a file has given, so that each is given once.
 #[derive(Default)]
 pub(super) struct SaidWarnings(Vec<String>);
 
@@ -249,7 +251,7 @@ impl<S: Syntax> TextRounds<S> {
             parts.push((index, part));
             in_round.fetch_add(weight, Relaxed) + weight < ROUND_GAMES
         });
-        // Parts are claimed in order, so these have no gap. Each thread overfills by one at most.
+        // Threads claim parts in order, so none is missing before the last that was parsed.
         let mut parts: Vec<_> = workers.into_iter().flatten().collect();
         parts.sort_unstable_by_key(|(index, _)| *index);
         parts.into_iter().map(|(_, part)| part).collect()

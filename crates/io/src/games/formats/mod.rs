@@ -73,7 +73,8 @@ pub(crate) fn detect(input: &Input) -> Option<&'static GameFormat> {
     })
 }
 
-/// Spares the commonest text grids a closer look, which costs more than solving a small one.
+/// Whether a file opens as a grid of 0 and 1 does. Trying every game format on a small grid would
+/// cost more than solving it.
 fn opens_with_cells(head: &[u8]) -> bool {
     let is_cell = |byte: &u8| matches!(byte, b'0' | b'1');
     let is_spaced = |pair: &[u8]| is_cell(&pair[0]) && b" ,;\t".contains(&pair[1]);

@@ -27,7 +27,7 @@ pub(in crate::games::formats) static FORMAT: GameFormat = GameFormat {
 const MAGIC: &[u8] = b"PAR1";
 const ROUND_PARTS: usize = 16;
 
-/// The start of a long stream has no footer yet, and is given the benefit of the doubt.
+/// A long stream is judged by its start, which has no footer yet. It is taken to hold games.
 fn recognises(input: &Input, head: &[u8]) -> bool {
     let has_footer = || *input.bytes(input.len() - MAGIC.len()..input.len()) == *MAGIC;
     head.starts_with(MAGIC) && (!has_footer() || check_holds_games(input).is_ok())
