@@ -12,6 +12,7 @@ from ._native import VERSION as __version__
 from ._read import Game, read_games, read_grid
 from ._results import Circle, Georef, PartCircle, PartRectangle, PartSquare, Rectangle, Square, Swaps
 from ._tables import Stream, Summary, solve, stream
+from ._write import write_games
 
 __all__ = [
     "Circle",
@@ -42,4 +43,5 @@ __all__ = [
     "solve",
     "stream",
     "trim",
+    "write_games",
 ]

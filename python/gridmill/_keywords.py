@@ -124,6 +124,7 @@ class OmokOptions(GameOptions, total=False):
     summary: bool
     standings: bool
     crosstable: bool
+    by: Literal["opening", "next", "event", "rule"] | None
     threads: int | None
     shard: o.Shard | None
 

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from ._fit import Window
 from ._options import Spelt
+from ._read import Game
 from ._view import Split, View
 
 VERSION: str
@@ -60,6 +61,14 @@ class RunningBatch:
     def close(self) -> None: ...
 
 def files(job: str, paths: Sequence[str], options: Spelt) -> list[tuple[str, int, bool]]: ...
+def write_games(
+    output: str,
+    games: Sequence[Game],
+    paths: Sequence[str],
+    options: Spelt,
+    unique: bool,
+    force: bool,
+) -> tuple[int, list[str]]: ...
 def jobs() -> list[str]: ...
 def keywords(taker: str) -> list[tuple[str, str | None, str, list[str], bool, bool]]: ...
 def main(arguments: Sequence[str]) -> int: ...

@@ -20,7 +20,7 @@ pub(crate) fn point_of(played: Move) -> Point {
     }
 }
 
-fn move_of(point: Point) -> Move {
+pub(crate) fn move_of(point: Point) -> Move {
     let Some((row, col)) = point else { return Move::PASS };
     match (row.try_into(), col.try_into()) {
         (Ok(row), Ok(col)) => Move::new(row, col),

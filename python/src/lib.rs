@@ -11,6 +11,7 @@ mod keywords;
 mod read;
 mod tables;
 mod view;
+mod write;
 
 use std::ffi::OsString;
 
@@ -37,6 +38,8 @@ mod _native {
     use super::read::{GameReader, read_grid};
     #[pymodule_export]
     use super::tables::{RunningBatch, files};
+    #[pymodule_export]
+    use super::write::write_games;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -87,8 +87,10 @@ impl GameTrees {
     fn is_garbled(&self, tree: &[u8]) -> bool {
         let count = |bytes: &[u8]| memchr::memmem::find_iter(tree, bytes).count();
         let (opened, closed) = (count(b"["), count(b"]"));
-        let escapes_end = || tree.windows(3).any(|three| matches!(three, [0x80..=0xff, b'\\', b']']));
-        let has_other_label = self.label.zip(label_of_first_tree(tree)).is_some_and(|(file, own)| file != own);
+        let escapes_end =
+            || tree.windows(3).any(|three| matches!(three, [0x80..=0xff, b'\\', b']']));
+        let has_other_label =
+            self.label.zip(label_of_first_tree(tree)).is_some_and(|(file, own)| file != own);
         if has_undecoded(tree) {
             has_other_label || opened > closed || closed - count(b"\\]") > opened || escapes_end()
         } else {
