@@ -23,6 +23,7 @@ from statistics import median
 from typing import NamedTuple
 
 import cv2
+import hard_masks
 import numpy as np
 import rasterio
 import tifffile
@@ -56,6 +57,26 @@ PATTERNS = {
     "walls 6,000 apart": "--pattern walls --period 6000",
 }
 JOBS_ON_LAND = ["circle", "fit --size 64x64 --count", "info --each region"]
+
+# The larger has ten times the cells.
+HARD_SIDES = (3162, 10_000)
+HARD_JOBS = [
+    f"{job} {flags}".strip()
+    for job in ("square", "rect", "circle")
+    for flags in (
+        "",
+        "--top 1000",
+        "--at 0,0",
+        "--within {blobs}",
+        "--each {each}",
+        "--each {each} --top 10",
+    )
+]
+HARD_JOBS += [
+    "fit --size 4x4 --count",
+    "fit --size 4x4 --count --each {each}",
+    "info --each {each}",
+]
 
 
 def coast(side: int) -> NDArray[np.uint8]:
@@ -261,6 +282,52 @@ class Measurements:
         cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         return Usage(1000 * wall, 1000 * cpu)
 
+    def on_hard_mask(self, job: str, mask: str, side: int) -> str:
+        name = hard_masks.written(self.folder, mask, side)
+        blobs = name if mask == "wide" else hard_masks.written(self.folder, "blobs", side)
+        return f"{job.format(each='label' if mask == 'parcels' else 'region', blobs=blobs)} {name}"
+
+    def cpu_ms(self, arguments: str) -> float:
+        """The least of up to five runs, which stop once they have taken a second."""
+        taken: list[float] = []
+        while len(taken) < 5 and sum(taken) < 1000:
+            taken.append(self.usage(arguments).cpu_ms)
+        return min(taken)
+
+    def hard(self) -> Iterator[Row]:
+        """Each job's best and worst mask by CPU time, and how the worst grows with the cells."""
+        small, large = HARD_SIDES
+        reads = {
+            mask: self.cpu_ms(self.on_hard_mask("info", mask, large)) for mask in hard_masks.MASKS
+        }
+        yield [
+            "Job",
+            "Best mask",
+            "To `info`",
+            "Worst mask",
+            "To `info`",
+            "CPU ms",
+            "Growth",
+            "MiB",
+        ]
+        for job in HARD_JOBS:
+            times = {mask: self.cpu_ms(self.on_hard_mask(job, mask, large)) for mask in reads}
+            best, *_, worst = (
+                mask for _, mask in sorted((times[mask] / reads[mask], mask) for mask in reads)
+            )
+            ends = [
+                cell for mask in (best, worst) for cell in (mask, ratio(times[mask], reads[mask]))
+            ]
+            growth = ratio(times[worst], self.cpu_ms(self.on_hard_mask(job, worst, small)))
+            memory = self.resident_mib(self.on_hard_mask(job, worst, large))
+            yield [
+                f"`{job.format(each='region', blobs='blobs')}`",
+                *ends,
+                ms(times[worst]),
+                growth,
+                memory,
+            ]
+
     def jobs_for_threads(self) -> list[str]:
         noise, pbm, tif = map(self.large_grid, ("noise.pbm", "land.pbm", "land.tif"))
         board = self.made("large-board.pbm", f"gen chess --size {LARGE_SIDE}")
@@ -298,6 +365,7 @@ SECTIONS = {
     "compressed": Measurements.compressed,
     "patterns": Measurements.patterns,
     "questions": Measurements.questions,
+    "hard": Measurements.hard,
     "textbook": Measurements.textbook,
     "reading": Measurements.reading,
     "memory": Measurements.memory,

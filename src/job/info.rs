@@ -91,7 +91,8 @@ impl GridJob for InfoOptions {
             out.begin(item).put(facts.with_set(stored.grid.count_set())).end();
             return Ok(None);
         };
-        let extents = Arc::new(regions::extents(&stored.grid, each)?);
+        let extents =
+            Arc::new(regions::extents_of_at_least(&stored.grid, each, self.division().min_cells)?);
         let names = PartNames::new(self.division(), &extents, stored);
         let mut kept = self.kept(Arc::clone(&extents));
         ExtentLister { facts, extents, names, item }.list(kept.next(), kept.map(Some), out)
@@ -104,7 +105,9 @@ impl GridJob for InfoOptions {
         _: &mut dyn FnMut(&str),
     ) -> Result<Findings> {
         let no_parts = || Error::usage("--job info draws the box of each part, so it needs --each");
-        let extents = Arc::new(regions::extents(&stored.grid, self.each.ok_or_else(no_parts)?)?);
+        let each = self.each.ok_or_else(no_parts)?;
+        let extents =
+            Arc::new(regions::extents_of_at_least(&stored.grid, each, self.division().min_cells)?);
         Ok(Box::new(self.kept(Arc::clone(&extents)).map(move |part| {
             let extent @ Extent { height, width, top, left, .. } = extents.get(part);
             Finding { figure: Figure::Box(Rect::new(height, width, top, left)), part: Some(extent) }

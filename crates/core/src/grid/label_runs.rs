@@ -32,6 +32,12 @@ impl LabelRuns {
         }
     }
 
+    /// Adds runs of which none continues the one before.
+    #[inline]
+    pub(super) fn extend(&mut self, runs: impl Iterator<Item = LabelRun>) {
+        self.runs.extend(runs);
+    }
+
     #[inline]
     pub fn end_row(&mut self) {
         self.row_ends.push(self.runs.len());

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::label_runs::LabelRun;
 use super::{Grid, LabelRuns, Packed, SetRuns, Slab, Source, paint};
 use crate::support::storage::Storage;
 
@@ -14,10 +15,13 @@ const MOST_LENT: usize = 8 << 20;
 pub enum Form {
     /// Packed rows, each padded to a byte.
     Bits,
-    /// Three arrays: a `u32` for the first run of each row and one for the end of the last; two
-    /// `u32` for the start and end of each run; and, if labels are kept, an `i64` for each run.
-    /// Runs that touch differ in label.
-    Runs { count: usize },
+    /// Two arrays: a `u32` for the first run of each row and one for the end of the last; and two
+    /// `u32` for the start and end of each run.
+    Runs,
+    /// Three arrays: two `u32` for the first and the end of each row's runs, which are those of the
+    /// row above if the two are alike; two `u32` for the start and end of each run; and the low
+    /// `label_bytes` of each run's label, the lowest first. Runs that touch differ in label.
+    Labelled { count: usize, label_bytes: usize },
 }
 
 /// Consecutive rows in storage.
@@ -41,7 +45,18 @@ pub struct RunLength {
 #[derive(Clone, Copy, Default)]
 struct RowOfRuns<'a> {
     runs: &'a [[u8; 8]],
-    labels: &'a [[u8; 8]],
+    labels: &'a [u8],
+}
+
+impl RowOfRuns<'_> {
+    fn push_labelled<const BYTES: usize>(self, out: &mut LabelRuns) {
+        let runs = self.runs.iter().map(bounds).zip(self.labels.as_chunks::<BYTES>().0);
+        out.extend(runs.map(|([start, end], low)| {
+            let mut label = [0; 8];
+            label[..BYTES].copy_from_slice(low);
+            LabelRun { start, end, label: i64::from_le_bytes(label) }
+        }));
+    }
 }
 
 impl RunLength {
@@ -85,36 +100,47 @@ impl RunLength {
         slab.offset + (row - slab.rows.start) * self.stride
     }
 
-    /// Calls `visit` with each of `rows` in a slab of `count` runs.
+    /// Calls `visit` with each of `rows` in a slab of runs.
     #[inline(always)]
     fn read_runs(
         &self,
-        (slab, count): (&StoredSlab, usize),
+        slab: &StoredSlab,
         rows: Range<usize>,
         with_labels: bool,
         mut visit: impl FnMut(RowOfRuns),
     ) {
         let [mut for_starts, mut for_runs, mut for_labels] = [const { Vec::new() }; 3];
-        let starts_at = slab.offset + 4 * (rows.start - slab.rows.start);
-        let starts = self.storage.get(starts_at..starts_at + 4 * (rows.len() + 1), &mut for_starts);
+        // Either way, the number after a row's first run is the end of its runs.
+        let (stride, count, label_bytes) = match slab.form {
+            Form::Labelled { count, label_bytes } => {
+                (2, count, label_bytes * usize::from(with_labels))
+            }
+            _ => (1, 0, 0),
+        };
+        let index_bytes = |rows: usize| 4 * (stride * (rows - 1) + 2);
+        let starts_at = slab.offset + 4 * stride * (rows.start - slab.rows.start);
+        let starts =
+            self.storage.get(starts_at..starts_at + index_bytes(rows.len()), &mut for_starts);
         let starts = starts.as_chunks::<4>().0;
-        let start_of = |row: usize| u32::from_ne_bytes(starts[row]) as usize;
+        let number = |at: usize| u32::from_ne_bytes(starts[at]) as usize;
         // Storage that has failed reads as zeros, so the starts may be out of order.
-        let first = start_of(0);
-        let wanted = first..start_of(rows.len()).max(first);
-        let array = |offset: usize| offset + 8 * wanted.start..offset + 8 * wanted.end;
-        let runs_at = slab.offset + 4 * (slab.rows.len() + 1);
-        let runs = self.storage.get(array(runs_at), &mut for_runs).as_chunks().0;
-        let labels = match with_labels {
-            true => self.storage.get(array(runs_at + 8 * count), &mut for_labels).as_chunks().0,
-            false => &[],
+        let first = number(0);
+        let wanted = first..number(starts.len() - 1).max(first);
+        let array = |offset: usize, bytes: usize| {
+            offset + bytes * wanted.start..offset + bytes * wanted.end
+        };
+        let runs_at = slab.offset + index_bytes(slab.rows.len());
+        let runs = self.storage.get(array(runs_at, 8), &mut for_runs).as_chunks().0;
+        let labels = match label_bytes {
+            0 => &[],
+            _ => self.storage.get(array(runs_at + 8 * count, label_bytes), &mut for_labels),
         };
         for row in 0..rows.len() {
-            let own = start_of(row).wrapping_sub(first)..start_of(row + 1).wrapping_sub(first);
-            visit(RowOfRuns {
-                runs: runs.get(own.clone()).unwrap_or_default(),
-                labels: labels.get(own).unwrap_or_default(),
-            });
+            let [start, end] = [0, 1].map(|next| number(stride * row + next).wrapping_sub(first));
+            visit(runs.get(start..end).map_or_else(RowOfRuns::default, |runs| RowOfRuns {
+                runs,
+                labels: &labels[label_bytes * start..label_bytes * end],
+            }));
         }
     }
 
@@ -131,10 +157,9 @@ impl RunLength {
         }
         let mut next = rows.start;
         for (slab, part) in self.parts(&rows) {
-            let Form::Runs { count } = slab.form else { unreachable!("no slab is bits") };
             (next..part.start).for_each(|_| visit(RowOfRuns::default()));
             next = part.end;
-            self.read_runs((slab, count), part, with_labels, &mut visit);
+            self.read_runs(slab, part, with_labels, &mut visit);
         }
         (next..rows.end).for_each(|_| visit(RowOfRuns::default()));
         true
@@ -189,9 +214,9 @@ impl Source for RunLength {
                         self.storage.read(self.bits_offset(slab, row) + bytes.start, out);
                     }
                 }
-                Form::Runs { count } => {
+                Form::Runs | Form::Labelled { .. } => {
                     let mut out = out.chunks_mut(width);
-                    self.read_runs((slab, count), part, false, |RowOfRuns { runs, .. }| {
+                    self.read_runs(slab, part, false, |RowOfRuns { runs, .. }| {
                         let passed = match left {
                             0 => 0,
                             _ => runs.partition_point(|run| bounds(run)[1] as usize <= left),
@@ -216,8 +241,11 @@ impl Source for RunLength {
     fn label_runs(&self, rows: Range<usize>, out: &mut LabelRuns) -> bool {
         self.has_labels
             && self.for_each_row(rows, true, |row| {
-                for ([start, end], &label) in row.runs.iter().map(bounds).zip(row.labels) {
-                    out.push(start, end, i64::from_ne_bytes(label));
+                match row.labels.len().checked_div(row.runs.len()) {
+                    Some(1) => row.push_labelled::<1>(out),
+                    Some(2) => row.push_labelled::<2>(out),
+                    Some(4) => row.push_labelled::<4>(out),
+                    _ => row.push_labelled::<8>(out),
                 }
                 out.end_row();
             })

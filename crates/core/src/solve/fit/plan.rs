@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn of_part(part: &Part<'a>, query: Query, budget: Budget) -> Self {
-        let mut plan = Self::of_grid(&part.in_place(), query, budget);
+        let mut plan = Self::of_grid(part.whole(), query, budget);
         let extent = part.extent();
         plan.bounds = extent.bounds();
         plan.stream =
@@ -112,12 +112,16 @@ impl<'a> Plan<'a> {
             let width = footprint.width.min(extent.width) as u64;
             footprint.needed <= extent.cells.min(height * width)
         });
+        if plan.footprints.is_empty() {
+            return plan;
+        }
+        plan.grid = part.in_place();
         if plan.footprints.iter().all(|footprint| footprint.needed > 0) {
             // A place holds a cell of the part, which is its first cell if it is wholly set.
             let loose = || plan.footprints.iter().filter(|footprint| !footprint.is_solid());
             let down = loose().map(|footprint| footprint.height - 1).max().unwrap_or(0);
             let across = loose().map(|footprint| footprint.width - 1).max().unwrap_or(0);
-            plan.scope = if part.is_sparse() && !plan.footprints.is_empty() {
+            plan.scope = if part.is_sparse() {
                 Scope::Sparse(part.cover(plan.least_tier_rows().max(64), down, across))
             } else {
                 let Area { rows, cols } = extent.bounds();

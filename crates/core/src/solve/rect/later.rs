@@ -1,16 +1,16 @@
 //! The rectangles after the first, each the largest of what is left.
 //!
-//! As long as branching pays, a rectangle belongs to each zone that holds the first row of its
-//! anchor and one of its columns. Zones are stripes of rows at first, and are cut by columns too
-//! as the answers shrink. Once branching has given up, a rectangle belongs to the stripe that holds
-//! its last row.
+//! A rectangle belongs to each zone that holds one of its columns and a certain row: the first of
+//! its anchor as long as branching pays, and from then on its own last. Zones are stripes of rows at
+//! first, and are cut by columns too as the answers shrink.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Rect;
 use super::branch::{Branching, Budget, SpareRows};
 use super::stripes::{ColumnTops, Oriented};
+use crate::grid::Grid;
 use crate::solve::square::bitwise::pyramid::Pyramid;
 use crate::solve::square::remainder::Remainder;
 use crate::solve::square::zones::{Cut, Known, MOST_ZONES, ZoneSearch, Zones};
@@ -23,12 +23,17 @@ const LEAST_SWEPT_ROWS: usize = 64;
 /// but slow, and for each zone searched, in multiples of its own share of the rows.
 const FIRST_GRANT: f64 = 0.5;
 const ZONE_GRANT: f64 = 2.0;
+/// The same once zones are cut by columns, where sweeping is as local as branching is.
+const FIRST_CUT_GRANT: f64 = 0.3;
+const CUT_ZONE_GRANT: f64 = 0.7;
 /// A run is searched by every zone that it crosses, so zones are wide beside the answers: so many
 /// times the side of a square as large, and at least so many words.
 const ZONE_SIDES: usize = if cfg!(test) { 1 } else { 16 };
 const LEAST_ZONE_WORDS: usize = if cfg!(test) { 1 } else { 16 };
 /// Zones are cut anew once they could be this many times as many.
 const RECUT_RATIO: usize = 2;
+/// By then a grid that can be copied has been, and gives parts of rows cheaply.
+const LEAST_RECUT_RANKS: usize = 16;
 
 enum Method {
     Branch { pyramid: Pyramid, budget: Budget, spare: SpareRows },
@@ -89,23 +94,42 @@ impl<'a> LaterRects<'a> {
             if !search.gave_up.into_inner() || view.grid.stopped() {
                 return best.map(Rect::of_cells);
             }
-            let (method, cut) = sweeping(&view);
+            let (method, stripes) = sweeping(&view);
+            let was_striped = self.zones.cut().is_striped();
+            let cut = if was_striped { stripes } else { method.finer(&view.grid, stripes, last) };
             (self.method, self.zones) = (method, Zones::new(cut, last.area()));
         }
     }
 
     /// New zones must all be searched, so they wait until the ranks have cost about that much.
-    /// They also wait for the copy, as a source may pay for whole rows to give parts of them.
     fn refine_zones(&mut self, last: Rect) {
         self.ranks += 1;
-        if let Method::Branch { pyramid, .. } = &self.method
-            && self.rest.is_copied()
-            && self.ranks >= self.zones.cut().count()
+        let cut = self.zones.cut();
+        if self.ranks >= LEAST_RECUT_RANKS.max(cut.count() / 2)
+            && self.zones.refine(
+                self.method.finer(&self.view.grid, cut, last),
+                RECUT_RATIO,
+                last.area(),
+            )
         {
-            let words = (ZONE_SIDES * last.area().isqrt() as usize / 64).max(LEAST_ZONE_WORDS);
-            let finer = Cut::of_at_least(&self.view.grid, pyramid.block_rows, 8 * words);
-            if self.zones.refine(finer, RECUT_RATIO, last.area()) {
-                self.ranks = 0;
+            self.ranks = 0;
+            if let Method::Branch { budget, .. } = &self.method {
+                budget.renew(FIRST_CUT_GRANT);
+            }
+        }
+    }
+}
+
+impl Method {
+    /// The zones that suit answers no larger than `last`, in place of `cut`.
+    fn finer(&self, grid: &Grid<'_>, cut: Cut, last: Rect) -> Cut {
+        let bytes = 8 * (ZONE_SIDES * last.area().isqrt() as usize / 64).max(LEAST_ZONE_WORDS);
+        match self {
+            Self::Branch { pyramid, .. } => Cut::of_at_least(grid, pyramid.block_rows, bytes),
+            // The tops of the columns fix the rows.
+            Self::Sweep(_) => {
+                let most_across = (MOST_ZONES / grid.rows().div_ceil(cut.rows)).max(1);
+                Cut::new(grid, cut.rows, grid.row_bytes().div_ceil(most_across).max(bytes))
             }
         }
     }
@@ -122,6 +146,26 @@ fn sweeping(view: &Oriented<'_>) -> (Method, Cut) {
     )
 }
 
+/// Columns from the start of a byte that hold every run of `rows` which has a cell in `bytes`.
+fn whole_runs(grid: &Grid<'_>, rows: &Range<usize>, bytes: Range<usize>) -> Range<usize> {
+    let mut buffer = Vec::new();
+    let mut is_crossed = |margin: Range<usize>| {
+        grid.slab(rows.clone(), margin, &mut buffer)
+            .iter()
+            .any(|row| row.iter().all(|&byte| byte == 0xff))
+    };
+    let margins =
+        || std::iter::successors(Some(1_usize), |margin| Some(margin + margin.div_ceil(2)));
+    let start = margins()
+        .map(|margin| bytes.start.saturating_sub(margin))
+        .find(|&start| start == 0 || !is_crossed(start..bytes.start));
+    let end = margins()
+        .map(|margin| grid.row_bytes().min(bytes.end + margin))
+        .find(|&end| end == grid.row_bytes() || !is_crossed(bytes.end..end));
+    let (start, end) = start.zip(end).expect("the margins grow to the grid's edges");
+    8 * start..grid.cols().min(8 * end)
+}
+
 struct RectSearch<'a> {
     view: &'a Oriented<'a>,
     method: &'a Method,
@@ -134,7 +178,11 @@ impl ZoneSearch for RectSearch<'_> {
         let (rows, bytes) = self.cut.tile(zone);
         match self.method {
             Method::Branch { pyramid, budget, spare } => {
-                budget.grant(ZONE_GRANT * rows.len() as f64 / self.view.grid.rows() as f64);
+                let grid = &self.view.grid;
+                let share =
+                    (rows.len() * bytes.len()) as f64 / (grid.rows() * grid.row_bytes()) as f64;
+                budget
+                    .grant(share * if self.cut.is_striped() { ZONE_GRANT } else { CUT_ZONE_GRANT });
                 let branching = Branching::new(self.view, pyramid, budget, *wanted.start());
                 branching.search_from(rows, bytes.start / 8..bytes.end.div_ceil(8), spare);
                 self.gave_up.fetch_or(branching.gave_up(), Relaxed);
@@ -143,7 +191,9 @@ impl ZoneSearch for RectSearch<'_> {
             Method::Sweep(tops) => {
                 // Those that go on below count too, as far as the zone's end. An answer taken
                 // further down could leave just that much of them.
-                let best = self.view.sweep_to_end(rows, tops.above(zone));
+                let above = tops.above(rows.start / self.cut.rows);
+                let cols = whole_runs(&self.view.grid, &rows, bytes);
+                let best = self.view.sweep_to_end(rows, cols, above);
                 best.map_or(Known::AtMost(0), |best| Known::Best(best.cells()))
             }
         }

@@ -57,17 +57,20 @@ pub struct Rect {
 
 impl Rect {
     /// The rectangle of this size whose first cell is at `top` and `left`.
+    #[inline]
     pub const fn new(height: usize, width: usize, top: usize, left: usize) -> Self {
         Self { height, width, top, left }
     }
 
     /// The number of its cells.
+    #[inline]
     pub fn area(self) -> u64 {
         self.height as u64 * self.width as u64
     }
 
     /// Greater for the rectangle that is the better answer.
-    fn rank(&self) -> impl Ord + use<> {
+    #[inline]
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
         (self.area(), Reverse((self.top, self.left, self.height)))
     }
 
@@ -80,6 +83,7 @@ impl Rect {
     }
 
     #[doc(hidden)]
+    #[inline]
     pub fn cells(self) -> Area {
         Area { rows: self.top..self.top + self.height, cols: self.left..self.left + self.width }
     }
@@ -150,6 +154,11 @@ impl Limits {
     #[doc(hidden)]
     pub fn turned_min_size(self, height: usize, width: usize) -> Self {
         Self { turned_min_size: Some((height, width)), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn allow_all(&self) -> bool {
+        self.aspect.is_none() && self.min_size.0 <= 1 && self.min_size.1 <= 1
     }
 
     /// The height and width of the best rectangle in a box of this size whose cells are all set.
@@ -268,7 +277,7 @@ fn free_largest(
     let best = branching.best();
     if branching.gave_up() && !grid.stopped() {
         drop(pyramid);
-        return swept.sweep(best, budget.chain_work(swept.grid.rows()));
+        return swept.sweep(best, budget.chain_work(&swept.grid));
     }
     if view.transposed == swept.transposed {
         *branched = Some((pyramid, budget));

@@ -124,11 +124,24 @@ impl<'a> Oriented<'a> {
         }
     }
 
-    /// A rectangle at least as good as any whose last row is in `stripe`.
-    pub(super) fn sweep_to_end(&self, stripe: Range<usize>, tops: &[i32]) -> Option<Rect> {
+    /// A rectangle at least as good as any within `cols` whose last row is in `stripe`.
+    pub(super) fn sweep_to_end(
+        &self,
+        stripe: Range<usize>,
+        cols: Range<usize>,
+        tops: &[i32],
+    ) -> Option<Rect> {
         let mut goal = Goal::new(self.min_sizes, self.transposed, None);
-        sweep(&self.grid, stripe, true, tops, self.level, &mut goal);
-        goal.best()
+        let window;
+        let grid = if cols.len() == self.grid.cols() {
+            &self.grid
+        } else {
+            window = self.grid.window(0..self.grid.rows(), cols.clone());
+            &window
+        };
+        sweep(grid, stripe, true, &tops[cols.clone()], self.level, &mut goal);
+        let found = goal.best()?.transposed_if(self.transposed);
+        Some(Rect { left: cols.start + found.left, ..found }.transposed_if(self.transposed))
     }
 }
 
@@ -163,7 +176,12 @@ impl ColumnTops {
         let first_below = area.rows.start / self.stripe_rows + 1;
         for (index, tops) in self.stripes.iter_mut().enumerate().skip(first_below) {
             let cleared_to = area.rows.end.min(index * self.stripe_rows) as i32;
-            tops[area.cols.clone()].iter_mut().for_each(|top| *top = cleared_to.max(*top));
+            let tops = &mut tops[area.cols.clone()];
+            // Tops never fall from one stripe to the next.
+            if tops.iter().fold(i32::MAX, |least, &top| least.min(top)) >= area.rows.end as i32 {
+                return;
+            }
+            tops.iter_mut().for_each(|top| *top = cleared_to.max(*top));
         }
     }
 }

@@ -326,7 +326,7 @@ fn later_rectangles_are_exact_in_zones_that_are_cut_by_columns() {
         let view = Oriented::new(grid, min_sizes, simd::level(), Split::UPRIGHT);
         let Some(first) = view.sweep(None, 0) else { continue };
         let branched = (random_pyramid(&mut random, grid), Budget::new(1e15));
-        let mut later = LaterRects::new(view, Some(branched), first);
+        let mut later = LaterRects::new(view, (case % 4 < 2).then_some(branched), first);
         let found = std::iter::successors(Some(first), |&last| later.after(last));
         assert_takes_the_largest(&mut bitmap, Limits::default(), found, 70);
     }

@@ -55,6 +55,7 @@ impl<'a> Fragments<'a> {
     }
 
     /// The box, widened on the left to start on a byte.
+    #[inline]
     pub(super) fn frame(self) -> Area {
         let Area { rows, cols } = self.extent.bounds();
         Area { rows, cols: cols.start / 8 * 8..cols.end }

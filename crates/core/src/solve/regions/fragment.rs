@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::extent::Extent;
 use super::labelling::Labelled;
-use crate::grid::{SetRuns, paint};
+use crate::grid::SetRuns;
 
 const MOST_BIT_BYTES_A_RUN: usize = 4;
 /// The `offset` of a fragment that fills its box.
@@ -81,6 +81,7 @@ impl Fragment {
     }
 
     /// Its packed row for each band, if it is kept as bits in the `bytes` of its stripe.
+    #[inline]
     pub(super) fn bit_rows<'b>(
         &self,
         bytes: &'b [u8],
@@ -117,16 +118,16 @@ impl Fragment {
 }
 
 /// Where the runs of a fragment go while a stripe is encoded.
-#[derive(Clone, Copy)]
-enum Target {
-    Nowhere,
-    /// The bit of column 0 in band 0, which may wrap below zero, and the bits from band to band.
-    Bits {
-        origin: usize,
-        stride: usize,
-    },
-    /// The next place in the sorted runs.
-    Sorted(usize),
+#[derive(Clone, Copy, Default)]
+struct Target {
+    /// For bits, the bit of column 0 in band 0, which may wrap below zero. For runs, the next place
+    /// among the sorted ones.
+    place: usize,
+    /// The bits from one band to the next.
+    stride: u32,
+    /// 0x80 for bits, and 0 for a fragment that takes no bytes.
+    top_bit: u8,
+    is_runs: bool,
 }
 
 /// One worker's buffers, which it reuses from stripe to stripe.
@@ -148,7 +149,7 @@ impl Encoder {
         kept: &[u32],
     ) -> Vec<u8> {
         self.targets.clear();
-        self.targets.resize(fragments.len(), Target::Nowhere);
+        self.targets.resize(fragments.len(), Target::default());
         let (mut bit_bytes, mut sorted_runs) = (0, 0);
         for &index in kept {
             let fragment = &mut fragments[index as usize];
@@ -160,41 +161,58 @@ impl Encoder {
                 let origin = usize::wrapping_sub(bit_bytes, bands.start * row.len() + row.start);
                 fragment.offset = bit_bytes as u32;
                 bit_bytes += bands.len() * row.len();
-                Target::Bits { origin: origin.wrapping_mul(8), stride: 8 * row.len() }
+                let (place, stride) = (origin.wrapping_mul(8), 8 * row.len() as u32);
+                Target { place, stride, top_bit: 0x80, is_runs: false }
             } else {
+                let place = sorted_runs;
                 sorted_runs += fragment.runs as usize;
-                Target::Sorted(sorted_runs - fragment.runs as usize)
+                Target { place, is_runs: true, ..Target::default() }
             };
         }
         self.bytes.clear();
-        self.bytes.resize(bit_bytes, 0);
-        self.sorted.resize(self.sorted.len().max(sorted_runs), [0; 3]);
-        self.deal_runs(labelled);
+        if bit_bytes + sorted_runs > 0 {
+            self.sorted.resize(self.sorted.len().max(sorted_runs), [0; 3]);
+            self.deal_runs(labelled, bit_bytes);
+        }
         for &index in kept {
-            if let Target::Sorted(end) = self.targets[index as usize] {
-                self.append_runs(&mut fragments[index as usize], end);
+            if let Target { place, is_runs: true, .. } = self.targets[index as usize] {
+                self.append_runs(&mut fragments[index as usize], place);
             }
         }
         self.bytes.clone()
     }
 
-    fn deal_runs(&mut self, labelled: &Labelled<'_>) {
+    /// Sorts the runs that stay runs, and draws the others in the first `bit_bytes`.
+    ///
+    /// Drawing takes no branch that noise would mispredict. A run only flips the bit at either end,
+    /// and then one pass makes each bit the parity of those up to it.
+    fn deal_runs(&mut self, labelled: &Labelled<'_>, bit_bytes: usize) {
+        self.bytes.resize((bit_bytes + 1).next_multiple_of(8), 0);
+        let (bytes, targets) = (&mut self.bytes[..], &mut self.targets[..]);
         let mut parts = labelled.parts.iter();
         for (index, band) in labelled.bands.iter().enumerate() {
             for (&[start, end], &part) in band.runs.iter().zip(&mut parts) {
-                match &mut self.targets[part as usize] {
-                    Target::Nowhere => {}
-                    Target::Bits { origin, stride } => {
-                        let first = origin.wrapping_add(index * *stride + start as usize);
-                        paint(&mut self.bytes, first..first + (end - start) as usize, true);
-                    }
-                    Target::Sorted(next) => {
-                        self.sorted[*next] = [index as u32, start, end];
-                        *next += 1;
-                    }
+                let target = &mut targets[part as usize];
+                if target.is_runs {
+                    self.sorted[target.place] = [index as u32, start, end];
+                    target.place += 1;
+                    continue;
+                }
+                let origin = target.place.wrapping_add(index * target.stride as usize);
+                for bit in [start, end].map(|col| origin.wrapping_add(col as usize)) {
+                    bytes[(bit / 8).min(bit_bytes)] ^= target.top_bit >> (bit % 8);
                 }
             }
         }
+        let mut before = 0;
+        for eight in bytes.as_chunks_mut().0 {
+            let flips = u64::from_be_bytes(*eight);
+            let word = [1, 2, 4, 8, 16, 32].iter().fold(flips, |word, shift| word ^ word >> shift)
+                ^ before;
+            before = (word & 1).wrapping_neg();
+            *eight = word.to_be_bytes();
+        }
+        self.bytes.truncate(bit_bytes);
     }
 
     /// Writes the sorted runs of a fragment, which end at `last`.

@@ -30,6 +30,7 @@ mod part;
 mod ranks;
 pub mod reference;
 mod selection;
+mod small;
 mod staircase;
 mod stripe;
 mod survey;

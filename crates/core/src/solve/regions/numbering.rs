@@ -135,6 +135,7 @@ impl Numbering {
     }
 
     /// The fragments of a part, from the top down.
+    #[inline]
     pub(super) fn fragments(&self, part: usize) -> &[FragmentId] {
         let id = &self.entries[part].id;
         match id.stripe {

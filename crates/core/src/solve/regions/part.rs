@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::cells::{CELLS_A_RUN, Cells, Fragments};
 use super::extent::Extent;
 use super::ranks::Ranks;
-use super::staircase;
 use super::stripe::Reading;
 use super::survey::Extents;
+use super::{small, staircase};
 use crate::Result;
 use crate::grid::{Bands, Grid};
 use crate::solve::circle::{self, Circle};
@@ -46,6 +46,7 @@ impl<'a> Parts<'a> {
     }
 
     /// The number of parts.
+    #[inline]
     pub fn len(&self) -> usize {
         self.extents().len()
     }
@@ -56,6 +57,7 @@ impl<'a> Parts<'a> {
     }
 
     /// A part, counted from 0. Panics past the last.
+    #[inline]
     pub fn get(&self, index: usize) -> Part<'a> {
         assert!(index < self.len(), "no such part");
         Part { parts: self.clone(), index }
@@ -68,6 +70,7 @@ impl<'a> Parts<'a> {
     }
 
     /// The extents of the parts.
+    #[inline]
     pub fn extents(&self) -> &Extents {
         &self.0.1
     }
@@ -187,10 +190,12 @@ impl<'a> Part<'a> {
         self.fragments().bands(self.whole())
     }
 
-    fn whole(&self) -> &Grid<'a> {
+    /// The grid that it is a part of.
+    pub(crate) fn whole(&self) -> &Grid<'a> {
         &self.parts.0.0
     }
 
+    #[inline]
     fn fragments(&self) -> Fragments<'_> {
         self.parts.extents().fragments(self.index)
     }
@@ -229,9 +234,11 @@ impl<'a> Part<'a> {
         G: FnOnce(&Grid<'a>) -> I,
         I: Iterator<Item = Rect> + Send + Sync + 'a,
     {
-        let (part, extent) = (self.clone(), self.extent());
-        let bounds = Rect::new(extent.height, extent.width, extent.top, extent.left);
-        let first = (extent.cells == bounds.area()).then(|| inside(bounds)).flatten();
+        let (part, fragments) = (self.clone(), self.fragments());
+        let Extent { cells, height, width, top, left, .. } = fragments.extent;
+        let bounds = Rect::new(height, width, top, left);
+        let first =
+            if cells == bounds.area() { inside(bounds) } else { small::best(fragments, &inside) };
         known_first(first, move || {
             if part.suits_staircase() {
                 let mut ranks = Ranks::new(part.bands(), bounds, inside);
@@ -246,7 +253,7 @@ impl<'a> Part<'a> {
 }
 
 /// The answers of `search`, which is not begun for the first of them if that is known. Most parts
-/// of a speckled grid fill their box, and need no search.
+/// of a speckled grid are too small to need a search.
 fn known_first<'a, T, S: FnOnce() -> Answers<'a, T>>(
     first: Option<T>,
     search: S,

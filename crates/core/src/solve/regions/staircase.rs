@@ -3,8 +3,6 @@
 //! This is the histogram and stack, with neighbouring columns of one height taken as one step. A
 //! band costs its steps, which are at most the set cells of one row, and clear cells cost nothing.
 
-use std::cmp::Reverse;
-
 use crate::grid::{Band, Bands, Grid};
 use crate::solve::rect::{Limits, Rect};
 
@@ -119,13 +117,12 @@ pub(super) fn best(
     whole: &Grid<'_>,
     inside: impl Fn(Rect) -> Option<Rect>,
 ) -> Option<Rect> {
-    let rank = |rect: Rect| (rect.area(), Reverse((rect.top, rect.left, rect.height)));
-    let mut best = None;
+    let mut best: Option<Rect> = None;
     let mut best_area = 0;
     for_each_room(bands, whole, |room, _| {
         if room.area() >= best_area
             && let Some(found) = inside(room)
-            && Some(rank(found)) > best.map(rank)
+            && best.is_none_or(|best| found.rank() > best.rank())
         {
             best = Some(found);
             best_area = found.area();
@@ -134,12 +131,17 @@ pub(super) fn best(
     best
 }
 
+#[inline]
 pub(super) fn square_in(room: Rect) -> Option<Rect> {
     let side = room.height.min(room.width);
     Some(Rect { height: side, width: side, ..room })
 }
 
+#[inline]
 pub(super) fn rect_in(room: Rect, limits: Limits) -> Option<Rect> {
+    if limits.allow_all() {
+        return Some(room);
+    }
     let (height, width) = limits.largest_size_in(room.height, room.width)?;
     Some(Rect { height, width, ..room })
 }

@@ -29,6 +29,7 @@ impl Extents {
     }
 
     /// The number of parts.
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.numbering.len()
     }
@@ -51,6 +52,7 @@ impl Extents {
     }
 
     /// The cells of a part, if the stripes have kept them.
+    #[inline]
     pub(super) fn fragments(&self, index: usize) -> Fragments<'_> {
         let Survey { stripes, numbering, .. } = &*self.0;
         Fragments { stripes, ids: numbering.fragments(index), extent: self.get(index) }

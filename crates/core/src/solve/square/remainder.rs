@@ -68,7 +68,9 @@ impl<'a> Remainder<'a> {
         let height = self.original.slab_rows().max(1);
         let mut copy = vec![0; self.original.rows() * stride];
         copy.par_chunks_mut(height * stride).enumerate().for_each(|(index, out)| {
-            self.fill(index * height..index * height + out.len() / stride, 0..stride, out);
+            if !self.stopped() {
+                self.fill(index * height..index * height + out.len() / stride, 0..stride, out);
+            }
         });
         copy
     }

@@ -47,6 +47,11 @@ impl Cut {
         self.across * self.grid_rows.div_ceil(self.rows)
     }
 
+    /// Whether each zone has whole rows.
+    pub(crate) fn is_striped(self) -> bool {
+        self.across == 1
+    }
+
     /// The rows and packed bytes of a zone.
     pub(crate) fn tile(self, zone: usize) -> (Range<usize>, Range<usize>) {
         let (top, first) = (zone / self.across * self.rows, zone % self.across * self.bytes);

@@ -195,6 +195,9 @@ impl Draft {
 
     /// Takes the form that suits the finished rows, and gives the parts to store in turn.
     pub(super) fn settle(&mut self) -> (Form, [&[u8]; 3]) {
+        if self.keeps_labels {
+            return self.settle_labelled();
+        }
         // The start of a row takes half the room of a run.
         let most = self.most_runs().checked_sub(self.rows / 2);
         match most {
@@ -205,12 +208,45 @@ impl Draft {
         if self.is_bits() {
             return (Form::Bits, [&self.bits, &[], &[]]);
         }
+        (
+            Form::Runs,
+            [bytemuck::cast_slice(&self.row_starts), bytemuck::cast_slice(&self.runs), &[]],
+        )
+    }
+
+    /// Keeps rows that are alike once, and labels in as few bytes as they need. Labelled rows are
+    /// never bits, so this is all that bounds their size. Only a restart may follow.
+    fn settle_labelled(&mut self) -> (Form, [&[u8]; 3]) {
+        let starts = std::mem::take(&mut self.row_starts);
+        let mut above = 0..0;
+        for &[start, end] in starts.array_windows() {
+            let own = start as usize..end as usize;
+            if self.runs[own.clone()] != self.runs[above.clone()]
+                || self.labels[own.clone()] != self.labels[above.clone()]
+            {
+                self.runs.copy_within(own.clone(), above.end);
+                self.labels.copy_within(own.clone(), above.end);
+                above = above.end..above.end + own.len();
+            }
+            self.row_starts.extend([above.start as u32, above.end as u32]);
+        }
+        let count = above.end;
+        let bits = self.labels[..count].iter().fold(0, |any, label| any | label);
+        let label_bytes = (8 - bits.leading_zeros() as usize / 8).next_power_of_two();
+        let labels: &mut [u8] = bytemuck::cast_slice_mut(&mut self.labels[..count]);
+        match label_bytes {
+            1 => narrow::<1>(labels),
+            2 => narrow::<2>(labels),
+            4 => narrow::<4>(labels),
+            _ => narrow::<8>(labels),
+        }
+        let (index, runs) = (&self.row_starts[..], &self.runs[..count]);
         let parts = [
-            bytemuck::cast_slice(&self.row_starts),
-            bytemuck::cast_slice(&self.runs),
-            bytemuck::cast_slice(&self.labels),
+            bytemuck::cast_slice(index),
+            bytemuck::cast_slice(runs),
+            &labels[..count * label_bytes],
         ];
-        (Form::Runs { count: self.runs.len() }, parts)
+        (Form::Labelled { count, label_bytes }, parts)
     }
 
     /// Turns a finished tile's bits to runs if those are few, so that it can be joined as runs.
@@ -231,6 +267,14 @@ impl Draft {
             }
         }
         self.bits.clear();
+    }
+}
+
+/// Moves the low bytes of each `i64` to the front, the lowest first.
+fn narrow<const BYTES: usize>(labels: &mut [u8]) {
+    for index in 0..labels.len() / 8 {
+        let label = i64::from_ne_bytes(labels.as_chunks().0[index]);
+        labels[BYTES * index..][..BYTES].copy_from_slice(&label.to_le_bytes()[..BYTES]);
     }
 }
 

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use gridmill_core::grid::bit;
+use gridmill_core::support::simd;
 use gridmill_core::support::storage::sized;
 
-use super::cut::{PixelRun, expand};
+use super::cut::{Attempts, PixelRun, cut, expand};
 use super::draft::for_each_set_run;
 use super::{Draft, StoredRow};
 use crate::Result;
@@ -14,6 +15,8 @@ use crate::grids::scanline::Scanline;
 const REMEMBERED: usize = 1024;
 /// Narrow pixels are packed in bulk if they have more than a run to this many bytes.
 const NARROW_BYTES_PER_RUN: usize = 24;
+/// Labelling a run costs about as much as labelling this many pixels one by one.
+const PIXELS_PER_LABELLED_RUN: usize = 2;
 
 /// What the rule made of a pixel.
 #[derive(Clone, Copy)]
@@ -28,7 +31,8 @@ pub(crate) struct Drafter<'a> {
     scanline: &'a Scanline,
     /// Recent verdicts, each at the place that its value hashes to. Empty until runs are seen.
     verdicts: Vec<Option<Judgement>>,
-    narrow_runs: Vec<PixelRun>,
+    pixel_runs: Vec<PixelRun>,
+    attempts: Attempts,
     set_runs: Vec<Range<u32>>,
     stored: Vec<u8>,
     cells: Vec<u8>,
@@ -37,8 +41,8 @@ pub(crate) struct Drafter<'a> {
 
 impl<'a> Drafter<'a> {
     pub fn new(scanline: &'a Scanline) -> Self {
-        let (verdicts, narrow_runs, set_runs, stored, cells, scratch) = Default::default();
-        Self { scanline, verdicts, narrow_runs, set_runs, stored, cells, scratch }
+        let (verdicts, pixel_runs, attempts, set_runs, stored, cells, scratch) = Default::default();
+        Self { scanline, verdicts, pixel_runs, attempts, set_runs, stored, cells, scratch }
     }
 
     /// Adds as many pixels of `row` as the draft has columns.
@@ -59,6 +63,9 @@ impl<'a> Drafter<'a> {
             self.scanline.pack(row, cols, draft.packed_rows(1), &mut self.scratch);
             return Ok(());
         };
+        if let Some(added) = self.add_as_runs(row, draft) {
+            return added;
+        }
         let cells = sized(&mut self.cells, cols.div_ceil(8));
         let samples = self.scanline.samples(row, cols, &mut self.scratch);
         self.scanline.pack_samples(samples, cols, cells);
@@ -69,6 +76,18 @@ impl<'a> Drafter<'a> {
         }
         draft.end_row();
         Ok(())
+    }
+
+    /// Labels a row a run at a time, unless it cannot be cut into runs or they are too short.
+    fn add_as_runs(&mut self, row: &[u8], draft: &mut Draft) -> Option<Result<()>> {
+        let unit = self.scanline.unit().filter(|_| self.scanline.pixel_bits() >= 8)?;
+        let (pixels, most) = (&row[..unit * draft.cols()], draft.cols() / PIXELS_PER_LABELLED_RUN);
+        let mut runs = std::mem::take(&mut self.pixel_runs);
+        let is_cut =
+            self.attempts.make(|| cut(simd::level(), pixels.into(), unit, most, &mut runs));
+        let added = is_cut.then(|| self.add_runs(&runs, draft));
+        self.pixel_runs = runs;
+        added
     }
 
     /// Rows with no padding, stored or packed, are packed as if they were one.
@@ -87,7 +106,7 @@ impl<'a> Drafter<'a> {
     fn add_narrow(&mut self, bytes: &[PixelRun], draft: &mut Draft) -> Result<()> {
         let row_bytes = bytes[bytes.len() - 1].end as usize;
         let most = row_bytes / NARROW_BYTES_PER_RUN + 4;
-        let mut runs = std::mem::take(&mut self.narrow_runs);
+        let mut runs = std::mem::take(&mut self.pixel_runs);
         if split_bytes(bytes, self.scanline.pixel_bits() as u32, most, &mut runs) {
             self.add_runs(&runs, draft)?;
         } else {
@@ -96,7 +115,7 @@ impl<'a> Drafter<'a> {
             self.add_bytes(&row[..row_bytes], draft)?;
             self.stored = row;
         }
-        self.narrow_runs = runs;
+        self.pixel_runs = runs;
         Ok(())
     }
 

@@ -17,13 +17,15 @@ const SAMPLES: usize = 16;
 /// The shares of a sweep's work that may be lost in finding out that branching does not pay: in
 /// the pass, whose rate soon shows, and on the tall anchors, where nothing tells how far is left.
 const PASS_STAKE: f64 = 0.04;
-const TALL_STAKE: f64 = 0.1;
+pub(super) const TALL_STAKE: f64 = 0.1;
 /// Added to each, since climbing to a first good rectangle takes about this on any grid.
 const START_WORK: f64 = 40_000.0;
 /// The share that branching may take in all, and that the rest of a pass may be expected to take.
 const MOST: f64 = 0.8;
 /// The share that chains of runs may take once branching has given up.
 const CHAIN_SHARE: f64 = 0.4;
+/// In a smaller grid, starting the chains of each stripe costs what they would save.
+const LEAST_CHAINED_CELLS: usize = 1 << 22;
 
 pub(in crate::solve::rect) struct Budget {
     /// What a sweep of the whole grid would take.
@@ -55,9 +57,12 @@ impl Budget {
         Self { sweep, spent: AtomicU64::new(0), limit }
     }
 
-    /// What chains of runs may take for each of the grid's `rows`, in place of the sweep.
-    pub(in crate::solve::rect) fn chain_work(&self, rows: usize) -> u64 {
-        (CHAIN_SHARE * self.sweep / rows as f64) as u64
+    /// What chains of runs may take for each row of `grid`, in place of the sweep.
+    pub(in crate::solve::rect) fn chain_work(&self, grid: &Grid<'_>) -> u64 {
+        if grid.rows() * grid.cols() < LEAST_CHAINED_CELLS {
+            return 0;
+        }
+        (CHAIN_SHARE * self.sweep / grid.rows() as f64) as u64
     }
 
     pub(super) fn spend(&self, work: u64) {
@@ -75,9 +80,9 @@ impl Budget {
         self.limit.fetch_max((allowed * self.sweep + START_WORK) as u64, Relaxed);
     }
 
-    /// Allows the tall anchors' stake, whatever has been spent or saved so far.
-    pub(super) fn renew(&self) {
-        let stake = (TALL_STAKE * self.sweep + START_WORK) as u64;
+    /// Allows this share of a sweep, whatever has been spent or saved so far.
+    pub(in crate::solve::rect) fn renew(&self, share: f64) {
+        let stake = (share * self.sweep + START_WORK) as u64;
         self.limit.store(self.spent.load(Relaxed) + stake, Relaxed);
     }
 

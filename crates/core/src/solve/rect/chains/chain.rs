@@ -105,9 +105,11 @@ impl Chain {
                 first_needed = self.bound(simd, first, first_row, goal, bounds, &mut work);
             }
             let bounds = &mut bounds[..lanes.min(len - first)];
-            while let Some(&most) = bounds.iter().max()
-                && (most == i32::MAX || i64::from(most) >= goal.area().max(1) as i64)
-            {
+            loop {
+                let most = bounds.iter().fold(0, |most, &bound| most.max(bound));
+                if most < i32::MAX && (most as u64) < goal.area().max(1) {
+                    break;
+                }
                 let lane =
                     bounds.iter().position(|&bound| bound == most).expect("it is one of them");
                 bounds[lane] = 0;
@@ -116,7 +118,7 @@ impl Chain {
         }
         self.lefts.truncate(len);
         self.rights.truncate(len);
-        if first_needed > BLOCK + (len - first_needed).max(BLOCK) {
+        if first_needed > BLOCK + (len - first_needed) / 4 {
             self.lefts.drain(BLOCK..first_needed);
             self.rights.drain(BLOCK..first_needed);
         }
@@ -153,16 +155,17 @@ impl Chain {
 
         let (mut lefts, mut rights) = ([zero; VECTORS], [S::i32s::splat(simd, self.cols); VECTORS]);
         let mut most = [zero; VECTORS];
+        let (all_lefts, all_rights) = (&self.lefts[..], &self.rights[..self.lefts.len()]);
         let (mut height, mut first_needed) = (1, 0);
         while height <= first + 1 {
             let round = height..(height + ROUND).min(first + 2);
             *work += STEP_WORK * (round.len() as u64 + 4);
             height = round.end;
+            let least = goal.least_width(height - 1).map_or(i32::MAX, |least| least as i32);
             for height in round {
                 let at = first + 1 - height;
                 let (starts, ends) =
-                    (&self.lefts[at..at + VECTORS * lanes], &self.rights[at..at + VECTORS * lanes]);
-                let least = goal.least_width(height).map_or(i32::MAX, |least| least as i32);
+                    (&all_lefts[at..at + VECTORS * lanes], &all_rights[at..at + VECTORS * lanes]);
                 for vector in 0..VECTORS {
                     let own = vector * lanes..(vector + 1) * lanes;
                     lefts[vector] =
