@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
-"""Makes the grids in datasets/grids that docs/recipes.md works on. All of them are invented.
+"""Makes the grids, tiles and volumes that the recipes work on. All of them are invented.
 
-pip install numpy pillow rasterio
+pip install nibabel numpy pillow rasterio
 scripts/make_examples.py
 """
 
 from pathlib import Path
 from typing import Any
 
+import nibabel
 import numpy as np
 import rasterio  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from numpy.typing import NDArray
@@ -87,7 +88,39 @@ def write_frames() -> None:
     np.save(GRIDS / "frames.npy", np.array(frames))
 
 
+def write_volumes() -> None:
+    """Three ellipsoids with a few specks missing, and a scan in which each has its own brightness."""
+    z, y, x = np.indices((24, 48, 56))
+    labels = np.zeros(z.shape, np.uint8)
+    organs = [((11, 20, 18), (9, 15, 13)), ((12, 30, 41), (7, 11, 9)), ((8, 10, 42), (4, 6, 8))]
+    for label, (centre, radii) in enumerate(organs, 1):
+        offsets = zip((z, y, x), centre, radii, strict=True)
+        labels[sum(((at - middle) / radius) ** 2 for at, middle, radius in offsets) < 1] = label
+    scan = (40 * labels + z).astype(np.int16)
+    labels[11, 20, 18] = labels[13, 16, 22] = 0
+    place = np.array([[1.5, 0, 0, -42], [0, 1.5, 0, -36], [0, 0, 3, 100], [0, 0, 0, 1]])
+    folder = GRIDS.with_name("volumes")
+    folder.mkdir(exist_ok=True)
+    for name, cells in ("organs", labels), ("scan", scan):
+        nibabel.Nifti1Image(cells.T, place).to_filename(folder / f"{name}.nii.gz")
+
+
+def write_tiles() -> None:
+    """The slope map as four sheets."""
+    folder = GRIDS.with_name("tiles")
+    folder.mkdir(exist_ok=True)
+    with rasterio.open(GRIDS / "slope.tif") as whole:
+        height, width = whole.height // 2, whole.width // 2
+        for row, col in np.ndindex(2, 2):
+            window = rasterio.windows.Window(col * width, row * height, width, height)
+            place = {"height": height, "width": width, "transform": whole.window_transform(window)}
+            with rasterio.open(folder / f"{row}-{col}.tif", "w", **(whole.profile | place)) as sheet:
+                sheet.write(whole.read(window=window))
+
+
 if __name__ == "__main__":
     write_labels()
     write_terrain()
     write_frames()
+    write_volumes()
+    write_tiles()

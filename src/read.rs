@@ -27,5 +27,5 @@
 
 pub use gridmill_io::{
     CellBox, FileFormat, GameOptions, GameRecord, Georef, GridOptions, GridRecord, Inputs, Io,
-    Length, MapBox, Point, Raw, TextEncoding,
+    Length, MapBox, Point, Raw, TextEncoding, VolumeRecord, VoxelPlace,
 };

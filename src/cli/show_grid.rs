@@ -9,9 +9,11 @@ use gridmill_io::grids::GridItem;
 use gridmill_io::support::escape::path_label;
 use gridmill_io::{GridFile, GridOptions};
 
+use super::show_volume::VolumeDrawing;
 use crate::batch::Job;
 use crate::job::map::Scale;
 use crate::job::question::{Figure, Finding};
+use crate::job::volume::VolumeJob;
 use crate::job::{GridJob, ItemName, Work};
 use crate::picture::board;
 use crate::picture::grid::{
@@ -25,6 +27,8 @@ type Warn<'a> = &'a dyn Fn(&str);
 pub(super) struct GridDrawing {
     /// `None` for chess, whose answer is no shape.
     job: Option<Arc<dyn GridJob>>,
+    /// The job, if it is one on volumes.
+    of_volume: Option<VolumeJob>,
     /// How the grid is read.
     pub(super) grids: GridOptions,
     zoom: bool,
@@ -32,14 +36,18 @@ pub(super) struct GridDrawing {
 
 impl GridDrawing {
     pub(super) fn new(job: &Job, zoom: bool) -> Result<Self> {
-        let Work::Grids(grids, work) = job.plan()?.work else {
-            return Err(Error::usage("this job draws a game, not a grid"));
+        let (grids, work) = match job.plan()?.work {
+            Work::Grids(grids, work) => (grids, work),
+            Work::Volumes(grids, job) => {
+                return Ok(Self { job: None, of_volume: Some(job), grids, zoom });
+            }
+            _ => return Err(Error::usage("this job draws a game, not a grid")),
         };
         let is_chess = matches!(job, Job::Chess(_));
         if is_chess && zoom {
             return Err(Error::usage("--zoom does not go with --job chess"));
         }
-        Ok(Self { job: (!is_chess).then_some(work), grids, zoom })
+        Ok(Self { job: (!is_chess).then_some(work), of_volume: None, grids, zoom })
     }
 
     pub(super) fn png(
@@ -49,6 +57,10 @@ impl GridDrawing {
         item: u64,
         warn: Warn<'_>,
     ) -> Result<Vec<u8>> {
+        if let Some(job) = &self.of_volume {
+            return VolumeDrawing { job, grids: &self.grids, zoom: self.zoom }
+                .png(file, path, item, warn);
+        }
         let input = file.input.clone();
         let valid_items = self.job.is_some().then(|| file.grids(&self.grids.of_valid_cells()));
         let record = file.record(Arc::clone(&path), item, &self.grids)?.by_rows()?;

@@ -2,6 +2,7 @@
 
 use gridmill_core::game::Colour;
 use gridmill_core::solve::chess::Outcome;
+use gridmill_core::volume::Cuboid;
 use gridmill_io::table::{Column, Fields, RowFormat, Rows, Word, columns};
 
 use super::grid::Recipe;
@@ -45,6 +46,15 @@ columns! {
     struct Rectangle {
         height: usize,
         width: usize,
+        top: usize,
+        left: usize,
+    }
+
+    struct LargestBox {
+        depth: usize,
+        height: usize,
+        width: usize,
+        front: usize,
         top: usize,
         left: usize,
     }
@@ -139,6 +149,11 @@ impl<'a> AnswerLines<'a> {
                 self.add(item, "info", SetCells { rows: recipe.rows, cols: recipe.cols, set });
             }),
         }
+    }
+
+    pub(super) fn add_box(&mut self, item: u64, found: Cuboid) {
+        let Cuboid { depth, height, width, front, top, left, .. } = found;
+        self.add(item, "box", LargestBox { depth, height, width, front, top, left });
     }
 
     pub(super) fn add_board(&mut self, item: u64, outcome: Outcome) {

@@ -18,6 +18,7 @@ use super::board::{self, BoardKind};
 use super::grid::{Labels, Pattern, Recipe};
 use super::omok::Terms;
 use super::sizes::Sizes;
+use super::volume::VolumeRecipe;
 use crate::Result;
 
 const GAMES_A_TASK: u64 = 2048;
@@ -39,6 +40,11 @@ pub(crate) enum Items<'a> {
     Boards {
         kind: BoardKind,
         sizes: Sizes,
+        encoding: GridEncoding,
+    },
+    /// One to a file, with a seed of its own in place of the recipe's.
+    Volumes {
+        recipe: VolumeRecipe,
         encoding: GridEncoding,
     },
     Games {
@@ -84,6 +90,11 @@ impl Items<'_> {
                 };
                 (rows * row_bytes) as u64
             }
+            Self::Volumes { recipe, encoding } => {
+                let sizes = Sizes::only((recipe.shape[1], recipe.shape[2]));
+                recipe.shape[0] as u64
+                    * Self::Boards { kind: BoardKind::Solvable, sizes, encoding }.bytes_each()
+            }
             Self::Games { format, .. } if matches!(format.layout, Layout::Framed(_)) => 130,
             Self::Games { .. } => 300,
         }
@@ -115,7 +126,9 @@ impl Items<'_> {
         take_answers: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let encoding = match self {
-            Self::Grids { encoding, .. } | Self::Boards { encoding, .. } => encoding,
+            Self::Grids { encoding, .. }
+            | Self::Boards { encoding, .. }
+            | Self::Volumes { encoding, .. } => encoding,
             Self::Games { terms, format, answers } => {
                 return write_games(terms, format, answers, share, out, take_answers);
             }
@@ -126,7 +139,8 @@ impl Items<'_> {
             _ => 1,
         };
         let on_progress = |stored: u64| share.advance(stored * bytes_a_stored_byte);
-        let count = share.indices.end - share.indices.start;
+        let grids_each = if let Self::Volumes { recipe, .. } = self { recipe.shape[0] } else { 1 };
+        let count = (share.indices.end - share.indices.start) * grids_each as u64;
         let mut writer = GridWriter::new(encoding, Some(count), out, &on_progress);
         let mut lines = AnswerLines::new(share.label);
         for (item, seed) in share.seeded() {
@@ -161,6 +175,17 @@ impl Items<'_> {
                 let (grid, outcome) = board::board(kind, rows, cols, seed);
                 lines.add_board(item, outcome);
                 writer.add(Raster::Mask(&grid), None)
+            }
+            Self::Volumes { recipe, .. } => {
+                let recipe = VolumeRecipe { seed, ..recipe };
+                recipe.largest_box().into_iter().for_each(|found| lines.add_box(item, found));
+                in_waves(recipe.shape[0], 1, |slice| Ok(recipe.slice(slice))).try_for_each(
+                    |slices| {
+                        slices?
+                            .iter()
+                            .try_for_each(|slice| writer.add(Raster::Mask(&slice.grid()), None))
+                    },
+                )
             }
             Self::Games { .. } => unreachable!("games are no grids"),
         }

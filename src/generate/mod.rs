@@ -8,3 +8,4 @@ pub(crate) mod grid;
 pub(crate) mod items;
 pub(crate) mod omok;
 pub(crate) mod sizes;
+pub(crate) mod volume;

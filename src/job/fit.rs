@@ -7,18 +7,17 @@ use gridmill_core::grid::Grid;
 use gridmill_core::solve::fit::{Finder, Placement, PlacementStream, Query, Share};
 use gridmill_core::solve::rect::Rect;
 use gridmill_core::solve::regions::Part;
-use gridmill_core::support::random::Random;
 use gridmill_io::Point;
 use gridmill_io::grids::GridItem;
 use gridmill_io::options::at_most_one;
 use gridmill_io::table::{Column, Fields, Format, Rows, Schema, columns};
 use rayon::iter::Either;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::areas::{AreaOnMap, Shape};
 use super::map::{Chart, MapFlags, Size};
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
+use super::volume::{Asked, Places, VolumeJob};
 use super::{
     Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
 };
@@ -36,7 +35,7 @@ grid_job_options! {
     /// The options of [`Job::Fit`](crate::batch::Job::Fit). It lists every place, unless one of `count`,
     /// `sample` and `nearest` is given.
     pub struct FitOptions with [parts, map] {
-        /// The window: H rows and W columns, or metres as in 0.6x0.9m.
+        /// The window: H rows and W columns, metres as in 0.6x0.9m, or DxHxW in a volume.
         ///
         /// It must be set, as [`FitOptions::new`] does.
         pub size: Size = Size::Cells(0, 0) => takes("HxW").required().drawn(),
@@ -105,9 +104,35 @@ impl FitOptions {
         self.share.is_some() || self.cover
     }
 
+    /// The job on volumes, if the window has three sides.
+    fn in_volumes(&self) -> Result<Option<VolumeJob>> {
+        if !matches!(self.size, Size::Box(_)) {
+            return Ok(None);
+        }
+        let flat = [
+            ("--either-way", self.either_way),
+            ("--nearest", self.nearest.is_some()),
+            ("--cover", self.cover),
+            ("--crs", self.crs.is_some()),
+        ];
+        if let Some((flag, _)) = flat.into_iter().find(|flag| flag.1) {
+            return Err(Error::usage(format!("{flag} does not go with a --size of three sides")));
+        }
+        let places = match self.sample {
+            Some(count) => Places::Sample { count: count.get(), seed: self.seed.unwrap_or(0) },
+            None if self.count => Places::Count,
+            None => Places::All,
+        };
+        let (size, stride) = (self.size.for_volume("--size")?, self.stride.for_volume("--stride")?);
+        let asked = Asked::Fit { size, stride, share: self.share, packs: self.pack, places };
+        Ok(Some(VolumeJob { asked, division: self.division(), world: self.world }))
+    }
+
     fn check(&self) -> Result<()> {
-        self.size.check_positive("--size")?;
-        self.stride.check_positive("--stride")?;
+        if self.in_volumes()?.is_none() {
+            self.size.check_positive("--size")?;
+            self.stride.check_positive("--stride")?;
+        }
         let nearest = ("--nearest", self.nearest.is_some());
         at_most_one(&[("--pack", self.pack), ("--cover", self.cover), nearest])?;
         let has_stride = self.stride != Self::default().stride;
@@ -131,19 +156,15 @@ impl FitOptions {
         Err(Error::usage(contradiction))
     }
 
-    /// Each grid draws from a seed of its own, which follows from its row's `path` and `item`.
-    fn seed_of(&self, ItemName { label, item }: ItemName<'_>) -> u64 {
-        let path = xxh3_64_with_seed(label.trim_start_matches("./").as_bytes(), item);
-        Random::stream(self.seed.unwrap_or(0), path).next()
-    }
-
     fn choice(&self, stored: &GridItem, name: ItemName<'_>) -> Result<Selection> {
         if let Some(point) = self.nearest {
             let (row, col) = point.cell(stored.georef.as_ref())?;
             return Ok(Selection::Nearest { row, col });
         }
         Ok(match self.sample {
-            Some(count) => Selection::Sample { count: count.get(), seed: self.seed_of(name) },
+            Some(count) => {
+                Selection::Sample { count: count.get(), seed: name.seed(self.seed.unwrap_or(0)) }
+            }
             None if self.count => Selection::Count,
             None => Selection::All,
         })
@@ -183,6 +204,9 @@ impl FitOptions {
 
 impl Describe for FitOptions {
     fn plan(&self) -> Result<JobPlan> {
+        if let Some(job) = self.in_volumes()? {
+            return job.plan(&self.grids);
+        }
         let found: &[_] = if self.count {
             &[Count::COLUMNS]
         } else {

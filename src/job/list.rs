@@ -27,7 +27,7 @@ macro_rules! jobs {
         pub(crate) mod public {
             pub use super::Job;
             pub use crate::job::omok::GroupBy;
-            pub use crate::job::map::{Crs, Size};
+            pub use crate::job::map::{BoxSize, Crs, Size};
             $(pub use crate::job::$module::$options;)*
         }
 
@@ -58,6 +58,8 @@ jobs! {
     Fit("fit", fit::FitOptions),
     /// Find the box that holds all set cells of each grid.
     Trim("trim", trim::TrimOptions),
+    /// Find the largest box of set cells in each volume.
+    Box("box", cuboid::BoxOptions),
     /// Find the fewest row and column swaps that turn each board into a chessboard.
     Chess("chess", chess::ChessOptions),
     /// Replay five-in-a-row games and tell how each really ended.

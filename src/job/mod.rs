@@ -3,6 +3,7 @@
 mod areas;
 pub(crate) mod chess;
 pub(crate) mod circle;
+pub(crate) mod cuboid;
 pub(crate) mod fit;
 pub(crate) mod forced;
 mod games;
@@ -17,13 +18,16 @@ mod parts;
 mod plan;
 pub(crate) mod question;
 pub(crate) mod rect;
+mod rounds;
 mod shared_options;
 pub(crate) mod square;
 pub(crate) mod trim;
+pub(crate) mod volume;
 
 pub(crate) use games::{GameJob, GamePart};
-pub(crate) use grids::{GridJob, ItemName, MoreRows, Step};
-pub(crate) use plan::{Describe, JobPlan, RowRounds, Stage, Work, rounds};
+pub(crate) use grids::{GridJob, ItemName};
+pub(crate) use plan::{Describe, JobPlan, Stage, Work, rounds};
+pub(crate) use rounds::{MoreRows, RowRounds, Step};
 
 pub(crate) use list::public;
 pub use list::{JOBS, JobKind};
@@ -33,7 +37,8 @@ use shared_options::grid_job_options;
 
 /// For each job, every column that its rows for items can have, to read its tables back.
 pub(crate) fn widest_schemas() -> Vec<Schema> {
-    JOBS.iter().map(|kind| kind.with_defaults().widest_schema()).collect()
+    let of_jobs = JOBS.iter().map(|kind| kind.with_defaults().widest_schema());
+    of_jobs.chain([volume::widest_fit_schema()]).collect()
 }
 
 /// A job's own columns between `path`, `item` and `error`.

@@ -37,7 +37,7 @@ impl Division {
         matches!(self.each, Some(Each::Label | Each::LabelRegion))
     }
 
-    fn has_regions(self) -> bool {
+    pub(super) fn has_regions(self) -> bool {
         matches!(self.each, Some(Each::Region | Each::LabelRegion))
     }
 
@@ -61,6 +61,26 @@ impl Division {
         Ok(reading)
     }
 
+    /// Writes the columns that name a part, whose label may have a colour.
+    pub(super) fn put(
+        self,
+        label: Option<(i64, Option<[u8; 3]>)>,
+        region: Option<u64>,
+        cells: u64,
+        out: &mut Rows,
+    ) {
+        if self.has_labels() {
+            let hex = |[red, green, blue]: [u8; 3]| format!("#{red:02x}{green:02x}{blue:02x}");
+            out.put(label.map(|(label, colour)| LabelName { label, colour: colour.map(hex) }));
+        }
+        if self.has_regions() {
+            out.put(region.map(|region| RegionName { region }));
+        }
+        if self.each.is_some() {
+            out.put(PartSize { cells });
+        }
+    }
+
     pub(super) fn keeps(self, extent: &Extent) -> bool {
         extent.cells >= self.min_cells
     }
@@ -81,15 +101,13 @@ impl PartNames {
 
     /// Names the part with this index and extent, or says that the grid has none.
     pub(super) fn put(&self, part: Option<(usize, Extent)>, out: &mut Rows) {
-        if self.division.has_labels() {
-            out.put(part.and_then(|(index, extent)| {
-                let hex = |[red, green, blue]: [u8; 3]| format!("#{red:02x}{green:02x}{blue:02x}");
-                Some(LabelName { label: extent.label?, colour: self.colours[index].map(hex) })
-            }));
-        }
-        if self.division.has_regions() {
-            out.put(part.and_then(|(_, extent)| extent.region).map(|region| RegionName { region }));
-        }
-        out.put(PartSize { cells: part.map_or(0, |(_, extent)| extent.cells) });
+        let label = part.and_then(|(index, extent)| Some((extent.label?, self.colours[index])));
+        let extent = part.map(|(_, extent)| extent);
+        self.division.put(
+            label,
+            extent.and_then(|it| it.region),
+            extent.map_or(0, |it| it.cells),
+            out,
+        );
     }
 }

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use gridmill_io::find::{Accepted, Entry};
 use gridmill_io::options::Field;
 use gridmill_io::table::{Format, Out, Row, RowSink, Rows, Schema, Table};
-use gridmill_io::{FileFormat, GameOptions, GridOptions, ItemKind, OpenFile};
+use gridmill_io::{FileFormat, GameOptions, GridFile, GridOptions, ItemKind, OpenFile};
 
-use super::{GameJob, GridJob, games, grids};
+use super::rounds::{self, RowRounds, Solvers};
+use super::volume::VolumeJob;
+use super::{GameJob, GridJob, games};
 use crate::Result;
 
 /// What a job's options are for.
@@ -46,6 +48,7 @@ pub(crate) type MakeLayout = for<'a> fn(Out<'a>) -> Box<dyn RowSink + 'a>;
 #[allow(clippy::large_enum_variant, reason = "a run has one for each job")]
 pub(crate) enum Work {
     Grids(GridOptions, Arc<dyn GridJob>),
+    Volumes(GridOptions, VolumeJob),
     Games(GameOptions, Arc<dyn GameJob>),
 }
 
@@ -69,7 +72,11 @@ impl JobPlan {
     pub(super) fn new(schema: Schema, work: Work) -> Self {
         Self {
             name: "",
-            noun: if matches!(work, Work::Games(..)) { "game" } else { "grid" },
+            noun: match work {
+                Work::Grids(..) => "grid",
+                Work::Volumes(..) => "volume",
+                Work::Games(..) => "game",
+            },
             flags: Vec::new(),
             schema,
             work,
@@ -106,13 +113,13 @@ impl JobPlan {
     pub(crate) fn drop_unselected(&self, entries: &mut Vec<Entry>) -> Result<()> {
         match &self.work {
             Work::Games(_, job) => job.filter().drop_unnamed(entries),
-            Work::Grids(..) => Ok(()),
+            _ => Ok(()),
         }
     }
 
     pub(crate) fn kind(&self) -> ItemKind {
         match self.work {
-            Work::Grids(..) => ItemKind::Grids,
+            Work::Grids(..) | Work::Volumes(..) => ItemKind::Grids,
             Work::Games(..) => ItemKind::Games,
         }
     }
@@ -120,37 +127,87 @@ impl JobPlan {
     /// The files that some of these jobs take.
     pub(crate) fn accepted_by(jobs: &[Self], from: Option<FileFormat>) -> Result<Accepted> {
         let grid_options = jobs.iter().find_map(|job| match &job.work {
-            Work::Grids(options, _) => Some(options),
+            Work::Grids(options, _) | Work::Volumes(options, _) => Some(options),
             Work::Games(..) => None,
         });
         Accepted::new(grid_options, jobs.iter().any(|job| job.kind() == ItemKind::Games), from)
     }
 }
 
-/// A file's rows, in blocks that are in order, each with the index of its job. A round is a bounded
-/// amount of work, done in parallel inside `next`. The runner checks the file after each, so a
-/// round may stop short.
-pub(crate) type RowRounds = Box<dyn Iterator<Item = Vec<(usize, Rows)>> + Send>;
-
-/// Starts some jobs that all take this file, each with an empty block for its rows. The file is
-/// decoded once, under the first job's options.
+/// Starts some jobs that all take this file, each with an empty block for its rows. The jobs on one
+/// kind of item share one decoding, under the first one's options.
 pub(crate) fn rounds(file: OpenFile, jobs: Vec<(&JobPlan, Rows)>) -> Result<RowRounds> {
     let has_long_items = jobs.iter().any(|(job, _)| job.has_long_items);
-    match (file, &jobs[0].0.work) {
-        (OpenFile::Grids(file), Work::Grids(options, _)) => {
-            let jobs = jobs.into_iter().filter_map(|(job, empty)| match &job.work {
-                Work::Grids(_, job) => Some((Arc::clone(job), empty)),
-                Work::Games(..) => None,
-            });
-            grids::rounds(file, options, jobs.collect(), has_long_items)
+    let (mut on_grids, mut on_volumes, mut on_games) =
+        (Team::default(), Team::default(), Team::default());
+    for (index, (job, empty)) in jobs.into_iter().enumerate() {
+        match &job.work {
+            Work::Grids(options, job) => on_grids.add(index, options, Arc::clone(job), empty),
+            Work::Volumes(options, job) => on_volumes.add(index, options, *job, empty),
+            Work::Games(options, job) => on_games.add(index, options, Arc::clone(job), empty),
         }
-        (OpenFile::Games(file), Work::Games(options, _)) => {
-            let jobs = jobs.into_iter().filter_map(|(job, empty)| match &job.work {
-                Work::Games(_, job) => Some((Arc::clone(job), empty)),
-                Work::Grids(..) => None,
-            });
-            games::rounds(file, options, jobs.collect())
+    }
+    let file = match (file, on_games.options) {
+        (OpenFile::Grids(file), _) => file,
+        (OpenFile::Games(file), Some(options)) => {
+            return games::rounds(
+                file,
+                options,
+                on_games.jobs.into_iter().zip(on_games.empty_blocks).collect(),
+            );
         }
         _ => unreachable!("the jobs take this file"),
+    };
+    let of_grids = on_grids.rounds(&file, GridFile::grids, has_long_items)?;
+    let of_volumes = on_volumes.rounds(&file, GridFile::volumes, has_long_items)?;
+    let chained = |first: RowRounds, second| Box::new(first.chain(second)) as RowRounds;
+    Ok(of_grids.into_iter().chain(of_volumes).reduce(chained).expect("the jobs take this file"))
+}
+
+/// The jobs on one kind of item, with their places among all the jobs.
+struct Team<'a, O, J> {
+    options: Option<&'a O>,
+    jobs: Vec<J>,
+    indices: Vec<usize>,
+    empty_blocks: Vec<Rows>,
+}
+
+impl<O, J> Default for Team<'_, O, J> {
+    fn default() -> Self {
+        Self { options: None, jobs: Vec::new(), indices: Vec::new(), empty_blocks: Vec::new() }
+    }
+}
+
+impl<'a, O, J> Team<'a, O, J> {
+    fn add(&mut self, index: usize, options: &'a O, job: J, empty: Rows) {
+        self.options.get_or_insert(options);
+        self.jobs.push(job);
+        self.indices.push(index);
+        self.empty_blocks.push(empty);
+    }
+
+    fn rounds<P>(
+        self,
+        file: &GridFile,
+        find: impl FnOnce(&GridFile, &O) -> Result<Box<dyn Iterator<Item = P> + Send>>,
+        has_long_items: bool,
+    ) -> Result<Option<RowRounds>>
+    where
+        Vec<J>: Solvers<Pending = P>,
+    {
+        let Self { options: Some(options), jobs, indices, empty_blocks } = self else {
+            return Ok(None);
+        };
+        let rounds = rounds::of(
+            find(file, options)?,
+            file.input.clone(),
+            jobs,
+            empty_blocks,
+            has_long_items,
+        );
+        Ok(Some(Box::new(rounds.map(move |mut blocks| {
+            blocks.iter_mut().for_each(|(job, _)| *job = indices[*job]);
+            blocks
+        }))))
     }
 }

@@ -74,5 +74,6 @@ pub(super) use grid_job_options;
 
 gridmill_io::values! {
     crate::batch::Size: "Size";
+    crate::batch::BoxSize: "Size";
     crate::batch::Crs: "Crs";
 }

@@ -13,3 +13,4 @@ mod grid_legend;
 mod grid_shape;
 mod grid_survey;
 mod grid_view;
+pub(crate) mod volume;

@@ -30,6 +30,8 @@ pub(crate) enum SideFiles {
     Beside(fn(&Path) -> Vec<PathBuf>),
     /// The files that a small file refers to, if it is of this format.
     ReferredTo(fn(&Input) -> Vec<PathBuf>),
+    /// The files that a file of any size is made of. They are inputs in their own right too.
+    MadeOf(fn(&Input) -> Vec<PathBuf>),
 }
 
 impl About {

@@ -8,7 +8,10 @@ use super::select::{FileFilter, GameFilter};
 use super::{
     GameFile, GameOptions, GameRecord, GridFile, GridOptions, GridRecord, Inputs, OpenFile, no_item,
 };
+use crate::bytes::{Input, Io};
+use crate::grids::{PendingVolumes, pending_volumes};
 use crate::support::control::FileProgress;
+use crate::volume_record::VolumeRecord;
 use crate::{Error, Result};
 
 /// A file's items, or the one error that stands for them.
@@ -25,6 +28,26 @@ impl Inputs {
         Ok(self.items(self.list(accepted)?, accepted, move |entry, file| match file {
             OpenFile::Grids(file) => file.records(entry.path.into(), &options),
             OpenFile::Games(_) => unreachable!("only grids are accepted"),
+        }))
+    }
+
+    /// Every volume, each decoded when its turn comes. Fails if the options contradict each other.
+    pub fn volumes(
+        &self,
+        options: &GridOptions,
+    ) -> Result<impl Iterator<Item = Result<VolumeRecord>> + Send + use<>> {
+        let accepted = Accepted::new(Some(options), false, self.from)?;
+        let options = options.clone();
+        Ok(self.items(self.list(accepted)?, accepted, move |entry, file| {
+            let OpenFile::Grids(file) = file else { unreachable!("only grids are wanted") };
+            let (path, volumes): (Arc<Path>, _) = (entry.path.into(), file.volumes(&options));
+            let own_path = Arc::clone(&path);
+            let load =
+                move |(item, volume)| VolumeRecord::load(&own_path, item, volume, &file.input);
+            match volumes {
+                Ok(volumes) => at_least_one((0..).zip(volumes).map(load), &path),
+                Err(error) => only(error.in_file(&path)),
+            }
         }))
     }
 
@@ -127,6 +150,13 @@ fn past_the_end(item: u64, held: u64, path: &Path) -> Error {
         .in_file(path)
 }
 
+fn nth<T>(items: Result<impl Iterator<Item = T>>, item: u64, path: &Path) -> Result<T> {
+    let mut held = 0;
+    let found =
+        items.map_err(|error| error.in_file(path))?.inspect(|_| held += 1).nth(item as usize);
+    found.ok_or_else(|| past_the_end(item, held, path))
+}
+
 impl GridFile {
     pub fn records(self, path: Arc<Path>, options: &GridOptions) -> FileItems<GridRecord> {
         match self.grids(options) {
@@ -141,14 +171,35 @@ impl GridFile {
 
     /// Decodes one grid, and none of those before it.
     pub fn record(self, path: Arc<Path>, item: u64, options: &GridOptions) -> Result<GridRecord> {
-        let mut held = 0;
-        for grid in self.grids(options).map_err(|error| error.in_file(&path))? {
-            if held == item {
-                return GridRecord::load(&path, item, grid, &self.input);
+        GridRecord::load(&path, item, nth(self.grids(options), item, &path)?, &self.input)
+    }
+
+    /// The volumes, each found but not yet decoded.
+    pub fn volumes(&self, options: &GridOptions) -> Result<PendingVolumes> {
+        let open_named = |path: &Path, asking: &Input| {
+            let options = GridOptions::default();
+            let accepted = Accepted::new(Some(&options), false, None)?;
+            let inputs = Inputs::new([path]).controlled_by(asking.control());
+            let listing = inputs.list(accepted)?;
+            let [entry] = &listing.entries[..] else {
+                return Err(Error::usage("one file is needed"));
+            };
+            match entry.open(accepted, Io::Read, FileProgress::new(asking.control(), 0))? {
+                Some(OpenFile::Grids(file)) => file.slices(&options),
+                _ => Err(no_item()),
             }
-            held += 1;
-        }
-        Err(past_the_end(item, held, &path))
+        };
+        Ok(pending_volumes(vec![self.slices(options)?], &self.input, options, open_named))
+    }
+
+    /// Decodes one volume, and none of those before it.
+    pub fn volume_record(
+        self,
+        path: Arc<Path>,
+        item: u64,
+        options: &GridOptions,
+    ) -> Result<VolumeRecord> {
+        VolumeRecord::load(&path, item, nth(self.volumes(options), item, &path)?, &self.input)
     }
 }
 

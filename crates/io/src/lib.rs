@@ -21,13 +21,15 @@ pub mod select;
 pub mod support;
 pub mod table;
 pub mod text;
+mod volume_record;
 
 use gridmill_core::{Error, ErrorKind, Result};
 
 pub use bytes::Io;
 pub use find::Inputs;
 pub use games::{GameOptions, TextEncoding};
-pub use grids::{CellBox, Georef, GridOptions, Length, MapBox, Point, Raw};
+pub use grids::{CellBox, Georef, GridOptions, Length, MapBox, Point, Raw, VoxelPlace};
 pub use kind::{FileFormat, ItemKind};
 pub use open_file::{GameFile, GridFile, OpenFile, no_item};
 pub use record::{GameRecord, GridRecord};
+pub use volume_record::VolumeRecord;

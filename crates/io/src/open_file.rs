@@ -89,6 +89,11 @@ impl GridFile {
         start(&self.input, || self.format.clone()?.images(&self.input, options))
     }
 
+    /// The images, each of which says how it makes volumes with the others.
+    pub fn slices(&self, options: &GridOptions) -> Result<grids::Images> {
+        start(&self.input, || self.format.clone()?.slices(&self.input, options))
+    }
+
     pub fn format(&self) -> Result<&'static GridFormat> {
         self.format.clone()
     }

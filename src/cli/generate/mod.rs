@@ -1,6 +1,7 @@
 //! `gridmill gen`.
 
 mod files;
+mod volume;
 
 use std::num::NonZeroUsize;
 
@@ -49,6 +50,7 @@ pub(super) fn command() -> Command {
         "Generate seeded datasets, with answers.jsonl where their construction fixes the answer";
     let kinds = vec![
         Command::new("grid", "Masks and label images", GRID_EXAMPLES, Box::<GridArgs>::default()),
+        volume::command(),
         Command::new("chess", "Boards for chess", CHESS_EXAMPLES, Box::<ChessArgs>::default()),
         Command::new(
             "omok",

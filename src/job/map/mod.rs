@@ -1,6 +1,7 @@
 //! Answers on the map: sizes in metres on the ground, and positions in the map's system or in
 //! WGS 84.
 
+mod box_size;
 mod clearance;
 mod placer;
 mod scale;
@@ -15,6 +16,7 @@ use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Centre, Corners};
 
 use crate::{Error, Result};
+pub use box_size::BoxSize;
 pub use placer::Crs;
 pub(super) use placer::Placer;
 pub(crate) use scale::Scale;

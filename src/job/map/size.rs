@@ -6,6 +6,7 @@ use std::str::FromStr;
 use gridmill_geo::{CELL_TOLERANCE, Sides};
 use gridmill_io::grids::{GridItem, Length};
 
+use super::BoxSize;
 use super::Scale;
 use super::scale::SMALLER_PART;
 use crate::{Error, Result};
@@ -33,6 +34,8 @@ pub enum Size {
     Metres(f64, f64),
     /// Numbers with fractions and no unit, which only polygons take.
     Units(f64, f64),
+    /// Three sides, with which `fit` looks in volumes.
+    Box(BoxSize),
 }
 
 impl Size {
@@ -45,6 +48,7 @@ impl Size {
             Self::Cells(height, width) => Self::Cells(width, height),
             Self::Metres(height, width) => Self::Metres(width, height),
             Self::Units(height, width) => Self::Units(width, height),
+            Self::Box(_) => self,
         }
     }
 
@@ -52,10 +56,14 @@ impl Size {
         match self {
             Self::Cells(height, width) => [height as f64, width as f64],
             Self::Metres(height, width) | Self::Units(height, width) => [height, width],
+            Self::Box(size) => [size.sides()[1], size.sides()[2]],
         }
     }
 
     pub(in crate::job) fn check(self) -> Result<()> {
+        if let Self::Box(_) = self {
+            return Err(Error::usage(format!("{self} has three sides, and two are needed")));
+        }
         if !self.sides().iter().all(|side| (0.0..f64::INFINITY).contains(side)) {
             return Err(Error::usage(format!("{self} is not a size")));
         }
@@ -69,12 +77,30 @@ impl Size {
         self.check()
     }
 
+    /// The same in a volume, where one number stands for all three sides.
+    pub(in crate::job) fn for_volume(self, flag: &str) -> Result<BoxSize> {
+        let size = match self {
+            Self::Box(size) => size,
+            Self::Cells(height, width) if height == width => BoxSize::Cells([height; 3]),
+            Self::Metres(height, width) if height == width => BoxSize::Metres([height; 3]),
+            _ => {
+                return Err(Error::usage(format!(
+                    "{flag} needs one side or three in a volume, not {self}"
+                )));
+            }
+        };
+        if !size.sides().iter().all(|side| *side > 0.0) {
+            return Err(Error::usage(format!("{flag} needs sides of more than 0, not {self}")));
+        }
+        Ok(size)
+    }
+
     /// Its rows and columns in this grid.
     pub(in crate::job) fn in_cells(self, stored: &GridItem) -> Result<(usize, usize)> {
         let refuse = |why: &str| Error::usage(format!("{self} is in metres, but {why}"));
         let scale = match self {
             Self::Cells(rows, cols) => return Ok((rows, cols)),
-            Self::Units(..) => {
+            Self::Units(..) | Self::Box(_) => {
                 return Err(Error::usage(format!(
                     "{self} is not in whole cells: add m for metres"
                 )));
@@ -118,6 +144,9 @@ impl FromStr for Size {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        if text.split(['x', 'X', '×']).count() == 3 {
+            return text.parse().map(Self::Box);
+        }
         Self::parse(text).filter(|size| size.check().is_ok()).ok_or_else(|| {
             Error::usage(format!(
                 "a size is two numbers, such as 3x4 in cells, or 0.6x0.9m, 2x3km or 20x30ft, \
@@ -133,6 +162,7 @@ impl fmt::Display for Size {
             Self::Cells(height, width) => write!(f, "{height}x{width}"),
             Self::Units(height, width) => write!(f, "{height}x{width}"),
             Self::Metres(height, width) => write!(f, "{height}x{width}m"),
+            Self::Box(size) => write!(f, "{size}"),
         }
     }
 }

@@ -14,12 +14,15 @@ pub struct Accepted {
     kinds: u8,
     stated: Option<FileFormat>,
     detects_any_kind: bool,
+    /// Whether all the inputs are read as one.
+    pub(super) joins_files: bool,
 }
 
 const RAW: FileFormat = FileFormat(FormatOf::Grids(&grids::RAW));
 
 impl Accepted {
-    pub const ANYTHING: Self = Self { kinds: u8::MAX, stated: None, detects_any_kind: false };
+    pub const ANYTHING: Self =
+        Self { kinds: u8::MAX, stated: None, detects_any_kind: false, joins_files: false };
 
     /// Grids if there are options for them, and games if `games`. Every run starts here, so this
     /// is where options that contradict each other are refused.
@@ -31,7 +34,9 @@ impl Accepted {
         grid_options.map(GridOptions::begin_run).transpose()?;
         let kinds = grid_options.map(|_| ItemKind::Grids).into_iter();
         let kinds: Vec<_> = kinds.chain(games.then_some(ItemKind::Games)).collect();
-        Self::of_kinds(&kinds, grid_options.is_some_and(|options| options.raw.is_some()), stated)
+        let is_raw = grid_options.is_some_and(|options| options.raw.is_some());
+        let joins_files = grid_options.is_some_and(GridOptions::joins_files);
+        Ok(Self { joins_files, ..Self::of_kinds(&kinds, is_raw, stated)? })
     }
 
     /// `is_raw` and `stated` are `--raw` and `--from`. Fails if they give a format of another kind.
@@ -50,7 +55,7 @@ impl Accepted {
             Some(format) => 1 << format.kind() as u8,
             None => kinds.iter().fold(0, |bits, &kind| bits | 1 << kind as u8),
         };
-        Ok(Self { kinds, stated, detects_any_kind: false })
+        Ok(Self { kinds, stated, detects_any_kind: false, joins_files: false })
     }
 
     /// Detects every kind in files that the user named, so that a file of the wrong kind gets a

@@ -1,6 +1,6 @@
 //! From arguments to a sorted list of files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -113,7 +113,16 @@ impl Inputs {
             files.sort_by(|a, b| a.key().cmp(b.key()).then(b.named.cmp(&a.named)));
             files.dedup_by(|a, b| a.key() == b.key());
         }
-        Ok(Listing { entries: files, ..listing })
+        listing.entries = files;
+        if accepted.joins_files {
+            // Their order may matter, so it is that of the arguments.
+            let places: HashMap<_, _> = self.paths.iter().map(PathBuf::as_path).zip(0..).collect();
+            listing.entries.sort_by_cached_key(|it| {
+                it.path.ancestors().find_map(|path| places.get(path)).copied()
+            });
+            listing.join(accepted, self.io);
+        }
+        Ok(listing)
     }
 
     /// The files that an option names, with their side files. None is read from a stream.

@@ -121,6 +121,22 @@ fn attach(entry: &mut Entry, accepted: Accepted, io: Io, beside: Option<Find>, a
                 let Ok(opening) = stored.and_then(|stored| stored.peek()) else { continue };
                 (list(&opening), anywhere)
             }
+            (SideFiles::MadeOf(list), _) => {
+                let Ok(file) = entry.open_as_stored(io).and_then(|file| file.peek()) else {
+                    continue;
+                };
+                let mut paths = list(&file);
+                paths.sort_unstable();
+                paths.dedup();
+                sides.extend(paths.iter().filter_map(|path| anywhere(path)).map(|mut part| {
+                    // A file that names itself would never end.
+                    if !is_made_of_others(&part, Accepted::ANYTHING) {
+                        attach(&mut part, Accepted::ANYTHING, io, Some(anywhere), anywhere);
+                    }
+                    part
+                }));
+                continue;
+            }
             _ => continue,
         };
         for path in paths {
@@ -132,6 +148,12 @@ fn attach(entry: &mut Entry, accepted: Accepted, io: Io, beside: Option<Find>, a
     if !sides.is_empty() {
         entry.set_sides(sides, 0, 0);
     }
+}
+
+fn is_made_of_others(entry: &Entry, accepted: Accepted) -> bool {
+    accepted
+        .formats_for(&entry.path)
+        .any(|format| matches!(format.about().side_files, SideFiles::MadeOf(_)))
 }
 
 fn unpacked_size(entry: &Entry) -> u64 {
@@ -149,7 +171,9 @@ fn set_aside(entries: &mut Vec<Entry>, accepted: Accepted, skipped: &mut Skipped
         (entry.stamp.identity, start, file_name_bytes(&entry.path).to_ascii_lowercase())
     };
     let mut sides = HashSet::new();
-    for entry in entries.iter() {
+    for entry in
+        entries.iter().filter(|it| !it.sides().is_empty() && !is_made_of_others(it, accepted))
+    {
         for side in entry.sides() {
             if sides.insert(identity(side)) && !entry.named && !accepted.walks(&side.path) {
                 skipped.remove(&side.path);

@@ -9,7 +9,7 @@ use crate::{Error, ErrorKind, FileFormat, OpenFile};
 
 /// Extensions that only images and arrays have.
 const OF_GRIDS: &str = "avif czi dcm dicom ecw exr fits fts grb grb2 grib grib2 heic heif j2k jp2 \
-                        jpx jxl mha mhd mrc nd2 nhdr nii nrrd pcx psd qoi sid tga vrt xcf";
+                        jpx jxl mha mhd mrc nd2 pcx psd qoi sid tga xcf";
 /// Extensions that other files have too. Such a file counts only if it opens as a grid's does.
 const PERHAPS_OF_GRIDS: &str = "fit h5 hdf hdf5 img mat nc nc4";
 /// Compression that gridmill does not undo.

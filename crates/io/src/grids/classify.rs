@@ -11,6 +11,7 @@ use super::cautions;
 use super::grey_labels::with_grey_labels;
 use super::image::{CellRequest, Image, Meaning, SampleOrigin, Slices};
 use super::item::GridItem;
+use super::options::GridOptions;
 use super::tones::LabelColours;
 use crate::{Error, Result};
 
@@ -59,6 +60,14 @@ impl Classified {
 }
 
 impl ValueTest {
+    pub(super) fn of(options: &GridOptions) -> Self {
+        Self {
+            rule: options.cells.clone(),
+            stored: options.stored,
+            keeps_labels: options.keeps_labels,
+        }
+    }
+
     /// Decodes the image. Cells outside `window` may be left clear.
     pub(super) fn apply(&self, image: &Image, window: Option<&Area>) -> Result<Classified> {
         let mut reader = ValueReader::new(image, self)?;

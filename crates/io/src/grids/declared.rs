@@ -5,15 +5,12 @@ use std::collections::BTreeMap;
 use gridmill_core::grid::Number;
 use gridmill_core::grid::samples::{Pixel, Scaling};
 use gridmill_geo::CoordinateSystem;
-use quick_xml::Reader;
-use quick_xml::events::{BytesStart, Event};
 
 use super::spelling::header_number;
+use super::xml::Element;
 use crate::text::excerpt;
 use crate::{Error, Result};
 
-/// Elements inside one another.
-const MAX_NESTING: usize = 64;
 /// GDAL's flag for a mask that all bands share.
 pub(super) const MASK_FOR_ALL_BANDS: u32 = 2;
 
@@ -31,110 +28,49 @@ pub(super) struct Declared {
     pub(super) mask_flags: BTreeMap<usize, u32>,
 }
 
-/// An open element, with the attributes that matter.
-#[derive(Default)]
-struct Element {
-    name: String,
-    band: Option<usize>,
-    /// What an item of metadata is: its role, or else its key.
-    key: String,
-    has_domain: bool,
-    text: String,
-}
-
-impl Element {
-    fn new(start: &BytesStart) -> Result<Self> {
-        let mut element = Self { name: start.name().0.to_ascii_lowercase(), ..Self::default() };
-        for attribute in start.attributes().with_checks(false) {
-            let attribute = attribute.map_err(Error::malformed)?;
-            let index = attribute.value.trim().parse::<usize>().ok();
-            match attribute.key.0 {
-                "band" => element.band = index.and_then(|band| band.checked_sub(1)),
-                "sample" => element.band = index,
-                "role" => element.key = attribute.value.into_owned(),
-                "name" | "key" if element.key.is_empty() => {
-                    element.key = attribute.value.into_owned();
-                }
-                "domain" => element.has_domain = !attribute.value.is_empty(),
-                _ => {}
-            }
-        }
-        Ok(element)
-    }
-}
-
 impl Declared {
     pub(super) fn parse(xml: &str) -> Result<Self> {
-        let mut reader = Reader::from_str(xml);
-        reader.config_mut().expand_empty_elements = true;
-        Self::read(&mut reader).map_err(|error| {
-            let read = &xml.as_bytes()[..xml.len().min(reader.buffer_position() as usize)];
-            error.at_line(1 + memchr::memchr_iter(b'\n', read).count())
-        })
-    }
-
-    fn read(reader: &mut Reader<&[u8]>) -> Result<Self> {
         let mut declared = Self::default();
-        let mut open: Vec<Element> = Vec::new();
-        loop {
-            let text = match reader.read_event().map_err(Error::malformed)? {
-                Event::Start(_) if open.len() == MAX_NESTING => {
-                    return Err(Error::limit(format!("nested more than {MAX_NESTING} deep")));
-                }
-                Event::Start(start) => {
-                    open.push(Element::new(&start)?);
-                    continue;
-                }
-                Event::End(_) => {
-                    declared.take(&open)?;
-                    open.pop();
-                    if open.is_empty() {
-                        return Ok(declared);
-                    }
-                    continue;
-                }
-                Event::Eof => return Err(Error::malformed("the XML is cut short")),
-                Event::Text(text) => text.into_inner().into_owned(),
-                Event::CData(text) => text.into_inner().into_owned(),
-                Event::GeneralRef(name) => {
-                    let reference = format!("&{};", name.into_inner());
-                    quick_xml::escape::unescape(&reference).unwrap_or_default().into_owned()
-                }
-                _ => continue,
-            };
-            if let Some(element) = open.last_mut() {
-                element.text += &text;
-            }
-        }
+        Element::parse(xml)?.children.iter().try_for_each(|child| declared.take(child))?;
+        Ok(declared)
     }
 
-    /// Notes the meaning of the innermost of the `open` elements, which has just ended.
-    fn take(&mut self, open: &[Element]) -> Result<()> {
-        let [_root, inner @ ..] = open else { return Ok(()) };
-        let Some(element) = inner.last().filter(|last| !last.text.trim().is_empty()) else {
-            return Ok(());
-        };
-        let text = &*element.text;
-        let path: Vec<_> = inner.iter().map(|element| &*element.name).collect();
-        let is_metadata =
-            matches!(path[..], ["item"] | ["metadata", "mdi"]) && !inner[0].has_domain;
-        match (&path[..], inner[0].band) {
-            (["srs"], _) => self.crs = CoordinateSystem::parse(text).ok(),
-            (["metadata", "geodataxform", "spatialreference", "wkt"], _) if self.crs.is_none() => {
-                self.crs = CoordinateSystem::parse(text).ok();
+    /// Notes the meaning of a child of the root.
+    fn take(&mut self, element: &Element) -> Result<()> {
+        let has_text = |element: &&Element| !element.text.trim().is_empty();
+        let number_of =
+            |name| element.attribute(name).and_then(|number| number.parse::<usize>().ok());
+        let is_metadata = element.attribute("domain").is_none_or(str::is_empty);
+        match (
+            &*element.name().to_ascii_lowercase(),
+            Some(element).filter(has_text).map(|it| &*it.text),
+        ) {
+            ("srs", Some(text)) => self.crs = CoordinateSystem::parse(text).ok(),
+            ("geotransform", Some(text)) => self.transform = Some(transform(text)?),
+            ("item", Some(text)) => match number_of("sample") {
+                Some(band) => self.take_scaling(key_of(element), band, text)?,
+                None if is_metadata => self.take_metadata(key_of(element), text)?,
+                None => {}
+            },
+            ("pamrasterband", _) => {
+                let Some(band) = number_of("band").and_then(|band| band.checked_sub(1)) else {
+                    return Ok(());
+                };
+                for property in element.children.iter().filter(has_text) {
+                    if property.is("NoDataValue") {
+                        self.nodata.insert(band, number(&property.text)?);
+                    }
+                    self.take_scaling(&property.name().to_ascii_lowercase(), band, &property.text)?;
+                }
             }
-            (["geotransform"], _) => {
-                let numbers = text.split(',').map(|part| number(part).map(Number::to_f64));
-                let six = numbers.collect::<Result<Vec<_>>>()?.try_into();
-                let wrong = |_| Error::malformed("GeoTransform needs six numbers");
-                self.transform = Some(six.map_err(wrong)?);
+            ("metadata", _) => {
+                let of_esri =
+                    || element.child("GeodataXform")?.child("SpatialReference")?.text_of("WKT");
+                self.crs = self.crs.take().or_else(|| CoordinateSystem::parse(of_esri()?).ok());
+                for item in element.all("MDI").filter(has_text).filter(|_| is_metadata) {
+                    self.take_metadata(key_of(item), &item.text)?;
+                }
             }
-            (["pamrasterband", "nodatavalue"], Some(band)) => {
-                self.nodata.insert(band, number(text)?);
-            }
-            (["pamrasterband", property], Some(band)) => self.take_scaling(property, band, text)?,
-            (["item"], Some(band)) => self.take_scaling(&element.key, band, text)?,
-            _ if is_metadata => self.take_metadata(&element.key, text)?,
             _ => {}
         }
         Ok(())
@@ -216,7 +152,18 @@ pub(super) fn gdal_metadata(pixel: &Pixel) -> Option<String> {
     (!items.is_empty()).then(|| format!("<GDALMetadata>{items}</GDALMetadata>"))
 }
 
-fn number(text: &str) -> Result<Number> {
+/// What an item of metadata is: its role, or else its key.
+fn key_of(item: &Element) -> &str {
+    ["role", "name", "key"].into_iter().find_map(|name| item.attribute(name)).unwrap_or_default()
+}
+
+pub(super) fn transform(text: &str) -> Result<[f64; 6]> {
+    let numbers = text.split(',').map(|part| number(part).map(Number::to_f64));
+    let six = numbers.collect::<Result<Vec<_>>>()?.try_into();
+    six.map_err(|_| Error::malformed("GeoTransform needs six numbers"))
+}
+
+pub(super) fn number(text: &str) -> Result<Number> {
     let wrong = || Error::malformed(format!("'{}' is not a number", excerpt(text.as_bytes())));
     header_number(text).ok_or_else(wrong)
 }

@@ -11,8 +11,10 @@ use super::bits::BitRule;
 use super::canvas::Canvas;
 use super::image::{CellRequest, Decoder, Image, Pixels, Slices};
 use super::row_store::RowStore;
+use super::tones::Tones;
 use super::transpose;
-use crate::Result;
+use crate::bytes::Input;
+use crate::{Error, Result};
 
 /// Bytes of pixels that are gathered at a time.
 const BLOCK_BYTES: usize = 4 << 20;
@@ -43,6 +45,31 @@ impl Strided {
         Self { storage, offset, strides, sample_bytes, bands }
     }
 
+    /// The stack of an array in C order, whose last two axes are rows and columns. Fails if the
+    /// file is too short for it.
+    pub fn dense_image(
+        file: &Input,
+        offset: usize,
+        shape: &[usize],
+        pixel: Pixel,
+        format: String,
+    ) -> Result<Image> {
+        let (leading, &[rows, cols]) =
+            shape.split_last_chunk().expect("an array has two axes or more");
+        let slices = leading.iter().product();
+        let end = offset.saturating_add(slices * rows * cols * pixel.bands * pixel.sample.bytes);
+        if end > file.len() {
+            let error =
+                Error::malformed(format!("the array is cut short: its shape needs {end} bytes"));
+            return Err(error.at_byte(file.len()));
+        }
+        let decoder = Arc::new(Self::dense(file.storage(), offset, [rows, cols], &pixel));
+        let is_colour = pixel.bands >= 3 && pixel.sample.bytes == 1;
+        let tones = if is_colour { Tones::UpToWhite(255) } else { Tones::Unknown };
+        let pixel = Pixel { alpha: Vec::from_iter((pixel.bands == 4).then_some(3)), ..pixel };
+        Ok(Image { slices, tones, ..Image::new(file, format, [rows, cols], pixel, decoder) })
+    }
+
     /// The pixels that a decoder has put on a canvas.
     pub fn of_canvas(canvas: Canvas, image: &Image) -> Result<Self> {
         let len = image.slices * image.rows * image.cols * image.pixel_bytes();
@@ -70,7 +97,8 @@ impl Pixels for Strided {
                 self.storage.read(self.position([slice, row, cols.start, 0]), out);
             }
         } else {
-            // Only Fortran order comes here, in which a column's samples lie closest together.
+            // Fortran order comes here, in which a column's samples lie closest together, and
+            // arrays whose fastest axis is no axis in space.
             let (step, mut buffer) = (down.unsigned_abs(), Vec::new());
             for (index, col) in cols.clone().enumerate() {
                 for band in 0..bands {

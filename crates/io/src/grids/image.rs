@@ -8,8 +8,10 @@ use std::sync::Arc;
 
 use gridmill_core::grid::samples::{Classifier, Pixel, SampleKind};
 use gridmill_core::grid::{Area, CellRule, Grid};
+use gridmill_core::volume::Cuboid;
 use gridmill_geo::{CoordinateSystem, Georef};
 
+use super::axes::Stacking;
 use super::tones::Tones;
 use crate::Result;
 use crate::bytes::Input;
@@ -51,10 +53,20 @@ pub struct Image {
     /// Its place, once the side files have had their say.
     pub georef: Option<Georef>,
     pub valid: Option<ValidCells>,
+    /// How its slices, and those of the images after it, make volumes.
+    pub stacking: Option<Stacking>,
+    pub patch: Option<PatchForm>,
     /// Names the image in its errors, if the file's name is not enough.
     pub context: Option<String>,
     pub warnings: Vec<String>,
     pub decoder: Arc<dyn Decoder>,
+}
+
+/// How a format of volumes writes a box of one: some bytes that open the file, and then the pixels.
+#[derive(Clone)]
+pub struct PatchForm {
+    pub extension: &'static str,
+    pub opening: Arc<dyn Fn(Cuboid) -> Vec<u8> + Send + Sync>,
 }
 
 /// What a file says of its own place on a map.
@@ -156,6 +168,8 @@ impl Image {
             placement: Placement::default(),
             georef: None,
             valid: None,
+            stacking: None,
+            patch: None,
             context: None,
             warnings: Vec::new(),
             decoder,

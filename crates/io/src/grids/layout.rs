@@ -14,6 +14,8 @@ pub struct FileLayout {
     /// The only array of an archive to read.
     pub array: Option<String>,
     pub short_axis: ShortAxis,
+    /// Whether the images must say how they make volumes, which may take more reading.
+    pub needs_stacking: bool,
 }
 
 /// What an axis means that could be the bands of one image, or part of a stack.

@@ -3,11 +3,12 @@
 //! 1. `canvas`, `runs`, `codecs` and the like: plumbing for decoders.
 //! 2. `image`, `encoder` and `codec`: what a format gives, takes and declares.
 //! 3. `formats`: a module for each. It knows its own file, and no other.
-//! 4. `sides` and `ros`: the files that say more about an image.
+//! 4. `sides`, `ros` and `mosaic`: the files that say more about an image, or that it is made of.
 //! 5. `registry`: a line for each format.
-//! 6. `classify`, `read` and `write`: from a file to its cells, and from cells to a file.
+//! 6. `classify`, `volumes`, `read` and `write`: from a file to its cells, and from cells to a file.
 
 mod animation;
+mod axes;
 mod bands;
 mod bits;
 mod canvas;
@@ -25,9 +26,11 @@ mod image;
 mod item;
 mod layout;
 mod lines;
+mod mosaic;
 mod options;
 mod raster;
 mod read;
+mod recent;
 mod registry;
 mod ros;
 mod row_store;
@@ -41,10 +44,13 @@ mod tests;
 mod text_values;
 mod tones;
 mod transpose;
+mod volumes;
 pub mod write;
 #[cfg(test)]
 mod write_tests;
+mod xml;
 
+pub use axes::VoxelPlace;
 pub use choose::chosen;
 pub use choose::{CellBox, Length, MapBox, Point};
 pub use formats::npy::ArrayForm;
@@ -59,3 +65,5 @@ pub use ros::{UNEXPLORED, yaml_for_part};
 pub(crate) use ros::{has_yaml_name, images_named_by};
 pub use samples::ImageSamples;
 pub use tones::Tones;
+pub(crate) use volumes::pending as pending_volumes;
+pub use volumes::{PendingVolume, PendingVolumes, VolumeItem, VolumeSlices};

@@ -33,6 +33,8 @@ crate::options! {
         pub cells: CellRule,
         /// Test the numbers in the file: a palette's indices, and values before any scale or offset.
         pub stored: bool,
+        /// Read all inputs as the tiles of one grid, each at its place on the map; later ones lie on top.
+        pub mosaic: bool,
         /// Keep the cells that are set in every item of a file, which then has one item.
         pub common: bool,
         /// Set each area of at most N clear cells that does not touch the border, nodata too.
@@ -57,7 +59,7 @@ crate::options! {
         /// Keep the cells wholly inside this box, in the map's coordinates.
         pub bbox: Option<MapBox> => takes("XMIN,YMIN,XMAX,YMAX"),
         /// Keep the region that holds this cell, or this place on the map.
-        pub at: Option<Point> => takes("ROW,COL|x=X,y=Y"),
+        pub at: Option<Point> => takes("[SLICE,]ROW,COL|x=X,y=Y"),
         /// Read headerless binary of this shape, with bits packed as in a PBM or a byte a cell.
         pub raw: Option<Raw> => takes("ROWSxCOLS[:bit|u8]"),
         /// Read only this array of an .npz or a Zarr group.
@@ -123,6 +125,11 @@ impl GridOptions {
             keeps_labels: false,
             ..self.clone()
         }
+    }
+
+    /// Whether all the inputs make one item.
+    pub(crate) fn joins_files(&self) -> bool {
+        self.mosaic
     }
 
     /// The box of `window` or `bbox`.

@@ -10,48 +10,75 @@ use super::image::{Image, Images};
 use super::item::{GridItem, GridItems, PendingGrid};
 use super::layout::{FileLayout, ShortAxis};
 use super::options::GridOptions;
-use super::registry::{GridFormat, first_picture};
+use super::registry::{GridFormat, first_picture, only_image};
 use super::runs::copy_labels;
-use super::{bands, ros, sides};
-use crate::Result;
+use super::{bands, mosaic, ros, sides};
 use crate::bytes::Input;
+use crate::{Error, Result};
 
 impl GridFormat {
     /// The file's images, as its side files and the options have them.
     pub fn images(&self, input: &Input, options: &GridOptions) -> Result<Images> {
+        self.images_in(input, options, &layout_of(options))
+    }
+
+    /// The same images, each of which says how it makes volumes with the others.
+    pub(crate) fn slices(&self, input: &Input, options: &GridOptions) -> Result<Images> {
+        if options.split_bands {
+            return Err(Error::usage(
+                "--split-bands does not go with volumes; choose one with --band",
+            ));
+        }
+        self.images_in(input, options, &FileLayout { needs_stacking: true, ..layout_of(options) })
+    }
+
+    fn images_in(
+        &self,
+        input: &Input,
+        options: &GridOptions,
+        layout: &FileLayout,
+    ) -> Result<Images> {
+        if options.mosaic {
+            return Ok(with_bands_split(
+                mosaic::of_files(input, only_image)?.alone(),
+                options.split_bands,
+            ));
+        }
         if input.is_named()
             && self.is_picture()
             && let Some(map) = ros::open_through_yaml(input, first_picture)?
         {
             return Ok(map);
         }
-        let mut images = (self.open)(input, &layout_of(options))?;
+        let mut images = (self.open)(input, layout)?;
         if let Some(precedence) = self.sides {
             images = sides::attach(images, input, precedence, &options.cells);
         }
-        let splits_all = options.split_bands;
-        Ok(Box::new(images.flat_map(move |image| match image {
-            Ok(image) if (splits_all || image.splits_bands) && image.pixel.bands > 1 => {
-                bands::split(image).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
-            }
-            whole => Box::new(std::iter::once(whole)),
-        })))
+        Ok(with_bands_split(images, options.split_bands))
     }
 
     /// The file's grids, with the cells set that pass the test of value.
     pub fn read(&self, input: &Input, options: &GridOptions) -> Result<GridItems> {
-        if let Some(parse) = self.parse {
+        if let Some(parse) = self.parse.filter(|_| !options.mosaic) {
             return parse(input, &options.cells, options.keeps_labels);
         }
         let images = self.images(input, options)?;
-        let GridOptions { stored, keeps_labels, .. } = *options;
-        let test = ValueTest { rule: options.cells.clone(), stored, keeps_labels };
+        let test = ValueTest::of(options);
         let loader = Arc::new(Loader { test, bounds: options.bounds(), file: input.clone() });
         Ok(Box::new(images.enumerate().flat_map(move |(index, image)| {
             let grids = image.and_then(|image| loader.grids(image, index == 0));
             grids.unwrap_or_else(|error| PendingGrid::failed(error).alone())
         })))
     }
+}
+
+fn with_bands_split(images: Images, splits_all: bool) -> Images {
+    Box::new(images.flat_map(move |image| match image {
+        Ok(image) if (splits_all || image.splits_bands) && image.pixel.bands > 1 => {
+            bands::split(image).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
+        }
+        whole => Box::new(std::iter::once(whole)),
+    }))
 }
 
 fn layout_of(options: &GridOptions) -> FileLayout {
@@ -61,7 +88,7 @@ fn layout_of(options: &GridOptions) -> FileLayout {
         _ if options.cells.band.is_some() => ShortAxis::HasChosenBand,
         _ => ShortAxis::Unstated,
     };
-    FileLayout { raw: options.raw, array: options.array.clone(), short_axis }
+    FileLayout { raw: options.raw, array: options.array.clone(), short_axis, needs_stacking: false }
 }
 
 /// Makes the items of one file's images.
@@ -82,7 +109,7 @@ impl Loader {
         }
         let stack = self.classify(&image, is_first).map_err(|error| image.explain(error))?;
         Ok(Box::new((0..image.slices).map(move |slice| {
-            stack.item(&image, slice).map_or_else(PendingGrid::failed, PendingGrid::ready)
+            loader.item(&stack, &image, slice).map_or_else(PendingGrid::failed, PendingGrid::ready)
         })))
     }
 
@@ -97,7 +124,11 @@ impl Loader {
     }
 
     fn load(&self, image: &Image, is_first: bool) -> Result<GridItem> {
-        let mut item = self.classify(image, is_first)?.item(image, 0)?;
+        self.item(&self.classify(image, is_first)?, image, 0)
+    }
+
+    fn item(&self, cells: &Classified, image: &Image, slice: usize) -> Result<GridItem> {
+        let mut item = cells.item(image, slice)?;
         // The runner watches only its own file for changes, so no grid may lie in another.
         if image.input.name() != self.file.name() {
             item.grid = match self.test.keeps_labels {

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::codec::Codec;
 use super::formats::*;
 use super::image::Image;
-use super::ros;
 use super::sides::Precedence::{self, *};
+use super::{mosaic, ros, sides};
 use crate::bytes::{Input, extension};
 use crate::format::SideFiles;
 use crate::{Error, Result};
@@ -16,6 +16,9 @@ pub static FORMATS: &[&GridFormat] = &[
     &GridFormat::alone(netpbm::CODEC),
     &GridFormat::alone(npy::CODEC),
     &GridFormat::alone(npz::CODEC),
+    &GridFormat::alone(nifti::CODEC),
+    &GridFormat::alone(nrrd::CODEC),
+    &GridFormat::alone(zarr::CODEC),
     &GridFormat::with_sides(png::CODEC, WorldFirst),
     &GridFormat::with_sides(tiff::CODEC, AuxFirst),
     &GridFormat::with_sides(jpeg::CODEC, AuxFirst),
@@ -25,6 +28,7 @@ pub static FORMATS: &[&GridFormat] = &[
     &GridFormat::with_sides(esri::CODEC, HeaderAndPrj),
     &GridFormat::alone(movingai::CODEC),
     &GridFormat::alone(ros::codec(|yaml, _| ros::open_map(yaml, first_picture))),
+    &GridFormat::alone(mosaic::vrt_codec(|vrt, _| mosaic::open_vrt(vrt, only_image))),
     &GridFormat::alone(text::CODEC),
 ];
 
@@ -103,4 +107,17 @@ pub(super) fn first_picture(file: &Input) -> Result<Image> {
     })?;
     let first = (format.open)(file, &Default::default())?.next();
     first.unwrap_or_else(|| Err(Error::malformed("the file holds no image")))
+}
+
+/// The one image of a tile, with what its side files say.
+pub(super) fn only_image(file: &Input) -> Result<Image> {
+    let format = best_guess(file)?;
+    let mut images = (format.open)(file, &Default::default())?;
+    if let Some(precedence) = format.sides {
+        images = sides::attach(images, file, precedence, &Default::default());
+    }
+    match (images.next().transpose()?, images.next()) {
+        (Some(image), None) if image.slices == 1 => Ok(image),
+        _ => Err(Error::unsupported("a tile must hold one grid")),
+    }
 }

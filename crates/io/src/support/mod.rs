@@ -3,5 +3,6 @@
 pub mod control;
 pub mod escape;
 pub mod fuzzable;
+pub(crate) mod own_threads;
 pub mod seen;
 pub(crate) mod sqlite;

@@ -18,7 +18,7 @@ pub(super) type Stop = Option<Arc<dyn Fn() -> bool + Send + Sync>>;
 
 /// Slices of set and clear cells. It holds a bit for each cell in the bounding box of each slice,
 /// 2 GiB at most. Cloning is cheap.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Volume {
     pub(super) shape: [usize; 3],
     /// The slice of the first plane. Slices without a plane are clear.
@@ -47,9 +47,14 @@ pub(super) fn deepened(shape: [usize; 3], slices: &[Grid<'_>]) -> Result<[usize;
 }
 
 impl Volume {
+    /// A volume of so many slices, rows and columns in which no cell is set.
+    pub fn clear(shape: [usize; 3]) -> Self {
+        Self { shape, ..Self::default() }
+    }
+
     /// The volume of these slices, from the front. Fails if their shapes differ.
     pub fn from_slices(slices: &[Grid<'_>]) -> Result<Self> {
-        let mut volume = Self { shape: [0; 3], front: 0, planes: Arc::default(), stop: None };
+        let mut volume = Self::default();
         volume.extend(slices).map(|()| volume)
     }
 
@@ -186,17 +191,6 @@ impl Volume {
         Ok(self.remade(&|slice, plane| {
             combine(plane, other.plane(if is_flat { 0 } else { slice }).unwrap_or(&clear))
         }))
-    }
-
-    /// The cells that lie in a box.
-    pub fn clipped(&self, to: Cuboid) -> Self {
-        self.remade(&|slice, plane| {
-            let mut kept = Plane::blank(plane.rows.clone(), plane.cols());
-            let is_inside = (to.front..to.front.saturating_add(to.depth)).contains(&slice);
-            let rows = to.top..to.top.saturating_add(to.height);
-            kept.paint(rows, to.left..to.left.saturating_add(to.width), is_inside);
-            plane.and(&kept)
-        })
     }
 }
 

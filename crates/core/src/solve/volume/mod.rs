@@ -12,6 +12,7 @@
 //! ```
 
 mod cells;
+mod chosen;
 mod cuboid;
 mod erode;
 mod fit;
@@ -24,6 +25,8 @@ mod sums;
 mod tests;
 
 pub use cells::Volume;
+#[doc(hidden)]
+pub use chosen::{Chosen, PartName, Stack, Steps};
 pub use cuboid::Cuboid;
 pub use erode::largest_cube;
 pub use fit::{Finder, Placement, Query};

@@ -46,7 +46,7 @@ fn check_runs(runs: usize) -> Result<()> {
 /// One label or region, not yet packed into a volume of its own.
 #[derive(Clone, Copy)]
 pub struct Part<'a> {
-    /// Never empty, and in row-major order.
+    /// Never empty, and in the order of their slices.
     runs: &'a [Run],
     shape: [usize; 3],
     stop: &'a Stop,
@@ -165,6 +165,17 @@ impl Labels {
         self.shape
     }
 
+    /// The cells that any of these parts of the volume sets.
+    pub(super) fn union(&self, parts: impl Iterator<Item = Result<Volume>>) -> Result<Volume> {
+        let mut runs = Vec::new();
+        for part in parts {
+            part?.add_runs(&mut runs)?;
+        }
+        runs.sort_unstable_by_key(|run| run.slice);
+        let all = Part { runs: &runs, shape: self.shape, stop: &self.stop };
+        Ok(if runs.is_empty() { Volume::clear(self.shape) } else { all.volume() })
+    }
+
     /// The cells of one label, if it has any.
     pub fn get(&self, label: i64) -> Option<Part<'_>> {
         Some(Part { runs: self.runs.get(&label)?, shape: self.shape, stop: &self.stop })
@@ -223,9 +234,7 @@ fn join_neighbours(runs: &[Run], (slices, rows): (u32, u32), forest: &mut Forest
 }
 
 impl Volume {
-    /// Its regions. Fails past 2^26 runs of set cells in a row.
-    pub fn regions(&self) -> Result<Regions> {
-        let mut runs = Vec::new();
+    fn add_runs(&self, runs: &mut Vec<Run>) -> Result<()> {
         for (slice, plane) in (self.front as u32..).zip(&*self.planes) {
             plane.for_each_run(|row, cols| {
                 let [row, start, end] = [row, cols.start, cols.end].map(|index| index as u32);
@@ -237,6 +246,13 @@ impl Volume {
                 break;
             }
         }
+        Ok(())
+    }
+
+    /// Its regions. Fails past 2^26 runs of set cells in a row.
+    pub fn regions(&self) -> Result<Regions> {
+        let mut runs = Vec::new();
+        self.add_runs(&mut runs)?;
         let mut forest = Forest::default();
         forest.reset(runs.len());
         join_neighbours(&runs, (0, 1), &mut forest);
@@ -262,7 +278,7 @@ impl Volume {
         };
         let regions = self.regions()?;
         let found = regions.iter().find(|region| region.runs.iter().any(holds));
-        Ok(found.map_or_else(|| Self { planes: Arc::default(), ..self.clone() }, Part::volume))
+        Ok(found.map_or_else(|| Self::clear(self.shape), Part::volume))
     }
 
     /// The same cells, and each area of at most `most` clear cells that are joined through their

@@ -166,8 +166,6 @@ fn labels_and_other_volumes_choose_cells() {
         let others = of(&|value| value != 0 && i64::from(value) != label);
         assert_eq!(set_cells(&all.exclude(&part.volume()).unwrap()), others);
     }
-    let inner = Cuboid::new([1, 2, 9], [1, 1, 60]);
-    assert_eq!(all.clipped(inner).bounds(), Some(inner));
     let narrow = slices[0].corner(4, 69);
     let error = Volume::from_slices(&[slices[0].clone(), narrow]).unwrap_err();
     assert_eq!(error.to_string(), "slice 1 is 4x69, not 4x70");

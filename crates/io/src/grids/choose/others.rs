@@ -12,7 +12,8 @@ use crate::find::Accepted;
 use crate::grids::canvas::copy;
 use crate::grids::{GridItem, GridOptions, PendingGrid};
 use crate::support::control::FileProgress;
-use crate::{Error, ErrorKind, Result};
+use crate::support::own_threads::on_own_threads;
+use crate::{Error, Result};
 use crate::{Inputs, Io, OpenFile, no_item};
 
 type Decoded = HashMap<PathBuf, Result<Arc<GridItem>>>;
@@ -41,17 +42,6 @@ impl fmt::Debug for OtherGrids {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("..")
     }
-}
-
-/// Does parallel work while the caller sleeps. A caller that waited inside rayon could take up
-/// another file, and then wait for the lock that it holds itself.
-fn on_own_threads<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-    let pool = pool.map_err(|error| Error::new(ErrorKind::Io, error))?;
-    std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new().spawn_scoped(scope, || pool.install(work))?;
-        Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
 }
 
 /// The file's one grid, no longer tied to the file, which nothing watches from here on.

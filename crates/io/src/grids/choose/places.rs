@@ -24,6 +24,8 @@ pub enum Point {
         /// Counted from 0 at the left.
         col: i64,
     },
+    /// A cell of a volume, written `SLICE,ROW,COL`.
+    Voxel([usize; 3]),
     /// A place in the map's own coordinates.
     Map {
         /// The easting or longitude.
@@ -34,11 +36,21 @@ pub enum Point {
 }
 
 impl Point {
+    pub(in crate::grids) fn voxel(self) -> Result<[usize; 3]> {
+        let Self::Voxel(cell) = self else {
+            return Err(Error::usage("a volume needs SLICE,ROW,COL"));
+        };
+        Ok(cell)
+    }
+
     /// The row and column of the cell that holds it, which may lie outside the grid. A point on an
     /// edge belongs to the later row or column. Fails for a place on a map if there is no `georef`.
     pub fn cell(self, georef: Option<&Georef>) -> Result<(i64, i64)> {
         match self {
             Self::Cell { row, col } => Ok((row, col)),
+            Self::Voxel(_) => {
+                Err(Error::usage(format!("{self} is a cell of a volume; give ROW,COL")))
+            }
             Self::Map { x, y } => {
                 let place = on_map(georef, &self)?.in_cells([x, y])?;
                 let [row, col] = place.map(|cells| (cells + ON_EDGE).floor() as i64);
@@ -54,6 +66,13 @@ impl FromStr for Point {
     fn from_str(text: &str) -> Result<Self> {
         let parse = || {
             let text = text.to_ascii_lowercase();
+            if let Some([slice, row, col]) = fields(&text) {
+                return Some(Self::Voxel([
+                    slice.parse().ok()?,
+                    row.parse().ok()?,
+                    col.parse().ok()?,
+                ]));
+            }
             let [first, second] = fields(&text)?;
             if !text.contains('=') {
                 return Some(Self::Cell { row: first.parse().ok()?, col: second.parse().ok()? });
@@ -74,6 +93,7 @@ impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Cell { row, col } => write!(f, "{row},{col}"),
+            Self::Voxel([slice, row, col]) => write!(f, "{slice},{row},{col}"),
             Self::Map { x, y } => write!(f, "x={x},y={y}"),
         }
     }
@@ -224,7 +244,7 @@ impl Bounds {
         }
     }
 
-    pub(super) fn clip(
+    pub(in crate::grids) fn clip(
         self,
         grid: &Grid<'static>,
         georef: Option<&Georef>,

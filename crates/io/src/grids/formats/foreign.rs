@@ -9,11 +9,6 @@ const UNPACK: &str = "unpack it first";
 
 /// A name, the bytes at an offset that tell it, and what to do instead.
 const SIGNATURES: &[(&str, usize, &[u8], &str)] = &[
-    ("NIfTI", 344, b"n+1\0", SAVE_AS_ARRAY),
-    ("NIfTI", 344, b"ni1\0", SAVE_AS_ARRAY),
-    ("NIfTI", 4, b"n+2\0", SAVE_AS_ARRAY),
-    ("NIfTI", 4, b"ni2\0", SAVE_AS_ARRAY),
-    ("NRRD", 0, b"NRRD000", SAVE_AS_ARRAY),
     ("MATLAB", 0, b"MATLAB 5.0 MAT", SAVE_AS_ARRAY),
     ("MATLAB", 0, b"MATLAB 7.3 MAT", SAVE_AS_ARRAY),
     ("FITS", 0, b"SIMPLE  =", SAVE_AS_ARRAY),
@@ -33,10 +28,7 @@ const SIGNATURES: &[(&str, usize, &[u8], &str)] = &[
 
 /// A name, the keys that JSON of that kind has, and what to do instead.
 const JSON_KEYS: &[(&str, &[&str], &str)] = &[
-    ("Zarr", &["zarr_format"], SAVE_AS_ARRAY),
-    ("Zarr", &["zarr_consolidated_format"], SAVE_AS_ARRAY),
-    ("Zarr", &["multiscales"], SAVE_AS_ARRAY),
-    ("Zarr", &["_ARRAY_DIMENSIONS"], SAVE_AS_ARRAY),
+    ("Zarr metadata", &["zarr_format"], "name the folder"),
     ("labelme", &["shapes", "imagePath"], DRAW),
     ("labelme", &["shapes", "points"], DRAW),
     ("labelme", &["imageData"], DRAW),
@@ -63,7 +55,6 @@ fn by_text(head: &[u8]) -> Option<(&'static str, &'static str)> {
     let has = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
     let mut marks = head.iter().filter(|byte| !byte.is_ascii_whitespace());
     match (marks.next()?, marks.next()?) {
-        (b'<', _) if has("<VRTDataset") => Some(("VRT", TRANSLATE)),
         (b'{', b'"') | (b'[', b'{') => {
             let has_all = |keys: &[&str]| keys.iter().all(|key| has(&format!("\"{key}\"")));
             let found = JSON_KEYS.iter().find(|(_, keys, _)| has_all(keys));

@@ -11,6 +11,7 @@ mod drafter;
 mod inflate;
 mod lzw;
 mod packbits;
+mod shelf;
 mod stretch;
 #[cfg(test)]
 pub(super) mod testing;
@@ -26,6 +27,7 @@ pub(super) use inflate::Inflater;
 pub use inflate::reference::fuzz;
 pub(super) use lzw::Lzw;
 pub(super) use packbits::PackBits;
+pub(super) use shelf::{Piece, Shelf};
 pub(super) use stretch::Stretch;
 pub(super) use unfilter::Unfilter;
 

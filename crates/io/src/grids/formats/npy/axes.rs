@@ -14,6 +14,8 @@ pub(in crate::grids) struct Axes {
     pub(super) lengths: [usize; 4],
     /// Samples from one to the next.
     pub(super) strides: [usize; 4],
+    /// The slices of one volume.
+    pub(super) depth: usize,
 }
 
 impl Axes {
@@ -25,6 +27,7 @@ impl Axes {
         };
         let mut axes: Vec<_> = (0..shape.len()).map(|axis| (shape[axis], stride(axis))).collect();
         let bands = if has_bands(shape, short_axis)? { axes.pop() } else { None };
+        let depth = axes.iter().rev().nth(2).map_or(1, |axis| axis.0 as usize);
         // A batch or a channel of one, as in (N, 1, H, W), moves no cell.
         while axes.len() > 2
             && let Some(axis) = axes[..axes.len() - 2].iter().position(|&(length, _)| length == 1)
@@ -34,12 +37,15 @@ impl Axes {
         let (slices, rows, cols) = match axes[..] {
             [rows, cols] => ((1, 0), rows, cols),
             [slices, rows, cols] => (slices, rows, cols),
-            _ => {
-                let found = shape.len();
-                return Err(Error::unsupported(format!(
-                    "a {found}-D array is neither a grid (2-D) nor a stack of grids (3-D)"
-                )));
+            [ref outer @ .., slices, rows, cols] if !header.fortran => {
+                ((outer.iter().fold(slices.0, |count, axis| count * axis.0), slices.1), rows, cols)
             }
+            [_, _, _, _, ..] => {
+                return Err(Error::unsupported(
+                    "more than three axes are supported only in C order",
+                ));
+            }
+            _ => return Err(Error::unsupported(format!("a {}-D array is no grid", shape.len()))),
         };
         check_shape(slices.0 * rows.0, cols.0)?;
         let axes = [slices, rows, cols, bands.unwrap_or((1, 1))];
@@ -47,7 +53,7 @@ impl Axes {
             return Err(Error::limit(format!("more than {MAX_BANDS} bands are past the limit")));
         }
         let lengths = axes.map(|(length, _)| length as usize);
-        Ok(Self { lengths, strides: axes.map(|(_, stride)| stride as usize) })
+        Ok(Self { depth, lengths, strides: axes.map(|(_, stride)| stride as usize) })
     }
 }
 

@@ -17,6 +17,7 @@ pub(super) use write::WRITER;
 use crate::Result;
 use crate::bytes::Input;
 use crate::format::About;
+use crate::grids::axes::Stacking;
 use crate::grids::codec::Codec;
 use crate::grids::decoders::Strided;
 use crate::grids::image::{Decoder, Image, Images, SampleOrigin};
@@ -72,6 +73,7 @@ impl Array {
             slices,
             tones: if is_colour { Tones::UpToWhite(255) } else { Tones::Unknown },
             origin: SampleOrigin::Array,
+            stacking: Some(Stacking::of_shape(&[self.axes.depth, rows, cols], None)),
             ..Image::new(input, format, [rows, cols], Pixel::new(sample, bands), decoder)
         }
     }

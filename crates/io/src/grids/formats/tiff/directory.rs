@@ -117,6 +117,13 @@ impl Directory {
         Ok(bytes.chunks(width as usize).map(|value| self.file.load(value)).collect())
     }
 
+    /// The first of a tag's fractions, unless it is none or 0.
+    pub(super) fn rational(&self, tag: Tag) -> Result<Option<f64>> {
+        let Some(field) = self.field(tag)?.filter(|field| field.kind == 5) else { return Ok(None) };
+        let part = |at: u64| self.file.integer(field.offset + at, 4, tag.1).map(|part| part as f64);
+        Ok(Some(part(0)? / part(4)?).filter(|value| value.is_normal()))
+    }
+
     pub(super) fn floats(&self, tag: Tag, most: u64) -> Result<Vec<f64>> {
         let Some(field) = self.field(tag)? else { return Ok(Vec::new()) };
         let float = |index| match field.kind {

@@ -5,10 +5,12 @@
 //! them as stored, row by row. It also ignores FillOrder, which gives wrong pixels, fails on some
 //! tiled LZW, and refuses palettes and Group 3 fax.
 
+mod axes;
 mod codec;
 mod decode;
 mod directory;
 mod geo;
+mod lerc;
 mod page;
 mod pictures;
 mod stack;
@@ -25,6 +27,7 @@ use crate::grids::image::{Image, Images, SampleOrigin};
 use crate::grids::item::until_error;
 use crate::grids::layout::{FileLayout, ShortAxis};
 use crate::{Error, Result};
+use axes::Series;
 use directory::{Chain, Directory, Tag};
 use page::{GDAL_METADATA, NEW_SUBFILE_TYPE, TiffPage};
 pub(in crate::grids) use write::mask_file_bytes;
@@ -67,10 +70,16 @@ fn open(input: &Input, layout: &FileLayout) -> Result<Images> {
         let Some((image, mask)) = pages.next()? else { return Ok(None) };
         Ok(Some((image, mask, std::mem::take(&mut is_first) && pages.upcoming.is_none())))
     });
+    let mut series = layout.needs_stacking.then(Series::default);
     Ok(Box::new(directories.flat_map(move |found| {
-        found
-            .and_then(|(image, mask, is_alone)| slices_of(image, mask, is_alone, short_axis))
-            .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
+        let images = found.and_then(|(image, mask, is_alone)| {
+            let first = page(image)?;
+            if let Some(series) = &mut series {
+                series.start_at(&first)?;
+            }
+            slices_of(first, mask, is_alone, short_axis, series.as_mut())
+        });
+        images.unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
     })))
 }
 
@@ -105,12 +114,12 @@ impl FullSize {
 /// The images of one directory: one, unless it stands for a stack. `is_alone` tells that the file
 /// has no other.
 fn slices_of(
-    directory: Directory,
+    first: TiffPage,
     mask: Option<Directory>,
     is_alone: bool,
     short_axis: ShortAxis,
+    series: Option<&mut Series>,
 ) -> Result<Images> {
-    let first = page(directory)?;
     let stack::Slices { count, step, warning, may_be_stack } = stack::slices(&first, is_alone)?;
     let mut image = image_of(first.clone())?;
     let declared = metadata(&first.directory)?;
@@ -118,6 +127,7 @@ fn slices_of(
     declared.set_nodata(&mut image.pixel);
     image.placement = geo::placement(&first.directory)?;
     image.warnings.extend(warning);
+    image.stacking = series.and_then(|series| series.take(count as usize));
     if may_be_stack {
         let Image { rows, cols, pixel: ref mut planes, .. } = image;
         let count = planes.bands;

@@ -113,7 +113,7 @@ impl TiffPage {
         let is_whole = depth == 8 * pixel.sample.bytes;
         let predictor = match (directory.integer(PREDICTOR)?.unwrap_or(1), compression) {
             (1, _) | (_, Compression::None | Compression::Fax(_)) => Predictor::None,
-            (_, Compression::Jpeg | Compression::Webp) => Predictor::None,
+            (_, Compression::Jpeg | Compression::Webp | Compression::Lerc) => Predictor::None,
             (_, Compression::PackBits) => return unsupported("a predictor under PackBits"),
             (2, _) if is_whole => Predictor::Horizontal,
             (3, _) if pixel.sample.kind == SampleKind::Float => Predictor::Float,
@@ -136,7 +136,7 @@ impl TiffPage {
         if row_bytes as u128 * across as u128 * rows as u128 > MAX_SAMPLE_BYTES {
             return Err(Error::limit("the samples are past the limit of 1 TiB decompressed"));
         }
-        if matches!(compression, Compression::Jpeg | Compression::Webp) {
+        if matches!(compression, Compression::Jpeg | Compression::Webp | Compression::Lerc) {
             check_whole(chunk_rows, chunk_cols, pixel.bands)?;
         }
         // Some writers keep the offsets of tiles in the tags for strips.
@@ -275,6 +275,9 @@ fn check_codec(compression: Compression, pixel: &Pixel, depth: usize, planes: us
             Err(Error::malformed("fax compression needs one bit a pixel"))
         }
         Compression::Jpeg if depth != 8 => unsupported(format!("{depth}-bit JPEG")),
+        Compression::Lerc if depth != 8 * pixel.sample.bytes => {
+            unsupported(format!("{depth}-bit LERC"))
+        }
         Compression::Webp if depth != 8 || planes != 1 || !matches!(pixel.bands, 3 | 4) => {
             Err(Error::malformed("WebP compression needs interleaved RGB or RGBA of 8 bits"))
         }

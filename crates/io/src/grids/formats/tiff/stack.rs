@@ -10,7 +10,7 @@ use super::directory::Tag;
 use super::page::TiffPage;
 use crate::Result;
 
-const DESCRIPTION: Tag = Tag(270, "ImageDescription");
+pub(super) const DESCRIPTION: Tag = Tag(270, "ImageDescription");
 /// MetaMorph's tag that has one entry for each slice.
 const UIC2: Tag = Tag(33629, "UIC2");
 

@@ -18,6 +18,7 @@ pub(super) enum Compression {
     Zstd,
     Jpeg,
     Webp,
+    Lerc,
     Fax(Fax),
 }
 
@@ -34,11 +35,11 @@ impl Compression {
             32773 => return Ok(Self::PackBits),
             34926 | 50000 => return Ok(Self::Zstd),
             7 => return Ok(Self::Jpeg),
+            34887 => return Ok(Self::Lerc),
             50001 => return Ok(Self::Webp),
             6 => "old-style JPEG".to_owned(),
             34661 => "JBIG".to_owned(),
             33003 | 33005 | 34712 => "JPEG 2000".to_owned(),
-            34887 => "LERC".to_owned(),
             34925 => "LZMA".to_owned(),
             50002 | 52546 => "JPEG XL".to_owned(),
             other => format!("number {other}"),
@@ -55,6 +56,7 @@ impl Compression {
             Self::Zstd => "zstd",
             Self::Jpeg => "JPEG",
             Self::Webp => "WebP",
+            Self::Lerc => "LERC",
             Self::Fax(Fax::RunLength) => "fax run-length",
             Self::Fax(Fax::Group3) => "fax Group 3",
             Self::Fax(Fax::Group3TwoDimensional) => "fax Group 3 2-D",
@@ -72,7 +74,7 @@ impl Compression {
             Self::Zstd => 1 << 16,
             // A pixel has up to four samples.
             Self::Jpeg => 4 * MAX_PIXELS_PER_BYTE,
-            Self::Webp => return 0,
+            Self::Webp | Self::Lerc => return 0,
             Self::Fax(_) => return rows as u64 / 8,
         };
         (rows * row_bytes) as u64 / best_ratio

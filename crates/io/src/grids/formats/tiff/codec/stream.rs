@@ -9,7 +9,7 @@ use weezl::{BitOrder, LzwStatus, decode::Configuration};
 use super::Compression;
 use super::zstd::Zstd;
 use crate::grids::formats::tiff::page::TiffPage;
-use crate::grids::formats::tiff::pictures;
+use crate::grids::formats::tiff::{lerc, pictures};
 use crate::grids::runs::{Compressed, Decompressor, Inflater, Lzw, PackBits, Stretch, ends_early};
 use crate::{Error, Result};
 
@@ -78,6 +78,7 @@ impl ChunkStream {
             }
             Compression::Jpeg => Box::new(Cursor::new(pictures::jpeg(page, place, rows)?)),
             Compression::Webp => Box::new(Cursor::new(pictures::webp(page, place, rows)?)),
+            Compression::Lerc => Box::new(Cursor::new(lerc::samples(page, place, rows)?)),
             Compression::Fax(_) => unreachable!("fax rows are pushed, not read"),
         };
         self.library.samples = samples;

@@ -1,0 +1,14 @@
+//! Parallel work for a caller that must not wait inside rayon.
+
+use crate::{Error, ErrorKind, Result};
+
+/// Does parallel work while the caller sleeps. A caller that waited inside rayon could take up
+/// another file, and then wait for the lock that it holds itself.
+pub(crate) fn on_own_threads<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+    let pool = pool.map_err(|error| Error::new(ErrorKind::Io, error))?;
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().spawn_scoped(scope, || pool.install(work))?;
+        Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}

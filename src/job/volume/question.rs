@@ -1,0 +1,122 @@
+//! What is asked of each volume, and its answers part by part.
+
+use gridmill_core::solve::fit::Share;
+use gridmill_core::support::random::Random;
+use gridmill_core::volume::{self, Cuboid, Finder, PartName, Query, Volume};
+use gridmill_io::grids::VolumeItem;
+
+use crate::Result;
+use crate::job::ItemName;
+use crate::job::map::BoxSize;
+use crate::job::parts::Division;
+
+#[derive(Clone, Copy)]
+pub(crate) struct VolumeJob {
+    pub(crate) asked: Asked,
+    pub(in crate::job) division: Division,
+    pub(crate) world: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Asked {
+    Largest { is_cube: bool, least: BoxSize },
+    Fit { size: BoxSize, stride: BoxSize, share: Option<Share>, packs: bool, places: Places },
+}
+
+/// Which places of a window are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Places {
+    All,
+    Count,
+    Sample { count: u64, seed: u64 },
+}
+
+/// One row of a table.
+#[derive(Clone, Copy)]
+pub(crate) struct VolumeRow {
+    /// `None` for a volume that has no part.
+    pub(crate) part: Option<PartName>,
+    pub(crate) found: Option<Cuboid>,
+    /// The set cells of a window, or the number of its places.
+    pub(crate) count: u64,
+}
+
+type Found = Box<dyn Iterator<Item = (Option<Cuboid>, u64)> + Send>;
+
+/// A search with its sizes in the cells of one volume.
+#[derive(Clone, Copy)]
+enum Search {
+    Largest { is_cube: bool, least: [usize; 3] },
+    Fit(Query, Places),
+}
+
+impl Search {
+    fn run(self, part: PartName, cells: &Volume) -> Result<Found> {
+        let (query, places) = match self {
+            Self::Fit(query, places) => (query, places),
+            Self::Largest { is_cube, least } => {
+                let found = match is_cube {
+                    true => volume::largest_cube(cells)
+                        .filter(|cube| least.iter().all(|&side| cube.depth >= side)),
+                    false => volume::largest_box_within(cells, least),
+                };
+                return Ok(Box::new([(found, 0)].into_iter()));
+            }
+        };
+        let (finder, listed) = (Finder::new(cells, query)?, |place: volume::Placement| {
+            (Some(place.window), place.set)
+        });
+        Ok(match places {
+            Places::All => Box::new(finder.places().map(listed)),
+            Places::Count => Box::new([(None, finder.count())].into_iter()),
+            Places::Sample { count, seed } => {
+                let of_label = Random::stream(seed, part.label.unwrap_or(0) as u64).next();
+                let seed = Random::stream(of_label, part.region.unwrap_or(0)).next();
+                Box::new(finder.sample(count, seed).map(listed))
+            }
+        })
+    }
+}
+
+/// The items, or `lone` if there is none.
+fn or_else<T>(items: impl Iterator<Item = T>, lone: T) -> impl Iterator<Item = T> {
+    let mut items = items.peekable();
+    items.peek().is_none().then_some(lone).into_iter().chain(items)
+}
+
+impl VolumeJob {
+    /// The volume's rows in order. Pulling one may run on the current rayon pool.
+    pub(crate) fn rows(
+        &self,
+        stored: &VolumeItem,
+        name: ItemName<'_>,
+    ) -> Result<impl Iterator<Item = Result<VolumeRow>> + Send + use<>> {
+        let place = stored.place.as_ref();
+        let search = match self.asked {
+            Asked::Largest { is_cube, least } => {
+                Search::Largest { is_cube, least: least.in_cells(place)? }
+            }
+            Asked::Fit { size, stride, share, packs, mut places } => {
+                if let Places::Sample { seed, .. } = &mut places {
+                    *seed = name.seed(*seed);
+                }
+                let query = Query::new(size.in_cells(place)?)?.stride(stride.in_cells(place)?)?;
+                Search::Fit(query.share(share.unwrap_or(Share::WHOLE)).pack(packs), places)
+            }
+        };
+        let least = self.division.each.map_or(0, |_| self.division.min_cells.max(1));
+        let parts =
+            stored.cells.solve_parts(self.division.has_regions(), least, move |part, cells| {
+                search.run(part, cells)
+            });
+        let rows = parts.flat_map(|solved| {
+            let failure = solved.as_ref().err().cloned().map(Err);
+            let of_part = |(part, found): (PartName, Found)| {
+                or_else(found, (None, 0))
+                    .map(move |(found, count)| Ok(VolumeRow { part: Some(part), found, count }))
+            };
+            solved.into_iter().flat_map(of_part).chain(failure)
+        });
+        Ok(or_else(rows, Ok(VolumeRow { part: None, found: None, count: 0 })))
+    }
+}
