@@ -3,14 +3,11 @@
 //! | Module | Question |
 //! |---|---|
 //! | [`square`], [`rect`], [`circle`] | Where is the largest such shape of set cells? |
-<<<<<<< HEAD
 //! | [`fit`] | Where does a window fit, and which windows pack or cover the set cells? |
 //! | [`trim`] | Which box holds all set cells? |
 //! | [`prepare`] | What is the mask with its holes filled, or less a margin? |
-=======
 //! | [`fit`] | Where does a window fit? |
 //! | [`volume`] | Where is the largest box in a volume, and where does a box fit? |
->>>>>>> 167a73b (Read volumes, Zarr and mosaics, and add the box job)
 //! | [`regions`] | What are the labels and connected regions? |
 //! | [`chess`] | How few row and column swaps make this board a chessboard? |
 //! | [`omok`] | On which move was this game decided, for whom, and why? |
@@ -70,10 +67,6 @@ pub mod fuzz;
 
 pub use gridmill_core::{Error, ErrorKind, Place, Result};
 pub use gridmill_core::{
-<<<<<<< HEAD
     chess, circle, fit, forced, game, grid, omok, outline, prepare, rect, regions, simd, square,
-    trim,
-=======
-    chess, circle, fit, forced, game, grid, omok, outline, rect, regions, simd, square, volume,
->>>>>>> 167a73b (Read volumes, Zarr and mosaics, and add the box job)
+    trim, volume,
 };

@@ -123,6 +123,7 @@ fn the_flags_choose_cells_in_three_dimensions() {
     sandbox.write("two.npy", npy(&[2, 3, 8, 12], blocks));
     for (flags, expected) in [
         ("a.npy", &["5,6,4,0,0,3"][..]),
+        ("a.npy --fill-holes 1", &["5,6,7,0,0,0"]),
         ("a.npy --cube", &["4,4,4,0,0,3"]),
         ("a.npy --min-size 1x7x1", &["2,8,3,1,0,9"]),
         ("a.npy --min-size 6x1x1", &["0,0,0,,,"]),

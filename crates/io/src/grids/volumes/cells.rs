@@ -210,7 +210,7 @@ impl Chooser {
         };
         let at = options.at.map(Point::voxel).transpose().map_err(|error| error.at("--at"))?;
         let steps = Steps {
-            fill_holes: 0,
+            fill_holes: options.fill_holes,
             within: others("--within", &options.within)?,
             exclude: others("--exclude", &options.exclude)?,
             margin: match options.margin {
@@ -221,7 +221,11 @@ impl Chooser {
                 plain => [plain.map_or(0.0, Length::value).ceil() as usize; 3],
             },
             frames: Vec::from_iter(
-                options.bounds().filter(|_| options.looks_around()).map(frame).transpose()?,
+                options
+                    .chosen_box()
+                    .filter(|_| options.bounds().is_none())
+                    .map(frame)
+                    .transpose()?,
             ),
             at,
         };
@@ -249,7 +253,7 @@ pub fn pending(
     open_named: OpenNamed,
 ) -> PendingVolumes {
     let test = ValueTest::of(options);
-    let bounds = options.bounds().filter(|_| !options.looks_around());
+    let bounds = options.bounds();
     let (loader, is_stack) =
         (Arc::new(Loader { test, bounds, input: input.clone() }), options.stack);
     let volumes =
