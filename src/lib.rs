@@ -6,7 +6,6 @@
 //! | [`fit`] | Where does a window fit, and which windows pack or cover the set cells? |
 //! | [`trim`] | Which box holds all set cells? |
 //! | [`prepare`] | What is the mask with its holes filled, or less a margin? |
-//! | [`fit`] | Where does a window fit? |
 //! | [`volume`] | Where is the largest box in a volume, and where does a box fit? |
 //! | [`regions`] | What are the labels and connected regions? |
 //! | [`chess`] | How few row and column swaps make this board a chessboard? |
