@@ -26,8 +26,9 @@ fi
 
 case ${1:-} in
     types)
+        export LIBSQLITE3_SYS_USE_PKG_CONFIG=1 SQLITE3_NO_PKG_CONFIG=1 SQLITE3_LIB_DIR=$CARGO_TARGET_DIR
         for target in $linux $macos; do
-            # Naming zstd as a system library spares compiling its C, which nothing here links.
+            # Naming zstd and SQLite as system libraries spares compiling their C, which nothing links.
             # The tests are left out because criterion has C of its own.
             cargo check --locked --ignore-rust-version --target "$target" \
                 --config "target.$target.zstd.rustc-link-lib=['zstd']"

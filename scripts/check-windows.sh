@@ -34,10 +34,23 @@ cross() {
     )
 }
 
+# Tests of what Windows lacks: FIFOs, ulimit, modes, Unix links and devices, and names that are bytes.
+needs_unix=(
+    inputs::{hostile_directory,files_that_change,an_endless,a_file_larger,many_files,run_reads}
+    inputs::{every_printed,large_files,a_run_starts}
+    outputs::{names_stay,an_unwritable,a_full_disk}
+    replacing::a_limit
+    resume::{a_hundred,only_missing,other_options,an_interrupted,a_run_under,a_journal}
+    safe_outputs::{a_descriptor,a_dangling,working_files,names_cannot}
+    shards::{more_tables,the_slurm}
+    walking::links
+)
+
 case ${1:-} in
     types)
         target=x86_64-pc-windows-msvc
-        # Naming zstd as a system library spares compiling its C, which nothing here links.
+        # Naming zstd and SQLite as system libraries spares compiling their C, which nothing links.
+        export LIBSQLITE3_SYS_USE_PKG_CONFIG=1 SQLITE3_NO_PKG_CONFIG=1 SQLITE3_LIB_DIR=$work
         PYO3_NO_PYTHON=1 cross $target check --workspace \
             --config "target.$target.zstd.rustc-link-lib=['zstd']"
         ;;
@@ -46,6 +59,8 @@ case ${1:-} in
             command -v $program > /dev/null || missing $program
         done
         target=x86_64-pc-windows-gnu
+        # Unoptimised kernels have very large frames.
+        export RUST_MIN_STACK=$((64 << 20))
         cross $target build --bin gridmill
         built=$work/$target/debug
 
@@ -57,7 +72,8 @@ __declspec(dllexport) int ProcessPrng(void *out, unsigned long long length) {
 }
 END
         export WINEPREFIX=$work/wine WINEDEBUG=-all LC_ALL=C.UTF-8
-        printf '#!/bin/sh\nexec wine "%s" "$@"\n' "$built/gridmill.exe" > "$work/gridmill"
+        # With random addresses, Wine now and then finds one that it needs taken, and dies.
+        printf '#!/bin/sh\nexec setarch -R wine "%s" "$@"\n' "$built/gridmill.exe" > "$work/gridmill"
         chmod +x "$work/gridmill"
         # A server that stays spares each command the start of Windows.
         mkdir -p "$WINEPREFIX" && wineserver --persistent
@@ -65,7 +81,10 @@ END
         wineboot --init > /dev/null 2>&1
 
         # The tests themselves are built for Linux, since many drive the command from bash.
-        GRIDMILL_FOR_WINDOWS=$work/gridmill cargo test --locked --workspace --test cli -- "${@:2}"
+        GRIDMILL_FOR_WINDOWS=$work/gridmill cargo test --locked --workspace --test cli -- \
+            "${needs_unix[@]/#/--skip=}" "${@:2}"
+        GRIDMILL_FOR_WINDOWS=$work/gridmill cargo test --locked --workspace --test cli -- \
+            --ignored windows::
         ;;
     *) echo "usage: $0 types|test [FILTER...]" >&2 && exit 2 ;;
 esac

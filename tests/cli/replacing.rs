@@ -50,6 +50,7 @@ fn a_copy_without_its_signature_is_replaced_only_by_the_same_bytes() {
     let unsign = |name: &str| {
         let bytes = sandbox.read(name);
         fs::remove_file(sandbox.path(name)).unwrap();
+        fs::remove_file(gridmill_io::output::hidden_sibling(&sandbox.path(name), "note")).ok();
         sandbox.write(name, bytes)
     };
     for (command, name) in WRITERS {

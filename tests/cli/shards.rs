@@ -62,6 +62,15 @@ fn merge_exits_as_the_run_would_and_reads_columns_by_name() {
 }
 
 #[test]
+fn merge_keeps_a_column_of_the_users_whatever_its_name() {
+    let sandbox = Sandbox::new();
+    let table = "path,item,\"'=a \"\"b\"\", c\",error\nm,0,007,\n";
+    sandbox.write("t.csv", table).run("merge t.csv -o t.jsonl").exits(0);
+    assert!(sandbox.text("t.jsonl").contains(r#""=a \"b\", c":"007""#));
+    assert_eq!(sandbox.run("merge t.jsonl").exits(0).stdout, table);
+}
+
+#[test]
 fn shards_must_have_seen_the_same_contents_in_the_files_of_their_options() {
     let sandbox = with_grids();
     for (mask, shard, status) in

@@ -10,6 +10,7 @@ pub mod guard;
 mod inputs;
 mod kind;
 mod open_file;
+mod option_values;
 pub mod options;
 pub mod os;
 pub mod outlines;

@@ -1,9 +1,11 @@
 //! Small tools that every stage may use. They know no grid, game or format.
 
 pub mod choice;
-pub mod label;
+
 pub mod limits;
 pub mod parallel;
 pub mod random;
 pub mod simd;
 pub mod storage;
+
+pub use crate::error::label;

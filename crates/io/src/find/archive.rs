@@ -2,59 +2,17 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use zip::{CompressionMethod, ZipArchive};
+use zip::ZipArchive;
 
+use super::member::{Archive, Member, has_archive_name};
 use super::{Entry, Origin};
-use crate::bytes::{Input, Io, MAX_STREAM_BYTES, extension_bytes, zstd_decoder};
-use crate::os::Stamp;
-use crate::support::control::{Control, FileProgress};
+use crate::bytes::{Input, Io};
+use crate::support::control::Control;
 use crate::support::escape::path_of_label;
 use crate::{Error, Result};
-
-pub(super) const SIGNATURE: &[u8] = b"PK\x03\x04";
-
-pub(super) fn has_archive_name(path: &Path) -> bool {
-    extension_bytes(path).eq_ignore_ascii_case(b"zip")
-}
-
-struct Archive {
-    path: PathBuf,
-    stamp: Stamp,
-    io: Io,
-    /// Open only while some task holds it, so that thousands of archives cost no descriptors.
-    open: Mutex<Weak<Input>>,
-    /// An archive that came through a pipe and cannot be opened again.
-    _held: Option<Arc<Input>>,
-}
-
-impl Archive {
-    fn open(&self, control: &Control) -> Result<Arc<Input>> {
-        let mut open = self.open.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        if let Some(input) = open.upgrade() {
-            return Ok(input);
-        }
-        // Its members count towards the progress, each for its own bytes.
-        let progress = Arc::new(FileProgress::new(control, 0));
-        let input = Arc::new(Input::open(&self.path, self.stamp, self.io, progress)?);
-        *open = Arc::downgrade(&input);
-        Ok(input)
-    }
-}
-
-#[derive(Clone)]
-pub struct Member {
-    archive: Arc<Archive>,
-    start: u64,
-    stored_size: u64,
-    size: u64,
-    method: CompressionMethod,
-    checksum: u32,
-    encrypted: bool,
-}
 
 /// Every file in an archive, under the path `archive.zip/name`.
 pub(super) struct Contents {
@@ -157,68 +115,4 @@ fn plain(path: &Path) -> PathBuf {
         }
     }
     plain
-}
-
-impl Member {
-    pub(super) fn stored_size(&self) -> u64 {
-        self.stored_size
-    }
-
-    pub(super) fn size(&self) -> u64 {
-        self.size
-    }
-
-    /// Where it lies in its archive, which tells it from the other members.
-    pub(super) fn start(&self) -> u64 {
-        self.start
-    }
-
-    pub(super) fn archive_path(&self) -> &Path {
-        &self.archive.path
-    }
-
-    /// Keeps the archive open for as long as the result lives.
-    pub(super) fn hold(&self, control: &Control) -> Option<Arc<Input>> {
-        self.archive.open(control).ok()
-    }
-
-    pub(super) fn extract(
-        &self,
-        path: &Path,
-        progress: &Arc<FileProgress>,
-        vet: &dyn Fn(&Input) -> Result<()>,
-    ) -> Result<Input> {
-        if self.encrypted {
-            return Err(Error::unsupported("the zip member is encrypted"));
-        }
-        if self.size > MAX_STREAM_BYTES {
-            let gib = MAX_STREAM_BYTES >> 30;
-            return Err(Error::limit(format!("the zip member is past the limit of {gib} GiB")));
-        }
-        let archive = self.archive.open(&progress.control)?;
-        let mut reader = archive.reader();
-        reader.seek(SeekFrom::Start(self.start))?;
-        let stored = reader.take(self.stored_size);
-        let decoder: Box<dyn Read> = match self.method {
-            CompressionMethod::STORE => Box::new(stored),
-            CompressionMethod::DEFLATE => Box::new(flate2::bufread::DeflateDecoder::new(stored)),
-            CompressionMethod::DEFLATE64 => {
-                Box::new(deflate64::Deflate64Decoder::with_buffer(stored))
-            }
-            CompressionMethod::ZSTD => Box::new(zstd_decoder(stored)?),
-            other => {
-                return Err(Error::unsupported(format!(
-                    "zip compression {other} is not supported"
-                )));
-            }
-        };
-        let mut checked = flate2::CrcReader::new(decoder.take(self.size));
-        let input = Input::from_stream(path, &mut checked, self.archive.io, progress, vet);
-        archive.verify()?;
-        let input = input?;
-        if checked.crc().sum() != self.checksum || input.len() as u64 != self.size {
-            return Err(Error::malformed("the zip member is damaged: its checksum does not match"));
-        }
-        Ok(input)
-    }
 }

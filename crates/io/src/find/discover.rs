@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use gridmill_core::support::parallel::map_each;
 
-use super::archive::{self, Contents};
+use super::archive::Contents;
 use super::walk::walk;
-use super::{Accepted, Entry, Listing, Origin, side_files};
+use super::{Accepted, Entry, Listing, Origin, member, side_files};
 use crate::bytes::{Input, Io};
 use crate::os::{self, Stamp};
 use crate::support::control::{Control, FileProgress};
@@ -187,15 +187,15 @@ impl Argument {
 }
 
 fn is_archive(path: &Path) -> bool {
-    let mut opening = [0; archive::SIGNATURE.len()];
+    let mut opening = [0; member::SIGNATURE.len()];
     let read = File::open(path).and_then(|mut file| file.read_exact(&mut opening));
-    read.is_ok() && opening == archive::SIGNATURE
+    read.is_ok() && opening == member::SIGNATURE
 }
 
 impl Discovery<'_> {
     fn stdin(&self) -> Entry {
         let vet = |start: &Input| {
-            let is_archive = start.head().starts_with(archive::SIGNATURE);
+            let is_archive = start.head().starts_with(member::SIGNATURE);
             if is_archive { Ok(()) } else { self.accepted.vet(start) }
         };
         // The file that it is redirected from is an input like any other.
@@ -233,12 +233,12 @@ impl Discovery<'_> {
     fn may_be_archive(&self, entry: &Entry) -> bool {
         let by_content = !self.accepted.is_raw();
         match &entry.origin {
-            Origin::File if archive::has_archive_name(&entry.path) => true,
+            Origin::File if member::has_archive_name(&entry.path) => true,
             Origin::File => {
                 let has_no_format = self.accepted.formats_for(&entry.path).next().is_none();
                 entry.named && by_content && has_no_format && is_archive(&entry.path)
             }
-            Origin::Held(input) => by_content && input.head().starts_with(archive::SIGNATURE),
+            Origin::Held(input) => by_content && input.head().starts_with(member::SIGNATURE),
             _ => false,
         }
     }

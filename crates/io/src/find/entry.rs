@@ -6,7 +6,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::archive::{Member, has_archive_name};
+use super::member::{Member, has_archive_name};
 use super::{Accepted, is_own_table};
 use crate::bytes::{Input, Io, SideFileSet, has_compressed_name};
 use crate::os::{self, FileKind, Stamp};

@@ -6,6 +6,7 @@ mod discover;
 mod entry;
 mod listing;
 mod maps;
+mod member;
 mod own_tables;
 mod side_files;
 mod unreadable;

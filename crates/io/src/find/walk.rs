@@ -4,7 +4,7 @@ use std::fs::DirEntry;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Accepted, Entry, Listing, archive};
+use super::{Accepted, Entry, Listing, member};
 use crate::support::control::Control;
 use crate::{FileFormat, Result};
 
@@ -32,7 +32,7 @@ pub(super) fn walk(
                 let (path, is_folder) = path_and_kind(file)?;
                 if is_folder {
                     folders.push((path, false));
-                } else if accepted.walks(&path) || archive::has_archive_name(&path) {
+                } else if accepted.walks(&path) || member::has_archive_name(&path) {
                     found.push(path);
                 } else {
                     listing.skipped.add(&path);

@@ -15,7 +15,7 @@ use super::given::wrong;
 use super::{Arity, Field, Flag, Given, Setting, Word, help_of};
 use crate::support::escape::path_label;
 use crate::table::Format;
-use crate::{CellBox, Error, FileFormat, Io, Length, MapBox, Point, Raw, Result, TextEncoding};
+use crate::{Error, Io, Result};
 
 /// One value of a flag. [`values!`](crate::values) implements it for most types.
 pub trait Value: Sized {
@@ -112,18 +112,11 @@ values! {
     f64: "float" or "expected a number";
     String: "str";
     Share: "Number";
-    Length: "Number";
     Each: "Each";
-    Raw: "Size";
-    Point: "Point";
-    CellBox: "CellBox";
-    MapBox: "MapBox";
-    TextEncoding: "str";
     Rule: by choice "str";
     Algorithm: by choice "";
     Io: by choice "";
     Format: by choice "";
-    FileFormat: by hand;
     PathBuf: by hand;
 }
 
@@ -182,27 +175,6 @@ impl Value for Vec<Move> {
 
     fn text(&self) -> String {
         move_string(self).to_string()
-    }
-}
-
-impl Value for FileFormat {
-    const HINT: &'static str = "str";
-
-    fn parse(text: &OsStr) -> Result<Self> {
-        text.to_string_lossy().parse()
-    }
-
-    fn text(&self) -> String {
-        self.to_string()
-    }
-
-    fn words() -> Vec<Word> {
-        let word = |format: Self| {
-            let is_own = |name: &&str| *name != format.name() && name.parse() == Ok(format);
-            let aliases = format.extensions().filter(is_own).collect();
-            Word { name: format.name().to_owned(), help: String::new(), aliases }
-        };
-        Self::all().map(word).collect()
     }
 }
 

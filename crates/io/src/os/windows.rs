@@ -6,13 +6,14 @@ use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::windows::fs::{FileExt, OpenOptionsExt};
-use std::os::windows::io::AsHandle;
+use std::os::windows::io::{AsHandle, AsRawHandle};
 use std::path::{Component, Path, PathBuf, Prefix};
+use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use memmap2::Mmap;
 use windows_sys::Win32::Storage::FileSystem::{
-    FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT,
+    FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT, GetVolumeInformationByHandleW,
 };
 use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
 use windows_sys::Win32::System::Memory::VirtualUnlock;
@@ -21,6 +22,8 @@ use super::{FileKind, Stamp};
 
 /// NTFS keeps further streams with a file, each named by a suffix.
 const STREAM: &str = ":gridmill";
+/// The flag of a volume that has such streams.
+const FILE_NAMED_STREAMS: u32 = 0x0004_0000;
 
 impl Stamp {
     pub fn of_path(path: &Path) -> io::Result<Self> {
@@ -109,9 +112,29 @@ fn stream_of(path: &Path) -> OsString {
     name
 }
 
+/// Elsewhere, the name of a stream may be taken for that of a second file.
+fn has_streams(file: &File) -> bool {
+    let (handle, mut flags) = (file.as_raw_handle(), 0);
+    // SAFETY: the handle is open, `flags` outlives the call, and every other output is optional.
+    let is_told = unsafe {
+        GetVolumeInformationByHandleW(
+            handle,
+            null_mut(),
+            0,
+            null_mut(),
+            null_mut(),
+            &mut flags,
+            null_mut(),
+            0,
+        )
+    };
+    is_told != 0 && flags & FILE_NAMED_STREAMS != 0
+}
+
 pub fn write_attribute(file: &File, path: Option<&Path>, text: &str) -> io::Result<()> {
+    let path = path.filter(|_| has_streams(file)).ok_or(io::ErrorKind::Unsupported)?;
     let modified = file.metadata()?.modified()?;
-    let mut stream = File::create(stream_of(path.ok_or(io::ErrorKind::Unsupported)?))?;
+    let mut stream = File::create(stream_of(path))?;
     stream.write_all(text.as_bytes())?;
     // All the streams of a file share its times.
     stream.set_modified(modified)

@@ -26,7 +26,12 @@ impl<'a> Aligned<'a> {
                 .map(|column| matches!(column.holds, ColumnType::Int | ColumnType::Float))
                 .collect(),
             widths: columns.iter().map(|column| column.name.len()).collect(),
-            held: Some(vec![columns.iter().map(|column| column.name.to_owned()).collect()]),
+            held: Some(vec![
+                columns
+                    .iter()
+                    .map(|column| crate::support::escape::printable(column.name).into())
+                    .collect(),
+            ]),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Rows that are made by column name: a struct stands for some columns, and a field for each.
 
+use super::rows::{RowEncoding, push_short};
+use super::short::{FIELD_ROOM, SLACK};
 use super::{Column, ColumnType, Rows, ShortFields, Value};
 
 /// Consecutive columns of a row. Declare them with [`columns!`].
@@ -47,6 +49,41 @@ macro_rules! columns {
 }
 
 pub use columns;
+
+columns! {
+    struct Item {
+        item: u64,
+    }
+}
+
+impl Rows {
+    /// Starts a row with `path` and `item`.
+    #[inline(always)]
+    pub fn begin(&mut self, item: u64) -> &mut Self {
+        push_short(&mut self.bytes, &self.path.1);
+        self.column = 1;
+        self.put(Item { item })
+    }
+
+    /// Adds the next columns, which must be those that the table has here.
+    #[inline(always)]
+    pub fn put<F: Fields>(&mut self, fields: F) -> &mut Self {
+        debug_assert_eq!(self.format.columns[self.column..][..F::COLUMNS.len()], *F::COLUMNS);
+        match self.format.encoding {
+            RowEncoding::Delimited(delimiter) if F::ARE_SHORT => {
+                let start = self.bytes.len();
+                self.bytes.resize(start + F::COLUMNS.len() * FIELD_ROOM + SLACK, 0);
+                let mut short = ShortFields { room: &mut self.bytes[start..], used: 0, delimiter };
+                fields.write_short(&mut short);
+                let end = start + short.used;
+                self.bytes.truncate(end);
+                self.column += F::COLUMNS.len();
+            }
+            _ => fields.write(self),
+        }
+        self
+    }
+}
 
 /// Columns that do not apply are all empty.
 impl<F: Fields> Fields for Option<F> {

@@ -162,11 +162,10 @@ impl<'a> Table<'a> {
             }
             Format::Parquet => return Err(Error::usage("Parquet is binary: give -o FILE")),
         };
-        if let RowEncoding::Delimited(delimiter) = encoding {
-            let names: Vec<_> = schema.columns.iter().map(|column| column.name).collect();
-            writeln!(out, "{}", names.join(&char::from(delimiter).to_string()))?;
-        }
         let format = RowFormat::new(encoding, schema.columns, terminal);
+        if let RowEncoding::Delimited(delimiter) = encoding {
+            out.write_all(&Rows::new(Arc::clone(&format)).header(delimiter))?;
+        }
         Ok(Self { format, receiver: Receiver::Direct(out) })
     }
 

@@ -3,8 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::short::{FIELD_ROOM, SLACK, ShortFields};
-use super::{Column, ColumnType, Fields, Notice, Tally, Value, cells, columns};
+use super::{Column, ColumnType, Notice, Tally, Value, cells};
 use crate::support::escape;
 use crate::{Error, ErrorKind};
 
@@ -19,17 +18,20 @@ pub(super) enum RowEncoding {
 
 /// The columns of a table and how its rows are encoded.
 pub struct RowFormat {
-    encoding: RowEncoding,
+    pub(super) encoding: RowEncoding,
     pub columns: Vec<Column>,
     /// What stands before each value in JSON.
-    keys: Vec<String>,
+    keys: Vec<Vec<u8>>,
     terminal: bool,
 }
 
 impl RowFormat {
     pub(super) fn new(encoding: RowEncoding, columns: Vec<Column>, terminal: bool) -> Arc<Self> {
         let key = |(index, column): (usize, &Column)| {
-            format!("{}\"{}\":", if index == 0 { '{' } else { ',' }, column.name)
+            let mut key = vec![if index == 0 { b'{' } else { b',' }];
+            escape::push_json(&mut key, column.name);
+            key.push(b':');
+            key
         };
         let keys = columns.iter().enumerate().map(key).collect();
         Arc::new(Self { encoding, columns, keys, terminal })
@@ -45,21 +47,15 @@ impl RowFormat {
     }
 }
 
-columns! {
-    struct Item {
-        item: u64,
-    }
-}
-
 /// A block of encoded rows.
 ///
 /// A job's row is `begin`, `put` for each group of its columns, then `end`. Other tables start with
 /// `put` and finish with `end_row`, or give whole rows to `values`.
 pub struct Rows {
-    format: Arc<RowFormat>,
+    pub(super) format: Arc<RowFormat>,
     /// The path's label, and the first cell as encoded.
-    path: Arc<(String, Vec<u8>)>,
-    column: usize,
+    pub(super) path: Arc<(String, Vec<u8>)>,
+    pub(super) column: usize,
     pub bytes: Vec<u8>,
     pub tally: Tally,
 }
@@ -97,33 +93,6 @@ impl Rows {
         self.bytes.reserve(rows * if is_short { 4 } else { self.path.1.len() + 48 });
     }
 
-    /// Starts a row with `path` and `item`.
-    #[inline(always)]
-    pub fn begin(&mut self, item: u64) -> &mut Self {
-        push_short(&mut self.bytes, &self.path.1);
-        self.column = 1;
-        self.put(Item { item })
-    }
-
-    /// Adds the next columns, which must be those that the table has here.
-    #[inline(always)]
-    pub fn put<F: Fields>(&mut self, fields: F) -> &mut Self {
-        debug_assert_eq!(self.format.columns[self.column..][..F::COLUMNS.len()], *F::COLUMNS);
-        match self.format.encoding {
-            RowEncoding::Delimited(delimiter) if F::ARE_SHORT => {
-                let start = self.bytes.len();
-                self.bytes.resize(start + F::COLUMNS.len() * FIELD_ROOM + SLACK, 0);
-                let mut short = ShortFields { room: &mut self.bytes[start..], used: 0, delimiter };
-                fields.write_short(&mut short);
-                let end = start + short.used;
-                self.bytes.truncate(end);
-                self.column += F::COLUMNS.len();
-            }
-            _ => fields.write(self),
-        }
-        self
-    }
-
     /// Ends a job's row with an empty `error`.
     #[inline(always)]
     pub fn end(&mut self) {
@@ -148,11 +117,30 @@ impl Rows {
         self.column = 0;
     }
 
+    /// The line of names that delimited text starts with. A name may be the user's own text.
+    pub(super) fn header(&self, delimiter: u8) -> Vec<u8> {
+        let mut line = Vec::new();
+        for column in &self.format.columns {
+            let name = if self.format.terminal {
+                escape::printable(column.name)
+            } else {
+                column.name.into()
+            };
+            push_field(&mut line, &name, escape::needs_guard(&name));
+            line.push(delimiter);
+        }
+        line.pop();
+        line.push(b'\n');
+        line
+    }
+
     /// The whole row of an item that failed.
     pub fn fail(&mut self, item: u64, error: &Error) {
         use ErrorKind::{Internal, Interrupted, Io};
         let text = error.to_string();
-        self.begin(item);
+        self.bytes.extend_from_slice(&self.path.1);
+        self.column = 1;
+        self.value(Value::Int(item as i64));
         while self.column < self.format.columns.len() - 1 {
             self.value(Value::Null);
         }
@@ -223,7 +211,7 @@ impl Rows {
         match (format.encoding, value) {
             (RowEncoding::Cells, _) => cells::push(out, value),
             (RowEncoding::Json, _) => {
-                out.extend_from_slice(format.keys[self.column].as_bytes());
+                out.extend_from_slice(&format.keys[self.column]);
                 push_json(out, value);
             }
             (RowEncoding::Answer(index), _) if index != self.column => {}
@@ -248,7 +236,7 @@ impl Rows {
 
 /// Appends a few bytes as two overlapping words, since a call to `memcpy` costs more than they do.
 #[inline(always)]
-fn push_short(out: &mut Vec<u8>, bytes: &[u8]) {
+pub(super) fn push_short(out: &mut Vec<u8>, bytes: &[u8]) {
     #[inline(always)]
     fn overlapping<const WORD: usize>(out: &mut Vec<u8>, bytes: &[u8]) {
         out.extend_from_slice(&bytes[..WORD]);

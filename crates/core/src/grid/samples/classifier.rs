@@ -2,67 +2,13 @@
 
 use super::bit_test::BitTest;
 use super::mark::mark;
-use super::{Labeller, SampleKind, SampleType, Scaling, Values};
+use super::{Labeller, Pixel, SampleKind, SampleType, Values};
 use crate::grid::{CellRule, CellTest, Number};
 use crate::support::simd::{self, Level};
 use crate::{Error, Result};
 
 /// Pixels of several bands are classified this many at a time, so that they stay in cache.
 const BATCH: usize = 1024;
-
-/// What one cell stores, and which values mean that it holds nothing.
-#[derive(Clone, Debug)]
-pub struct Pixel {
-    pub sample: SampleType,
-    pub bands: usize,
-    /// The bands that are opacity.
-    pub alpha: Vec<usize>,
-    /// Values that are transparent in any band, such as palette entries.
-    pub hidden: Vec<Number>,
-    /// The value that means no data, for each of the first bands.
-    pub nodata: Vec<Option<Number>>,
-    /// The colour that is transparent, a value for each band.
-    pub key: Vec<Number>,
-    /// What the values of each band stand for. Empty if they stand for themselves.
-    pub scalings: Vec<Scaling>,
-}
-
-impl Pixel {
-    pub fn new(sample: SampleType, bands: usize) -> Self {
-        Self {
-            sample,
-            bands,
-            alpha: Vec::new(),
-            hidden: Vec::new(),
-            nodata: Vec::new(),
-            key: Vec::new(),
-            scalings: Vec::new(),
-        }
-    }
-
-    pub fn colour_bands(&self) -> impl Iterator<Item = usize> {
-        (0..self.bands).filter(|band| !self.alpha.contains(band))
-    }
-
-    pub fn nodata_of(&self, band: usize) -> Option<Number> {
-        self.nodata.get(band).copied().flatten()
-    }
-
-    pub fn scaling_of(&self, band: usize) -> Option<Scaling> {
-        self.scalings.get(band).copied().filter(|&scaling| scaling != Scaling::NONE)
-    }
-
-    fn valid(&self, band: usize) -> Values {
-        let mut valid = self.sample.numbers();
-        if !self.hidden.is_empty() {
-            valid = valid.without(&self.sample.equal_to(&self.hidden));
-        }
-        if let Some(nodata) = self.nodata_of(band) {
-            valid = valid.without(&self.sample.taken_for(nodata));
-        }
-        valid
-    }
-}
 
 /// One band of a run of pixels: a sample at every `stride` bytes.
 #[derive(Clone, Copy)]

@@ -6,6 +6,7 @@ mod labelled;
 mod labels;
 mod mark;
 mod nodata;
+mod pixel;
 mod scaling;
 mod source;
 #[cfg(test)]
@@ -15,8 +16,9 @@ mod values;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use classifier::{Classifier, Lane, Pixel, no_colours};
+pub use classifier::{Classifier, Lane, no_colours};
 pub use labels::{Labeller, no_label};
+pub use pixel::Pixel;
 pub use scaling::Scaling;
 #[doc(hidden)]
 pub use source::Samples;

@@ -1,10 +1,8 @@
 //! The positions that are worth trying, cut into tiers that are scanned independently.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Query;
-use super::scan::TierScan;
 use crate::grid::{Area, Grid};
 use crate::solve::regions::{Part, Tier};
 use crate::support::parallel::in_order;
@@ -186,20 +184,6 @@ impl<'a> Plan<'a> {
         } else {
             (0..tiers.len()).all(proceed);
         }
-    }
-
-    /// The number of places in each tier.
-    pub(super) fn count_each(&self, tiers: &[Tier]) -> Vec<u64> {
-        let counts: Vec<_> = tiers.iter().map(|_| AtomicU64::new(0)).collect();
-        self.for_each(tiers, |index, tier| {
-            let mut scan = TierScan::new(self, tier);
-            let mut count = 0;
-            while scan.advance(self).is_some() {
-                count += scan.count();
-            }
-            counts[index].store(count, Relaxed);
-        });
-        counts.into_iter().map(AtomicU64::into_inner).collect()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::iter::StepBy;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::plan::Plan;
 use super::slider::Slider;
@@ -96,5 +97,21 @@ impl TierScan {
     /// The number of places in the current row.
     pub(super) fn count(&self) -> u64 {
         self.spans.iter().flat_map(|span| &span.sliders).flatten().map(Slider::count).sum()
+    }
+}
+
+impl Plan<'_> {
+    /// The number of places in each tier.
+    pub(super) fn count_each(&self, tiers: &[Tier]) -> Vec<u64> {
+        let counts: Vec<_> = tiers.iter().map(|_| AtomicU64::new(0)).collect();
+        self.for_each(tiers, |index, tier| {
+            let mut scan = TierScan::new(self, tier);
+            let mut count = 0;
+            while scan.advance(self).is_some() {
+                count += scan.count();
+            }
+            counts[index].store(count, Relaxed);
+        });
+        counts.into_iter().map(AtomicU64::into_inner).collect()
     }
 }

@@ -57,7 +57,10 @@ impl Delimited {
             ALIGNED => aligned_cells(line),
             _ => reader_of(line, delimiter).into_byte_records().next()?.ok()?,
         };
-        let mut names: Vec<_> = header.iter().map(|name| text::string(name.trim_ascii())).collect();
+        let mut names: Vec<_> = header
+            .iter()
+            .map(|name| unguarded(&text::string(name.trim_ascii())).to_owned())
+            .collect();
         names.truncate(names.iter().rposition(|name| !name.is_empty())? + 1);
         Some(Self { delimiter, header, names })
     }

@@ -16,8 +16,8 @@
 use std::ops::Range;
 
 use super::exact_runs::next_run;
+use super::layer::Layer;
 use super::row_cache::RowCache;
-use super::scan::Layer;
 use crate::support::simd::prefetch;
 
 const END_BYTES: usize = 16;

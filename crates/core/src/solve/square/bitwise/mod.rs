@@ -9,6 +9,7 @@
 mod climb;
 mod ends;
 pub(crate) mod exact_runs;
+mod layer;
 mod narrow;
 mod pace;
 pub(crate) mod pyramid;

@@ -22,6 +22,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, dispatch};
 
 use super::ends::{self, EndTest};
+use super::layer::{Layer, Place};
 use super::narrow::Narrow;
 use super::pace::Pace;
 use super::pyramid::Pyramid;
@@ -36,16 +37,6 @@ use crate::support::simd::Level;
 /// Below that, most of the rows that a group shares would be loose.
 const REREAD_BLOCKS: usize = 3;
 
-/// The AND of some rows. Its words mean nothing outside `spans`.
-#[derive(Default)]
-pub(super) struct Layer {
-    /// In the question's units.
-    pub(super) rows: Range<usize>,
-    /// In order, and apart.
-    pub(super) spans: Vec<Range<usize>>,
-    pub(super) words: Vec<u64>,
-}
-
 #[derive(Clone, Copy)]
 struct Question {
     /// Rows that count as one: 1, or a block's when only whole blocks are asked about. The search
@@ -57,9 +48,6 @@ struct Question {
     /// Whether rows are taken from the pyramid.
     by_blocks: bool,
 }
-
-/// A top and a left.
-pub(super) type Place = (usize, usize);
 
 pub(super) struct Scanner<'a> {
     grid: &'a Grid<'a>,

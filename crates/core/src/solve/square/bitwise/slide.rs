@@ -15,9 +15,9 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
+use super::layer::{Layer, Place};
 use super::row_cache::{RowCache, and_row_into, extend_prefix};
 use super::runs::{RunTest, SLACK};
-use super::scan::{Layer, Place};
 use crate::support::simd::prefetch;
 
 /// Words of a span that are taken at a time. More would push a group's suffixes, 2 KiB a top, out

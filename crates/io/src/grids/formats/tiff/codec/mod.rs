@@ -1,13 +1,10 @@
 //! The compressions of TIFF.
 
 mod fax;
-mod stream;
-mod zstd;
 
 use crate::grids::codecs::jpeg::MAX_PIXELS_PER_BYTE;
 use crate::{Error, Result};
 use fax::Fax;
-pub(super) use stream::ChunkStream;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Compression {

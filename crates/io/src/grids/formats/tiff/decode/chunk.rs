@@ -7,8 +7,9 @@ use gridmill_core::support::simd::{self, Level};
 use gridmill_core::support::storage::sized;
 
 use super::predictor::{Part, accumulate_runs, gather_float_runs, merge_parts, unpredict};
+use super::stream::ChunkStream;
 use crate::Result;
-use crate::grids::formats::tiff::codec::{ChunkStream, Compression};
+use crate::grids::formats::tiff::codec::Compression;
 use crate::grids::formats::tiff::page::{Predictor, TiffPage};
 use crate::grids::runs::{Attempts, Decompressor, PixelRun, StoredRow, Stretch, cut, expand};
 use crate::grids::scanline::{Scanline, WIDEST_UNIT};

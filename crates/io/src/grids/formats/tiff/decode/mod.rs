@@ -3,8 +3,10 @@
 mod chunk;
 mod pixels;
 mod predictor;
+mod stream;
 #[cfg(test)]
 mod tests;
+mod zstd;
 
 use std::collections::VecDeque;
 use std::ops::Range;

@@ -1,5 +1,7 @@
 //! The one error type: a kind and a place for programs, and a message for people.
 
+pub mod label;
+
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -145,7 +147,7 @@ impl Error {
     #[doc(hidden)]
     pub fn in_file(mut self, path: &Path) -> Self {
         self.0.path = Some(path.to_owned());
-        self.at(crate::support::label::path_label(path))
+        self.at(label::path_label(path))
     }
 
     /// Puts the path before the message, and the item unless it is the first.

@@ -6,8 +6,8 @@ use std::ops::Range;
 use gridmill_core::support::storage::sized;
 use weezl::{BitOrder, LzwStatus, decode::Configuration};
 
-use super::Compression;
 use super::zstd::Zstd;
+use crate::grids::formats::tiff::codec::Compression;
 use crate::grids::formats::tiff::page::TiffPage;
 use crate::grids::formats::tiff::{lerc, pictures};
 use crate::grids::runs::{Compressed, Decompressor, Inflater, Lzw, PackBits, Stretch, ends_early};
@@ -31,7 +31,7 @@ pub(crate) struct ChunkStream {
 
 impl ChunkStream {
     /// Starts on the chunk at `place`, of which `rows` rows are wanted.
-    pub(in crate::grids::formats::tiff) fn open(
+    pub(super) fn open(
         &mut self,
         page: &TiffPage,
         place: Range<usize>,
