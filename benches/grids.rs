@@ -3,7 +3,8 @@
 use criterion::{Criterion, Throughput};
 use gridmill::grid::{Bitmap, CellRule, Grid};
 use gridmill::rect::Limits;
-use gridmill::{chess, rect, square};
+use gridmill::regions::{self, Each};
+use gridmill::{chess, circle, rect, square};
 
 const SIDE: usize = 4096;
 
@@ -40,6 +41,12 @@ fn main() {
             rect::greedy(&grid, Limits::default()).nth(99).is_some()
         });
         bench(format!("square/{name}/top-100"), &|| square::greedy(&grid).nth(99).is_some());
+        bench(format!("circle/{name}/largest"), &|| circle::largest(&grid).is_some());
+        bench(format!("circle/{name}/top-100"), &|| circle::greedy(&grid).nth(99).is_some());
+        bench(format!("regions/{name}/rects"), &|| {
+            let parts = regions::parts(&grid, Each::Region).unwrap();
+            parts.iter().all(|part| part.rects(Limits::default()).take(10).count() > 0)
+        });
         bench(format!("rect/{name}/reference"), &|| {
             rect::reference::largest_within(&grid, Limits::default()).is_some()
         });

@@ -26,8 +26,10 @@ const ZONE_GRANT: f64 = 2.0;
 /// The same once zones are cut by columns, where sweeping is as local as branching is.
 const FIRST_CUT_GRANT: f64 = 0.3;
 const CUT_ZONE_GRANT: f64 = 0.7;
+/// Beside smaller answers, runs are too short for chains to pay.
+const LEAST_CHAINED_AREA: u64 = if cfg!(test) { 16 } else { 1 << 14 };
 /// A run is searched by every zone that it crosses, so zones are wide beside the answers: so many
-/// times the side of a square as large, and at least so many words.
+/// times the side of a square as large, a quarter of that where they are swept, and at least so many words.
 const ZONE_SIDES: usize = if cfg!(test) { 1 } else { 16 };
 const LEAST_ZONE_WORDS: usize = if cfg!(test) { 1 } else { 16 };
 /// Zones are cut anew once they could be this many times as many.
@@ -37,7 +39,7 @@ const LEAST_RECUT_RANKS: usize = 16;
 
 enum Method {
     Branch { pyramid: Pyramid, budget: Budget, spare: SpareRows },
-    Sweep(ColumnTops),
+    Sweep { tops: ColumnTops, chain_work: u64 },
 }
 
 pub(super) struct LaterRects<'a> {
@@ -80,7 +82,7 @@ impl<'a> LaterRects<'a> {
         self.refine_zones(last);
         match &mut self.method {
             Method::Branch { pyramid, .. } => pyramid.clear(&cleared),
-            Method::Sweep(tops) => tops.clear(&cleared),
+            Method::Sweep { tops, .. } => tops.clear(&cleared),
         }
         let view = self.view.of_cells(self.rest.grid());
         loop {
@@ -123,11 +125,12 @@ impl<'a> LaterRects<'a> {
 impl Method {
     /// The zones that suit answers no larger than `last`, in place of `cut`.
     fn finer(&self, grid: &Grid<'_>, cut: Cut, last: Rect) -> Cut {
-        let bytes = 8 * (ZONE_SIDES * last.area().isqrt() as usize / 64).max(LEAST_ZONE_WORDS);
+        let sides = if matches!(self, Self::Branch { .. }) { ZONE_SIDES } else { ZONE_SIDES / 4 };
+        let bytes = 8 * (sides * last.area().isqrt() as usize / 64).max(LEAST_ZONE_WORDS);
         match self {
             Self::Branch { pyramid, .. } => Cut::of_at_least(grid, pyramid.block_rows, bytes),
             // The tops of the columns fix the rows.
-            Self::Sweep(_) => {
+            Self::Sweep { .. } => {
                 let most_across = (MOST_ZONES / grid.rows().div_ceil(cut.rows)).max(1);
                 Cut::new(grid, cut.rows, grid.row_bytes().div_ceil(most_across).max(bytes))
             }
@@ -140,10 +143,12 @@ fn sweeping(view: &Oriented<'_>) -> (Method, Cut) {
     let affordable = MOST_TOPS_BYTES / (size_of::<i32>() * view.grid.cols());
     let count = affordable.clamp(1, MOST_ZONES);
     let zone_rows = view.grid.rows().div_ceil(count).max(LEAST_SWEPT_ROWS).min(view.stripe_rows);
-    (
-        Method::Sweep(ColumnTops::new(&view.grid, zone_rows)),
-        Cut::new(&view.grid, zone_rows, view.grid.row_bytes()),
-    )
+    let tops = ColumnTops::new(&view.grid, zone_rows);
+    let chain_work = match view.grid.rows() {
+        1 => 0,
+        _ => Budget::against_sweep(&view.grid).chain_work(&view.grid),
+    };
+    (Method::Sweep { tops, chain_work }, Cut::new(&view.grid, zone_rows, view.grid.row_bytes()))
 }
 
 /// Columns from the start of a byte that hold every run of `rows` which has a cell in `bytes`.
@@ -188,12 +193,13 @@ impl ZoneSearch for RectSearch<'_> {
                 self.gave_up.fetch_or(branching.gave_up(), Relaxed);
                 Known::from_search(branching.best().map(Rect::cells), &wanted)
             }
-            Method::Sweep(tops) => {
+            Method::Sweep { tops, chain_work } => {
                 // Those that go on below count too, as far as the zone's end. An answer taken
                 // further down could leave just that much of them.
                 let above = tops.above(rows.start / self.cut.rows);
                 let cols = whole_runs(&self.view.grid, &rows, bytes);
-                let best = self.view.sweep_to_end(rows, cols, above);
+                let chain_work = if *wanted.end() >= LEAST_CHAINED_AREA { *chain_work } else { 0 };
+                let best = self.view.sweep_to_end(rows, cols, above, chain_work);
                 best.map_or(Known::AtMost(0), |best| Known::Best(best.cells()))
             }
         }

@@ -130,16 +130,16 @@ impl<'a> Oriented<'a> {
         stripe: Range<usize>,
         cols: Range<usize>,
         tops: &[i32],
+        chain_work: u64,
     ) -> Option<Rect> {
         let mut goal = Goal::new(self.min_sizes, self.transposed, None);
-        let window;
-        let grid = if cols.len() == self.grid.cols() {
-            &self.grid
+        if cols.len() == self.grid.cols() {
+            self.search_stripe(stripe, true, tops, chain_work, &mut goal);
         } else {
-            window = self.grid.window(0..self.grid.rows(), cols.clone());
-            &window
-        };
-        sweep(grid, stripe, true, &tops[cols.clone()], self.level, &mut goal);
+            let window = self.of_cells(self.grid.window(0..self.grid.rows(), cols.clone()));
+            let chain_work = chain_work * cols.len() as u64 / self.grid.cols() as u64;
+            window.search_stripe(stripe, true, &tops[cols.clone()], chain_work, &mut goal);
+        }
         let found = goal.best()?.transposed_if(self.transposed);
         Some(Rect { left: cols.start + found.left, ..found }.transposed_if(self.transposed))
     }

@@ -331,3 +331,14 @@ fn later_rectangles_are_exact_in_zones_that_are_cut_by_columns() {
         assert_takes_the_largest(&mut bitmap, Limits::default(), found, 70);
     }
 }
+
+#[test]
+fn later_rectangles_are_exact_among_walls() {
+    let mut random = Random::new(19);
+    for _ in 0..6 {
+        let (rows, cols) = (70 + random.below(70), 200 + random.below(200));
+        let mut bitmap = walls(&mut random, rows, cols);
+        let found = greedy(&views(&bitmap)[0], Limits::default());
+        assert_takes_the_largest(&mut bitmap, Limits::default(), found, 25);
+    }
+}

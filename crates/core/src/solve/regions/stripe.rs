@@ -40,6 +40,7 @@ pub(super) struct FragmentId {
     pub(super) index: u32,
 }
 
+#[derive(Default)]
 pub(super) struct Stripe {
     /// The top and bottom of each band.
     pub(super) band_rows: Vec<[u32; 2]>,
@@ -168,7 +169,14 @@ impl<'a> Reading<'a> {
         let runs = labeller.read(grid, rows.clone(), self.each, most_runs);
         let runs = runs.map_err(|why| self.explain(why))?;
         self.allowance.admit(WORK_BYTES_A_RUN * runs as u64)?;
+        // Each step on a wide stripe of noise takes long enough for a stop to be waited for.
+        if self.grid.stopped() {
+            return Ok(Stripe::default());
+        }
         let labelled = labeller.label(self.each);
+        if self.grid.stopped() {
+            return Ok(Stripe::default());
+        }
         let band_rows: Vec<_> = labelled.bands.iter().map(|band| [band.top, band.bottom]).collect();
         Fragment::tally(&labelled, fragments);
 
@@ -201,8 +209,10 @@ impl<'a> Reading<'a> {
         links.seams = seam_runs.map(|runs| runs.map(linked).collect());
 
         let bytes = match self.keep {
-            Keep::Extents => Vec::new(),
-            Keep::Cells => encoder.encode(&labelled, &band_rows, fragments, kept),
+            Keep::Cells if !self.grid.stopped() => {
+                encoder.encode(&labelled, &band_rows, fragments, kept)
+            }
+            _ => Vec::new(),
         };
         let fragments = kept.iter().map(|&index| fragments[index as usize]).collect();
         let stripe =

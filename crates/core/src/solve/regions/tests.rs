@@ -188,3 +188,21 @@ fn parts_past_the_allowance_are_an_error_and_those_left_out_do_not_count() {
     assert_eq!(count(1), Err(ErrorKind::Limit));
     assert_eq!(count(2), Ok(0));
 }
+
+#[test]
+fn the_small_parts_of_noise_match_the_reference() {
+    let mut random = Random::new(38);
+    for case in 0..20 {
+        let height = 1 + case % 2;
+        let coarse = Bitmap::from_fn(20, 70, |_, _| random.chance(0.55));
+        let bitmap = Bitmap::from_fn(20 * height, 70, |row, col| coarse.get(row / height, col));
+        for part in parts(&bitmap.grid(), Each::Region).unwrap().iter() {
+            let (Extent { top, left, .. }, limits) = (part.extent(), random_limits(&mut random));
+            let expected = rect::reference::largest_within(&part.grid(), limits);
+            let placed = expected.map(|rect| {
+                rect::Rect::new(rect.height, rect.width, top + rect.top, left + rect.left)
+            });
+            assert_eq!(part.rects(limits).next(), placed, "case {case} {part:?} {limits:?}");
+        }
+    }
+}

@@ -175,7 +175,7 @@ fn slabs_in_any_order_and_with_gaps_make_a_grid_no_larger_than_its_bits() {
 
 #[test]
 fn labels_survive_noise_and_the_move_to_a_file() {
-    let (rows, cols) = (300, 2100);
+    let (rows, cols) = (360, 2100);
     let cell = |row: usize, col: usize| Some((row * col + col) as i64 - 7).filter(|_| col != row);
     let builder = GridBuilder::new(cols, true);
     let mut writer = builder.rows_from(0);
@@ -190,4 +190,27 @@ fn labels_survive_noise_and_the_move_to_a_file() {
     assert!(builder.stored_bytes() > 8 << 20);
     let grid = builder.finish(&Input::from_bytes("a", Vec::new()), rows).unwrap();
     assert_cells(&mut Random::new(6), &grid, true, cell);
+}
+
+#[test]
+fn labelled_rows_that_are_alike_are_stored_once_with_labels_as_short_as_they_need() {
+    let (rows, cols) = (24, 50);
+    for (first, label_bytes) in [(0, 1), (250, 2), (70_000, 4), (1 << 40, 8), (-9, 8)] {
+        // Four kinds of row come six times each, and one of them is clear.
+        let cell =
+            |row: usize, col: usize| Some(first + (row / 6 + col) as i64).filter(|_| row / 6 != 1);
+        let builder = GridBuilder::new(cols, true);
+        let mut writer = builder.rows_from(0);
+        for row in 0..rows {
+            let draft = writer.draft().unwrap();
+            for (col, label) in (0..cols).filter_map(|col| Some((col as u32, cell(row, col)?))) {
+                draft.push(col, col + 1, label);
+            }
+            draft.end_row();
+        }
+        writer.flush().unwrap();
+        assert_eq!(builder.stored_bytes(), 8 * rows + 3 * cols * (8 + label_bytes));
+        let grid = builder.finish(&Input::from_bytes("a", Vec::new()), rows).unwrap();
+        assert_cells(&mut Random::new(8), &grid, true, cell);
+    }
 }
