@@ -6,6 +6,7 @@ mod encoding;
 mod format;
 mod formats;
 mod options;
+mod part;
 mod records;
 mod terms;
 #[cfg(test)]

@@ -11,7 +11,8 @@ use crate::format::About;
 use crate::games::encoding::Charset;
 use crate::games::format::{Encoder, GameFormat, GameRounds, Keeps, Layout, Sign};
 use crate::games::options::GameOptions;
-use crate::games::records::{self, Flaw, GameFacts};
+use crate::games::part::{Flaw, GameFacts};
+use crate::games::records;
 use crate::games::text::{
     self, MAX_TITLE_LINES, after, expected, fields, integer, leading_number, offset,
 };

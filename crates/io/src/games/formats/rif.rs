@@ -14,7 +14,8 @@ use crate::format::About;
 use crate::games::encoding::{Charset, labelled};
 use crate::games::format::{GameFormat, GameRounds, Sign};
 use crate::games::options::GameOptions;
-use crate::games::records::{self, GameFacts, MAX_RECORD_BYTES, ParsedPart, Syntax};
+use crate::games::part::{GameFacts, ParsedPart};
+use crate::games::records::{self, MAX_RECORD_BYTES, Syntax};
 use crate::games::text::{self, expected, offset};
 use crate::{Error, Result};
 

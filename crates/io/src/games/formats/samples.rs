@@ -10,7 +10,8 @@ use crate::format::About;
 use crate::games::encoding::Charset;
 use crate::games::format::{GameFormat, GameRounds, Sign};
 use crate::games::options::GameOptions;
-use crate::games::records::{self, Flaw, GameFacts};
+use crate::games::part::{Flaw, GameFacts};
+use crate::games::records;
 use crate::games::text::{self, expected, integer, is_separator};
 use crate::games::words::result_for_mover;
 

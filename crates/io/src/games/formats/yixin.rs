@@ -8,7 +8,8 @@ use crate::format::About;
 use crate::games::encoding::Charset;
 use crate::games::format::{GameFormat, GameRounds, Sign};
 use crate::games::options::GameOptions;
-use crate::games::records::{self, Flaw, GameFacts};
+use crate::games::part::{Flaw, GameFacts};
+use crate::games::records;
 use crate::games::text::{self, expected, fields, integer};
 use crate::{Error, Result};
 

@@ -10,7 +10,8 @@ use gridmill_core::support::simd;
 
 use super::game::{move_count, read_game};
 use super::plain;
-use crate::games::records::{PART_BYTES, ParsedPart, Syntax};
+use crate::games::part::ParsedPart;
+use crate::games::records::{PART_BYTES, Syntax};
 use crate::games::text::{self, fields, offset};
 
 /// Lines and counts that agree for this many bytes do not do so by chance.

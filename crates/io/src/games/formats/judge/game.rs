@@ -2,7 +2,7 @@
 
 use gridmill_core::game::{GameHeader, Move, Rule, check_length};
 
-use crate::games::records::{Flaw, GameFacts};
+use crate::games::part::{Flaw, GameFacts};
 use crate::games::text::{expected, integer};
 use crate::{Error, Result};
 

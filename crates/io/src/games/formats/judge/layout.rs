@@ -6,7 +6,7 @@ use gridmill_core::game::SIZES;
 
 use crate::Error;
 use crate::bytes::HEAD_BYTES;
-use crate::games::records::Flaw;
+use crate::games::part::Flaw;
 use crate::games::text::{self, MAX_TITLE_LINES, expected, fields, integer, offset};
 
 /// Enough numbers for several of the longest real games.

@@ -14,7 +14,8 @@ use crate::format::About;
 use crate::games::encoding::Charset;
 use crate::games::format::{Encoder, GameFormat, GameRounds, Keeps, Layout, Sign};
 use crate::games::options::GameOptions;
-use crate::games::records::{self, Flaw, GameFacts, ParsedPart, Syntax};
+use crate::games::part::{Flaw, GameFacts, ParsedPart};
+use crate::games::records::{self, Syntax};
 use crate::games::text::{self, MAX_TITLE_LINES, after, expected, fields, offset};
 use crate::games::writer::{push_number, refuse_set_up};
 

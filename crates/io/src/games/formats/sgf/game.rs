@@ -6,7 +6,7 @@ use super::points::{number_rows_from_bottom, play, play_plain_nodes};
 use super::root::Root;
 use super::set_up::SetUp;
 use super::tree::{MainLine, Nesting};
-use crate::games::records::{Flaw, GameFacts};
+use crate::games::part::{Flaw, GameFacts};
 use crate::games::text::{self, fields};
 use crate::{Error, Result};
 

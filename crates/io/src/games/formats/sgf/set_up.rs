@@ -4,7 +4,7 @@ use gridmill_core::game::{Colour, Move};
 
 use super::points::point;
 use super::tree::PropertyName;
-use crate::games::records::Flaw;
+use crate::games::part::Flaw;
 use crate::games::text::expected;
 
 #[derive(Default)]

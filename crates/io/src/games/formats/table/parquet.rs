@@ -8,7 +8,8 @@ use crate::format::About;
 use crate::games::encoding::Charset;
 use crate::games::format::{GameFormat, GameRounds, Sign};
 use crate::games::options::GameOptions;
-use crate::games::records::{PART_BYTES, ParsedPart, SaidWarnings};
+use crate::games::part::{ParsedPart, SaidWarnings};
+use crate::games::records::PART_BYTES;
 use crate::table::read::TableReader;
 use crate::{Error, Result};
 

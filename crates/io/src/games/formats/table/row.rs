@@ -4,7 +4,7 @@ use gridmill_core::game::{Colour, GameHeader, GameResult, Move, Notes};
 use serde_json::Value;
 
 use crate::games::formats::moves::read_moves;
-use crate::games::records::GameFacts;
+use crate::games::part::GameFacts;
 use crate::games::text::{self, expected, integer};
 use crate::games::words::{read_result, result_named_in, stated_rule};
 use crate::table::read::{Cell, position};
