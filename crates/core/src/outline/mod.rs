@@ -17,6 +17,7 @@
 mod circle;
 mod doubled;
 mod ground;
+mod hull;
 mod polygon;
 mod queue;
 mod rect;

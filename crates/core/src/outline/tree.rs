@@ -1,6 +1,6 @@
 //! The edges of an outline in a tree, so that a search sees only as much detail as it needs.
 
-use super::vector::{distance, dot, from_segment, greater, side_of};
+use super::vector::{distance, dot, from_segment, greater, lesser, minus, side_of, times};
 use super::{Point, Ring};
 
 /// The number of a capsule in its tree.
@@ -49,6 +49,12 @@ impl Tree {
         self.capsules.len()
     }
 
+    /// Whether it is a stretch of some dozens of edges or more. Those of its second child lie
+    /// between its first child and itself.
+    pub(super) fn is_long_stretch(&self, id: Id) -> bool {
+        self[id].ends[0] != self[id].ends[1] && self[id].slack > 0.0 && id - self[id].children[0] > 32
+    }
+
     /// Adds a polygon, and gives its root unless it has no ring that encloses anything.
     pub(super) fn add_rings(&mut self, rings: Vec<Ring>) -> Option<Id> {
         self.capsules.reserve(2 * rings.iter().map(Vec::len).sum::<usize>());
@@ -67,10 +73,14 @@ impl Tree {
         if last == 1 {
             return self.push(Capsule { ends, slack: 0.0, children: [0; 2], join: Join::EvenOdd });
         }
+        // This is `from_segment`, with its division taken out of the loop.
+        let along = minus(ends[1], ends[0]);
+        let scaled = times(along, 1.0 / dot(along, along));
         let farthest = |range: std::ops::Range<usize>| {
             let mut most = (0.0, range.start);
             for index in range {
-                let way = from_segment(ends, points[index]);
+                let offset = minus(points[index], ends[0]);
+                let way = minus(offset, times(along, lesser(greater(dot(offset, scaled), 0.0), 1.0)));
                 if dot(way, way) > most.0 {
                     most = (dot(way, way), index);
                 }

@@ -46,11 +46,17 @@ impl Obstacle {
         norm(from_segment(self.ends, point)) + self.slack - self.radius
     }
 
-    /// The least and greatest signed distance of some points from the segment's line.
-    fn offsets(&self, points: &[Point]) -> [f64; 2] {
-        let along = unit(minus(self.ends[1], self.ends[0]));
-        let offsets = points.iter().map(|&point| cross(along, minus(point, self.ends[0])));
-        offsets.fold([f64::MAX, f64::MIN], |[low, high], at| [lesser(low, at), greater(high, at)])
+    /// How far the segment is, at least, from the convex hull of some points. It is negative by as
+    /// much as the segment reaches into that.
+    fn apart_from(&self, points: &[Point]) -> f64 {
+        let frame = Frame { origin: self.ends[0], axis: unit(minus(self.ends[1], self.ends[0])) };
+        let (mut low, mut high) = ([f64::MAX; 2], [f64::MIN; 2]);
+        for point in points.iter().map(|&point| frame.inward(point)) {
+            low = [lesser(low[0], point[0]), lesser(low[1], point[1])];
+            high = [greater(high[0], point[0]), greater(high[1], point[1])];
+        }
+        let length = frame.inward(self.ends[1])[0];
+        greater(greater(low[0] - length, -high[0]), greater(low[1], -high[1]))
     }
 }
 
@@ -172,8 +178,7 @@ impl Cells<'_> {
 
         let mut crossing = Vec::new();
         self.near.retain(|near| {
-            let [low, high] = near.offsets(corners);
-            let apart = greater(low, -high) - near.slack;
+            let apart = near.apart_from(corners) - near.slack;
             if apart < -grain && near.radius == 0.0 && near.gap - near.slack < reach {
                 crossing.push(*near);
             }

@@ -5,9 +5,13 @@
 //! the four sides are linear. They are only nearly so for a turn, so a step that turns is followed by
 //! one that does not.
 
+use std::collections::HashMap;
+
 use super::goal::{FORGIVEN, Goal, Placed};
 use crate::outline::Point;
 use crate::outline::ground::Ground;
+use crate::outline::hull::hull;
+use crate::outline::tree::Id;
 use crate::outline::simplex::{self, Program, Vector};
 use crate::outline::vector::{dot, greater, lesser, minus, plus, times, unit};
 
@@ -28,6 +32,7 @@ pub(super) struct Grower<'a> {
     ground: &'a Ground,
     may_turn: bool,
     program: Program,
+    hulls: HashMap<Id, Vec<Point>>,
     /// The capsules that were looked at.
     pub(super) looks: usize,
 }
@@ -45,7 +50,7 @@ struct Step {
 
 impl<'a> Grower<'a> {
     pub(super) fn new(ground: &'a Ground, may_turn: bool) -> Self {
-        Self { ground, may_turn, program: Program::default(), looks: 0 }
+        Self { ground, may_turn, program: Program::default(), hulls: HashMap::new(), looks: 0 }
     }
 
     /// A rectangle on the ground that is no worse than `start`, if that is on the ground too.
@@ -114,7 +119,7 @@ impl<'a> Grower<'a> {
         let scale = 1.0 / gains.iter().fold(0.0, |most, gain| greater(most, gain.abs()));
         // A least size is met with room for rounding if it can be, and else just missed.
         let spare = 16.0 * self.ground.output_grain;
-        let tries = [goal.least.map(|side| side + spare), times(goal.least, 1.0 - FORGIVEN)];
+        let tries = [goal.least.map(|side| side * (1.0 + 1e-11) + spare), times(goal.least, 1.0 - FORGIVEN)];
         let tries = match goal.target {
             Some(_) => &[tries[0], goal.least][..],
             None => &tries[..1 + usize::from(goal.least != [0.0; 2])],
@@ -156,16 +161,24 @@ impl<'a> Grower<'a> {
     fn avoid_edges(&mut self, from: &Placed, step: &Step, detail: f64) {
         let outer = plus(step.half, step.moves);
         let reach = plus(outer, times([outer[1], outer[0]], step.turn));
-        self.ground.tree.descend(&self.ground.summary, &mut |_, capsule| {
+        self.ground.tree.descend(&self.ground.summary, &mut |id, capsule| {
             self.looks += 1;
             let ends = capsule.ends.map(|end| from.frame.inward(end));
-            let Some(ends) = clipped(ends, reach.map(|reach| reach + capsule.slack)) else {
-                return false;
-            };
+            let Some(near) = clipped(ends, reach.map(|reach| reach + capsule.slack)) else { return false };
+            let require = &mut |row, most| self.program.require(row, most);
             if capsule.slack <= detail {
-                step.avoid(ends, capsule.slack, &mut |row, most| self.program.require(row, most));
+                step.avoid(near, capsule.slack, require);
+            } else if self.ground.tree.is_long_stretch(id)
+                && let Some(side) = step.side_facing(ends, capsule.slack)
+            {
+                // The stairs of a grid's outline would else give thousands of conditions.
+                let corners = self.hulls.entry(id).or_insert_with(|| hull(&self.ground.tree, id));
+                self.looks += corners.len();
+                corners.iter().for_each(|&at| step.keep_beyond(side, from.frame.inward(at), 0.0, require));
+            } else {
+                return true;
             }
-            capsule.slack > detail
+            false
         });
     }
 }
@@ -203,14 +216,26 @@ impl Step {
                 require(weights, offset - slack - x * half[0] - y * half[1]);
             }
         } else {
-            let (axis, sign) = (side / 2, [1.0, -1.0][side % 2]);
-            for end in [from, to] {
-                let mut weights = [0.0; 5];
-                weights[side] = moves[axis];
-                weights[4] = sign * [-end[1], end[0]][axis] * self.turn;
-                require(weights, sign * end[axis] - slack - half[axis]);
-            }
+            self.keep_beyond(side, from, slack, require);
+            self.keep_beyond(side, to, slack, require);
         }
+    }
+
+    fn keep_beyond(&self, side: usize, point: Point, slack: f64, require: &mut impl FnMut(Vector, f64)) {
+        let (axis, sign) = (side / 2, [1.0, -1.0][side % 2]);
+        let mut weights = [0.0; 5];
+        weights[side] = self.moves[axis];
+        weights[4] = sign * [-point[1], point[0]][axis] * self.turn;
+        require(weights, sign * point[axis] - slack - self.half[axis]);
+    }
+
+    /// The side that all of a thin capsule lies along, between its corners.
+    fn side_facing(&self, [from, to]: [Point; 2], slack: f64) -> Option<usize> {
+        (0..4).find(|side| {
+            let (axis, sign) = (side / 2, [1.0, -1.0][side % 2]);
+            lesser(sign * from[axis], sign * to[axis]) - slack > 0.9 * self.half[axis]
+                && greater(from[1 - axis].abs(), to[1 - axis].abs()) + slack < self.half[1 - axis]
+        })
     }
 }
 

@@ -93,7 +93,6 @@ pub(super) fn fit(
         let mut prover = Prover::new(ground, task, &circle);
         prover.grow(first, 1.0);
         prover.prove(budget);
-        places.extend(prover.best);
         prover.finish();
         places.extend(prover.best);
         // Steps towards the target come close to it, but seldom end on it.

@@ -77,7 +77,7 @@ impl Narrower {
             };
             self.cut_at_walls(family, least[0])?;
             least = family.meet(demand)?;
-            family.is_on_ground |= beside == Some(false) && rows.len() > 0.0;
+            family.is_on_ground |= beside == Some(false);
             let cols = family.outer[0].widened(-2.0 * (self.blur[0] + self.most_slack));
             if family.core[0].len() > 2.0 * self.blur[0] {
                 self.limit::<1>(family, least[1])?;

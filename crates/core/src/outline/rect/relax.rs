@@ -52,8 +52,14 @@ pub(super) fn most_area(
             }
         }
         // A segment right across the box that a corner lies in keeps it on the core's side.
-        for corner in 0..4 {
-            let (col, row) = (corner % 2, 2 + corner / 2);
+        let passes: [bool; 4] = std::array::from_fn(|side| {
+            let (axis, sign) = (side / 2, SIGNS[side % 2]);
+            greater(sign * piece.from[axis], sign * piece.to[axis]) >= ranges[side].low - eased[axis]
+        });
+        for (col, row) in [(0, 2), (1, 2), (0, 3), (1, 3)] {
+            if !(passes[col] & passes[row]) {
+                continue;
+            }
             let flip = |point: Point| [SIGNS[col] * point[0], SIGNS[row - 2] * point[1]];
             let (from, to) = (flip(piece.from), flip(piece.to));
             let (cols, rows) = (ranges[col].widened(eased[0]), ranges[row].widened(eased[1]));

@@ -2,6 +2,7 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
+use super::confirm::confirmed;
 use super::family::{Demand, Family, Turn};
 use super::goal::{Goal, Placed};
 use super::grow::{Effort, Grower};
@@ -70,9 +71,11 @@ impl<'a> Prover<'a> {
     pub(super) fn grow(&mut self, start: Placed, first_stride: f64) {
         let fine = self.task.tolerance / 16.0;
         let effort = Effort { detail: fine, least_gain: fine, first_stride };
-        let placed =
-            if self.task.grows { self.grower.grow(&self.task.goal, start, effort) } else { start };
-        self.offer(placed);
+        self.offer(start);
+        if self.task.grows {
+            let grown = self.grower.grow(&self.task.goal, start, effort);
+            self.offer(grown);
+        }
     }
 
     /// Grows the best rectangle as far as it goes against the true edges.
@@ -86,7 +89,12 @@ impl<'a> Prover<'a> {
 
     fn offer(&mut self, placed: Placed) {
         let score = self.task.goal.score(&placed);
-        if score > self.score && self.ground.contains(placed.frame.origin) {
+        // A place for a given size cannot be made smaller later, so it must be inside as it is.
+        let is_inside = || match self.task.goal.target {
+            Some(_) => confirmed(self.ground, &self.task.goal, &placed, self.task.angle).is_some(),
+            None => self.ground.contains(placed.frame.origin),
+        };
+        if score > self.score && is_inside() {
             (self.best, self.score) = (Some(placed), score);
             self.raise_demand();
         }

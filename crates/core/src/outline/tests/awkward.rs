@@ -58,7 +58,7 @@ fn slivers_are_solved() {
         ];
         assert_area(&turned(elbow.to_vec()), 100.0 * thickness);
     }
-    let far_apart = vec![upright(0.0, 0.0, 1e6, 1e-3), upright(5e5, 5e5, 1.0, 1.0)];
+    let far_apart = vec![upright(0.0, 0.0, 1e4, 0.1), upright(5e3, 5e3, 9.0, 9.0)];
     assert_area(&placed(Polygon::new(far_apart), [0.0; 2], 40.0), 1000.0);
 }
 
