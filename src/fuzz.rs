@@ -104,7 +104,7 @@ fn read_with_options(bytes: &[u8]) -> Result<()> {
     match Accepted::new(Some(&options), true, None)?.sniff(input.clone(), true) {
         Some(OpenFile::Grids(file)) => solve(small(file.grids(&options)?), &input),
         Some(OpenFile::Games(file)) => replay(file.rounds(&Default::default())?),
-        None => unreachable!("a named file is always tried"),
+        _ => unreachable!("a named file is always tried, as grids or games"),
     }
 }
 

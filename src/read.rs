@@ -1,4 +1,4 @@
-//! Paths to grids and games.
+//! Paths to grids, polygons and games.
 //!
 //! [`Inputs`] walks directories, opens zip archives, undoes compression and tells each file's
 //! format, as the `gridmill` command does.
@@ -25,7 +25,8 @@
 //! and hands every other `SIGBUS` to the handler that was there before. One that is installed
 //! later must do likewise. With [`Io::Read`] nothing is mapped and no handler is installed.
 
+pub use gridmill_geo::{CoordinateSystem, Plane};
 pub use gridmill_io::{
-    CellBox, FileFormat, GameOptions, GameRecord, Georef, GridOptions, GridRecord, Inputs, Io,
-    Length, MapBox, Point, Raw, TextEncoding, VolumeRecord, VoxelPlace,
+    CellBox, FeatureRecord, FileFormat, GameOptions, GameRecord, Georef, GridOptions, GridRecord,
+    Inputs, Io, Length, MapBox, Point, Raw, TextEncoding, VolumeRecord, VoxelPlace,
 };

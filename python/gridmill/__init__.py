@@ -9,6 +9,7 @@ from ._arrays import chessboard_swaps, largest_circle, largest_rectangle, larges
 from ._fit import PartCount, PartPlaces, fit
 from ._games import ForcedWin, Verdict, forced_win, replay
 from ._native import VERSION as __version__
+from ._outlines import Disc, Footprint, TurnedRectangle
 from ._read import Game, read_games, read_grid
 from ._results import Circle, Georef, PartCircle, PartRectangle, PartSquare, Rectangle, Square, Swaps
 from ._tables import Stream, Summary, solve, stream
@@ -16,6 +17,8 @@ from ._write import write_games
 
 __all__ = [
     "Circle",
+    "Disc",
+    "Footprint",
     "ForcedWin",
     "Game",
     "Georef",
@@ -29,6 +32,7 @@ __all__ = [
     "Stream",
     "Summary",
     "Swaps",
+    "TurnedRectangle",
     "Verdict",
     "__version__",
     "chessboard_swaps",

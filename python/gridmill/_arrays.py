@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, overload
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
 from ._checks import at_least
+from ._options import Angle
+from ._outlines import Disc, OutlineOptions, Shape, Shapes, TurnedRectangle, also_in_outlines
 from ._results import Circle, PartCircle, PartRectangle, PartSquare, Rectangle, Square, Swaps
 from ._view import ArrayOptions, Each, View, split
 
@@ -48,6 +50,37 @@ def largest_square(
     count: bool = False,
     **options: Unpack[ArrayOptions],
 ) -> list[PartSquare]: ...
+@overload
+def largest_square(
+    array: Shapes, *, angle: Angle = "any", **options: Unpack[OutlineOptions]
+) -> list[TurnedRectangle]: ...
+@overload
+def largest_square(
+    array: Shape | Mapping[str, Any], *, angle: Angle = "any", **options: Unpack[OutlineOptions]
+) -> TurnedRectangle: ...
+@overload
+def largest_square(
+    array: ArrayLike, *, angle: Angle, **options: Unpack[OutlineOptions]
+) -> TurnedRectangle: ...
+@overload
+def largest_square(
+    array: Shape | Shapes | Mapping[str, Any],
+    *,
+    top: int,
+    angle: Angle = "any",
+    **options: Unpack[OutlineOptions],
+) -> list[Any]: ...
+@overload
+def largest_square(
+    array: ArrayLike,
+    *,
+    angle: Angle,
+    top: int | None = None,
+    each: Each | None = None,
+    min_cells: int | None = None,
+    **options: Unpack[OutlineOptions],
+) -> list[TurnedRectangle]: ...
+@also_in_outlines("square")
 def largest_square(
     array: ArrayLike,
     *,
@@ -117,6 +150,37 @@ def largest_rectangle(
     loose: bool = False,
     **options: Unpack[ArrayOptions],
 ) -> list[PartRectangle]: ...
+@overload
+def largest_rectangle(
+    array: Shapes, *, angle: Angle = "any", **options: Unpack[OutlineOptions]
+) -> list[TurnedRectangle]: ...
+@overload
+def largest_rectangle(
+    array: Shape | Mapping[str, Any], *, angle: Angle = "any", **options: Unpack[OutlineOptions]
+) -> TurnedRectangle: ...
+@overload
+def largest_rectangle(
+    array: ArrayLike, *, angle: Angle, **options: Unpack[OutlineOptions]
+) -> TurnedRectangle: ...
+@overload
+def largest_rectangle(
+    array: Shape | Shapes | Mapping[str, Any],
+    *,
+    top: int,
+    angle: Angle = "any",
+    **options: Unpack[OutlineOptions],
+) -> list[Any]: ...
+@overload
+def largest_rectangle(
+    array: ArrayLike,
+    *,
+    angle: Angle,
+    top: int | None = None,
+    each: Each | None = None,
+    min_cells: int | None = None,
+    **options: Unpack[OutlineOptions],
+) -> list[TurnedRectangle]: ...
+@also_in_outlines("rect")
 def largest_rectangle(
     array: ArrayLike,
     *,
@@ -168,6 +232,37 @@ def largest_circle(
 def largest_circle(
     array: ArrayLike, *, each: Each, min_cells: int | None = None, **options: Unpack[ArrayOptions]
 ) -> list[PartCircle]: ...
+@overload
+def largest_circle(
+    array: Shapes, *, angle: Angle = "any", **options: Unpack[OutlineOptions]
+) -> list[Disc]: ...
+@overload
+def largest_circle(
+    array: Shape | Mapping[str, Any], *, angle: Angle = "any", **options: Unpack[OutlineOptions]
+) -> Disc: ...
+@overload
+def largest_circle(
+    array: ArrayLike, *, angle: Angle, **options: Unpack[OutlineOptions]
+) -> Disc: ...
+@overload
+def largest_circle(
+    array: Shape | Shapes | Mapping[str, Any],
+    *,
+    top: int,
+    angle: Angle = "any",
+    **options: Unpack[OutlineOptions],
+) -> list[Any]: ...
+@overload
+def largest_circle(
+    array: ArrayLike,
+    *,
+    angle: Angle,
+    top: int | None = None,
+    each: Each | None = None,
+    min_cells: int | None = None,
+    **options: Unpack[OutlineOptions],
+) -> list[Disc]: ...
+@also_in_outlines("circle")
 def largest_circle(
     array: ArrayLike,
     *,

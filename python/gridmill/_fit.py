@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from . import _native
 from ._checks import at_least, pair
+from ._options import Angle
+from ._outlines import Footprint, OutlineOptions, Shape, Shapes, also_in_outlines
 from ._results import Part
 from ._view import ArrayOptions, Each, View, split
 
@@ -96,6 +99,41 @@ def fit(
     min_cells: int | None = None,
     **options: Unpack[WindowOptions],
 ) -> list[PartCount]: ...
+@overload
+def fit(
+    array: Shapes,
+    size: tuple[float, float] | float | str,
+    *,
+    angle: Angle = "any",
+    **options: Unpack[OutlineOptions],
+) -> list[Footprint]: ...
+@overload
+def fit(
+    array: Shape | Mapping[str, Any],
+    size: tuple[float, float] | float | str,
+    *,
+    angle: Angle = "any",
+    **options: Unpack[OutlineOptions],
+) -> Footprint: ...
+@overload
+def fit(
+    array: ArrayLike,
+    size: tuple[float, float] | float | str,
+    *,
+    angle: Angle,
+    **options: Unpack[OutlineOptions],
+) -> Footprint: ...
+@overload
+def fit(
+    array: ArrayLike,
+    size: tuple[float, float] | float | str,
+    *,
+    angle: Angle,
+    each: Each | None = None,
+    min_cells: int | None = None,
+    **options: Unpack[OutlineOptions],
+) -> list[Footprint]: ...
+@also_in_outlines("fit")
 def fit(
     array: ArrayLike,
     size: Size,

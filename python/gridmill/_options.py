@@ -18,6 +18,7 @@ Path = str | bytes | os.PathLike[str]
 Paths = Path | Iterable[Path]
 Number = float | str
 Size = int | tuple[int, int] | str
+Angle = float | Literal["any"]
 Ratio = tuple[int, int] | str
 Shard = tuple[int, int] | str
 Colour = tuple[int, int, int] | str

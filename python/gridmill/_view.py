@@ -25,7 +25,7 @@ class ArrayOptions(TypedDict, total=False):
     bits_clear: int | Sequence[int] | None
     invert: bool
     fill_holes: int | None
-    margin: int | None
+    margin: float | None
     at: tuple[int, int] | None
     threads: int
 

@@ -78,7 +78,9 @@ def solve(job: str, paths: Paths, client: Client | None = None, **options: Any) 
     names, given = _options.names(paths), _options.spelt(job, options)
     if "-" in names or "shard" in given:
         raise ValueError("a cluster cannot read standard input, and makes its own shards")
-    listed = _native.files(job, names, given)
+    listed, implies_angle = _native.files(job, names, given)
+    if implies_angle:
+        given["angle"] = ["any"]
     files = list({file[0]: file for file in listed}.values())
 
     slots: Counter[str | None] = Counter()

@@ -8,6 +8,7 @@ mod errors;
 mod games;
 mod interruptible;
 mod keywords;
+mod outlines;
 mod read;
 mod tables;
 mod view;
@@ -34,6 +35,8 @@ mod _native {
     use super::keywords::{jobs, keywords};
     #[pymodule_export]
     use super::main;
+    #[pymodule_export]
+    use super::outlines::{in_cells, in_polygons};
     #[pymodule_export]
     use super::read::{GameReader, read_grid};
     #[pymodule_export]

@@ -24,6 +24,8 @@ const CHUNK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What the thread that runs a batch sends to the one that reads it.
 enum Message {
+    /// Comes first, since the columns depend on whether the files hold polygons.
+    Columns(Vec<Column>),
     Rows(Chunk),
     Warning(String),
     End(PyResult<Summary>),
@@ -41,7 +43,7 @@ impl From<gridmill::Error> for Failure {
 /// Collects rows and warnings, and sends them on. It waits while the reader is behind, and so does
 /// the batch. A reader that has gone has cancelled the batch, so a failure to send is ignored.
 struct Outbox<'a> {
-    columns: &'a [Column],
+    columns: Vec<Column>,
     sender: &'a SyncSender<Message>,
     chunk: Chunk,
     last_sent: Instant,
@@ -51,7 +53,7 @@ struct Outbox<'a> {
 impl Outbox<'_> {
     fn send_rows(&mut self) {
         if !self.chunk.is_empty() {
-            let full = std::mem::replace(&mut self.chunk, Chunk::new(self.columns));
+            let full = std::mem::replace(&mut self.chunk, Chunk::new(&self.columns));
             let _ = self.sender.send(Message::Rows(full));
         }
         self.last_sent = Instant::now();
@@ -61,6 +63,12 @@ impl Outbox<'_> {
 struct Listener<'a, 'b>(&'a RefCell<Outbox<'b>>);
 
 impl Monitor for Listener<'_, '_> {
+    fn columns(&mut self, columns: &[Column]) {
+        let mut outbox = self.0.borrow_mut();
+        (outbox.columns, outbox.chunk) = (columns.to_vec(), Chunk::new(columns));
+        let _ = outbox.sender.send(Message::Columns(columns.to_vec()));
+    }
+
     /// Only the first warnings are sent. Errors have their rows.
     fn notice(&mut self, notice: &Notice) {
         let mut outbox = self.0.borrow_mut();
@@ -81,8 +89,8 @@ impl Monitor for Listener<'_, '_> {
     }
 }
 
-fn run(batch: &Batch, columns: &[Column], sender: &SyncSender<Message>) {
-    let (chunk, last_sent) = (Chunk::new(columns), Instant::now());
+fn run(batch: &Batch, sender: &SyncSender<Message>) {
+    let (columns, chunk, last_sent) = (Vec::new(), Chunk::new(&[]), Instant::now());
     let outbox = RefCell::new(Outbox { columns, sender, chunk, last_sent, warnings: 0 });
     let summary = batch.for_each_row(&mut Listener(&outbox), |row| {
         let mut outbox = outbox.borrow_mut();
@@ -120,17 +128,24 @@ impl RunningBatch {
         let mut batch = options.batch(job, &paths)?;
         batch.found = found;
         let control = batch.control.clone();
-        let columns =
-            interruptible(py, 1, || batch.columns(), || control.cancel())?.map_err(raise)?;
-        let fields = columns.iter().map(|&column| (column.name(), type_name(column))).collect();
         let (sender, receiver) = mpsc::sync_channel(1);
-        let thread = std::thread::Builder::new().spawn(move || run(&batch, &columns, &sender))?;
-        Ok(Self { fields, running: Some((Mutex::new(receiver), thread)), control })
+        let thread = std::thread::Builder::new().spawn(move || run(&batch, &sender))?;
+        let running = Some((Mutex::new(receiver), thread));
+        let mut begun = Self { fields: Vec::new(), running, control };
+        match begun.receive(py).inspect_err(|_| begun.close(py))? {
+            Message::Columns(columns) => {
+                begun.fields = columns.iter().map(|&it| (it.name(), type_name(it))).collect();
+                Ok(begun)
+            }
+            Message::End(Err(error)) => Err(error),
+            _ => unreachable!("the columns come first"),
+        }
     }
 
     /// A warning as text, a chunk as a tuple, or at the end the fields of `gridmill.Summary` as a list.
     fn next_message(&mut self, py: Python<'_>) -> PyResult<Py<PyAny>> {
         match self.receive(py).inspect_err(|_| self.close(py))? {
+            Message::Columns(_) => unreachable!("the columns come once"),
             Message::Rows(chunk) => chunk.into_buffers(py).into_py_any(py),
             Message::Warning(text) => text.into_py_any(py),
             Message::End(summary) => {
@@ -175,16 +190,21 @@ impl Drop for RunningBatch {
     }
 }
 
-/// The files that a job would read: path, bytes, and whether it was named outright.
+/// The files that a job would read: path, bytes, and whether it was named outright. Also whether
+/// polygons among them imply `angle="any"`.
 #[pyfunction]
 pub(crate) fn files(
     py: Python<'_>,
     job: &str,
     paths: Vec<PathBuf>,
     options: Keywords,
-) -> PyResult<Vec<(OsString, u64, bool)>> {
+) -> PyResult<(Vec<(OsString, u64, bool)>, bool)> {
     let batch = options.batch(job, &paths)?;
     let files =
         interruptible(py, 1, || batch.files(), || batch.control.cancel())?.map_err(raise)?;
-    Ok(files.into_iter().map(|file| (file.path.into(), file.size, file.named)).collect())
+    let implies_angle = files.iter().any(|file| file.implies_angle);
+    Ok((
+        files.into_iter().map(|file| (file.path.into(), file.size, file.named)).collect(),
+        implies_angle,
+    ))
 }

@@ -100,6 +100,8 @@ pub struct ListedFile {
     pub size: u64,
     /// Whether another batch takes it in its `paths`, rather than in `found`.
     pub named: bool,
+    /// Whether the batch's polygons imply [`Angle::Any`], which another batch must then be given.
+    pub implies_angle: bool,
 }
 
 impl Batch {
@@ -120,8 +122,15 @@ impl Batch {
     }
 
     /// The columns of the table. Fails if the job's options contradict each other.
+    ///
+    /// Polygons change them, so the paths may be listed. Standard input is left unread, and taken for grids.
     pub fn columns(&self) -> Result<Vec<Column>> {
-        Ok(self.job.plan()?.table_schema().columns)
+        let mut run = Run::of(self)?;
+        if run.jobs[0].for_polygons.is_some() {
+            run.inputs.paths.retain(|path| path != Path::new("-"));
+            run.list([])?;
+        }
+        Ok(run.jobs[0].table_schema().columns)
     }
 
     /// Calls `visit` with every row in order, on this thread, while the pool solves on. Memory does
@@ -131,9 +140,10 @@ impl Batch {
         monitor: &mut dyn Monitor,
         mut visit: impl FnMut(Row<'_>) -> Result<(), E>,
     ) -> Result<Summary, E> {
-        let run = Run::of(self)?;
+        let mut run = Run::of(self)?;
         let listing = run.list([])?;
-        let columns = self.columns()?;
+        let columns = run.jobs[0].table_schema().columns;
+        monitor.columns(&columns);
         let mut refusal = None;
         let sink = Visitor(|values: &[Value<'_>]| {
             visit(Row { columns: &columns, values }).map_err(|error| {
@@ -152,7 +162,7 @@ impl Batch {
         out: &mut (dyn Write + Send),
         monitor: &mut dyn Monitor,
     ) -> Result<Summary> {
-        let run = Run::new(self, vec![self.job.written_as(format)?.plan()?])?;
+        let mut run = Run::new(self, vec![self.job.written_as(format)?.plan()?])?;
         let listing = run.list([])?;
         run.stream(&listing, run.jobs[0].table(format, out, false)?, monitor)
     }
@@ -166,25 +176,32 @@ impl Batch {
         path: &Path,
         monitor: &mut dyn Monitor,
     ) -> Result<Summary> {
-        let run = Run::new(self, vec![self.job.written_as(format)?.plan()?])?;
+        let mut run = Run::new(self, vec![self.job.written_as(format)?.plan()?])?;
         format.check(&run.jobs[0].table_schema())?;
         let outputs = vec![Output::create(path, self.force)?];
-        Ok(run.save(&run.list(&outputs)?, format, outputs, monitor)?[0])
+        let listing = run.list(&outputs)?;
+        Ok(run.save(&listing, format, outputs, monitor)?[0])
     }
 
     /// The files that the batch would read, for sharing them out among batches on other machines.
     /// Fails if the job needs every item in one place.
     pub fn files(&self) -> Result<Vec<ListedFile>> {
-        let run = Run::of(self)?;
+        let mut run = Run::of(self)?;
         run.refuse_stage("a cluster")?;
         let mut files: Vec<ListedFile> = Vec::new();
-        for entry in &run.list([])?.entries {
+        let listing = run.list([])?;
+        for entry in &listing.entries {
             let path = if entry.named { &entry.path } else { entry.file() };
             match files.last_mut().filter(|last| last.path == path) {
                 Some(archive) => archive.size += entry.size(),
                 None => {
                     let named = entry.named || path != entry.path;
-                    files.push(ListedFile { path: path.to_owned(), size: entry.size(), named });
+                    files.push(ListedFile {
+                        path: path.to_owned(),
+                        size: entry.size(),
+                        named,
+                        implies_angle: run.implies_angle,
+                    });
                 }
             }
         }

@@ -4,6 +4,9 @@ use gridmill_io::table::Notice;
 
 /// Hears from a run, on the thread that started it. `()` ignores everything.
 pub trait Monitor {
+    /// Tells the columns before the first row of [`Batch::for_each_row`](super::Batch::for_each_row).
+    fn columns(&mut self, _columns: &[gridmill_io::table::Column]) {}
+
     /// An error or a warning.
     fn notice(&mut self, _notice: &Notice) {}
 

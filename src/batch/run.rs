@@ -1,9 +1,9 @@
 //! One run of some jobs over one listing, each job into a table of its own.
 
-use gridmill_io::Inputs;
 use gridmill_io::find::{Accepted, Listing};
 use gridmill_io::output::Output;
 use gridmill_io::table::Table;
+use gridmill_io::{Inputs, ItemKind};
 use rayon::ThreadPool;
 
 use super::task::{Context, TableWork};
@@ -18,6 +18,8 @@ pub(crate) struct Run<'a> {
     pub(crate) jobs: Vec<JobPlan>,
     pub(super) inputs: Inputs,
     pub(super) accepted: Accepted,
+    /// Whether the listing gave jobs `--angle any`.
+    pub(super) implies_angle: bool,
     pool: ThreadPool,
 }
 
@@ -51,6 +53,7 @@ impl<'a> Run<'a> {
             inputs: batch.inputs(),
             accepted: JobPlan::accepted_by(&jobs, batch.from)?,
             jobs,
+            implies_angle: false,
             pool: thread_pool(if is_trivial { 1 } else { batch.threads })?,
         };
         if batch.shard.is_some() {
@@ -79,17 +82,20 @@ impl<'a> Run<'a> {
         self.pool.current_num_threads()
     }
 
-    /// The files to solve, which the `outputs` are kept out of.
+    /// The files to solve, which the `outputs` are kept out of. Polygons among them may change the jobs.
     pub(crate) fn list<'o>(
-        &self,
+        &mut self,
         outputs: impl IntoIterator<Item = &'o Output>,
     ) -> Result<RunListing> {
         let outputs: Vec<_> = outputs.into_iter().collect();
-        self.pool.install(|| {
+        let mut listing = self.pool.install(|| {
             for job in &self.jobs {
                 outputs.iter().try_for_each(|output| output.spare(&job.also_reads))?;
             }
-            let mut listing = self.inputs.list_apart_from(self.accepted, outputs)?;
+            self.inputs.list_apart_from(self.accepted, outputs)
+        })?;
+        self.suit_jobs_to(&mut listing)?;
+        self.pool.install(|| {
             self.jobs.iter().try_for_each(|job| job.drop_unselected(&mut listing.entries))?;
             let of_all_shards = self.batch.shard.map(|shard| {
                 listing.drop_own_tables(self.accepted, self.inputs.io);
@@ -97,6 +103,32 @@ impl<'a> Run<'a> {
             });
             Ok(RunListing { listing, of_all_shards })
         })
+    }
+
+    /// Gives `--angle any` to the jobs that lack an angle if the files imply it, and else skips polygons.
+    fn suit_jobs_to(&mut self, listing: &mut Listing) -> Result<()> {
+        if self.jobs.iter().all(|job| job.for_polygons.is_none()) {
+            return Ok(());
+        }
+        // A share of another batch's files was given its angle by that one.
+        let is_of_polygons =
+            self.batch.from.is_some_and(|format| format.kind() == ItemKind::Outlines);
+        self.implies_angle = is_of_polygons
+            || self.batch.found.is_empty() && listing.implies_outlines(self.accepted, &self.inputs);
+        for job in &mut self.jobs {
+            match (job.for_polygons.take(), job.unless_polygons.take()) {
+                (Some(turned), _) if self.implies_angle => *job = turned.plan()?,
+                (_, Some(error)) => return Err(error),
+                _ => {}
+            }
+        }
+        if self.implies_angle {
+            self.pool = thread_pool(self.batch.threads)?;
+        } else if !self.accepted.takes_all() {
+            self.accepted = JobPlan::accepted_by(&self.jobs, self.batch.from)?;
+            listing.keep_only(self.accepted);
+        }
+        Ok(())
     }
 
     /// Runs the only job into a table that cannot be resumed.

@@ -26,7 +26,7 @@ pub(crate) fn write_folder(
     folder: &Path,
     monitor: &mut dyn Monitor,
 ) -> Result<(Vec<WrittenTable>, Summary)> {
-    let run = Run::new(batch, jobs.iter().map(Job::plan).collect::<Result<_>>()?)?;
+    let mut run = Run::new(batch, jobs.iter().map(Job::plan).collect::<Result<_>>()?)?;
     for (index, job) in run.jobs.iter().enumerate() {
         format.check(&job.table_schema())?;
         if run.jobs[..index].iter().any(|earlier| earlier.name == job.name) {

@@ -51,7 +51,7 @@ fn numbered(item: u64, count: u64, made: &Arc<AtomicU64>) -> Option<MoreRows> {
     }))
 }
 
-fn stream(run: &Run<'_>, visit: impl FnMut(&[Value<'_>]) -> Result<()>) -> Result<Summary> {
+fn stream(mut run: Run<'_>, visit: impl FnMut(&[Value<'_>]) -> Result<()>) -> Result<Summary> {
     let table = Table::of_values(run.jobs[0].schema.columns.clone(), Visitor(visit));
     let listing = run.list([])?;
     run.stream(&listing, table, &mut ())
@@ -61,9 +61,10 @@ fn stream(run: &Run<'_>, visit: impl FnMut(&[Value<'_>]) -> Result<()>) -> Resul
 fn a_panic_costs_its_file_and_is_tried_again_on_resuming() {
     let (folder, batch) = batch_of(&[GRID, "P1 2 1 11\n", GRID]);
     let (batch, table) = (Batch { resume: true, ..batch }, folder.path().join("table.csv"));
-    let save = |run: Run<'_>| {
+    let save = |mut run: Run<'_>| {
         let outputs = vec![Output::create(&table, false).unwrap()];
-        run.save(&run.list(&outputs).unwrap(), Format::Csv, outputs, &mut ()).unwrap()[0]
+        let listing = run.list(&outputs).unwrap();
+        run.save(&listing, Format::Csv, outputs, &mut ()).unwrap()[0]
     };
     let summary = save(run_of(&batch, |stored, item| {
         assert!(stored.grid.cols() == 1, "two columns");
@@ -81,7 +82,7 @@ fn the_rows_of_long_items_keep_their_order() {
     let run = run_of(&batch, move |_, item| numbered(item, count_of(item), &Arc::default()));
     let items = (0..120).chain(0..3);
     let mut expected = items.flat_map(|item| (0..count_of(item)).map(move |row| (item, row)));
-    let summary = stream(&run, |values| {
+    let summary = stream(run, |values| {
         assert_eq!(Some((values[1].int()? as u64, values[2].int()? as u64)), expected.next());
         Ok(())
     });
@@ -95,7 +96,7 @@ fn an_endless_item_is_made_as_it_is_taken_and_stops_when_cancelled() {
     let counter = Arc::clone(&made);
     let run = run_of(&batch, move |_, item| numbered(item, 1_000_000, &counter));
     let mut taken = 0;
-    let ended = stream(&run, |_| {
+    let ended = stream(run, |_| {
         taken += 1;
         assert!(made.load(Relaxed) < taken + 50_000);
         if taken == 100_000 {

@@ -4,6 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use gridmill_core::grid::Bitmap;
+use gridmill_core::outline;
 use gridmill_core::solve::fit::{self, Query};
 use gridmill_core::solve::rect::{self, Limits};
 use gridmill_core::solve::regions::{self, Each};
@@ -11,7 +12,7 @@ use gridmill_core::solve::{chess, circle, forced, referee, square};
 use gridmill_core::support::parallel::in_order;
 use gridmill_io::find::{Accepted, Entry};
 use gridmill_io::support::control::FileProgress;
-use gridmill_io::{GameFile, GameOptions, GridFile, Inputs, OpenFile};
+use gridmill_io::{GameFile, GameOptions, GridFile, Inputs, OpenFile, OutlineFile};
 use rayon::prelude::*;
 
 use super::cases::WINDOW;
@@ -27,6 +28,9 @@ const SAMPLE_GAMES: u64 = 50_000;
 /// The plain search for forced wins could take years, so it also stops after so many positions.
 const SAMPLE_SEARCHES: u64 = 200;
 const POSITIONS_A_SEARCH: usize = 200;
+const SAMPLE_POLYGONS: usize = 3;
+/// The steps a side of the lattice that the reference tries in a polygon, at each whole degree.
+const LATTICE: usize = 100;
 const READ_BYTES: usize = 4 << 20;
 
 /// Seconds spent, and the cells or games that they were spent on, out of how many.
@@ -47,7 +51,12 @@ pub(super) struct Baseline {
     pub(super) seconds: f64,
 }
 
-pub(super) fn reference(job: &Job, inputs: &Inputs, summary: Summary) -> Result<Baseline> {
+pub(super) fn reference(
+    job: &Job,
+    inputs: &Inputs,
+    summary: Summary,
+    of_polygons: bool,
+) -> Result<Baseline> {
     let of_games = matches!(job, Job::Omok(_) | Job::Forced(_));
     let mut own = Vec::new();
     let mut sample = Timed::default();
@@ -56,19 +65,50 @@ pub(super) fn reference(job: &Job, inputs: &Inputs, summary: Summary) -> Result<
         // A file that cannot be read is no part of the sample.
         let sampled = match file {
             Ok(OpenFile::Games(file)) if of_games => Some(sample.games(job, &file, started)),
-            Ok(OpenFile::Grids(file)) if !of_games => Some(sample.grids(job, &file, started)),
+            Ok(OpenFile::Grids(file)) if !of_games && !of_polygons => {
+                Some(sample.grids(job, &file, started))
+            }
+            Ok(OpenFile::Outlines(file)) if of_polygons => {
+                Some(sample.polygons(job, &file, started))
+            }
             _ => None,
         };
         own.extend(sampled.map(|_| entry));
         inputs.control.check()?;
         started = Instant::now();
     }
-    let (units, unit) =
-        if of_games { (summary.items as f64, "games") } else { (sample.all, "cells") };
+    let (units, unit) = if of_games {
+        (summary.items as f64, "games")
+    } else if of_polygons {
+        (summary.items as f64, "outlines")
+    } else {
+        (sample.all, "cells")
+    };
     Ok(Baseline { files: own, units, unit, seconds: sample.seconds * units / sample.taken })
 }
 
 impl Timed {
+    fn polygons(&mut self, job: &Job, file: &OutlineFile, started: Instant) -> Result<()> {
+        for pending in file.features(&[])?.take(SAMPLE_POLYGONS.saturating_sub(self.taken as usize))
+        {
+            let Ok(feature) = (pending.load)() else { continue };
+            if matches!(job, Job::Circle(_)) {
+                black_box(outline::reference::largest_radius(&feature.polygon, LATTICE));
+            } else {
+                for degrees in 0..90 {
+                    black_box(outline::reference::rectangles(
+                        &feature.polygon,
+                        degrees.into(),
+                        LATTICE,
+                    ));
+                }
+            }
+            self.taken += 1.0;
+        }
+        self.seconds += started.elapsed().as_secs_f64();
+        Ok(())
+    }
+
     fn games(&mut self, job: &Job, file: &GameFile, started: Instant) -> Result<()> {
         let is_search = matches!(job, Job::Forced(_));
         let accepted = if is_search { SAMPLE_SEARCHES } else { SAMPLE_GAMES } as f64;

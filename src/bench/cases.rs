@@ -15,6 +15,7 @@ use crate::generate::dataset::Dataset;
 use crate::generate::grid::{Pattern, Recipe};
 use crate::generate::items::Items;
 use crate::generate::omok::Terms;
+use crate::generate::polygons::PolygonKind;
 use crate::generate::sizes::Sizes;
 
 /// The side of the large grids: 128 MiB as bits, more than most caches hold.
@@ -23,6 +24,7 @@ const SMALL_SIDE: usize = 64;
 const SMALL_FILES: u64 = 10_000;
 /// The side of the window of `fit`.
 pub(super) const WINDOW: usize = 16;
+const PARCELS: u64 = 500;
 const GAMES: u64 = 400_000;
 const RENJU_GAMES: u64 = 20_000;
 
@@ -56,6 +58,7 @@ pub(super) fn cases(are_generated: bool) -> Vec<Case> {
             case("omok .omk", omok(), "games.omk"),
             case("square .png", square(), "coast.png"),
             case("square .tif", square(), "coast.tif"),
+            case("rect polygons", Job::Rect(Default::default()), "parcels.geojson"),
             case("square small files", square(), "small"),
         ]);
     }
@@ -96,6 +99,7 @@ pub(super) fn generate(folder: &Path, control: &Control) -> Result<()> {
         ("coast.png", grids(Pattern::Land, 0.5, SIDE, Png), 1),
         ("coast.tif", grids(Pattern::Land, 0.5, SIDE, Tiff), 1),
         ("board.pbm", Items::Boards { kind: BoardKind::Solvable, sizes, encoding: Pbm }, 1),
+        ("parcels.geojson", Items::Polygons { kind: PolygonKind::Parcel, points: 32 }, PARCELS),
         ("games.txt", games(19, None, "txt"), GAMES),
         ("games.omk", games(19, None, "omk"), GAMES),
         ("renju.omk", games(15, Some(Rule::Renju), "omk"), RENJU_GAMES),

@@ -96,13 +96,13 @@ impl Bench<'_> {
     ) -> Result<Vec<Measurement>> {
         // This run also warms the cache.
         batch.threads = self.most_threads;
-        let summary = solve(&batch)?;
+        let (summary, of_polygons) = solve(&batch)?;
         if summary.items == summary.failed {
             return Ok(Vec::new());
         }
         let inputs = batch.inputs();
-        let baseline =
-            thread_pool(1)?.install(|| baselines::reference(&batch.job, &inputs, summary))?;
+        let baseline = thread_pool(1)?
+            .install(|| baselines::reference(&batch.job, &inputs, summary, of_polygons))?;
         let mut measurements: Vec<Measurement> = Vec::new();
         for threads in self.thread_counts() {
             batch.threads = threads;
@@ -134,12 +134,13 @@ impl Bench<'_> {
     }
 }
 
-/// Does all that the command would but to store the table.
-fn solve(batch: &Batch) -> Result<Summary> {
-    let run = Run::of(batch)?.among_all_kinds();
+/// Does all that the command would but to store the table. Also tells if the items were outlines.
+fn solve(batch: &Batch) -> Result<(Summary, bool)> {
+    let mut run = Run::of(batch)?.among_all_kinds();
+    let listing = run.list([])?;
     let mut nowhere = io::sink();
     let table = Table::new(Format::Csv, run.jobs[0].table_schema(), &mut nowhere, false)?;
-    run.stream(&*run.list([])?, table, &mut ())
+    Ok((run.stream(&listing, table, &mut ())?, run.jobs[0].polygons.is_some()))
 }
 
 fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {

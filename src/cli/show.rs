@@ -112,6 +112,7 @@ impl Args {
             drawing.draw(&record, &self.output, &output, control)
         };
         let picture = match (file, of_grid) {
+            (OpenFile::Outlines(_), _) => unreachable!("only grids and games are accepted"),
             (OpenFile::Games(file), _) => draw_game(of_game?, file)?,
             (OpenFile::Grids(file), Ok(drawing)) => {
                 self.check_png(&output)?;

@@ -213,6 +213,7 @@ impl Conversion<'_> {
             (Converter::Games(converter), OpenFile::Games(file)) => {
                 converter.add_file(&file, filter, warn)
             }
+            (_, OpenFile::Outlines(_)) => mismatch("polygons", "grids or games"),
             (Converter::Grids(_), OpenFile::Games(_)) => mismatch("games", "grids"),
             (Converter::Games(converter), OpenFile::Grids(file)) => match file.unless_plain_grids()
             {

@@ -7,6 +7,7 @@ use gridmill_io::table::{Column, Fields, RowFormat, Rows, Word, columns};
 
 use super::grid::Recipe;
 use super::omok::Planned;
+use super::polygons::Optima;
 use crate::Result;
 
 pub(super) const ANSWERS: &str = "answers.jsonl";
@@ -63,6 +64,10 @@ columns! {
         squared: u64,
         row: usize,
         col: usize,
+    }
+
+    struct Optimum {
+        optimum: f64,
     }
 
     struct SetCells {
@@ -154,6 +159,12 @@ impl<'a> AnswerLines<'a> {
     pub(super) fn add_box(&mut self, item: u64, found: Cuboid) {
         let Cuboid { depth, height, width, front, top, left, .. } = found;
         self.add(item, "box", LargestBox { depth, height, width, front, top, left });
+    }
+
+    pub(super) fn add_polygon(&mut self, item: u64, Optima { rect, square, circle }: Optima) {
+        for (job, optimum) in [("square", square), ("rect", rect), ("circle", circle)] {
+            self.add(item, job, Optimum { optimum });
+        }
     }
 
     pub(super) fn add_board(&mut self, item: u64, outcome: Outcome) {

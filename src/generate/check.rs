@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 use super::answers::ANSWERS;
 use crate::batch::{Control, Format, Row, Value};
 use crate::job::widest_schemas;
+use crate::outline::Search;
 use crate::{Error, Result};
 
 /// Faults that are described, for each job. The rest are only counted.
@@ -258,9 +259,28 @@ impl FileAnswers {
     }
 }
 
+/// What is wrong with a proved answer, if it or its bound is on the wrong side of the optimum, or
+/// they are further apart than the usual tolerance.
+fn misses_optimum(optimum: f64, row: Row<'_>) -> Option<String> {
+    let Some((found, bound)) = row.float("area").or(row.float("radius")).zip(row.float("bound"))
+    else {
+        return Some("it has no bound".into());
+    };
+    // The polygon's coordinates are rounded.
+    let slack = 1e-6 * optimum;
+    let holds = found <= optimum + slack
+        && bound >= optimum - slack
+        && found >= (1.0 - Search::TOLERANCE) * bound;
+    (!holds)
+        .then(|| format!("{found} with a bound of {bound} does not prove the optimum, {optimum}"))
+}
+
 fn differences(answer: &Map<String, Json>, row: Row<'_>) -> Vec<String> {
     if let Some(error) = row.text("error") {
         return vec![format!("it failed: {error}")];
+    }
+    if let Some(optimum) = answer.get("optimum").and_then(Json::as_f64) {
+        return Vec::from_iter(misses_optimum(optimum, row));
     }
     let differs = |(name, expected): (&String, &Json)| {
         let found = match row.get(name) {

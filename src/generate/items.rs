@@ -17,6 +17,7 @@ use super::answers::{AnswerLines, GameAnswer, GridAnswer};
 use super::board::{self, BoardKind};
 use super::grid::{Labels, Pattern, Recipe};
 use super::omok::Terms;
+use super::polygons::{self, PolygonKind};
 use super::sizes::Sizes;
 use super::volume::VolumeRecipe;
 use crate::Result;
@@ -36,6 +37,11 @@ pub(crate) enum Items<'a> {
         sizes: Sizes,
         encoding: GridEncoding,
         answers: &'a [GridAnswer],
+    },
+    /// As GeoJSON.
+    Polygons {
+        kind: PolygonKind,
+        points: usize,
     },
     Boards {
         kind: BoardKind,
@@ -97,6 +103,7 @@ impl Items<'_> {
             }
             Self::Games { format, .. } if matches!(format.layout, Layout::Framed(_)) => 130,
             Self::Games { .. } => 300,
+            Self::Polygons { points, .. } => 100 + 38 * points as u64,
         }
     }
 
@@ -129,6 +136,20 @@ impl Items<'_> {
             Self::Grids { encoding, .. }
             | Self::Boards { encoding, .. }
             | Self::Volumes { encoding, .. } => encoding,
+            Self::Polygons { kind, points } => {
+                let mut lines = AnswerLines::new(share.label);
+                return polygons::write(
+                    kind,
+                    points,
+                    &mut share.seeded(),
+                    out,
+                    &mut |item, optima| {
+                        optima.into_iter().for_each(|optima| lines.add_polygon(item, optima));
+                        lines.hand_over(take_answers)?;
+                        share.advance(self.bytes_each())
+                    },
+                );
+            }
             Self::Games { terms, format, answers } => {
                 return write_games(terms, format, answers, share, out, take_answers);
             }
@@ -187,7 +208,7 @@ impl Items<'_> {
                     },
                 )
             }
-            Self::Games { .. } => unreachable!("games are no grids"),
+            _ => unreachable!("these are no grids"),
         }
     }
 }

@@ -7,5 +7,6 @@ pub(crate) mod dataset;
 pub(crate) mod grid;
 pub(crate) mod items;
 pub(crate) mod omok;
+pub(crate) mod polygons;
 pub(crate) mod sizes;
 pub(crate) mod volume;

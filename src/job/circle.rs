@@ -11,6 +11,7 @@ use rayon::iter::Either;
 
 use super::areas::{Ranking, Shape};
 use super::map::{Chart, MapFlags};
+use super::outline::Sought;
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{
@@ -22,11 +23,12 @@ pub(super) const EXAMPLES: &str = "\
 Examples:
   gridmill circle masks/ -o circles.csv
   gridmill circle nuclei.tif --each label
-  gridmill circle map.yaml --at x=1.5,y=-2 --world   in the room that holds this point";
+  gridmill circle map.yaml --at x=1.5,y=-2 --world   in the room that holds this point
+  gridmill circle lakes.shp --keep name";
 
 grid_job_options! {
     /// The options of [`Job::Circle`](crate::batch::Job::Circle).
-    pub struct CircleOptions with [ranks, parts, map] {}
+    pub struct CircleOptions with [turns, ranks, parts, map] {}
 }
 
 columns! {
@@ -63,6 +65,9 @@ impl CircleOptions {
 
 impl Describe for CircleOptions {
     fn plan(&self) -> Result<JobPlan> {
+        if let Some(flags) = self.turning() {
+            return flags.plan(Sought::Circle, self.ranking());
+        }
         let schema = schema(self.ranking(), self.mapping(), self.division());
         let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();

@@ -13,8 +13,9 @@ use gridmill_io::options::at_most_one;
 use gridmill_io::table::{Column, Fields, Format, Rows, Schema, columns};
 use rayon::iter::Either;
 
-use super::areas::{AreaOnMap, Shape};
+use super::areas::{AreaOnMap, Ranking, Shape};
 use super::map::{Chart, MapFlags, Size};
+use super::outline::Sought;
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::volume::{Asked, Places, VolumeJob};
@@ -29,12 +30,13 @@ Examples:
   gridmill fit labels/ --size 64x64 --each label --share 0.95 --sample 100 --seed 1
   gridmill fit roof.png --size 17x10 --margin 5 --pack      as many panels as fit, row by row
   gridmill fit tissue.png --size 512 --cover                tiles that leave no set cell out
-  gridmill fit map.yaml --size 0.6x0.9m --either-way --nearest x=1.5,y=-2 --world";
+  gridmill fit map.yaml --size 0.6x0.9m --either-way --nearest x=1.5,y=-2 --world
+  gridmill fit map.yaml --size 1x4m --angle any";
 
 grid_job_options! {
     /// The options of [`Job::Fit`](crate::batch::Job::Fit). It lists every place, unless one of `count`,
     /// `sample` and `nearest` is given.
-    pub struct FitOptions with [parts, map] {
+    pub struct FitOptions with [turns, parts, map] {
         /// The window: H rows and W columns, metres as in 0.6x0.9m, or DxHxW in a volume.
         ///
         /// It must be set, as [`FitOptions::new`] does.
@@ -58,6 +60,10 @@ grid_job_options! {
         pub seed: Option<u64> => takes("S").drawn(),
         /// Give the place whose centre is nearest to this cell, or to the one at x=X,y=Y on the map.
         pub nearest: Option<Point> => takes("ROW,COL").drawn(),
+    }
+    without flags {
+        /// Whether only the format asked for `count`, which outlines then do without.
+        pub(crate) is_count_implied: bool,
     }
     check = Self::check;
 }
@@ -204,6 +210,15 @@ impl FitOptions {
 
 impl Describe for FitOptions {
     fn plan(&self) -> Result<JobPlan> {
+        if let Some(flags) = self.turning() {
+            if self.in_volumes()?.is_some() {
+                return Err(Error::usage(
+                    "a box does not turn, so --angle needs a size of two sides",
+                ));
+            }
+            return flags
+                .plan(Sought::Fit { size: self.size, nearest: self.nearest }, Ranking(None));
+        }
         if let Some(job) = self.in_volumes()? {
             return job.plan(&self.grids);
         }

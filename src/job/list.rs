@@ -1,10 +1,13 @@
 //! The list of jobs, and the way from a job's options to its plan.
 
+use std::sync::Arc;
+
 use gridmill_io::options::{self, Field, Flag, Given, Setting, help_of};
 use gridmill_io::table::{Format, Schema};
 
+use super::outline::{self, OutlineJob};
 use super::{Describe, JobPlan};
-use crate::Result;
+use crate::{Error, Result};
 
 macro_rules! jobs {
     ($($(#[doc = $about:literal])* $variant:ident($name:literal, $module:ident::$options:ident),)*) => {
@@ -28,6 +31,9 @@ macro_rules! jobs {
             pub use super::Job;
             pub use crate::job::omok::GroupBy;
             pub use crate::job::map::{BoxSize, Crs, Size};
+            pub use crate::job::outline::Angle;
+            #[doc(hidden)]
+            pub use crate::job::outline::{Answer, Measure, OutlineJob, Place, PolygonIndex};
             $(pub use crate::job::$module::$options;)*
         }
 
@@ -48,13 +54,13 @@ macro_rules! jobs {
 }
 
 jobs! {
-    /// Find the largest square of set cells in each grid.
+    /// Find the largest square in each grid or polygon.
     Square("square", square::SquareOptions),
-    /// Find the largest rectangle of set cells in each grid.
+    /// Find the largest rectangle in each grid or polygon.
     Rect("rect", rect::RectOptions),
-    /// Find the largest circle of set cells in each grid.
+    /// Find the largest circle in each grid or polygon.
     Circle("circle", circle::CircleOptions),
-    /// Find the places where a window of a given size fits among the set cells.
+    /// Find the places where a window of a given size fits in each grid or polygon.
     Fit("fit", fit::FitOptions),
     /// Find the box that holds all set cells of each grid.
     Trim("trim", trim::TrimOptions),
@@ -109,10 +115,34 @@ impl Job {
         options.validate()?;
         let mut plan = JobPlan { name, ..options.plan()? };
         let defaults = JobKind::named(name).expect("every job is listed").with_defaults();
-        let changed = options::changed(self, &defaults).into_iter();
+        let changed = options::changed(self, &defaults);
+        if plan.polygons.is_some() {
+            let is_implied = |it: &&Setting| it.flag.name == "count" && self.has_implied_count();
+            outline::check_flags(&mut changed.iter().filter(|it| !is_implied(it)))?;
+        } else if options::settings(self).iter().any(|it| it.flag.name == "angle") {
+            plan.for_polygons = Some(self.at_any_angle()?);
+            plan.unless_polygons = outline::unless_polygons(&changed);
+        }
+        let changed = changed.into_iter();
         plan.flags.extend(changed.filter(|it| it.flag.changes_rows).map(|it| it.to_string()));
         plan.also_reads.extend(options::input_files(self));
         Ok(plan)
+    }
+
+    fn at_any_angle(&self) -> Result<Self> {
+        let (mut job, mut given) = (self.clone(), Given::default());
+        given.add("angle", vec!["any".into()]);
+        job.fill("", &mut given).map(|()| job)
+    }
+
+    fn has_implied_count(&self) -> bool {
+        matches!(self, Self::Fit(options) if options.is_count_implied)
+    }
+
+    /// Its question about each outline. Fails unless it has an angle.
+    #[doc(hidden)]
+    pub fn in_outlines(&self) -> Result<Arc<OutlineJob>> {
+        self.plan()?.polygons.ok_or_else(|| Error::usage("an angle is needed"))
     }
 
     /// Every column that its rows for items can have.
@@ -138,6 +168,9 @@ impl Job {
         }
         let mut job = self.clone();
         job.fill("", &mut implied)?;
+        if let (Self::Fit(implied), Self::Fit(given)) = (&mut job, self) {
+            implied.is_count_implied = implied.count && !given.count;
+        }
         Ok(job)
     }
 }

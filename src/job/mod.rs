@@ -13,6 +13,7 @@ mod list;
 mod listing;
 pub(crate) mod map;
 pub(crate) mod omok;
+pub(crate) mod outline;
 mod part_answers;
 mod parts;
 mod plan;
@@ -38,7 +39,7 @@ use shared_options::grid_job_options;
 /// For each job, every column that its rows for items can have, to read its tables back.
 pub(crate) fn widest_schemas() -> Vec<Schema> {
     let of_jobs = JOBS.iter().map(|kind| kind.with_defaults().widest_schema());
-    of_jobs.chain([volume::widest_fit_schema()]).collect()
+    of_jobs.chain([volume::widest_fit_schema()]).chain(outline::widest_schemas()).collect()
 }
 
 /// A job's own columns between `path`, `item` and `error`.
@@ -59,7 +60,9 @@ mod tests {
     #[test]
     fn a_column_has_one_type_in_every_job() {
         let mut types = HashMap::new();
-        for column in super::widest_schemas().into_iter().flat_map(|schema| schema.columns) {
+        // An area is a count of cells, but in outlines.
+        let columns = super::widest_schemas().into_iter().flat_map(|schema| schema.columns);
+        for column in columns.filter(|column| column.name != "area") {
             assert_eq!(
                 *types.entry(column.name).or_insert(column.holds),
                 column.holds,

@@ -8,10 +8,12 @@ use gridmill_io::options::Field;
 use gridmill_io::table::{Format, Out, Row, RowSink, Rows, Schema, Table};
 use gridmill_io::{FileFormat, GameOptions, GridFile, GridOptions, ItemKind, OpenFile};
 
+use super::list::Job;
+use super::outline::{self, OutlineJob};
 use super::rounds::{self, RowRounds, Solvers};
 use super::volume::VolumeJob;
 use super::{GameJob, GridJob, games};
-use crate::Result;
+use crate::{Error, Result};
 
 /// What a job's options are for.
 pub(crate) trait Describe: Field {
@@ -32,6 +34,12 @@ pub(crate) struct JobPlan {
     /// The rows that `work` makes.
     pub(crate) schema: Schema,
     pub(crate) work: Work,
+    /// What it does with polygons, if it takes them as well as grids.
+    pub(crate) polygons: Option<Arc<OutlineJob>>,
+    /// The job that it becomes if its inputs are polygons, which imply `--angle any`.
+    pub(crate) for_polygons: Option<Job>,
+    /// Its error if they are not.
+    pub(crate) unless_polygons: Option<Error>,
     /// The files that its options name, which every row may depend on.
     pub(crate) also_reads: Vec<PathBuf>,
     /// Whether an item may take far longer to solve, or give far more bytes, than it takes to read.
@@ -80,6 +88,9 @@ impl JobPlan {
             flags: Vec::new(),
             schema,
             work,
+            polygons: None,
+            for_polygons: None,
+            unless_polygons: None,
             also_reads: Vec::new(),
             has_long_items: false,
             stage: None,
@@ -106,7 +117,7 @@ impl JobPlan {
     }
 
     pub(crate) fn takes(&self, file: &OpenFile) -> bool {
-        self.kind() == file.kind()
+        self.kind() == file.kind() || self.polygons.is_some() && file.kind() == ItemKind::Outlines
     }
 
     /// Drops the files that `--select` does not name.
@@ -130,13 +141,25 @@ impl JobPlan {
             Work::Grids(options, _) | Work::Volumes(options, _) => Some(options),
             Work::Games(..) => None,
         });
-        Accepted::new(grid_options, jobs.iter().any(|job| job.kind() == ItemKind::Games), from)
+        let takes_polygons =
+            jobs.iter().any(|job| job.polygons.is_some() || job.for_polygons.is_some());
+        if takes_polygons && from.is_some_and(|format| format.kind() == ItemKind::Outlines) {
+            let is_raw = grid_options.is_some_and(|options| options.raw.is_some());
+            return Accepted::of_kinds(&[ItemKind::Outlines], is_raw, from);
+        }
+        let takes_games = jobs.iter().any(|job| job.kind() == ItemKind::Games);
+        let accepted = Accepted::new(grid_options, takes_games, from)?;
+        Ok(if takes_polygons { accepted.with_polygons() } else { accepted })
     }
 }
 
 /// Starts some jobs that all take this file, each with an empty block for its rows. The jobs on one
 /// kind of item share one decoding, under the first one's options.
 pub(crate) fn rounds(file: OpenFile, jobs: Vec<(&JobPlan, Rows)>) -> Result<RowRounds> {
+    if let OpenFile::Outlines(file) = file {
+        let jobs = jobs.into_iter().filter_map(|(job, empty)| Some((job.polygons.clone()?, empty)));
+        return outline::rounds(file, jobs.collect());
+    }
     let has_long_items = jobs.iter().any(|(job, _)| job.has_long_items);
     let (mut on_grids, mut on_volumes, mut on_games) =
         (Team::default(), Team::default(), Team::default());

@@ -11,6 +11,7 @@ use rayon::iter::Either;
 
 use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
 use super::map::{Chart, GroundRects, MapFlags, Scale, Size};
+use super::outline::Sought;
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema};
@@ -22,11 +23,13 @@ Examples:
   gridmill rect panorama.png --valid --aspect 9:16
   gridmill rect floors/ --min-size 20x20 --top 5 -o rooms.parquet
   gridmill rect labels/ --each label
-  gridmill rect slope.tif --below 5 --min-size 200x300m --either-way -o site.geojson";
+  gridmill rect slope.tif --below 5 --min-size 200x300m --either-way -o site.geojson
+  gridmill rect parcels.geojson --margin 3m --keep lot -o buildings.geojson
+  gridmill rect scene.tif --valid --angle any";
 
 grid_job_options! {
     /// The options of [`Job::Rect`](crate::batch::Job::Rect).
-    pub struct RectOptions with [ranks, parts, map] {
+    pub struct RectOptions with [turns, ranks, parts, map] {
         /// Take only rectangles of at least H rows and W columns, or metres as in 200x300m.
         ///
         /// It takes the place of the least size in `limits`.
@@ -110,6 +113,12 @@ impl RectOptions {
 
 impl Describe for RectOptions {
     fn plan(&self) -> Result<JobPlan> {
+        if let Some(flags) = self.turning() {
+            let in_cells = Size::Cells(self.limits.min_size.0, self.limits.min_size.1);
+            let min_size = self.min_size.or((self.limits.min_size != (0, 0)).then_some(in_cells));
+            return flags
+                .plan(Sought::Rect { min_size, aspect: self.limits.aspect }, self.ranking());
+        }
         let schema = schema(self.ranking(), self.mapping(), self.division());
         let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();

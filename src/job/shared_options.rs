@@ -7,6 +7,7 @@
 /// |---|---|---|
 /// | `ranks` | `top` | `ranking` |
 /// | `parts` | `each`, `min_cells` | `division` |
+/// | `turns` | `angle`, `tolerance`, `keep` | `turning` |
 /// | `map` | `world`, `crs` | `mapping` |
 macro_rules! grid_job_options {
     ($(#[$meta:meta])* pub struct $name:ident with [$($group:ident),*] { $($fields:tt)* } $($rest:tt)*) => {
@@ -35,6 +36,30 @@ macro_rules! grid_job_options {
         impl $name {
             fn division(&self) -> $crate::job::parts::Division {
                 $crate::job::parts::Division { each: self.each, min_cells: self.min_cells }
+            }
+        }
+    };
+    (@ $name:ident [turns $($group:ident)*] $meta:tt $rest:tt $($fields:tt)*) => {
+        grid_job_options! { @ $name [$($group)*] $meta $rest $($fields)*
+            /// Let the shape turn, to any angle or by these degrees, and prove a bound; polygons imply any.
+            pub angle: Option<$crate::batch::Angle> => takes("DEGREES|any").drawn(),
+            /// With --angle or polygons, the share of its bound that an answer may fall short by.
+            pub tolerance: f64 = $crate::outline::Search::TOLERANCE => takes("SHARE").drawn(),
+            /// Copy these properties of each polygon into columns.
+            pub keep: Vec<String> => takes("NAME[,NAME...]"),
+        }
+
+        impl $name {
+            /// `None` for the search along rows and columns.
+            fn turning(&self) -> Option<$crate::job::outline::OutlineFlags<'_>> {
+                self.angle.map(|angle| $crate::job::outline::OutlineFlags {
+                    angle,
+                    tolerance: self.tolerance,
+                    keep: &self.keep,
+                    division: self.division(),
+                    mapping: self.mapping(),
+                    grids: &self.grids,
+                })
             }
         }
     };

@@ -12,6 +12,7 @@ use rayon::iter::Either;
 
 use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
 use super::map::{Chart, MapFlags};
+use super::outline::Sought;
 use super::parts::Division;
 use super::question::{Figure, Findings, Question};
 use super::{
@@ -23,11 +24,12 @@ pub(super) const EXAMPLES: &str = "\
 Examples:
   gridmill square masks/ -o squares.csv
   gridmill square mask.pbm --count --format jsonl
-  gridmill square dem.tif --valid --top 3 -o plots.geojson";
+  gridmill square dem.tif --valid --top 3 -o plots.geojson
+  gridmill square fields.gpkg --angle 30";
 
 grid_job_options! {
     /// The options of [`Job::Square`](crate::batch::Job::Square).
-    pub struct SquareOptions with [ranks, parts, map] {
+    pub struct SquareOptions with [turns, ranks, parts, map] {
         /// Also count all squares of set cells, in a `squares` column.
         pub count: bool,
         /// How the square is found; the answer is the same.
@@ -76,6 +78,10 @@ impl SquareOptions {
 
 impl Describe for SquareOptions {
     fn plan(&self) -> Result<JobPlan> {
+        if let Some(flags) = self.turning() {
+            return flags
+                .plan(Sought::Rect { min_size: None, aspect: Some((1, 1)) }, self.ranking());
+        }
         let schema = schema(self.count, self.ranking(), self.mapping(), self.division());
         let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();

@@ -19,6 +19,7 @@ mod guidance;
 mod inputs;
 mod manual;
 mod mosaics;
+mod outlines;
 mod outputs;
 mod pictures;
 mod preparing;

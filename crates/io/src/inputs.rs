@@ -15,7 +15,7 @@ use crate::volume_record::VolumeRecord;
 use crate::{Error, Result};
 
 /// A file's items, or the one error that stands for them.
-type FileItems<T> = Box<dyn Iterator<Item = Result<T>> + Send>;
+pub(crate) type FileItems<T> = Box<dyn Iterator<Item = Result<T>> + Send>;
 
 impl Inputs {
     /// Every grid, each decoded when its turn comes. Fails if the options contradict each other.
@@ -27,7 +27,7 @@ impl Inputs {
         let options = options.clone();
         Ok(self.items(self.list(accepted)?, accepted, move |entry, file| match file {
             OpenFile::Grids(file) => file.records(entry.path.into(), &options),
-            OpenFile::Games(_) => unreachable!("only grids are accepted"),
+            _ => unreachable!("only grids are accepted"),
         }))
     }
 
@@ -86,11 +86,11 @@ impl Inputs {
         let accepted = Accepted::new(Some(options), false, self.from)?;
         match self.open_only(self.list(accepted)?, accepted)? {
             (path, OpenFile::Grids(file)) => file.record(path, item, options),
-            (_, OpenFile::Games(_)) => unreachable!("only grids are accepted"),
+            _ => unreachable!("only grids are accepted"),
         }
     }
 
-    fn items<T: Send + 'static, F: Fn(Entry, OpenFile) -> FileItems<T> + Send>(
+    pub(crate) fn items<T: Send + 'static, F: Fn(Entry, OpenFile) -> FileItems<T> + Send>(
         &self,
         listing: Listing,
         accepted: Accepted,
@@ -132,7 +132,7 @@ impl Inputs {
     }
 }
 
-fn only<T: Send + 'static>(error: Error) -> FileItems<T> {
+pub(crate) fn only<T: Send + 'static>(error: Error) -> FileItems<T> {
     Box::new(std::iter::once(Err(error)))
 }
 

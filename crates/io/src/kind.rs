@@ -11,6 +11,7 @@ use crate::bytes::{Input, extension_bytes, uncompressed_name};
 use crate::format::About;
 use crate::games::{self, GameFormat};
 use crate::grids::{self, GridFormat};
+use crate::outlines::{self, OutlineFormat};
 use crate::{Error, Result};
 
 /// What a file holds, in the order in which contents are tried. Grids come last, because most
@@ -18,16 +19,18 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ItemKind {
     Games,
+    Outlines,
     Grids,
 }
 
 impl ItemKind {
-    pub const ALL: [Self; 2] = [Self::Games, Self::Grids];
+    pub const ALL: [Self; 3] = [Self::Games, Self::Outlines, Self::Grids];
 
     /// What messages call one item.
     pub fn noun(self) -> &'static str {
         match self {
             Self::Games => "game",
+            Self::Outlines => "polygon",
             Self::Grids => "grid",
         }
     }
@@ -35,6 +38,9 @@ impl ItemKind {
     fn formats(self) -> Vec<FormatOf> {
         match self {
             Self::Games => games::FORMATS.iter().map(|&format| FormatOf::Games(format)).collect(),
+            Self::Outlines => {
+                outlines::FORMATS.iter().map(|&format| FormatOf::Outlines(format)).collect()
+            }
             Self::Grids => grids::FORMATS.iter().map(|&format| FormatOf::Grids(format)).collect(),
         }
     }
@@ -43,6 +49,7 @@ impl ItemKind {
     pub(crate) fn detect(self, input: &Input) -> Option<FileFormat> {
         match self {
             Self::Games => games::detect(input).map(FormatOf::Games),
+            Self::Outlines => outlines::detect(input).map(FormatOf::Outlines),
             Self::Grids => grids::detect(input).map(FormatOf::Grids),
         }
         .map(FileFormat)
@@ -75,6 +82,7 @@ pub struct FileFormat(pub(crate) FormatOf);
 pub(crate) enum FormatOf {
     Grids(&'static GridFormat),
     Games(&'static GameFormat),
+    Outlines(&'static OutlineFormat),
 }
 
 impl FileFormat {
@@ -96,7 +104,7 @@ impl FileFormat {
         about.extensions.iter().chain(about.shared_extensions).copied()
     }
 
-    /// Whether it holds games rather than grids.
+    /// Whether it holds games rather than grids or polygons.
     pub fn holds_games(self) -> bool {
         self.kind() == ItemKind::Games
     }
@@ -106,6 +114,7 @@ impl FileFormat {
         match self.0 {
             FormatOf::Grids(_) => ItemKind::Grids,
             FormatOf::Games(_) => ItemKind::Games,
+            FormatOf::Outlines(_) => ItemKind::Outlines,
         }
     }
 
@@ -119,6 +128,7 @@ impl FileFormat {
         match self.0 {
             FormatOf::Grids(format) => &format.about,
             FormatOf::Games(format) => &format.about,
+            FormatOf::Outlines(format) => &format.about,
         }
     }
 

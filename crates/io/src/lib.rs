@@ -2,6 +2,7 @@
 
 pub mod bytes;
 pub mod columns;
+mod feature_record;
 pub mod find;
 pub mod format;
 pub mod games;
@@ -27,6 +28,7 @@ mod volume_record;
 use gridmill_core::{Error, ErrorKind, Result};
 
 pub use bytes::Io;
+pub use feature_record::{FeatureRecord, OutlineFile};
 pub use find::Inputs;
 pub use games::{GameOptions, TextEncoding};
 pub use grids::{CellBox, Georef, GridOptions, Length, MapBox, Point, Raw, VoxelPlace};

@@ -5,11 +5,12 @@ use super::games::{self, GameFormat, GameRounds};
 use super::grids::{self, GridFormat, GridItems};
 use super::kind::{FormatOf, ItemKind};
 use super::{FileFormat, GameOptions, GridOptions};
-use crate::{Error, Result};
+use crate::{Error, OutlineFile, Result, outlines};
 
 pub enum OpenFile {
     Grids(GridFile),
     Games(GameFile),
+    Outlines(OutlineFile),
 }
 
 /// A file that is meant to hold grids, with its format or the reason why it has none.
@@ -28,6 +29,7 @@ impl OpenFile {
     pub(crate) fn of_format(format: FileFormat, input: Input) -> Self {
         match format.0 {
             FormatOf::Grids(format) => Self::Grids(GridFile { input, format: Ok(format) }),
+            FormatOf::Outlines(format) => Self::Outlines(OutlineFile { input, format: Ok(format) }),
             FormatOf::Games(format) => Self::Games(GameFile { input, format: Ok(format) }),
         }
     }
@@ -36,6 +38,9 @@ impl OpenFile {
     pub fn of_kind(kind: ItemKind, input: Input) -> Self {
         match kind {
             ItemKind::Grids => Self::Grids(GridFile { format: grids::best_guess(&input), input }),
+            ItemKind::Outlines => {
+                Self::Outlines(OutlineFile { format: outlines::best_guess(&input), input })
+            }
             ItemKind::Games => Self::Games(GameFile { format: games::best_guess(&input), input }),
         }
     }
@@ -44,6 +49,7 @@ impl OpenFile {
     pub(crate) fn failing(self, error: Error) -> Self {
         match self {
             Self::Grids(file) => Self::Grids(GridFile { format: Err(error), ..file }),
+            Self::Outlines(file) => Self::Outlines(OutlineFile { format: Err(error), ..file }),
             Self::Games(file) => Self::Games(GameFile { format: Err(error), ..file }),
         }
     }
@@ -52,6 +58,7 @@ impl OpenFile {
         match self {
             Self::Grids(_) => ItemKind::Grids,
             Self::Games(_) => ItemKind::Games,
+            Self::Outlines(_) => ItemKind::Outlines,
         }
     }
 
@@ -59,12 +66,14 @@ impl OpenFile {
         match self {
             Self::Grids(file) => &file.input,
             Self::Games(file) => &file.input,
+            Self::Outlines(file) => &file.input,
         }
     }
 
     pub fn format(&self) -> Result<FileFormat> {
         let format = match self {
             Self::Grids(file) => FormatOf::Grids(file.format.clone()?),
+            Self::Outlines(file) => FormatOf::Outlines(file.format.clone()?),
             Self::Games(file) => FormatOf::Games(file.format.clone()?),
         };
         Ok(FileFormat(format))
@@ -116,7 +125,7 @@ impl GameFile {
     }
 }
 
-fn start<T>(input: &Input, read: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(crate) fn start<T>(input: &Input, read: impl FnOnce() -> Result<T>) -> Result<T> {
     let items = if input.len() == 0 { Err(Error::malformed("the file is empty")) } else { read() };
     items.map_err(|error| input.explain(error))
 }

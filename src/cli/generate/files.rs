@@ -4,6 +4,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use gridmill_core::support::choice::Choice;
+use gridmill_io::bytes::{extension, uncompressed_name};
 use gridmill_io::grids::write::GridEncoding;
 use gridmill_io::output::{Output, make_folder};
 use gridmill_io::support::escape::printable;
@@ -72,6 +73,32 @@ impl FileArgs {
         target: Target,
         control: &Control,
     ) -> Result<Status> {
+        self.write_as(items, stem, &target.word(), target.is_binary(), control)
+    }
+
+    pub(super) fn write_geojson(
+        &self,
+        items: Items,
+        stem: &str,
+        control: &Control,
+    ) -> Result<Status> {
+        let ending = extension(&uncompressed_name(&self.output));
+        if self.to.is_some() || !self.is_folder() && !["", "geojson", "json"].contains(&&*ending) {
+            return Err(Error::usage(
+                "polygons are written as GeoJSON, to a .geojson file or a directory",
+            ));
+        }
+        self.write_as(items, stem, "geojson", false, control)
+    }
+
+    fn write_as(
+        &self,
+        items: Items,
+        stem: &str,
+        ending: &str,
+        is_binary: bool,
+        control: &Control,
+    ) -> Result<Status> {
         let (seed, force) = (self.seed, self.force.force);
         let dataset = Dataset { items, items_a_file: self.count.get(), seed, force, control };
         let files = self.files.map_or(1, usize::from);
@@ -84,11 +111,11 @@ impl FileArgs {
             .checked_mul(files as u64)
             .ok_or_else(|| Error::usage("--count times --files is more than can be counted"))?;
         control.begin(dataset.file_bytes().saturating_mul(files as u64));
-        let name = |index| PathBuf::from(format!("{stem}-{index:07}.{}", target.word()));
+        let name = |index| PathBuf::from(format!("{stem}-{index:07}.{ending}"));
         let mut console = Console::new(self.console, control, false);
         let bytes = console.follow(self.console.pool.threads, |_| {
             if !self.is_folder() {
-                return self.write_one(dataset, target);
+                return self.write_one(dataset, is_binary);
             }
             make_folder(&self.output)?;
             dataset.write_files(&self.output, &(0..files).map(name).collect::<Vec<_>>())
@@ -101,7 +128,7 @@ impl FileArgs {
         Ok(Status::Success)
     }
 
-    fn write_one(&self, dataset: Dataset, target: Target) -> Result<u64> {
+    fn write_one(&self, dataset: Dataset, is_binary: bool) -> Result<u64> {
         let path = self.output.as_path();
         path.parent().map_or(Ok(()), make_folder)?;
         let mut output = Output::create(path, dataset.force)?;
@@ -111,7 +138,7 @@ impl FileArgs {
             drop(output);
             return dataset.write_files(folder, &[name.into()]);
         }
-        output.refuse_terminal(target.is_binary())?;
+        output.refuse_terminal(is_binary)?;
         let bytes = dataset.write(0, "-", &mut output, &mut |_| Ok(()))?;
         output.commit().map(|()| bytes)
     }

@@ -1,6 +1,7 @@
 //! `gridmill gen`.
 
 mod files;
+mod polygons;
 mod volume;
 
 use std::num::NonZeroUsize;
@@ -58,6 +59,7 @@ pub(super) fn command() -> Command {
             OMOK_EXAMPLES,
             Box::<OmokArgs>::default(),
         ),
+        polygons::command(),
     ];
     Command::group("gen", about, EXAMPLES, kinds)
 }

@@ -39,6 +39,12 @@ impl Accepted {
         Ok(Self { joins_files, ..Self::of_kinds(&kinds, is_raw, stated)? })
     }
 
+    /// The same with polygons too, unless a format is stated.
+    pub fn with_polygons(self) -> Self {
+        let more = u8::from(self.stated.is_none()) << ItemKind::Outlines as u8;
+        Self { kinds: self.kinds | more, ..self }
+    }
+
     /// `is_raw` and `stated` are `--raw` and `--from`. Fails if they give a format of another kind.
     pub fn of_kinds(kinds: &[ItemKind], is_raw: bool, stated: Option<FileFormat>) -> Result<Self> {
         if is_raw && stated.is_some() {
@@ -62,6 +68,10 @@ impl Accepted {
     /// clear error.
     pub fn naming_any_kind(self) -> Self {
         Self { detects_any_kind: true, ..self }
+    }
+
+    pub fn takes_all(self) -> bool {
+        self.kinds == u8::MAX
     }
 
     pub fn takes(self, kind: ItemKind) -> bool {
@@ -161,7 +171,10 @@ impl Accepted {
             return OpenFile::of_format(format, input);
         }
         let by_name = self.formats_for(input.name()).map(FileFormat::kind).min();
-        OpenFile::of_kind(by_name.filter(|_| !self.doubts(input.name())).unwrap_or(last), input)
+        let is_of_polygons = |format: FileFormat| format.kind() == ItemKind::Outlines;
+        let is_sure =
+            !self.doubts(input.name()) || self.formats_for(input.name()).all(is_of_polygons);
+        OpenFile::of_kind(by_name.filter(|_| is_sure).unwrap_or(last), input)
     }
 
     /// Refuses a long stream by its start, before the rest is spooled.

@@ -8,6 +8,7 @@ mod listing;
 mod maps;
 mod member;
 mod own_tables;
+mod polygons;
 mod side_files;
 mod unreadable;
 mod walk;

@@ -15,6 +15,12 @@ pub(crate) fn is_own_table(input: &Input) -> bool {
     if opening.starts_with(br#"{"path":"#) {
         return memchr::memmem::find(&input.bytes(0..8192), br#","item":"#).is_some();
     }
+    if opening.starts_with(br#"{"type":"FeatureCollection","#) {
+        let start = input.bytes(0..8192);
+        return [&br#""properties":{"path":"#[..], br#","item":"#]
+            .iter()
+            .all(|text| memchr::memmem::find(&start, text).is_some());
+    }
     let names = opening.split(|byte| b",\t ".contains(byte)).filter(|name| !name.is_empty());
     opening.starts_with(b"path") && names.take(2).eq([b"path", b"item"])
 }

@@ -1,0 +1,73 @@
+//! A grid as an outline: the union of its set cells, or of those of each part.
+
+use std::sync::Arc;
+
+use gridmill_core::solve::regions::{self, Parts};
+use gridmill_core::support::parallel::in_waves;
+use gridmill_geo::Georef;
+use gridmill_io::grids::GridItem;
+use gridmill_io::table::Rows;
+
+use super::OutlineJob;
+use super::answers::Answer;
+use super::columns::RowsOf;
+use super::site::Site;
+use crate::Result;
+use crate::job::parts::PartNames;
+use crate::job::{GridJob, MoreRows, Step};
+
+/// The parts that each thread solves before their rows are written.
+const WAVE_PARTS: usize = 64;
+
+impl OutlineJob {
+    fn of_grid(&self, stored: &GridItem, draws: bool) -> Result<Vec<Answer>> {
+        self.answers(Site::of_cells(stored.grid.clone(), [0, 0], stored.georef.as_ref())?, draws)
+    }
+
+    /// The answers of each part with its index, a wave of parts at a time.
+    fn of_parts(
+        self: Arc<Self>,
+        parts: Parts<'static>,
+        georef: Option<Georef>,
+        draws: bool,
+    ) -> impl Iterator<Item = Result<Vec<(usize, Vec<Answer>)>>> {
+        in_waves(parts.len(), WAVE_PARTS, move |index| {
+            let part = parts.get(index);
+            let corner = [part.extent().top, part.extent().left];
+            Ok((index, self.answers(Site::of_cells(part.grid(), corner, georef.as_ref())?, draws)?))
+        })
+    }
+}
+
+impl GridJob for Arc<OutlineJob> {
+    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
+        let system = stored.georef.as_ref().map(Georef::system);
+        let Some(each) = self.division.each else {
+            let of = RowsOf { item, system, name_part: &|_| {}, properties: &[] };
+            return self.write(&self.of_grid(stored, false)?, &of, out).map(|()| None);
+        };
+        let parts = regions::parts_of_at_least(&stored.grid, each, self.division.min_cells)?;
+        let names = PartNames::new(self.division, parts.extents(), stored);
+        if parts.is_empty() {
+            let nothing = Site::of_cells(stored.grid.corner(0, 0), [0, 0], stored.georef.as_ref())?;
+            let of =
+                RowsOf { item, system, name_part: &|out| names.put(None, out), properties: &[] };
+            return self.write(&self.answers(nothing, false)?, &of, out).map(|()| None);
+        }
+        let (job, system) = (Arc::clone(self), system.cloned());
+        let mut waves = Arc::clone(self).of_parts(parts.clone(), stored.georef.clone(), false);
+        Ok(Some(Box::new(move |out| {
+            let Some(wave) = waves.next().transpose()? else { return Ok(Step::Done) };
+            for (index, answers) in &wave {
+                let name_part =
+                    &|out: &mut Rows| names.put(Some((*index, parts.extents().get(*index))), out);
+                job.write(
+                    answers,
+                    &RowsOf { item, system: system.as_ref(), name_part, properties: &[] },
+                    out,
+                )?;
+            }
+            Ok(Step::More(wave.last().map_or(1.0, |last| last.0 as f64 / parts.len() as f64)))
+        })))
+    }
+}

@@ -1,0 +1,138 @@
+//! The tables of `rect`, `square`, `circle` and `fit` in outlines: polygons, and grids under
+//! `--angle`.
+
+mod angle;
+mod answers;
+mod columns;
+mod excluded;
+mod features;
+mod grids;
+mod index;
+mod site;
+
+use std::sync::Arc;
+
+use gridmill_core::outline::Search;
+use gridmill_io::options::{self, Setting};
+use gridmill_io::table::{Column, Schema};
+use gridmill_io::{GridOptions, Length, Point};
+
+pub use angle::Angle;
+pub use answers::{Answer, Measure, Place};
+use excluded::Excluded;
+pub(super) use features::rounds;
+pub use index::PolygonIndex;
+
+use super::areas::Ranking;
+use super::map::{MapFlags, Size};
+use super::parts::Division;
+use super::{JobPlan, Work};
+use crate::{Error, Result};
+
+/// The flags, beside those that choose cells, that have a meaning in an outline.
+const FLAGS: &str = "angle tolerance keep top each min_cells world crs min_size aspect either_way \
+                     size nearest";
+
+/// The shape that a job looks for.
+#[derive(Clone, Copy)]
+pub(super) enum Sought {
+    Rect { min_size: Option<Size>, aspect: Option<(usize, usize)> },
+    Circle,
+    Fit { size: Size, nearest: Option<Point> },
+}
+
+/// The options that all jobs in outlines have.
+#[derive(Clone)]
+pub(super) struct OutlineFlags<'a> {
+    pub(super) angle: Angle,
+    pub(super) tolerance: f64,
+    pub(super) keep: &'a [String],
+    pub(super) division: Division,
+    pub(super) mapping: MapFlags,
+    pub(super) grids: &'a GridOptions,
+}
+
+/// A job's question about each outline.
+pub struct OutlineJob {
+    sought: Sought,
+    /// Without the sizes, whose units depend on the item.
+    search: Search,
+    tolerance: f64,
+    margin: Option<Length>,
+    ranking: Ranking,
+    division: Division,
+    mapping: MapFlags,
+    /// The properties that are copied, and the column of each.
+    keep: Vec<String>,
+    kept_columns: Vec<Column>,
+    /// The flags that were given for the cells of grids, and that polygons have no use for.
+    cell_flags: Vec<&'static str>,
+    excluded: Excluded,
+}
+
+impl OutlineFlags<'_> {
+    pub(super) fn plan(self, sought: Sought, ranking: Ranking) -> Result<JobPlan> {
+        let search = match self.angle {
+            Angle::Any => Search::default(),
+            Angle::Degrees(degrees) => Search::default().angle(degrees),
+        };
+        let search = search.tolerance(self.tolerance);
+        search.check()?;
+        let mut grids = self.division.reading(self.grids)?;
+        let margin = grids.margin.take();
+        let changed = options::changed(&grids, &GridOptions::default()).into_iter();
+        let job = OutlineJob {
+            sought,
+            search,
+            tolerance: self.tolerance,
+            margin,
+            ranking,
+            division: self.division,
+            mapping: self.mapping,
+            keep: self.keep.to_vec(),
+            kept_columns: columns::kept(self.keep, &sought.widest_schema())?,
+            cell_flags: changed.map(|it| it.flag.name).filter(|&name| name != "exclude").collect(),
+            excluded: Excluded::new(&grids.exclude),
+        };
+        let schema = sought.schema(ranking, self.mapping, self.division, &job.kept_columns);
+        let job = Arc::new(job);
+        let plan = JobPlan::new(schema, Work::Grids(grids, Arc::new(Arc::clone(&job))));
+        Ok(JobPlan { noun: "outline", has_long_items: true, polygons: Some(job), ..plan })
+    }
+}
+
+/// Fails for a flag that was given, and that only the search along rows and columns has.
+pub(super) fn check_flags(changed: &mut dyn Iterator<Item = &Setting>) -> Result<()> {
+    let of_grids = options::settings(&GridOptions::default());
+    let is_known = |name| {
+        FLAGS.split_whitespace().chain(of_grids.iter().map(|it| it.flag.name)).any(|it| it == name)
+    };
+    match changed.filter(|setting| !is_known(setting.flag.name)).last() {
+        Some(setting) => Err(Error::usage(format!(
+            "--{} works in whole cells, so it does not go with --angle or polygons",
+            setting.flag.long()
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// The error of a job without `--angle` that meets no polygons, if it was given flags for them.
+pub(super) fn unless_polygons(changed: &[Setting]) -> Option<Error> {
+    let is_fraction = |text: &String| matches!(text.parse(), Ok(Size::Units(..)));
+    changed.iter().find_map(|setting| {
+        let why = match setting.flag.name {
+            "tolerance" | "keep" => "needs polygons or --angle",
+            _ if setting.hint == "Size" && setting.texts.iter().any(is_fraction) => {
+                "is neither whole numbers of cells nor metres, so it needs polygons or --angle"
+            }
+            _ => return None,
+        };
+        Some(Error::usage(format!("{setting} {why}")))
+    })
+}
+
+/// For each shape, every column that its rows can have but those of `--keep`.
+pub(super) fn widest_schemas() -> [Schema; 3] {
+    let fit = Sought::Fit { size: Size::Cells(1, 1), nearest: None };
+    [Sought::Rect { min_size: None, aspect: None }, Sought::Circle, fit].map(Sought::widest_schema)
+}
