@@ -190,15 +190,17 @@ impl Drop for RunningBatch {
     }
 }
 
-/// The files that a job would read: path, bytes, and whether it was named outright. Also whether
-/// polygons among them imply `angle="any"`.
+/// A path, its bytes, and whether it was named outright.
+type File = (OsString, u64, bool);
+
+/// The files that a job would read, and whether polygons among them imply `angle="any"`.
 #[pyfunction]
 pub(crate) fn files(
     py: Python<'_>,
     job: &str,
     paths: Vec<PathBuf>,
     options: Keywords,
-) -> PyResult<(Vec<(OsString, u64, bool)>, bool)> {
+) -> PyResult<(Vec<File>, bool)> {
     let batch = options.batch(job, &paths)?;
     let files =
         interruptible(py, 1, || batch.files(), || batch.control.cancel())?.map_err(raise)?;
