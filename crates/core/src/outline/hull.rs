@@ -22,7 +22,9 @@ pub(super) fn hull(tree: &Tree, id: Id) -> Vec<Point> {
     while let Some((from, to, mut points)) = tasks.pop() {
         let height = |point: &Point| cross(minus(to, from), minus(*point, from));
         points.retain(|point| height(point) > 0.0 && *point != to);
-        let Some(&apex) = points.iter().max_by(|a, b| height(a).total_cmp(&height(b))) else { continue };
+        let Some(&apex) = points.iter().max_by(|a, b| height(a).total_cmp(&height(b))) else {
+            continue;
+        };
         corners.push(apex);
         tasks.extend([(from, apex, points.clone()), (apex, to, points)]);
     }

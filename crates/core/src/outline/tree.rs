@@ -52,7 +52,9 @@ impl Tree {
     /// Whether it is a stretch of some dozens of edges or more. Those of its second child lie
     /// between its first child and itself.
     pub(super) fn is_long_stretch(&self, id: Id) -> bool {
-        self[id].ends[0] != self[id].ends[1] && self[id].slack > 0.0 && id - self[id].children[0] > 32
+        self[id].ends[0] != self[id].ends[1]
+            && self[id].slack > 0.0
+            && id - self[id].children[0] > 32
     }
 
     /// Adds a polygon, and gives its root unless it has no ring that encloses anything.
@@ -80,7 +82,8 @@ impl Tree {
             let mut most = (0.0, range.start);
             for index in range {
                 let offset = minus(points[index], ends[0]);
-                let way = minus(offset, times(along, lesser(greater(dot(offset, scaled), 0.0), 1.0)));
+                let way =
+                    minus(offset, times(along, lesser(greater(dot(offset, scaled), 0.0), 1.0)));
                 if dot(way, way) > most.0 {
                     most = (dot(way, way), index);
                 }

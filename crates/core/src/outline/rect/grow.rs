@@ -11,8 +11,8 @@ use super::goal::{FORGIVEN, Goal, Placed};
 use crate::outline::Point;
 use crate::outline::ground::Ground;
 use crate::outline::hull::hull;
-use crate::outline::tree::Id;
 use crate::outline::simplex::{self, Program, Vector};
+use crate::outline::tree::Id;
 use crate::outline::vector::{dot, greater, lesser, minus, plus, times, unit};
 
 /// How far a rectangle is grown.
@@ -119,7 +119,10 @@ impl<'a> Grower<'a> {
         let scale = 1.0 / gains.iter().fold(0.0, |most, gain| greater(most, gain.abs()));
         // A least size is met with room for rounding if it can be, and else just missed.
         let spare = 16.0 * self.ground.output_grain;
-        let tries = [goal.least.map(|side| side * (1.0 + 1e-11) + spare), times(goal.least, 1.0 - FORGIVEN)];
+        let tries = [
+            goal.least.map(|side| side * (1.0 + 1e-11) + spare),
+            times(goal.least, 1.0 - FORGIVEN),
+        ];
         let tries = match goal.target {
             Some(_) => &[tries[0], goal.least][..],
             None => &tries[..1 + usize::from(goal.least != [0.0; 2])],
@@ -164,7 +167,9 @@ impl<'a> Grower<'a> {
         self.ground.tree.descend(&self.ground.summary, &mut |id, capsule| {
             self.looks += 1;
             let ends = capsule.ends.map(|end| from.frame.inward(end));
-            let Some(near) = clipped(ends, reach.map(|reach| reach + capsule.slack)) else { return false };
+            let Some(near) = clipped(ends, reach.map(|reach| reach + capsule.slack)) else {
+                return false;
+            };
             let require = &mut |row, most| self.program.require(row, most);
             if capsule.slack <= detail {
                 step.avoid(near, capsule.slack, require);
@@ -174,7 +179,9 @@ impl<'a> Grower<'a> {
                 // The stairs of a grid's outline would else give thousands of conditions.
                 let corners = self.hulls.entry(id).or_insert_with(|| hull(&self.ground.tree, id));
                 self.looks += corners.len();
-                corners.iter().for_each(|&at| step.keep_beyond(side, from.frame.inward(at), 0.0, require));
+                corners
+                    .iter()
+                    .for_each(|&at| step.keep_beyond(side, from.frame.inward(at), 0.0, require));
             } else {
                 return true;
             }
@@ -221,7 +228,13 @@ impl Step {
         }
     }
 
-    fn keep_beyond(&self, side: usize, point: Point, slack: f64, require: &mut impl FnMut(Vector, f64)) {
+    fn keep_beyond(
+        &self,
+        side: usize,
+        point: Point,
+        slack: f64,
+        require: &mut impl FnMut(Vector, f64),
+    ) {
         let (axis, sign) = (side / 2, [1.0, -1.0][side % 2]);
         let mut weights = [0.0; 5];
         weights[side] = self.moves[axis];

@@ -54,7 +54,8 @@ pub(super) fn most_area(
         // A segment right across the box that a corner lies in keeps it on the core's side.
         let passes: [bool; 4] = std::array::from_fn(|side| {
             let (axis, sign) = (side / 2, SIGNS[side % 2]);
-            greater(sign * piece.from[axis], sign * piece.to[axis]) >= ranges[side].low - eased[axis]
+            greater(sign * piece.from[axis], sign * piece.to[axis])
+                >= ranges[side].low - eased[axis]
         });
         for (col, row) in [(0, 2), (1, 2), (0, 3), (1, 3)] {
             if !(passes[col] & passes[row]) {
