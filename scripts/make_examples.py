@@ -32,32 +32,38 @@ def hills(shape: tuple[int, int], wavelength: float, seed: int) -> NDArray[Any]:
 
 
 def write_labels() -> None:
+    """Label images, and a photo for each."""
     (GRIDS / "labels").mkdir(exist_ok=True)
+    (GRIDS / "photos").mkdir(exist_ok=True)
     for tile in range(3):
         scores = np.array([hills((320, 480), 520, 10 * tile + label) for label in range(5)])
         scores[0] -= 1
         image = Image.fromarray(scores.argmax(axis=0).astype(np.uint8))
         image.putpalette(PALETTE)
         image.save(GRIDS / "labels" / f"tile-{tile}.png", optimize=True)
+        shade = 0.6 + 0.1 * hills((320, 480), 40, tile)[..., None]
+        photo = (40 + np.array(image.convert("RGB")) * shade).astype(np.uint8)
+        Image.fromarray(photo).save(GRIDS / "photos" / f"tile-{tile}.jpg", quality=40)
 
 
-def write_raster(name: str, values: NDArray[Any], nodata: int | None) -> None:
-    """With cells of 20 m, in UTM zone 33 north."""
+def write_raster(name: str, values: NDArray[Any], nodata: int | None, cell: float = 20) -> None:
+    """One band or several, with cells of so many metres, in UTM zone 33 north."""
+    bands = values.reshape(-1, *values.shape[-2:])
     with rasterio.open(
         GRIDS / name,
         "w",
         driver="GTiff",
-        height=values.shape[0],
-        width=values.shape[1],
-        count=1,
+        height=bands.shape[1],
+        width=bands.shape[2],
+        count=len(bands),
         dtype=values.dtype,
         nodata=nodata,
         crs="EPSG:32633",
-        transform=rasterio.Affine(20, 0, 520_000, 0, -20, 5_210_000),
+        transform=rasterio.Affine(cell, 0, 520_000, 0, -cell, 5_210_000),
         compress="deflate",
-        blockysize=values.shape[0],
+        blockysize=bands.shape[1],
     ) as raster:
-        raster.write(values, 1)
+        raster.write(bands)
 
 
 def write_terrain() -> None:
@@ -72,6 +78,28 @@ def write_terrain() -> None:
     reserve = np.hypot(rows - 110, (cols - 60) / 1.4) < 28
     river = np.abs(cols - 150 - 14 * np.sin(rows / 22)) < 4
     write_raster("protected.tif", (reserve | river).astype(np.uint8), None)
+
+
+def write_scene() -> None:
+    """A satellite's slanting strip with stray nodata, and its quality band at half the resolution."""
+    rows, cols = np.indices((160, 240))
+    in_strip = np.abs(cols - 120 + (rows - 80) / 4) < 95
+    bands = np.array([np.round(4 + hills((160, 240), 90, seed)).clip(1) * 500 for seed in (1, 2, 3)])
+    is_valid = in_strip & (np.random.RandomState(4).uniform(size=in_strip.shape) > 0.001)
+    write_raster("scene.tif", (bands * is_valid).astype(np.uint16), 0, cell=10)
+
+    # As in Landsat's QA_PIXEL: bit 0 is fill, 3 cloud, 4 shadow and 6 clear.
+    cloud = hills((80, 120), 50, 5) > 1
+    conditions = [~in_strip[::2, ::2], cloud, np.roll(cloud, (3, 4), (0, 1))]
+    write_raster("scene-qa.tif", np.select(conditions, [1, 8, 16], 64).astype(np.uint16), None)
+
+
+def write_roof() -> None:
+    """A hipped roof plane in cells of 10 cm, with a chimney and a skylight."""
+    rows, cols = np.indices((70, 150))
+    plane = (np.abs(cols - 75) < 40 + rows / 2) & (rows >= 2) & (rows < 68)
+    plane[14:22, 50:58] = plane[40:52, 92:100] = False
+    write_raster("roof.tif", plane.astype(np.uint8), None, cell=0.1)
 
 
 def write_frames() -> None:
@@ -121,6 +149,8 @@ def write_tiles() -> None:
 if __name__ == "__main__":
     write_labels()
     write_terrain()
+    write_scene()
+    write_roof()
     write_frames()
     write_volumes()
     write_tiles()

@@ -40,6 +40,8 @@
 
 #[cfg(feature = "batch")]
 pub mod read;
+#[cfg(feature = "batch")]
+pub mod write;
 
 #[cfg(feature = "batch")]
 pub mod batch;

@@ -39,6 +39,12 @@ impl RunKey {
             let digest = digest.unwrap_or_else(|| RandomState::new().hash_one(0));
             option_files.update(&digest.to_le_bytes());
         }
+        for source in job.files.iter().flat_map(|files| files.also_reads()) {
+            // To read every source in every shard would cost more than the cuts.
+            let digest = version(source).filter(|_| batch.shard.is_none());
+            option_files.update(source.key());
+            option_files.update(&digest.unwrap_or(source.size()).to_le_bytes());
+        }
         let format = format!("{format:?}").to_lowercase();
         let settings = format!("{options} --format {format}{shard}");
         Self { options, settings, option_files: option_files.digest() }

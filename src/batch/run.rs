@@ -92,10 +92,13 @@ impl<'a> Run<'a> {
             for job in &self.jobs {
                 outputs.iter().try_for_each(|output| output.spare(&job.also_reads))?;
             }
-            self.inputs.list_apart_from(self.accepted, outputs)
+            self.inputs.list_apart_from(self.accepted, outputs.iter().copied())
         })?;
         self.suit_jobs_to(&mut listing)?;
         self.pool.install(|| {
+            for files in self.jobs.iter().filter_map(|job| job.files.as_ref()) {
+                files.start(&self.inputs, &mut listing, &outputs, self.batch.force)?;
+            }
             self.jobs.iter().try_for_each(|job| job.drop_unselected(&mut listing.entries))?;
             let of_all_shards = self.batch.shard.map(|shard| {
                 listing.drop_own_tables(self.accepted, self.inputs.io);

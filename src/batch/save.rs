@@ -39,10 +39,12 @@ impl Run<'_> {
         let mut tables = Vec::new();
         for (index, (job, output)) in self.jobs.iter().zip(outputs).enumerate() {
             let key = RunKey::new(job, self.batch, format);
-            match self.finished_before(&output, &key, listing)? {
+            let has_its_files = job.files.iter().all(|files| files.may_resume());
+            match self.finished_before(&output, &key, listing)?.filter(|_| has_its_files) {
                 Some(before) => totals[index] = Totals { resumed: before.files, ..before },
                 None => {
-                    let journal = self.open_journal(&output, &key, listing, monitor)?;
+                    let journal =
+                        self.open_journal(&output, &key, listing, has_its_files, monitor)?;
                     tables.push(Saving { index, job, key, output, journal });
                 }
             }
@@ -78,6 +80,7 @@ impl Run<'_> {
         output: &Output,
         key: &RunKey,
         listing: &RunListing,
+        has_its_files: bool,
         monitor: &mut dyn Monitor,
     ) -> Result<Option<Journal>> {
         let Some(target) = output.target() else { return Ok(None) };
@@ -85,7 +88,7 @@ impl Run<'_> {
             let warning = "its file system has no locks, so another run could replace it";
             monitor.notice(&Notice::warning(Some(&path_label(target)), warning));
         }
-        if !self.batch.resume {
+        if !self.batch.resume || !has_its_files {
             return Journal::create(target, key).map(Some);
         }
         Journal::resume(target, key, &listing.entries).map(Some)

@@ -111,6 +111,7 @@ impl<'j, 'a> TableWriter<'j, 'a> {
             self.table.write(staged)?;
             staged.tally.notices.iter().for_each(|notice| monitor.notice(notice));
         }
+        self.job.files.iter().try_for_each(|files| files.finish())?;
         self.table.finish().map(|()| self.written)
     }
 }

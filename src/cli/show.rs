@@ -49,6 +49,8 @@ gridmill_io::options! {
         job: Option<JobName> => takes("JOB"),
         /// Show only the cells around the answers.
         zoom: bool,
+        /// Draw over this image, or over the file in this directory with the grid's stem.
+        source: Option<PathBuf> => takes("PATH"),
         /// Draw a game after so many moves, with the forced win and the forbidden points.
         ply: Option<usize> => takes("N"),
         of_jobs: JobFlags = JobFlags::those(|flag| flag.is_drawn),
@@ -103,6 +105,7 @@ impl Args {
         let accepted = Accepted::new(may_be_grid.then_some(grids), may_be_game, self.opening.from)?;
         let mut output = Output::create(&self.output, self.force.force)?;
         output.spare(&options::input_files(grids))?;
+        output.spare(self.source.as_slice())?;
         let inputs = self.opening.inputs(std::slice::from_ref(&self.path)).controlled_by(control);
         let (path, file) =
             inputs.open_only(inputs.list_apart_from(accepted, [&output])?, accepted)?;
@@ -130,7 +133,7 @@ impl Args {
     /// The job for one kind of item: the one named, or else the first that has all the flags given.
     fn job(&self, of_games: bool) -> Result<Job> {
         let (item, shown) = if of_games {
-            ("game", self.zoom.then_some("zoom"))
+            ("game", self.zoom.then_some("zoom").or(self.source.as_ref().map(|_| "source")))
         } else {
             ("grid", self.ply.map(|_| "ply"))
         };
@@ -155,7 +158,7 @@ impl Args {
     }
 
     fn grid_drawing(&self) -> Result<GridDrawing> {
-        GridDrawing::new(&self.job(false)?, self.zoom)
+        GridDrawing::new(&self.job(false)?, self.zoom)?.over(self.source.as_deref())
     }
 
     fn game_drawing(&self) -> Result<GameDrawing> {

@@ -1,13 +1,15 @@
 //! What `gridmill show` draws of a grid: the way from a job's answers to their picture.
 
 use std::cell::Cell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gridmill_core::grid::{CellTest, Grid, Rgb};
 use gridmill_core::solve::rect::Rect;
-use gridmill_io::grids::GridItem;
+use gridmill_io::cut::{Alignment, MaskFrame, Sources, thumbnail};
+use gridmill_io::grids::{GridItem, UNEXPLORED};
 use gridmill_io::support::escape::path_label;
-use gridmill_io::{GridFile, GridOptions};
+use gridmill_io::{GridFile, GridOptions, Inputs};
 
 use super::show_volume::VolumeDrawing;
 use crate::batch::Job;
@@ -17,7 +19,7 @@ use crate::job::volume::VolumeJob;
 use crate::job::{GridJob, ItemName, Work};
 use crate::picture::board;
 use crate::picture::grid::{
-    Answers, CellMetres, GridPicture, Ground, Outline, Shape, Shapes, label_colour,
+    Answers, CellMetres, GridPicture, Ground, Outline, Photo, Shape, Shapes, label_colour,
 };
 use crate::{Error, Result};
 
@@ -32,6 +34,8 @@ pub(super) struct GridDrawing {
     /// How the grid is read.
     pub(super) grids: GridOptions,
     zoom: bool,
+    /// The image to draw over, or a folder that has it.
+    source: Option<PathBuf>,
 }
 
 impl GridDrawing {
@@ -39,7 +43,7 @@ impl GridDrawing {
         let (grids, work) = match job.plan()?.work {
             Work::Grids(grids, work) => (grids, work),
             Work::Volumes(grids, job) => {
-                return Ok(Self { job: None, of_volume: Some(job), grids, zoom });
+                return Ok(Self { job: None, of_volume: Some(job), grids, zoom, source: None });
             }
             _ => return Err(Error::usage("this job draws a game, not a grid")),
         };
@@ -47,7 +51,43 @@ impl GridDrawing {
         if is_chess && zoom {
             return Err(Error::usage("--zoom does not go with --job chess"));
         }
-        Ok(Self { job: (!is_chess).then_some(work), of_volume: None, grids, zoom })
+        Ok(Self { job: (!is_chess).then_some(work), of_volume: None, grids, zoom, source: None })
+    }
+
+    pub(super) fn over(self, source: Option<&Path>) -> Result<Self> {
+        if source.is_some() && self.job.is_none() {
+            return Err(Error::usage("--source goes only with the shapes on a grid"));
+        }
+        Ok(Self { source: source.map(Path::to_owned), ..self })
+    }
+
+    /// What gives the colours of the source at the places of a grid.
+    fn photo(
+        &self,
+        source: &Path,
+        mask: &Path,
+        stored: &GridItem,
+        item: u64,
+    ) -> Result<Box<Photo<'static>>> {
+        let (name, file) = Sources::list(Inputs::new([source]), &self.grids)?.of(mask);
+        let frame =
+            file.and_then(|file| file.frame(if file.frames() > 1 { item as usize } else { 0 }));
+        let frame = frame.map_err(|error| error.at(&name))?;
+        let shape = [stored.grid.rows(), stored.grid.cols()];
+        let mask = MaskFrame { shape, georef: stored.georef.clone() };
+        let alignment =
+            Alignment::of(&mask, &frame.samples.image).map_err(|error| error.at(&name))?;
+        Ok(Box::new(move |places| {
+            thumbnail(&frame, &alignment, places).map_err(|error| error.at(&name))
+        }))
+    }
+
+    /// The cells of a ROS map that have the grey of unexplored space.
+    fn unexplored(&self, file: &GridFile) -> Option<Grid<'static>> {
+        file.images(&self.grids).ok()?.next()?.ok()?.ros_settings?;
+        let mut options = GridOptions::default();
+        options.cells.test = CellTest::Colours(vec![Rgb([UNEXPLORED as u8; 3])]);
+        Some((file.grids(&options).ok()?.next()?.load)().ok()?.grid)
     }
 
     pub(super) fn png(
@@ -63,6 +103,7 @@ impl GridDrawing {
         }
         let input = file.input.clone();
         let valid_items = self.job.is_some().then(|| file.grids(&self.grids.of_valid_cells()));
+        let unexplored = (!file.format()?.is_text()).then(|| self.unexplored(&file)).flatten();
         let record = file.record(Arc::clone(&path), item, &self.grids)?.by_rows()?;
         record.warnings().iter().for_each(|text| warn(text));
         let Some((job, valid_items)) = self.job.as_deref().zip(valid_items) else {
@@ -81,10 +122,16 @@ impl GridDrawing {
         let valid = valid.map(|valid| input.stoppable(valid.grid));
         let (stored, label) = (&record.stored, path_label(&path));
         let colour_of = |label| stored.colour_of(label).unwrap_or_else(|| label_colour(label));
+        let unexplored = unexplored.map(|cells| cells.exclude(record.grid())).transpose()?;
+        let photo =
+            self.source.as_ref().map(|source| self.photo(source, input.name(), stored, item));
+        let photo = photo.transpose().map_err(|error| error.in_item(&path, item))?;
         let picture = GridPicture {
             ground: Ground {
                 grid: record.grid(),
                 valid: valid.as_ref(),
+                unexplored: unexplored.as_ref(),
+                photo: photo.as_deref(),
                 label_colour: if self.grids.keeps_labels { Some(&colour_of) } else { None },
             },
             cell: cell_metres(stored),

@@ -36,7 +36,7 @@ Examples:
 grid_job_options! {
     /// The options of [`Job::Fit`](crate::batch::Job::Fit). It lists every place, unless one of `count`,
     /// `sample` and `nearest` is given.
-    pub struct FitOptions with [turns, parts, map] {
+    pub struct FitOptions with [turns, parts, map, cuts] {
         /// The window: H rows and W columns, metres as in 0.6x0.9m, or DxHxW in a volume.
         ///
         /// It must be set, as [`FitOptions::new`] does.

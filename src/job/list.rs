@@ -29,6 +29,7 @@ macro_rules! jobs {
         /// What `batch` offers of the jobs.
         pub(crate) mod public {
             pub use super::Job;
+            pub use crate::job::cut::CutOptions;
             pub use crate::job::omok::GroupBy;
             pub use crate::job::map::{BoxSize, Crs, Size};
             pub use crate::job::outline::Angle;
@@ -126,7 +127,13 @@ impl Job {
         let changed = changed.into_iter();
         plan.flags.extend(changed.filter(|it| it.flag.changes_rows).map(|it| it.to_string()));
         plan.also_reads.extend(options::input_files(self));
-        Ok(plan)
+        match self {
+            Self::Square(options) => options.cuts.added_to(plan, false),
+            Self::Rect(options) => options.cuts.added_to(plan, false),
+            Self::Trim(options) => options.cuts.added_to(plan, false),
+            Self::Fit(options) => options.cuts.added_to(plan, true),
+            _ => Ok(plan),
+        }
     }
 
     fn at_any_angle(&self) -> Result<Self> {

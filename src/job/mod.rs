@@ -4,6 +4,7 @@ mod areas;
 pub(crate) mod chess;
 pub(crate) mod circle;
 pub(crate) mod cuboid;
+mod cut;
 pub(crate) mod fit;
 pub(crate) mod forced;
 mod games;
@@ -27,7 +28,7 @@ pub(crate) mod volume;
 
 pub(crate) use games::{GameJob, GamePart};
 pub(crate) use grids::{GridJob, ItemName};
-pub(crate) use plan::{Describe, JobPlan, Stage, Work, rounds};
+pub(crate) use plan::{AnswerFiles, Describe, JobPlan, Stage, Work, rounds};
 pub(crate) use rounds::{MoreRows, RowRounds, Step};
 
 pub(crate) use list::public;

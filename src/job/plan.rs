@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gridmill_io::find::{Accepted, Entry};
+use gridmill_io::find::{Accepted, Entry, Listing};
 use gridmill_io::options::Field;
+use gridmill_io::output::Output;
 use gridmill_io::table::{Format, Out, Row, RowSink, Rows, Schema, Table};
-use gridmill_io::{FileFormat, GameOptions, GridFile, GridOptions, ItemKind, OpenFile};
+use gridmill_io::{FileFormat, GameOptions, GridFile, GridOptions, Inputs, ItemKind, OpenFile};
 
 use super::list::Job;
 use super::outline::{self, OutlineJob};
@@ -47,6 +48,36 @@ pub(crate) struct JobPlan {
 
     /// A last step that needs all rows in order, and the flag that asks for it.
     pub(crate) stage: Option<(&'static str, MakeStage)>,
+    pub(crate) files: Option<Arc<dyn AnswerFiles>>,
+}
+
+/// What writes files for a job's answers, beside its table.
+pub(crate) trait AnswerFiles: Send + Sync {
+    /// Comes before the other methods. The run's `outputs` may not replace what it reads.
+    fn start(
+        &self,
+        inputs: &Inputs,
+        listing: &mut Listing,
+        outputs: &[&Output],
+        force: bool,
+    ) -> Result<()>;
+
+    /// Whether the rows of an earlier run can still name their files.
+    fn may_resume(&self) -> bool;
+
+    /// The files that it reads, beside the run's inputs.
+    fn also_reads(&self) -> Vec<&Entry>;
+
+    /// The job for the file with this label, followed by the writing.
+    fn after(
+        self: Arc<Self>,
+        job: Arc<dyn GridJob>,
+        file: &GridFile,
+        label: &str,
+    ) -> Arc<dyn GridJob>;
+
+    /// Comes once every row has been written.
+    fn finish(&self) -> Result<()>;
 }
 
 pub(crate) type MakeStage = Box<dyn Fn() -> Box<dyn Stage> + Send + Sync>;
@@ -94,6 +125,7 @@ impl JobPlan {
             also_reads: Vec::new(),
             has_long_items: false,
             stage: None,
+            files: None,
         }
     }
 
@@ -165,7 +197,15 @@ pub(crate) fn rounds(file: OpenFile, jobs: Vec<(&JobPlan, Rows)>) -> Result<RowR
         (Team::default(), Team::default(), Team::default());
     for (index, (job, empty)) in jobs.into_iter().enumerate() {
         match &job.work {
-            Work::Grids(options, job) => on_grids.add(index, options, Arc::clone(job), empty),
+            Work::Grids(options, own) => {
+                let own = match (&job.files, &file) {
+                    (Some(files), OpenFile::Grids(file)) => {
+                        Arc::clone(files).after(Arc::clone(own), file, empty.label())
+                    }
+                    _ => Arc::clone(own),
+                };
+                on_grids.add(index, options, own, empty);
+            }
             Work::Volumes(options, job) => on_volumes.add(index, options, *job, empty),
             Work::Games(options, job) => on_games.add(index, options, Arc::clone(job), empty),
         }

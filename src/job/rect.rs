@@ -29,7 +29,7 @@ Examples:
 
 grid_job_options! {
     /// The options of [`Job::Rect`](crate::batch::Job::Rect).
-    pub struct RectOptions with [turns, ranks, parts, map] {
+    pub struct RectOptions with [turns, ranks, parts, map, cuts] {
         /// Take only rectangles of at least H rows and W columns, or metres as in 200x300m.
         ///
         /// It takes the place of the least size in `limits`.

@@ -9,6 +9,7 @@
 /// | `parts` | `each`, `min_cells` | `division` |
 /// | `turns` | `angle`, `tolerance`, `keep` | `turning` |
 /// | `map` | `world`, `crs` | `mapping` |
+/// | `cuts` | `cuts`, which `Job::plan` adds to the plan | |
 macro_rules! grid_job_options {
     ($(#[$meta:meta])* pub struct $name:ident with [$($group:ident),*] { $($fields:tt)* } $($rest:tt)*) => {
         grid_job_options!(@ $name [$($group)*] [$(#[$meta])*] [$($rest)*] $($fields)*);
@@ -78,6 +79,12 @@ macro_rules! grid_job_options {
             fn mapping(&self) -> $crate::job::map::MapFlags {
                 $crate::job::map::MapFlags { world: self.world, crs: self.crs }
             }
+        }
+    };
+    (@ $name:ident [cuts $($group:ident)*] $meta:tt $rest:tt $($fields:tt)*) => {
+        grid_job_options! { @ $name [$($group)*] $meta $rest $($fields)*
+            /// Which files are cut out for the answers.
+            pub cuts: $crate::job::cut::CutOptions => heading($crate::job::cut::CUTTING),
         }
     };
     (@ $name:ident [] [$($meta:tt)*] [$($rest:tt)*] $($fields:tt)*) => {

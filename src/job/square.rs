@@ -29,7 +29,7 @@ Examples:
 
 grid_job_options! {
     /// The options of [`Job::Square`](crate::batch::Job::Square).
-    pub struct SquareOptions with [turns, ranks, parts, map] {
+    pub struct SquareOptions with [turns, ranks, parts, map, cuts] {
         /// Also count all squares of set cells, in a `squares` column.
         pub count: bool,
         /// How the square is found; the answer is the same.

@@ -25,7 +25,7 @@ Examples:
 
 grid_job_options! {
     /// The options of [`Job::Trim`](crate::batch::Job::Trim).
-    pub struct TrimOptions with [parts, map] {}
+    pub struct TrimOptions with [parts, map, cuts] {}
 }
 
 fn schema(mapping: MapFlags, division: Division) -> Schema {

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use super::grid_captions::{Caption, Captions};
 pub(crate) use super::grid_image::label_colour;
-use super::grid_image::{ANSWER, Colour, RUNNER_UP, mix};
+use super::grid_image::{ANSWER, Colour, RUNNER_UP, SET, mix};
 use super::grid_legend::{Legend, Listed};
 pub(crate) use super::grid_shape::{CellMetres, Outline, Shape};
 use super::grid_survey::Survey;
-pub(crate) use super::grid_view::Ground;
 use super::grid_view::{Axis, Cells, View};
+pub(crate) use super::grid_view::{Ground, Photo};
 use crate::Result;
 
 /// The longer side in pixels that small grids are scaled up towards.
@@ -70,11 +70,11 @@ impl GridPicture<'_> {
                 _ => self.survey(axes)?.0,
             };
         }
-        let mut view = View::new(self.ground, axes);
-        self.draw(&survey, &mut view);
+        let mut view = View::new(self.ground, axes)?;
+        let marks = self.draw(&survey, &mut view);
         let list = self.write_captions(&survey, &mut view);
         let notes = vec![extent_note(&shown, &whole), self.count_note(&survey, drawn)];
-        Legend { cell: self.cell, notes, list }.under(&view).png()
+        Legend { cell: self.cell, marks, notes, list }.under(&view).png()
     }
 
     fn survey(&self, axes: [Axis; 2]) -> Result<(Survey, Drawn)> {
@@ -98,20 +98,25 @@ impl GridPicture<'_> {
         }
     }
 
-    fn draw(&self, survey: &Survey, view: &mut View) {
+    /// Returns what the colours that it uses mean.
+    fn draw(&self, survey: &Survey, view: &mut View) -> Vec<(String, Colour)> {
         let is_box = |shape: &Shape| matches!(shape.outline, Outline::Box(_));
         let are_boxes = survey.largest.iter().all(is_box);
-        if self.ground.label_colour.is_some() {
+        let shading = match survey.is_crowded() {
             // A grey keeps the hues of the labels.
-            if survey.is_crowded() || are_boxes {
-                survey.cover.shade(&mut view.image, [0; 3], 0.2);
-            }
-        } else if survey.is_crowded() {
-            survey.cover.shade(&mut view.image, RUNNER_UP, 0.45);
-        } else if are_boxes {
-            survey.cover.shade(&mut view.image, ANSWER, 0.2);
-        }
+            _ if self.ground.label_colour.is_some() => ([0; 3], 0.2),
+            true => (RUNNER_UP, 0.45),
+            false => (ANSWER, 0.2),
+        };
         let outlined = outlined(survey);
+        let mut marks = self.outline_key(outlined, survey.has_runners_up);
+        if survey.is_crowded() || (are_boxes && !outlined.is_empty()) {
+            survey.cover.shade(&mut view.image, shading.0, shading.1);
+            marks.push((
+                format!("within a {}", self.answers.noun()),
+                mix(SET, shading.0, shading.1),
+            ));
+        }
         let thickness = if outlined.len() > MOST_BOLD { 1 } else { 3 };
         for shape in outlined.iter().rev() {
             let colour = self.colour(shape);
@@ -134,6 +139,30 @@ impl GridPicture<'_> {
                 }
             }
         }
+        marks
+    }
+
+    fn outline_key(&self, outlined: &[Shape], has_runners_up: bool) -> Vec<(String, Colour)> {
+        let (noun, mut key) = (self.answers.noun(), Vec::new());
+        for shape in outlined {
+            let colour = self.colour(shape);
+            let meaning = match shape.label.filter(|_| self.ground.label_colour.is_some()) {
+                _ if key.iter().any(|&(_, known)| known == colour) => continue,
+                _ if key.len() == MOST_LISTED => {
+                    key.push((
+                        "other outlines: the tint of their label, darker".to_owned(),
+                        colour,
+                    ));
+                    break;
+                }
+                Some(label) => format!("{noun} of label {label}"),
+                None if shape.is_runner_up() => "from rank 2".to_owned(),
+                None if has_runners_up => "rank 1".to_owned(),
+                None => noun.to_owned(),
+            };
+            key.push((meaning, colour));
+        }
+        key
     }
 
     /// Returns the list for the legend. Of places that would read alike, the first speaks for all.

@@ -10,6 +10,7 @@ pub(crate) type Colour = [u8; 3];
 pub(super) const PAPER: Colour = [255, 255, 255];
 pub(super) const SET: Colour = [236, 232, 222];
 pub(super) const CLEAR: Colour = [38, 50, 66];
+pub(super) const UNEXPLORED: Colour = [124, 146, 142];
 pub(super) const ANSWER: Colour = [226, 68, 40];
 pub(super) const RUNNER_UP: Colour = [24, 132, 196];
 

@@ -2,9 +2,9 @@
 
 use super::font::{DIGIT_HEIGHT, text_width};
 use super::grid_captions::{BADGE_HEIGHT, badge_width};
-use super::grid_image::{CLEAR, Colour, Image, PAPER, SET, nodata_at};
+use super::grid_image::{CLEAR, Colour, Image, PAPER, SET, UNEXPLORED, mix, nodata_at};
 use super::grid_shape::{CellMetres, decimal};
-use super::grid_view::{Axis, View};
+use super::grid_view::{Axis, DIMMING, View};
 
 const MARGIN: usize = 12;
 const LINE_HEIGHT: usize = 26;
@@ -15,6 +15,7 @@ const SMALL_GAP: usize = 8;
 const GAP: usize = 28;
 const NARROWEST: usize = 480;
 const LONGEST_BAR: f64 = 240.0;
+const MOST_KEYED_LABELS: usize = 64;
 
 /// A shape in the list.
 pub(super) struct Listed {
@@ -25,6 +26,8 @@ pub(super) struct Listed {
 
 pub(super) struct Legend {
     pub(super) cell: Option<CellMetres>,
+    /// What each colour means that was drawn over the cells.
+    pub(super) marks: Vec<(String, Colour)>,
     pub(super) notes: Vec<String>,
     pub(super) list: Vec<Listed>,
 }
@@ -33,9 +36,8 @@ impl Legend {
     /// The view in the top-left corner of a page, with the legend below it.
     pub(super) fn under(&self, view: &View) -> Image {
         let mut key = vec![scale_bar(view.axes, self.cell)];
-        key.extend((!view.shows_labels).then(|| swatch("set", |_, _| SET)));
-        key.push(swatch("clear", |_, _| CLEAR));
-        key.extend(view.shows_nodata.then(|| swatch("nodata", nodata_at)));
+        key.extend(ground_key(view));
+        key.extend(self.marks.iter().map(|(meaning, colour)| swatch(meaning, |_, _| *colour)));
         let notes = self.notes.iter().map(|note| worded(0, note)).collect();
         let paragraphs = [key, notes, self.list_entries()];
 
@@ -76,6 +78,29 @@ impl Legend {
         };
         self.list.iter().map(draw).collect()
     }
+}
+
+fn ground_key(view: &View) -> Vec<Image> {
+    let mut key = Vec::new();
+    if view.shows_photo {
+        let hues = |y: usize, x: usize| [90 + 6 * x as u8, 170, 210 - 6 * y as u8];
+        key.push(swatch("set: the source", hues));
+        key.push(swatch("clear: the source, dimmed", |y, x| mix(hues(y, x), CLEAR, DIMMING)));
+    } else {
+        let labels = view.labels.iter().flatten().take(MOST_KEYED_LABELS);
+        key.extend(labels.map(|(label, &tint)| swatch(&format!("label {label}"), |_, _| tint)));
+        match view.labels.as_ref().map(|labels| labels.len().saturating_sub(MOST_KEYED_LABELS)) {
+            None => key.push(swatch("set", |_, _| SET)),
+            Some(0) => {}
+            Some(more) => key.push(worded(0, &format!("other tints: {more} more labels"))),
+        }
+        key.push(swatch(if view.shows_unexplored { "wall or clear" } else { "clear" }, |_, _| {
+            CLEAR
+        }));
+    }
+    key.extend(view.shows_unexplored.then(|| swatch("unexplored", |_, _| UNEXPLORED)));
+    key.extend(view.shows_nodata.then(|| swatch("nodata", nodata_at)));
+    key
 }
 
 fn blank(width: usize) -> Image {

@@ -1,12 +1,15 @@
 //! The cells of a grid, drawn to scale. Set cells are light, clear ones dark, and nodata hatched.
+//! Over a photograph, set cells show it and clear ones dim it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use gridmill_core::grid::{Grid, LabelRuns};
 use rayon::prelude::*;
 
-use super::grid_image::{Area, CLEAR, Colour, Image, SET, mix, nodata_at};
+use super::grid_image::{Area, CLEAR, Colour, Image, SET, UNEXPLORED, mix, nodata_at};
+use crate::Result;
 
 /// The longer side in pixels that large grids are scaled down to.
 const LARGEST: usize = 1600;
@@ -17,6 +20,9 @@ const RULED_CELL: usize = 12;
 const THINNEST: usize = 32;
 /// The side in pixels that an outline is widened to, so that it can be found.
 const SMALLEST_OUTLINE: usize = 9;
+
+/// How much of a photograph a clear cell hides.
+pub(super) const DIMMING: f32 = 0.65;
 
 /// The rows and the columns of a rectangle of cells.
 pub(super) type Cells = [Range<usize>; 2];
@@ -97,12 +103,18 @@ impl Axis {
     }
 }
 
+/// Gives an image's colour at each of these rows and columns of the grid, where it has one.
+pub(crate) type Photo<'a> = dyn Fn([&[f64]; 2]) -> Result<Vec<Option<Colour>>> + 'a;
+
 /// What is drawn under the answers.
 #[derive(Clone, Copy)]
 pub(crate) struct Ground<'a> {
     pub(crate) grid: &'a Grid<'a>,
     /// The cells that are not nodata.
     pub(crate) valid: Option<&'a Grid<'a>>,
+    /// The clear cells of a robot's map that are no walls.
+    pub(crate) unexplored: Option<&'a Grid<'a>>,
+    pub(crate) photo: Option<&'a Photo<'a>>,
     /// The colour of each label, if set cells are to be tinted by theirs.
     pub(crate) label_colour: Option<&'a dyn Fn(i64) -> Colour>,
 }
@@ -111,16 +123,29 @@ pub(super) struct View {
     pub(super) image: Image,
     pub(super) axes: [Axis; 2],
     pub(super) shows_nodata: bool,
-    pub(super) shows_labels: bool,
+    pub(super) shows_unexplored: bool,
+    pub(super) shows_photo: bool,
+    /// The colour of each label in view, if set cells are tinted by theirs.
+    pub(super) labels: Option<BTreeMap<i64, Colour>>,
 }
 
 impl View {
     pub(super) fn whole(grid: &Grid, comfortable: usize) -> Self {
         let axes = Axis::pair(&[0..grid.rows(), 0..grid.cols()], comfortable);
-        Self::new(Ground { grid, valid: None, label_colour: None }, axes)
+        let ground =
+            Ground { grid, valid: None, unexplored: None, photo: None, label_colour: None };
+        Self::over(ground, axes, None)
     }
 
-    pub(super) fn new(ground: Ground<'_>, axes: [Axis; 2]) -> Self {
+    pub(super) fn new(ground: Ground<'_>, axes: [Axis; 2]) -> Result<Self> {
+        let [rows, cols] = axes.map(|axis| -> Vec<f64> {
+            let centre = |pixel| axis.first as f64 + (pixel as f64 + 0.5) / axis.pixels_per_cell();
+            (0..axis.pixels).map(centre).collect()
+        });
+        Ok(Self::over(ground, axes, ground.photo.map(|photo| photo([&rows, &cols])).transpose()?))
+    }
+
+    fn over(ground: Ground<'_>, axes: [Axis; 2], photo: Option<Vec<Option<Colour>>>) -> Self {
         let [down, across] = axes;
         let shown = ground.grid.window(down.span(), across.span());
         let set = count_bins(&shown, axes);
@@ -128,26 +153,45 @@ impl View {
         let valid = valid
             .filter(|valid| valid.count_set() < valid.rows() as u64 * valid.cols() as u64)
             .map(|valid| count_bins(&valid, axes));
-        let tints = ground.label_colour.map(|colour_of| label_tints(&shown, axes, colour_of));
-        let is_ruled = axes.iter().all(|axis| axis.pixels >= RULED_CELL * axis.cells);
+        let unexplored = ground.unexplored.map(|cells| cells.window(down.span(), across.span()));
+        let unexplored =
+            unexplored.filter(|cells| cells.count_set() > 0).map(|cells| count_bins(&cells, axes));
+        let (tints, labels) =
+            ground.label_colour.map(|colour_of| label_tints(&shown, axes, colour_of)).unzip();
+        let is_ruled =
+            photo.is_none() && axes.iter().all(|axis| axis.pixels >= RULED_CELL * axis.cells);
         let [rows, cols] = axes.map(Axis::lines);
         let image = Image::from_fn(down.pixels, across.pixels, |y, x| {
             let (row, col) = (&rows[y], &cols[x]);
             let bin = row.bin * across.bins() + col.bin;
             let size = row.cells * col.cells;
             let set = set[bin].load(Relaxed) as f32;
+            if let Some(photo) = &photo {
+                let seen = photo[y * across.pixels + x].unwrap_or_else(|| nodata_at(y, x));
+                return mix(seen, CLEAR, DIMMING * (1.0 - set / size));
+            }
+            let grey = unexplored.as_ref().map_or(0.0, |cells| cells[bin].load(Relaxed) as f32);
+            let clear =
+                if grey > 0.0 { mix(CLEAR, UNEXPLORED, grey / (size - set)) } else { CLEAR };
             let valid = valid.as_ref().map_or(size, |valid| valid[bin].load(Relaxed) as f32);
             let nodata = size - valid.max(set);
             let unset = if nodata > 0.0 {
-                mix(CLEAR, nodata_at(y, x), nodata / (size - set))
+                mix(clear, nodata_at(y, x), nodata / (size - set))
             } else {
-                CLEAR
+                clear
             };
             let colour = mix(unset, tints.as_ref().map_or(SET, |tints| tints[bin]), set / size);
             let is_on_line = is_ruled && (row.starts_bin || col.starts_bin);
             if is_on_line { mix(colour, [128; 3], 0.3) } else { colour }
         });
-        Self { image, axes, shows_nodata: valid.is_some(), shows_labels: tints.is_some() }
+        Self {
+            image,
+            axes,
+            shows_nodata: photo.as_ref().map_or(valid.is_some(), |photo| photo.contains(&None)),
+            shows_unexplored: unexplored.is_some() && photo.is_none(),
+            shows_photo: photo.is_some(),
+            labels,
+        }
     }
 
     /// The pixels of an outline around these cells.
@@ -164,12 +208,13 @@ impl View {
     }
 }
 
-/// The colour of each bin's set cells, by a label in its first row.
+/// The colour of each bin's set cells, by a label in its first row; and of each label seen so.
 fn label_tints(
     grid: &Grid,
     [down, across]: [Axis; 2],
     colour_of: &dyn Fn(i64) -> Colour,
-) -> Vec<Colour> {
+) -> (Vec<Colour>, BTreeMap<i64, Colour>) {
+    let mut labels = BTreeMap::new();
     let mut tints = vec![SET; down.bins() * across.bins()];
     let mut runs = LabelRuns::default();
     for (bin, tints) in tints.chunks_mut(across.bins()).enumerate() {
@@ -180,10 +225,12 @@ fn label_tints(
         }
         for run in runs.row(0) {
             let bins = across.bin_of(run.start as usize)..=across.bin_of(run.end as usize - 1);
-            tints[bins].fill(mix(SET, colour_of(run.label), 0.45));
+            tints[bins].fill(
+                *labels.entry(run.label).or_insert_with(|| mix(SET, colour_of(run.label), 0.45)),
+            );
         }
     }
-    tints
+    (tints, labels)
 }
 
 /// The set cells of each bin, from one parallel pass over the grid.

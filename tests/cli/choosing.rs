@@ -13,7 +13,7 @@ const HEIGHTS: &str = "ncols 5\nnrows 3\nxllcorner 10\nyllcorner 20\ncellsize 0.
 /// The chosen cells, with a slash between rows.
 #[track_caller]
 fn cells(sandbox: &Sandbox, arguments: &str) -> String {
-    sandbox.run(&format!("convert {arguments} -o chosen.txt")).exits(0);
+    sandbox.run(&format!("convert --force {arguments} -o chosen.txt")).exits(0);
     sandbox.text("chosen.txt").trim().replace(' ', "").replace('\n', "/")
 }
 

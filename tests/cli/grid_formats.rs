@@ -92,7 +92,7 @@ fn real_masks_match_their_expected_answers() {
 
 #[test]
 fn every_encoding_of_one_pattern_gives_its_answer() {
-    let ran = Sandbox::new().shell(&format!("$G square --count '{FIXTURES}'")).exits(0);
+    let ran = Sandbox::new().shell(&format!("$G square --count --stored '{FIXTURES}'")).exits(0);
     let answers = ran.columns("rows,cols,side,top,left,squares");
     // The compressed archive holds three grids; masks and overviews are none.
     assert_eq!(answers.len(), std::fs::read_dir(FIXTURES).unwrap().count() + 2);
@@ -118,9 +118,9 @@ fn flags_change_the_rule_but_never_set_transparent_cells() {
         ("", ["2", "3", "2"]),
         ("--invert", ["1", "1", "3"]),
         ("--valid", ["3", "4", "5"]),
-        ("--threshold 9.5", ["1", "1", "0"]),
+        ("--threshold 9.5 --stored", ["1", "1", "0"]),
         ("--threshold -3", ["3", "4", "5"]),
-        ("--value -3,9", ["1", "2", "0"]),
+        ("--value -3,9 --stored", ["1", "2", "0"]),
         ("--band 1 --invert", ["2", "1", "3"]),
     ] {
         assert_eq!(sandbox.run(&format!("info . {flags}")).exits(0).columns("set"), set, "{flags}");
@@ -149,7 +149,7 @@ fn saved_as_variants_give_the_clean_answer() {
         .write("BOM.CSV", format!("\u{feff}Floor plan\na,b,c\n{clean}"));
     sandbox
         .write("unicode.txt", utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    sandbox.write("german.csv", clean.replace(',', ",0;").replace('\n', ";\r\n;;\r\n"));
+    sandbox.write("german.csv", clean.replace(',', ",0;").replace('\n', ";\r\n\r\n") + ";;\r\n");
     sandbox.write("words.tsv", clean.replace('0', "FALSE").replace('1', "TRUE").replace(',', "\t"));
     sandbox.write("packed.csv.zst", zstd::encode_all(clean.as_bytes(), 1).unwrap());
     sandbox.write("notes.txt", "These are the same grid.\n").write("settings.json", "{\"a\": [1]}");

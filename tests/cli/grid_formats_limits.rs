@@ -37,7 +37,7 @@ fn pictures_that_lie_about_their_size_are_refused() {
     let huge = [0, 0, 1, 0, 0, 0, 1, 0];
     assert_refused(patched("sides.jpg", b"\xff\xc0", 5, &[0xf0; 4]), "bytes can hold");
     assert_refused(patched("progressive.jpg", b"\xff\xc2", 5, &[0xf0; 4]), "limit of 1 GiB");
-    assert_refused(patched("sides.gif", b",\0\0\0\0", 5, &[0xf0; 4]), "bytes can hold");
+    assert_refused(patched("sides.gif", b",\0\0\0\0", 5, &[0xf0; 4]), "can hold");
     assert_refused(patched("rgb.bmp", b"BM", 18, &huge), "cut short");
     assert_refused(patched("run_length.bmp", b"BM", 18, &huge), "limit of 1 GiB");
     assert_refused("ncols 100000\nnrows 100000\n1 2 3", "cut short");

@@ -6,6 +6,7 @@ mod benching;
 mod checking;
 mod choosing;
 mod compressed;
+mod cutting;
 mod game_records;
 mod game_totals;
 mod games;

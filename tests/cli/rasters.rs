@@ -39,7 +39,7 @@ fn cells_and_corners_are_those_of_gdal() {
     for case in cases {
         let (name, threshold) = (&case["name"], &case["threshold"]);
         sandbox
-            .run(&format!("convert {name} --band 1 --threshold {threshold} -o {name}.pbm"))
+            .run(&format!("convert {name} --stored --band 1 --threshold {threshold} -o {name}.pbm"))
             .exits(0);
         let written = sandbox.read(&format!("{name}.pbm"));
         let cells = written.strip_prefix(b"P4\n43 21\n").unwrap();
@@ -78,14 +78,13 @@ fn coordinate_systems_are_those_checked_against_gdal() {
 }
 
 #[test]
-fn a_side_file_of_another_kind_is_passed_over_with_a_warning() {
+fn a_damaged_side_file_is_an_error_if_it_may_say_which_cells_are_valid() {
     for (side, text) in [("a.pgw", "1\n0\n0\nnorth"), ("a.png.aux.xml", "<a>"), ("a.png.msk", "0")]
     {
         let sandbox = Sandbox::new();
         sandbox.write("a.png", png(1, png::ColorType::Grayscale, &[1])).write(side, text);
-        let ran = sandbox.run("info a.png").exits(0);
-        assert_eq!(ran.columns("set,crs"), ["1,"]);
-        assert!(ran.stderr.contains(&format!("{side} is ignored")), "{}", ran.stderr);
+        let ran = sandbox.run("info a.png").exits(i32::from(side != "a.pgw"));
+        assert!(ran.stderr.contains(side), "{}", ran.stderr);
     }
     let sandbox = rasters();
     sandbox.write("external.png.msk", &fixture("external.png.msk")[..40]);
@@ -146,20 +145,19 @@ fn axes_of_length_one_make_no_stack() {
     ] {
         let ran = run_on(npy("|u1", shape, &[1; 12]), &format!("info {flags}")).exits(0);
         assert_eq!(ran.columns("rows,cols"), grids, "{shape}");
-        assert_eq!(ran.stderr.contains("--stack"), (shape, flags) == ("3, 4, 1", ""));
     }
-    run_on(npy("|u1", "1, 2, 2, 3", &[1; 12]), "info").exits(1);
+    run_on(npy("|u1", "2, 2, 1, 3", &[1; 12]), "info").exits(1);
 }
 
 #[test]
-fn doubtful_flags_are_warned_of_and_sound_ones_are_not() {
+fn doubtful_flags_get_a_warning_or_an_error_and_sound_ones_do_not() {
     let grey = png(1, png::ColorType::Grayscale, &[1]);
     let colour = png(1, png::ColorType::Rgb, &[1, 2, 3]);
     for (file, doubtful, sound, words) in [
-        (fixture("progressive.jpg"), "", "--threshold 128", "--threshold"),
+        (fixture("progressive.jpg"), "--each label", "--threshold 128", "--threshold"),
         (fixture("lossy.webp"), "--value 255", "--valid", "lossy"),
-        (fixture("ycbcr.tif"), "--invert", "--valid", "lossy"),
-        (fixture("scaled.tif"), "--threshold 0.5", "", "0.5 would be stored as 150"),
+        (fixture("ycbcr.tif"), "--colour 0,0,0", "--valid", "lossy"),
+        (fixture("scaled.tif"), "--threshold 1e6", "--threshold 0.5", "is stored as"),
         (grey.clone(), "--value 1,256", "--value 255", "--value 256"),
         (grey, "--value 0.5", "--threshold 0.5", "from 0 to 255"),
         (b"P4 1 1\n\x80".to_vec(), "--threshold 128", "--value 1", "from 0 to 1"),
@@ -167,11 +165,15 @@ fn doubtful_flags_are_warned_of_and_sound_ones_are_not() {
         (npy("<f2", "1, 1", &[0; 2]), "--value 1e6", "--value 0.1", "float16"),
         (colour, "--value 1,2,3", "--value 1,2,3 --band 1", "--colour"),
     ] {
-        let ran = run_on(&file, &format!("info {doubtful}")).exits(0);
+        let ran = run_on(&file, &format!("info {doubtful}"));
         assert!(ran.stderr.contains(words), "{doubtful}: {}", ran.stderr);
-        assert!(!run_on(&file, &format!("info {sound}")).stderr.contains("warning"), "{sound}");
+        assert!(
+            !run_on(&file, &format!("info {sound}")).exits(0).stderr.contains("warning"),
+            "{sound}"
+        );
     }
-    assert!(run_on(fixture("three_slices.tif"), "info").stderr.contains("stack of slices"));
+    assert!(run_on(fixture("three_slices.tif"), "info").exits(1).stderr.contains("--stack"));
+    assert_eq!(run_on(fixture("three_slices.tif"), "info --stack").exits(0).rows().len(), 3);
     assert!(!run_on(fixture("sides.webp"), "info").stderr.contains("warning"));
 }
 
@@ -220,7 +222,7 @@ fn a_ros_map_is_free_where_nav2_finds_it_so() {
 
     sandbox.write("map.pgm", b"P5 1 1 255\n\0");
     assert_eq!(free("map.pgm", "free_thresh: 0.2\nnegate: On"), "1");
-    assert!(sandbox.run("info map.pgm").exits(0).stderr.contains("name map.yaml"));
+    assert_eq!(sandbox.run("info map.pgm").exits(0).columns("set"), ["1"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 pub mod bytes;
 pub mod columns;
+pub mod cut;
 mod feature_record;
 pub mod find;
 pub mod format;

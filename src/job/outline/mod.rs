@@ -31,7 +31,7 @@ use crate::{Error, Result};
 
 /// The flags, beside those that choose cells, that have a meaning in an outline.
 const FLAGS: &str = "angle tolerance keep top each min_cells world crs min_size aspect either_way \
-                     size nearest";
+                     size nearest cut source to";
 
 /// The shape that a job looks for.
 #[derive(Clone, Copy)]

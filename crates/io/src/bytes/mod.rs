@@ -14,7 +14,8 @@ use std::sync::Arc;
 pub use file::Io;
 
 pub(crate) use reader::Reader;
-pub(crate) use stream::{MAX_STREAM_BYTES, temporary_file};
+pub(crate) use stream::MAX_STREAM_BYTES;
+pub use stream::temporary_file;
 pub use unpack::uncompressed_name;
 pub(crate) use unpack::{has_compressed_name, zstd_decoder};
 

@@ -15,7 +15,7 @@ pub(crate) const MAX_STREAM_BYTES: u64 = 32 << 30;
 const IN_MEMORY_BYTES: u64 = 8 << 20;
 
 /// A file without a name in `TMPDIR`, which vanishes however the process ends.
-pub(crate) fn temporary_file() -> Result<File> {
+pub fn temporary_file() -> Result<File> {
     tempfile::tempfile().map_err(|error| Error::from(error).at("cannot make a file in TMPDIR"))
 }
 

@@ -106,7 +106,7 @@ impl<'a> Raster<'a> {
         self.depth() * self.image().map_or(1, |image| image.pixel.bands)
     }
 
-    pub(super) fn row_bytes(self) -> usize {
+    pub fn row_bytes(self) -> usize {
         (self.shape().1 * self.pixel_bits()).div_ceil(8)
     }
 
@@ -120,7 +120,7 @@ impl<'a> Raster<'a> {
     }
 
     /// These bytes of these rows, one row after another. Bits past the last column are clear.
-    pub(super) fn stored(self, rows: Range<usize>, bytes: Range<usize>) -> Result<Vec<u8>> {
+    pub fn stored(self, rows: Range<usize>, bytes: Range<usize>) -> Result<Vec<u8>> {
         let mut stored = Vec::new();
         match self {
             Self::Mask(grid) => {

@@ -165,3 +165,7 @@ impl<'a> GridWriter<'a> {
         })
     }
 }
+
+crate::values! {
+    GridEncoding: "str";
+}

@@ -190,7 +190,9 @@ fn the_labels_of_every_fixture_are_its_values() {
     let mut formats = std::collections::BTreeSet::new();
     let paths = folders.iter().flat_map(|folder| root.join(folder).read_dir().unwrap());
     for path in paths.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
-        let read = |options: &GridOptions| crate::Inputs::new([&path]).grid(0, options);
+        let read = |options: &GridOptions| {
+            crate::Inputs::new([&path]).grid(0, &GridOptions { stored: true, ..options.clone() })
+        };
         let Ok(plain) = read(&GridOptions::default()) else { continue };
         let record = match read(&labelled(CellTest::NonZero)) {
             Ok(record) => record,

@@ -222,6 +222,10 @@ fn write(raster: Raster, _: Option<&Georef>, sink: &mut Sink) -> Result<()> {
 fn explain(error: DecodingError) -> Error {
     match error {
         DecodingError::UnexpectedEof => cut_short(),
+        // The crate reserves room by the size that a frame declares, and does not touch it.
+        DecodingError::OutOfMemory => {
+            Error::limit("a frame declares more pixels than memory can hold")
+        }
         DecodingError::Io(error) => error.into(),
         other => Error::malformed(other),
     }

@@ -85,7 +85,7 @@ pub(super) fn open_through_yaml(file: &Input, open_picture: OpenPicture) -> Resu
     }
     let of_same_stem = maps.iter().find(|(path, _)| path.file_stem() == file.name().file_stem());
     let Some((_, description)) = of_same_stem.or(maps.first()) else { return Ok(None) };
-    if of_same_stem.is_none() && maps.iter().any(|(_, other)| other != description) {
+    if of_same_stem.is_none() && maps[1..].iter().any(|(_, other)| other != description) {
         let names: Vec<_> = maps.iter().map(|(path, _)| path_label(path)).collect();
         return Err(Error::usage(format!(
             "it is the image of several ROS maps: name one of {}, or give its format with --from",

@@ -1,0 +1,14 @@
+//! Cutting windows out of images: which image belongs to a mask, where a mask's cells lie in it,
+//! and the files that hold a window.
+
+mod alignment;
+mod pairing;
+mod source;
+mod thumbnail;
+mod write;
+
+pub use alignment::{Alignment, MaskFrame};
+pub use pairing::Sources;
+pub use source::{Frame, SourceFile};
+pub use thumbnail::thumbnail;
+pub use write::{CUT_PROVENANCE, CutFolder};
