@@ -188,6 +188,9 @@ impl JobPlan {
 /// Starts some jobs that all take this file, each with an empty block for its rows. The jobs on one
 /// kind of item share one decoding, under the first one's options.
 pub(crate) fn rounds(file: OpenFile, jobs: Vec<(&JobPlan, Rows)>) -> Result<RowRounds> {
+    if jobs.iter().any(|(job, _)| job.polygons.is_some() && job.files.is_some()) {
+        return Err(Error::usage("a turned answer cannot be cut out"));
+    }
     if let OpenFile::Outlines(file) = file {
         let jobs = jobs.into_iter().filter_map(|(job, empty)| Some((job.polygons.clone()?, empty)));
         return outline::rounds(file, jobs.collect());
