@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::grid_captions::{Caption, Captions};
 pub(crate) use super::grid_image::label_colour;
 use super::grid_image::{ANSWER, Colour, RUNNER_UP, SET, mix};
-use super::grid_legend::{Legend, Listed};
+use super::grid_legend::{Legend, Listed, Mark};
 pub(crate) use super::grid_shape::{CellMetres, Outline, Shape};
 use super::grid_survey::Survey;
 use super::grid_view::{Axis, Cells, View};
@@ -99,7 +99,7 @@ impl GridPicture<'_> {
     }
 
     /// Returns what the colours that it uses mean.
-    fn draw(&self, survey: &Survey, view: &mut View) -> Vec<(String, Colour)> {
+    fn draw(&self, survey: &Survey, view: &mut View) -> Vec<Mark> {
         let is_box = |shape: &Shape| matches!(shape.outline, Outline::Box(_));
         let are_boxes = survey.largest.iter().all(is_box);
         let shading = match survey.is_crowded() {
@@ -112,10 +112,9 @@ impl GridPicture<'_> {
         let mut marks = self.outline_key(outlined, survey.has_runners_up);
         if survey.is_crowded() || (are_boxes && !outlined.is_empty()) {
             survey.cover.shade(&mut view.image, shading.0, shading.1);
-            marks.push((
-                format!("within a {}", self.answers.noun()),
-                mix(SET, shading.0, shading.1),
-            ));
+            let (meaning, fill) =
+                (format!("within a {}", self.answers.noun()), mix(SET, shading.0, shading.1));
+            marks.push(Mark { meaning, outline: fill, fill });
         }
         let thickness = if outlined.len() > MOST_BOLD { 1 } else { 3 };
         for shape in outlined.iter().rev() {
@@ -142,14 +141,14 @@ impl GridPicture<'_> {
         marks
     }
 
-    fn outline_key(&self, outlined: &[Shape], has_runners_up: bool) -> Vec<(String, Colour)> {
+    fn outline_key(&self, outlined: &[Shape], has_runners_up: bool) -> Vec<Mark> {
         let (noun, mut key) = (self.answers.noun(), Vec::new());
         for shape in outlined {
             let colour = self.colour(shape);
             let meaning = match shape.label.filter(|_| self.ground.label_colour.is_some()) {
-                _ if key.iter().any(|&(_, known)| known == colour) => continue,
+                _ if key.iter().any(|known: &Mark| known.outline == colour) => continue,
                 _ if key.len() == MOST_LISTED => {
-                    key.push((
+                    key.push(Mark::of_outline(
                         "other outlines: the tint of their label, darker".to_owned(),
                         colour,
                     ));
@@ -160,7 +159,7 @@ impl GridPicture<'_> {
                 None if has_runners_up => "rank 1".to_owned(),
                 None => noun.to_owned(),
             };
-            key.push((meaning, colour));
+            key.push(Mark::of_outline(meaning, colour));
         }
         key
     }

@@ -24,10 +24,29 @@ pub(super) struct Listed {
     pub(super) description: String,
 }
 
+/// An entry of the key for something that is drawn over the cells.
+pub(super) struct Mark {
+    pub(super) meaning: String,
+    pub(super) outline: Colour,
+    pub(super) fill: Colour,
+}
+
+impl Mark {
+    pub(super) fn of_outline(meaning: String, outline: Colour) -> Self {
+        Self { meaning, outline, fill: mix(SET, outline, 0.2) }
+    }
+
+    fn swatch(&self) -> Image {
+        let inside = 5..BADGE_HEIGHT - 5;
+        swatch(&self.meaning, |y, x| {
+            if inside.contains(&y) && inside.contains(&x) { self.fill } else { self.outline }
+        })
+    }
+}
+
 pub(super) struct Legend {
     pub(super) cell: Option<CellMetres>,
-    /// What each colour means that was drawn over the cells.
-    pub(super) marks: Vec<(String, Colour)>,
+    pub(super) marks: Vec<Mark>,
     pub(super) notes: Vec<String>,
     pub(super) list: Vec<Listed>,
 }
@@ -37,7 +56,7 @@ impl Legend {
     pub(super) fn under(&self, view: &View) -> Image {
         let mut key = vec![scale_bar(view.axes, self.cell)];
         key.extend(ground_key(view));
-        key.extend(self.marks.iter().map(|(meaning, colour)| swatch(meaning, |_, _| *colour)));
+        key.extend(self.marks.iter().map(Mark::swatch));
         let notes = self.notes.iter().map(|note| worded(0, note)).collect();
         let paragraphs = [key, notes, self.list_entries()];
 

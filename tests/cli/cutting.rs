@@ -42,7 +42,8 @@ fn a_cut_of_any_fixture_has_the_cells_and_the_place_of_its_window() {
             (options.cells.test, options.stored) = (test.clone(), true);
             Inputs::new([path]).grid(0, &options)
         };
-        if path.is_dir() || read(&path, &tests[0]).is_err() {
+        // The arrays of the archive differ in type, and so make no stack.
+        if path.is_dir() || path.ends_with("deflated.npz") || read(&path, &tests[0]).is_err() {
             continue;
         }
         let whole = read(&path, &tests[0]).unwrap();
@@ -206,6 +207,7 @@ fn flags_that_cannot_be_obeyed_are_refused() {
             "{flags}"
         );
     }
+    assert!(sandbox.run("rect a.txt --angle any --cut o").exits(1).stdout.contains("turned"));
 }
 
 #[test]

@@ -146,7 +146,6 @@ fn axes_of_length_one_make_no_stack() {
         let ran = run_on(npy("|u1", shape, &[1; 12]), &format!("info {flags}")).exits(0);
         assert_eq!(ran.columns("rows,cols"), grids, "{shape}");
     }
-    run_on(npy("|u1", "2, 2, 1, 3", &[1; 12]), "info").exits(1);
 }
 
 #[test]

@@ -42,7 +42,16 @@ pub(super) fn split(image: Image) -> Result<Images> {
             _ => Tones::Unknown,
         };
         let warnings = if plane == 0 { image.warnings.clone() } else { Vec::new() };
-        let colour_tags = Vec::new();
-        Ok(Image { slices: 1, pixel, decoder, tones, warnings, colour_tags, ..image.clone() })
+        let (colour_tags, band_notes) = Default::default();
+        Ok(Image {
+            slices: 1,
+            pixel,
+            decoder,
+            tones,
+            warnings,
+            colour_tags,
+            band_notes,
+            ..image.clone()
+        })
     })))
 }

@@ -13,6 +13,7 @@ use crate::{Error, Result};
 
 /// GDAL's flag for a mask that all bands share.
 pub(super) const MASK_FOR_ALL_BANDS: u32 = 2;
+const NOTE_ROLES: [&str; 3] = ["description", "colorinterp", "unittype"];
 
 /// Bands are counted from 0.
 #[derive(Clone, Default)]
@@ -24,6 +25,8 @@ pub(super) struct Declared {
     offsets: BTreeMap<usize, f64>,
     pub(super) transform: Option<[f64; 6]>,
     pub(super) crs: Option<CoordinateSystem>,
+    /// The items that name a band, its colour or its unit, as XML for a copy to repeat.
+    pub(super) band_notes: String,
     /// In a `.msk`, how the mask of each band of the raster is kept.
     pub(super) mask_flags: BTreeMap<usize, u32>,
 }
@@ -48,6 +51,10 @@ impl Declared {
             ("srs", Some(text)) => self.crs = CoordinateSystem::parse(text).ok(),
             ("geotransform", Some(text)) => self.transform = Some(transform(text)?),
             ("item", Some(text)) => match number_of("sample") {
+                Some(band) if NOTE_ROLES.contains(&key_of(element)) => {
+                    self.band_notes +=
+                        &band_item(key_of(element), band, &quick_xml::escape::escape(text));
+                }
                 Some(band) => self.take_scaling(key_of(element), band, text)?,
                 None if is_metadata => self.take_metadata(key_of(element), text)?,
                 None => {}
@@ -138,17 +145,15 @@ pub(super) fn nodata_colour(pixel: &Pixel) -> Option<String> {
     (!values.is_empty()).then(|| values.join(" "))
 }
 
-/// The text of a GDAL_METADATA tag with the pixel's scales and nodata colour, if it has any.
-pub(super) fn gdal_metadata(pixel: &Pixel) -> Option<String> {
+/// The text of a GDAL_METADATA tag with the pixel's scales and nodata colour and these notes.
+pub(super) fn gdal_metadata(pixel: &Pixel, band_notes: &str) -> Option<String> {
     let colour =
         nodata_colour(pixel).map(|values| format!(r#"<Item name="NODATA_VALUES">{values}</Item>"#));
     let scalings = pixel.scalings.iter().enumerate().flat_map(|(band, scaling)| {
-        [("offset", scaling.offset), ("scale", scaling.scale)].map(|(role, value)| {
-            let name = role.to_uppercase();
-            format!(r#"<Item name="{name}" sample="{band}" role="{role}">{value:?}</Item>"#)
-        })
+        [("offset", scaling.offset), ("scale", scaling.scale)]
+            .map(|(role, value)| band_item(role, band, &format!("{value:?}")))
     });
-    let items: String = colour.into_iter().chain(scalings).collect();
+    let items = colour.into_iter().chain(scalings).collect::<String>() + band_notes;
     (!items.is_empty()).then(|| format!("<GDALMetadata>{items}</GDALMetadata>"))
 }
 
@@ -161,6 +166,10 @@ pub(super) fn transform(text: &str) -> Result<[f64; 6]> {
     let numbers = text.split(',').map(|part| number(part).map(Number::to_f64));
     let six = numbers.collect::<Result<Vec<_>>>()?.try_into();
     six.map_err(|_| Error::malformed("GeoTransform needs six numbers"))
+}
+
+fn band_item(role: &str, band: usize, text: &str) -> String {
+    format!(r#"<Item name="{}" sample="{band}" role="{role}">{text}</Item>"#, role.to_uppercase())
 }
 
 pub(super) fn number(text: &str) -> Result<Number> {

@@ -38,6 +38,8 @@ pub struct Image {
     pub opacities: Vec<u8>,
     /// TIFF's tags on what the bands mean, for a copy to repeat.
     pub colour_tags: Vec<(u16, Vec<u16>)>,
+    /// The same for the names and units of the bands, in GDAL's XML.
+    pub band_notes: String,
     /// The format and its variant, such as `pbm (P4)`.
     pub format: Cow<'static, str>,
     /// The type of the samples in words, such as `uint8`.
@@ -158,6 +160,7 @@ impl Image {
             tones: Tones::Unknown,
             opacities: Vec::new(),
             colour_tags: Vec::new(),
+            band_notes: String::new(),
             format: format.into(),
             sample: pixel.sample.name().into(),
             pixel,

@@ -1,4 +1,4 @@
-//! Uncompressed BMP: 8-bit indices, RGB, or RGBA with bit fields.
+//! Uncompressed BMP: indices, RGB, or RGBA with bit fields.
 
 use gridmill_geo::Georef;
 
@@ -10,10 +10,12 @@ use crate::grids::raster::Raster;
 const RGBA_FIELDS: [u32; 5] = [0xff_0000, 0xff00, 0xff, 0xff00_0000, u32::from_be_bytes(*b"sRGB")];
 
 pub(super) fn write(raster: Raster, _: Option<&Georef>, sink: &mut Sink) -> Result<()> {
+    // Few programs read two bits a pixel.
+    let raster = Some(raster.packed()).filter(|packed| packed.depth() != 2).unwrap_or(raster);
     let ((rows, cols), bands) = (raster.shape(), raster.pixel().bands);
     let palette = raster.image().and_then(|image| image.tones.colours()).unwrap_or_default();
     let stride = raster.row_bytes().next_multiple_of(4);
-    let fits = raster.depth() == 8 && rows * stride < 1 << 31;
+    let fits = raster.depth() <= 8 && rows * stride < 1 << 31;
     let (header_bytes, coding) = match bands {
         1 if fits && !palette.is_empty() => (40, 0),
         3 if fits => (40, 0),
@@ -21,7 +23,7 @@ pub(super) fn write(raster: Raster, _: Option<&Georef>, sink: &mut Sink) -> Resu
         _ => return Err(raster.unfit_for("BMP")),
     };
     let (body, size) = (14 + header_bytes + 4 * palette.len(), rows * stride);
-    let planes_and_depth = 1 | (8 * bands) << 16;
+    let planes_and_depth = 1 | raster.pixel_bits() << 16;
     let fields = [body + size, 0, body, header_bytes, cols, rows, planes_and_depth, coding, size];
     let fields = fields.into_iter().chain([0, 0, palette.len(), 0]).map(|field| field as u32);
     let mut head = b"BM".to_vec();

@@ -125,6 +125,7 @@ fn slices_of(
     let declared = metadata(&first.directory)?;
     declared.scale(&mut image.pixel);
     declared.set_nodata(&mut image.pixel);
+    image.band_notes = declared.band_notes;
     image.placement = geo::placement(&first.directory)?;
     image.warnings.extend(warning);
     image.stacking = series.and_then(|series| series.take(count as usize));

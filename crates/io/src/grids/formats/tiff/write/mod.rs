@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use gridmill_core::grid::Grid;
+use gridmill_core::grid::{Grid, bit};
 use gridmill_geo::Georef;
 use tempfile::SpooledTempFile;
 
@@ -23,7 +23,7 @@ use super::page::{
 use crate::Result;
 use crate::grids::declared::MASK_FOR_ALL_BANDS;
 use crate::grids::encoder::{Encoder, Sink, WAITING_BYTES, Writer};
-use crate::grids::raster::{OnProgress, Raster};
+use crate::grids::raster::{LabelImage, OnProgress, Raster};
 use directory::{Values, Width};
 
 pub(super) const WRITER: Writer = Writer {
@@ -76,6 +76,23 @@ impl Encoder for Pages {
     }
 }
 
+/// A mask in which a set cell is 255, as GDAL expects of a `.msk` file.
+struct FullScale<'a>(&'a Grid<'a>);
+
+impl LabelImage for FullScale<'_> {
+    fn shape(&self) -> (usize, usize) {
+        (self.0.rows(), self.0.cols())
+    }
+
+    fn paint(&self, row: usize, cols: Range<usize>, out: &mut [u8]) {
+        let mut buffer = Vec::new();
+        let slab = self.0.slab(row..row + 1, cols.start / 8..cols.end.div_ceil(8), &mut buffer);
+        for (col, out) in (cols.start % 8..).zip(out) {
+            *out = if bit(slab.row(0), col) { u8::MAX } else { 0 };
+        }
+    }
+}
+
 /// A `.msk` file that says of so many bands which cells hold data.
 pub(in crate::grids) fn mask_file_bytes(valid: &Grid, bands: usize) -> Result<Vec<u8>> {
     let flag =
@@ -84,7 +101,7 @@ pub(in crate::grids) fn mask_file_bytes(valid: &Grid, bands: usize) -> Result<Ve
         format!("<GDALMetadata>{}</GDALMetadata>\0", (1..=bands).map(flag).collect::<String>());
     let (mut pages, mut bytes) = (Pages::new(), Vec::new());
     let tags = vec![(GDAL_METADATA.0, Values::Text(xml.into_bytes()))];
-    pages.add_page(Raster::Mask(valid), tags, &|_| Ok(()))?;
+    pages.add_page(Raster::Labels(&FullScale(valid)), tags, &|_| Ok(()))?;
     pages.finish_as(Width::Classic, &mut bytes)?;
     Ok(bytes)
 }

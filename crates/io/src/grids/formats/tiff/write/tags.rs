@@ -40,7 +40,7 @@ pub(super) fn of_samples(raster: Raster) -> Vec<(u16, Values)> {
     let text = |text: String| Values::Text([text.as_bytes(), b"\0"].concat());
     let nodata = pixel.nodata.iter().flatten().chain(&pixel.hidden).next();
     tags.extend(nodata.map(|nodata| (GDAL_NODATA.0, text(nodata.to_string().to_lowercase()))));
-    tags.extend(gdal_metadata(&pixel).map(|xml| (GDAL_METADATA.0, text(xml))));
+    tags.extend(gdal_metadata(&pixel, &image.band_notes).map(|xml| (GDAL_METADATA.0, text(xml))));
     tags
 }
 
