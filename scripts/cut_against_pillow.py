@@ -27,7 +27,9 @@ def make(photo: Path, mask: Path, seed: int) -> None:
     random = np.random.RandomState(seed)
     coarse = Image.fromarray(random.randint(0, 256, (12, 16, 3), np.uint8))
     smooth = np.array(coarse.resize((640, 480), Image.Resampling.BICUBIC))
-    Image.fromarray(np.clip(smooth + random.normal(0, 4, smooth.shape), 0, 255).astype(np.uint8)).save(photo)
+    Image.fromarray(
+        np.clip(smooth + random.normal(0, 4, smooth.shape), 0, 255).astype(np.uint8)
+    ).save(photo)
     Image.fromarray(smooth[..., 0] > 10).save(mask)
 
 
@@ -44,12 +46,16 @@ def main(gridmill: str, folder: str, images: str = "500", kind: str = "jpg") -> 
         photos.mkdir(parents=True)
         masks.mkdir()
         with Pool() as pool:
-            pool.starmap(make, [(photos / f"{n}.{kind}", masks / f"{n}.png", n) for n in range(int(images))])
+            pool.starmap(
+                make, [(photos / f"{n}.{kind}", masks / f"{n}.png", n) for n in range(int(images))]
+            )
 
     shutil.rmtree(out, ignore_errors=True)
     flags = ["--size", f"{SIDE}x{SIDE}", "--share", "0.9", "--sample", "20", "--quiet"]
     start = time.perf_counter()
-    table = subprocess.check_output([gridmill, "fit", masks, *flags, "--source", photos, "--cut", out], text=True)
+    table = subprocess.check_output(
+        [gridmill, "fit", masks, *flags, "--source", photos, "--cut", out], text=True
+    )
     report("gridmill", start, out)
 
     places: dict[Path, list[Place]] = {}

@@ -84,7 +84,9 @@ def write_scene() -> None:
     """A satellite's slanting strip with stray nodata, and its quality band at half the resolution."""
     rows, cols = np.indices((160, 240))
     in_strip = np.abs(cols - 120 + (rows - 80) / 4) < 95
-    bands = np.array([np.round(4 + hills((160, 240), 90, seed)).clip(1) * 500 for seed in (1, 2, 3)])
+    bands = np.array(
+        [np.round(4 + hills((160, 240), 90, seed)).clip(1) * 500 for seed in (1, 2, 3)]
+    )
     is_valid = in_strip & (np.random.RandomState(4).uniform(size=in_strip.shape) > 0.001)
     write_raster("scene.tif", (bands * is_valid).astype(np.uint16), 0, cell=10)
 
@@ -142,7 +144,9 @@ def write_tiles() -> None:
         for row, col in np.ndindex(2, 2):
             window = rasterio.windows.Window(col * width, row * height, width, height)
             place = {"height": height, "width": width, "transform": whole.window_transform(window)}
-            with rasterio.open(folder / f"{row}-{col}.tif", "w", **(whole.profile | place)) as sheet:
+            with rasterio.open(
+                folder / f"{row}-{col}.tif", "w", **(whole.profile | place)
+            ) as sheet:
                 sheet.write(whole.read(window=window))
 
 

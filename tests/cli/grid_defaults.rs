@@ -107,6 +107,9 @@ fn a_short_last_axis_is_bands_or_needs_a_flag() {
     let mut opaque = [[0, 0, 0, 255]; 256];
     opaque[9][1] = 7;
     assert_eq!(set("", npy("(16, 16, 4)", false, opaque.as_flattened())), ["1"]);
+    let mut white = [[255, 255, 255, 0]; 256];
+    white[9][3] = 7;
+    assert_eq!(set("", npy("(16, 16, 4)", false, white.as_flattened())), ["1"]);
 }
 
 #[test]

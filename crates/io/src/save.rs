@@ -17,9 +17,11 @@ use crate::{Error, Georef, Result};
 /// The file is complete or absent. One that is there already is replaced only if gridmill wrote it.
 ///
 /// ```
+/// # mod gridmill { pub use {gridmill_core::*, gridmill_io as read, gridmill_io::save as write}; }
 /// use gridmill::read::{GridOptions, Inputs};
 ///
-/// let island = Inputs::new(["../../datasets/grids/island.tif"]).grid(0, &GridOptions::default())?;
+/// # std::env::set_current_dir("../..").unwrap();
+/// let island = Inputs::new(["datasets/grids/island.tif"]).grid(0, &GridOptions::default())?;
 /// let path = std::env::temp_dir().join(format!("land-{}.tif", std::process::id()));
 /// gridmill::write::grid(&path, island.grid(), island.georef())?;
 /// let land = Inputs::new([&path]).grid(0, &GridOptions::default())?;

@@ -132,7 +132,7 @@ impl<'a> ValueReader<'a> {
         match test.rule.band_index(pixel.bands)? {
             // Opacity that is tested itself hides nothing.
             Some(band) if pixel.alpha.contains(&band) => pixel.to_mut().alpha.clear(),
-            None if is_opaque_rgba_array(image)? => pixel.to_mut().alpha.push(3),
+            None if is_rgba_array(image)? => pixel.to_mut().alpha.push(3),
             _ => {}
         }
         let greys = image.tones.greys().filter(|_| !test.stored);
@@ -258,17 +258,20 @@ fn whole(grey: u8) -> Number {
     Number::Integer(grey.into())
 }
 
-/// Whether an array's fourth band is 255 throughout, as in an RGBA picture. As a band it would set
-/// every cell.
-fn is_opaque_rgba_array(image: &Image) -> Result<bool> {
+/// Whether an array of four bytes a pixel is an RGBA picture that is opaque or white throughout.
+/// Taken as four bands it would have every cell set.
+fn is_rgba_array(image: &Image) -> Result<bool> {
     let Pixel { bands, sample, .. } = image.pixel;
     let is_bytes = sample.kind == SampleKind::Unsigned && sample.bytes == 1;
     if image.origin != SampleOrigin::Array || bands != 4 || !is_bytes {
         return Ok(false);
     }
-    let mut translucent = CellRule::from(CellTest::Below(whole(u8::MAX)));
-    translucent.band = NonZeroUsize::new(4);
-    Ok(is_clear(&Slices::One(image.bare_cells(&translucent, None)?), 1))
+    let is_full = |band| {
+        let mut short = CellRule::from(CellTest::Below(whole(u8::MAX)));
+        short.band = NonZeroUsize::new(band);
+        image.bare_cells(&short, None).map(|cells| is_clear(&cells, image.slices))
+    };
+    Ok(is_full(4)? || (is_full(1)? && is_full(2)? && is_full(3)?))
 }
 
 /// Looks no further than the first set cell.

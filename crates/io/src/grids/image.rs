@@ -213,11 +213,11 @@ impl Image {
             && matches!((bands, &alpha[..]), (1 | 3, []) | (2, [1]) | (4, [3]))
     }
 
-    /// The cells of the first slice under a rule for stored values, with no nodata or opacity.
-    pub fn bare_cells(&self, rule: &CellRule, window: Option<&Area>) -> Result<Grid<'static>> {
+    /// The cells under a rule for stored values, with no nodata or opacity.
+    pub fn bare_cells(&self, rule: &CellRule, window: Option<&Area>) -> Result<Slices> {
         let pixel = &Pixel::new(self.pixel.sample, self.pixel.bands);
         let classifier = Arc::new(Classifier::new(pixel, rule)?);
-        Ok(self.decoder.cells(self, &CellRequest { classifier, pixel, rule, window })?.get(0))
+        self.decoder.cells(self, &CellRequest { classifier, pixel, rule, window })
     }
 
     pub fn explain(&self, error: crate::Error) -> crate::Error {

@@ -32,7 +32,7 @@ pub(super) fn open(
     };
     tiff::expect_same_size(&mask, image)?;
     Ok(Arc::new(move |window| {
-        let cells = mask.bare_cells(&valid, window);
+        let cells = mask.bare_cells(&valid, window).map(|cells| cells.get(0));
         mask.input.verify().and(cells).map_err(|error| error.at(&label))
     }))
 }

@@ -7,6 +7,7 @@
 
 mod axes;
 mod codec;
+mod colours;
 mod decode;
 mod directory;
 mod geo;
@@ -147,7 +148,8 @@ fn slices_of(
         let mask = page(mask).and_then(image_of).map_err(|error| error.at("mask"))?;
         expect_same_size(&mask, &image)?;
         image.valid = Some(Arc::new(move |window| {
-            mask.bare_cells(&CellRule::default(), window).map_err(|error| error.at("mask"))
+            let cells = mask.bare_cells(&CellRule::default(), window);
+            cells.map(|cells| cells.get(0)).map_err(|error| error.at("mask"))
         }));
     }
     if count == 1 {
