@@ -24,7 +24,7 @@ from typing_extensions import Required, Unpack
 
 from . import _options as o
 
-Result = TypeVar("Result", covariant=True)
+Result_co = TypeVar("Result_co", covariant=True)
 '''
 
 
@@ -61,10 +61,10 @@ def protocol(name: str, parameters: str) -> str:
         f"    def __call__(\n"
         f'        self, job: Literal["{job}"], paths: o.Paths,{parameters}\n'
         f"        **options: Unpack[{job.title()}Options],\n"
-        f"    ) -> Result: ...\n"
+        f"    ) -> Result_co: ...\n"
         for job in _native.jobs()
     ]
-    return f"class {name}(Protocol[Result]):\n{''.join(overloads)}"
+    return f"class {name}(Protocol[Result_co]):\n{''.join(overloads)}"
 
 
 def source() -> str:

@@ -304,10 +304,10 @@ def trim(
     boxes = []
     for part, found in _native.bounding_boxes(view, split(each, min_cells)):
         height, width, top, left = found or (0, 0, None, None)
-        box = (view.rows, view.cols, height, width, height * width, top, left)
+        box = (height, width, height * width, top, left)
         if each is None:
-            return Rectangle(*box)
-        boxes.append(PartRectangle(*part, *box, 1))
+            return Rectangle(view.rows, view.cols, *box)
+        boxes.append(PartRectangle(*part, view.rows, view.cols, *box, 1))
     return boxes
 
 

@@ -9,13 +9,12 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from . import _native
-from ._games import Moves as Moves
-from ._games import points_of
+from . import _games, _native
 
 # Each also takes the flag's own text, such as "4x6".
 Path = str | bytes | os.PathLike[str]
 Paths = Path | Iterable[Path]
+Moves = _games.Moves
 Number = float | str
 Size = int | tuple[int, int] | str
 Angle = float | Literal["any"]
@@ -81,7 +80,7 @@ def _texts(kind: str, value: Any) -> list[str]:
     if isinstance(value, str) or not isinstance(value, Iterable):
         return [f"{value}"]
     if kind == "Moves":
-        return [_native.move_string(points_of(value))]
+        return [_native.move_string(_games.points_of(value))]
     if isinstance(value, Mapping):
         return [",".join(f"{axis}={number}" for axis, number in sorted(value.items()))]
     items = list(value)

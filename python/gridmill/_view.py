@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from ._checks import at_least
-from ._options import Each as Each
-from ._options import spelt
+from ._options import Each, spelt
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray

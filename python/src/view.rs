@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use gridmill::ErrorKind;
 use gridmill::grid::{CellRule, Grid, Layout};
 use gridmill::prepare::Preparer;
 use gridmill::regions::{self, Each, Part};
@@ -9,7 +10,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::errors::{raise_for_array, wrong};
+use crate::errors::{raise, raise_for_array, wrong};
 use crate::interruptible::interruptible;
 use crate::keywords::{ArrayKeywords, Keywords};
 
@@ -117,6 +118,9 @@ impl View<'_> {
             let parts = regions::parts_of_at_least(grid, each, min_cells)?;
             Ok((0..parts.len()).into_par_iter().map(|index| answer(parts.get(index))).collect())
         })?;
-        answers.map_err(|why: gridmill::Error| wrong("each", each, why))
+        answers.map_err(|why: gridmill::Error| match why.kind() {
+ ErrorKind::Limit => raise(why),
+ _ => wrong("each", each, why),
+})
     }
 }

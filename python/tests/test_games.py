@@ -9,7 +9,7 @@ FIVE = [(0, 0), (1, 0), (0, 1), (1, 1), (0, 2), (1, 2), (0, 3), (1, 3), (0, 4)]
 
 @pytest.mark.parametrize("moves", [FIVE, np.array(FIVE), "a1a2 B1,b2 c1\xa0c2 d1 d2 e1"])
 def test_moves_come_as_pairs_or_text(moves):
-    assert astuple(gridmill.replay(moves)) == ("standard", 15, 9, 9, "black", "five", None)
+    assert astuple(gridmill.replay(moves)) == ("standard", 15, 9, 9, "black", "five")
 
 
 def test_move_strings_are_those_of_the_command():

@@ -110,6 +110,25 @@ impl Georef {
         Polygon::new(vec![self.corners(rows, cols).into()]).bounds().unwrap_or_default()
     }
 
+    /// The same lattice from this row and column on, which may be negative. `None` past all numbers.
+    #[doc(hidden)]
+    pub fn moved(&self, [row, col]: [i64; 2]) -> Option<Self> {
+        let (mut transform, [x, y]) = (self.transform(), self.place([row as f64, col as f64]));
+        (transform[0], transform[3]) = (x, y);
+        Self::new(transform, self.system.clone())
+    }
+
+    /// The row and column here at which a grid of this shape under `other` starts, or else how its
+    /// cells differ from these.
+    #[doc(hidden)]
+    pub fn corner_of(&self, other: &Self, [rows, cols]: [usize; 2]) -> Result<[i64; 2], String> {
+        let corner = self.in_cells(other.corner(0, 0)).map_err(|error| error.to_string())?;
+        // No grid is as large as the cap, which keeps sums of sides from overflowing.
+        let corner = corner.map(|cells| cells.round().clamp(-1e15, 1e15) as i64);
+        let moved = self.moved(corner).ok_or("its place is not finite")?;
+        moved.difference(other, rows, cols).map_or(Ok(corner), Err)
+    }
+
     /// Says in words how a grid of this shape would lie elsewhere under `other`, if it would.
     #[doc(hidden)]
     pub fn difference(&self, other: &Self, rows: usize, cols: usize) -> Option<String> {

@@ -189,7 +189,11 @@ impl GridFile {
                 _ => Err(no_item()),
             }
         };
-        Ok(pending_volumes(vec![self.slices(options)?], &self.input, options, open_named))
+        let mut files = vec![self.slices(options)?];
+        for (path, file) in self.joined(options) {
+            files.push(file.and_then(|file| file.slices(options)).map_err(|error| error.in_file(&path))?);
+        }
+        Ok(pending_volumes(files, &self.input, options, open_named))
     }
 
     /// Decodes one volume, and none of those before it.

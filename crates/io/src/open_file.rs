@@ -1,5 +1,7 @@
 //! A file whose format has been told, and the ways to its items.
 
+use std::path::PathBuf;
+
 use super::bytes::Input;
 use super::games::{self, GameFormat, GameRounds};
 use super::grids::{self, GridFormat, GridItems};
@@ -89,8 +91,33 @@ impl GridFile {
 
     /// The grids, each found but not yet decoded.
     pub fn grids(&self, options: &GridOptions) -> Result<GridItems> {
-        let items = start(&self.input, || self.format.clone()?.read(&self.input, options))?;
+        let mut items = self.tested(options)?;
+        if options.common_files {
+            let of_each = options.clone();
+            let read = move |file: Self| Ok((file.input.clone(), file.tested(&of_each)?));
+            let others = self.joined(options).map(move |(path, file)| (path, file.and_then(&read)));
+            items = grids::common_files::of_files(items, Box::new(others), &self.input);
+        }
         Ok(grids::chosen(items, &self.input, options))
+    }
+
+    /// The grids with only the test of value applied.
+    fn tested(&self, options: &GridOptions) -> Result<GridItems> {
+        start(&self.input, || self.format.clone()?.read(&self.input, options))
+    }
+
+    /// The further inputs of `--common-files`, each opened when it is asked for.
+    pub(crate) fn joined(&self, options: &GridOptions) -> impl Iterator<Item = (PathBuf, Result<Self>)> + Send + use<> {
+        let paths = self.input.joined_files().into_iter().filter(|_| options.common_files);
+        let paths: Vec<_> = paths.map(PathBuf::from).collect();
+        let (first, is_raw) = (self.input.clone(), options.raw.is_some());
+        paths.into_iter().map(move |path| {
+            let opened = if is_raw { first.open_side_as_stored(&path) } else { first.open_side(&path) };
+            let file = opened.expect("a joined file is a side file").map(|input| {
+                Self { format: if is_raw { Ok(&grids::RAW) } else { grids::best_guess(&input) }, input }
+            });
+            (path, file)
+        })
     }
 
     /// The images that the grids are made from, with their own samples.

@@ -7,7 +7,6 @@ use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use super::Rgb;
-use super::samples::bit_test::BitTest;
 use crate::{Error, Result};
 
 /// A number to compare samples with. Integers stay exact beyond the 53 bits of a float.
@@ -187,7 +186,7 @@ impl CellRule {
             CellTest::Below(limit) => is_below(*limit),
             CellTest::Between(least, limit) => reaches(*least) && is_below(*limit),
             CellTest::Colours(_) => false,
-            test @ CellTest::Bits { .. } => BitTest::of(test).is_some_and(|bits| bits.holds(value)),
+            CellTest::Bits { set, clear } => value.whole().is_some_and(|whole| whole as u64 & (set | clear) == *set),
         };
         passes != self.invert && !matches!(value, Number::Float(value) if value.is_nan())
     }

@@ -52,6 +52,7 @@ mod xml;
 
 pub use axes::VoxelPlace;
 pub use choose::chosen;
+pub(crate) use choose::common_files;
 pub use choose::{CellBox, Length, MapBox, Point};
 pub use formats::npy::ArrayForm;
 pub use gridmill_geo::Georef;

@@ -37,6 +37,10 @@ crate::options! {
         pub mosaic: bool,
         /// Keep the cells that are set in every item of a file, which then has one item.
         pub common: bool,
+        /// Keep the cells that are set in every input; they make one item, named after the first.
+        ///
+        /// Maps on one lattice may differ in extent. The item has the shape of the first.
+        pub common_files: bool,
         /// Set each area of at most N clear cells that does not touch the border, nodata too.
         ///
         /// Its cells are joined through their sides. Where parts go by label, each label has its
@@ -93,9 +97,12 @@ impl GridOptions {
         if self.split_bands && self.cells.band.is_some() {
             return Err(Error::usage("--split-bands cannot go with --band"));
         }
-        if self.common && self.keeps_labels {
+        if self.common_files && self.mosaic {
+            return Err(Error::usage("--common-files cannot go with --mosaic"));
+        }
+        if (self.common || self.common_files) && self.keeps_labels {
             return Err(Error::usage(
-                "labels cannot go with --common, whose cells have no one value",
+                "labels cannot go with --common or --common-files, whose cells have no one value",
             ));
         }
         self.margin.map(Length::check).transpose().map_err(|error| error.at("--margin"))?;
@@ -129,7 +136,7 @@ impl GridOptions {
 
     /// Whether all the inputs make one item.
     pub(crate) fn joins_files(&self) -> bool {
-        self.mosaic
+        self.mosaic || self.common_files
     }
 
     /// The box of `window` or `bbox`.
@@ -138,8 +145,8 @@ impl GridOptions {
     }
 
     /// A box outside which no cell needs to be decoded. Holes and margins depend on the cells
-    /// around the chosen box.
+    /// around the chosen box, and the further inputs of `common_files` may lie at an offset.
     pub(super) fn bounds(&self) -> Option<Bounds> {
-        self.chosen_box().filter(|_| self.fill_holes == 0 && self.margin.is_none())
+        self.chosen_box().filter(|_| self.fill_holes == 0 && self.margin.is_none() && !self.common_files)
     }
 }

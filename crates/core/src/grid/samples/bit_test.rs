@@ -8,14 +8,14 @@ use crate::{Error, Result};
 
 /// Holds where the bits of `mask` are as in `wanted`, or if `is_negated` where they are not.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::grid) struct BitTest {
+pub(super) struct BitTest {
     mask: u64,
     wanted: u64,
     is_negated: bool,
 }
 
 impl BitTest {
-    pub(in crate::grid) fn of(test: &CellTest) -> Option<Self> {
+    pub(super) fn of(test: &CellTest) -> Option<Self> {
         let &CellTest::Bits { set, clear } = test else { return None };
         Some(Self { mask: set | clear, wanted: set, is_negated: false })
     }
@@ -35,7 +35,7 @@ impl BitTest {
     }
 
     /// A float is taken as the whole number that it is. A fraction has no bits.
-    pub(in crate::grid) fn holds(self, value: Number) -> bool {
+    pub(super) fn holds(self, value: Number) -> bool {
         value.whole().is_some_and(|whole| whole as u64 & self.mask == self.wanted)
             != self.is_negated
     }

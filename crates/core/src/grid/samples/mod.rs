@@ -1,6 +1,6 @@
 //! Grids over arrays of numbers, packed to bits on demand.
 
-pub(super) mod bit_test;
+mod bit_test;
 mod classifier;
 mod labelled;
 mod labels;

@@ -1,6 +1,6 @@
-//! The cells that every item of a file sets.
+//! The cells that several grids all set.
 
-use rayon::prelude::*;
+use gridmill_core::support::parallel::map_each;
 
 use super::{Bounds, expect_same_place};
 use crate::Result;
@@ -12,48 +12,62 @@ use crate::grids::{GridItem, GridItems, PendingGrid};
 const ROUND_ITEMS: usize = 32;
 const ROUND_CELLS_A_THREAD: u64 = 256 << 20;
 
-/// The one item that stands for all of them. Cells outside `bounds` may be left out.
-pub(super) fn of(mut items: GridItems, input: &Input, bounds: Option<Bounds>) -> GridItems {
-    let Some(first) = items.next() else { return items };
+/// A grid, and what its errors call it.
+pub(super) type Member = (String, PendingGrid);
+type Members = Box<dyn Iterator<Item = Member> + Send>;
+
+/// Makes a later grid fit to be combined with the first.
+type Align = Box<dyn Fn(&GridItem, &mut GridItem) -> Result<()> + Send + Sync>;
+
+/// `--common`: the one item that stands for all of a file's. Cells outside `bounds` may be left out.
+pub(super) fn of_items(items: GridItems, input: &Input, bounds: Option<Bounds>) -> GridItems {
+    of_members(Box::new(numbered(items, "--common")), input, "item", Box::new(|_, _| Ok(())), bounds)
+}
+
+pub(super) fn numbered(items: GridItems, flag: &'static str) -> impl Iterator<Item = Member> + Send {
+    (0u64..).zip(items).map(move |(index, grid)| (format!("{flag}: item {index}"), grid))
+}
+
+/// `noun` is what the item's rule calls a member.
+pub(super) fn of_members(
+    mut members: Members,
+    input: &Input,
+    noun: &'static str,
+    align: Align,
+    bounds: Option<Bounds>,
+) -> GridItems {
+    let Some((_, first)) = members.next() else { return Box::new(std::iter::empty()) };
     let input = input.clone();
     let cells = first.cells.max(input.len() as u64);
-    PendingGrid::new(cells, move || merge(first, items, &input, bounds)).alone()
+    let merge = move || {
+        let mut common = (first.load)()?;
+        while let round = next_round(&mut members)
+            && !round.is_empty()
+        {
+            let load = |(name, grid): Member| {
+                (name, (grid.load)().and_then(|mut item| align(&common, &mut item).map(|()| item)))
+            };
+            for (name, item) in map_each(round, load) {
+                item.and_then(|item| add(&mut common, item)).map_err(|error| error.at(name))?;
+            }
+            if let Some(bounds) = bounds {
+                common.grid = bounds.clip(&common.grid, common.georef.as_ref())?;
+            }
+            // The copy lets go of the round's items.
+            common.grid = copy(&input, &common.grid)?;
+        }
+        common.rule.to_mut().push_str(&format!(", in every {noun}"));
+        Ok(common)
+    };
+    PendingGrid::new(cells, merge).alone()
 }
 
-fn merge(
-    first: PendingGrid,
-    rest: GridItems,
-    input: &Input,
-    bounds: Option<Bounds>,
-) -> Result<GridItem> {
-    let mut common = (first.load)()?;
-    let mut rest = (1u64..).zip(rest);
-    loop {
-        let round = next_round(&mut rest);
-        if round.is_empty() {
-            common.rule += ", in every item";
-            return Ok(common);
-        }
-        let loaded: Vec<_> =
-            round.into_par_iter().map(|(index, grid)| (index, (grid.load)())).collect();
-        for (index, item) in loaded {
-            let added = item.and_then(|item| add(&mut common, item));
-            added.map_err(|error| error.at(format_args!("--common: item {index}")))?;
-        }
-        if let Some(bounds) = bounds {
-            common.grid = bounds.clip(&common.grid, common.georef.as_ref())?;
-        }
-        // The copy lets go of the round's items.
-        common.grid = copy(input, &common.grid)?;
-    }
-}
-
-fn next_round(items: impl Iterator<Item = (u64, PendingGrid)>) -> Vec<(u64, PendingGrid)> {
+fn next_round(members: &mut Members) -> Vec<Member> {
     let mut room = ROUND_CELLS_A_THREAD * rayon::current_num_threads() as u64;
     let mut round = Vec::new();
-    for (index, grid) in items.take(ROUND_ITEMS) {
+    for (name, grid) in members.take(ROUND_ITEMS) {
         room = room.saturating_sub(grid.cells);
-        round.push((index, grid));
+        round.push((name, grid));
         if room == 0 {
             break;
         }

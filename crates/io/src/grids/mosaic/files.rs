@@ -33,25 +33,12 @@ fn place_of(image: &Image) -> Result<&Georef> {
         .ok_or_else(|| Error::usage("--mosaic needs its place on a map, and it has none"))
 }
 
-/// The lattice of `first`, from this row and column on.
-fn moved(first: &Georef, [row, col]: [i64; 2]) -> Result<Georef> {
-    let (mut transform, [x, y]) = (first.transform(), first.place([row as f64, col as f64]));
-    (transform[0], transform[3]) = (x, y);
-    Georef::new(transform, first.system().clone())
-        .ok_or_else(|| Error::malformed("its place is not finite"))
-}
-
 fn placed(image: &Image, first: &Image) -> Result<Placed> {
     let (lattice, own) = (place_of(first)?, place_of(image)?);
-    // No mosaic is as large as the cap, which keeps the sums of sides from overflowing.
-    let corner =
-        lattice.in_cells(own.corner(0, 0))?.map(|cells| cells.round().clamp(-1e15, 1e15) as i64);
     let unlike = |what: String| {
         Error::usage(format!("it does not go with {}: {what}", path_label(first.input.name())))
     };
-    if let Some(difference) = moved(lattice, corner)?.difference(own, image.rows, image.cols) {
-        return Err(unlike(format!("{difference}; --mosaic resamples nothing")));
-    }
+    let corner = lattice.corner_of(own, [image.rows, image.cols]).map_err(|how| unlike(format!("{how}; --mosaic resamples nothing")))?;
     if image.tones.palette() != first.tones.palette()
         || image.pixel.scalings != first.pixel.scalings
     {
@@ -140,7 +127,7 @@ pub(in crate::grids) fn of_files(first: &Input, open_image: OpenImage) -> Result
     if placed.iter().any(|tile| tile.is_lossy) {
         image.origin = SampleOrigin::Lossy;
     }
-    image.georef = Some(moved(place_of(&like)?, start)?);
+    image.georef = Some(place_of(&like)?.moved(start).ok_or_else(|| Error::malformed("its place is not finite"))?);
     image.warnings = placed.into_iter().flat_map(|tile| tile.warnings).collect();
     Ok(image)
 }

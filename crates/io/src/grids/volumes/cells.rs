@@ -173,7 +173,7 @@ fn common(volumes: impl Iterator<Item = (u64, Decode)>) -> Result<Decoded> {
                 false => Err(Error::usage(format!("its shape is {other}, and not {cells}"))),
             }
         });
-        *cells = both.map_err(|error| error.at(format_args!("--common: item {index}")))?;
+        *cells = both.map_err(|error| error.at(format_args!("volume {index} of those in common")))?;
     }
     Ok(first)
 }
@@ -263,7 +263,7 @@ pub fn pending(
         let chooser = Arc::clone(&chooser);
         PendingVolume { cells, load: Box::new(move || chooser.choose(decode()?)) }
     };
-    if options.common {
+    if options.common || options.common_files {
         return Box::new(
             [pending((input.len() as u64, Box::new(move || common(volumes))))].into_iter(),
         );
