@@ -119,8 +119,8 @@ impl View<'_> {
             Ok((0..parts.len()).into_par_iter().map(|index| answer(parts.get(index))).collect())
         })?;
         answers.map_err(|why: gridmill::Error| match why.kind() {
- ErrorKind::Limit => raise(why),
- _ => wrong("each", each, why),
-})
+            ErrorKind::Limit => raise(why),
+            _ => wrong("each", each, why),
+        })
     }
 }

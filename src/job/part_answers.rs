@@ -7,10 +7,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use gridmill_core::solve::regions::Parts;
-use rayon::prelude::*;
-
-use super::question::Question;
+use gridmill_core::solve::regions::{Part, Parts};
+use gridmill_core::support::parallel::map_each;
 
 /// A group ends at either of these.
 const GROUP_PARTS: usize = 512;
@@ -28,12 +26,13 @@ pub(super) struct PartAnswer<A> {
     pub(super) answer: Option<A>,
 }
 
-pub(super) struct PartAnswers<Q: Question> {
-    question: Arc<Q>,
+/// `F` gives the answers of one part.
+pub(super) struct PartAnswers<A, F> {
+    answers_of: Arc<F>,
     parts: Parts<'static>,
     /// The parts that are in no group yet.
     waiting: Range<usize>,
-    open: VecDeque<Group<Q::Answer>>,
+    open: VecDeque<Group<A>>,
 }
 
 struct Group<A> {
@@ -53,12 +52,22 @@ impl<A> Group<A> {
     }
 }
 
-impl<Q: Question> PartAnswers<Q> {
-    pub(super) fn new(question: Arc<Q>, parts: Parts<'static>) -> Self {
-        Self { question, waiting: 0..parts.len(), parts, open: VecDeque::new() }
+impl<A, I, F> PartAnswers<A, F>
+where
+    A: Send + 'static,
+    I: Iterator<Item = A> + Send + 'static,
+    F: Fn(&Part<'static>) -> I + Send + Sync + 'static,
+{
+    pub(super) fn new(parts: Parts<'static>, answers_of: F) -> Self {
+        Self {
+            answers_of: Arc::new(answers_of),
+            waiting: 0..parts.len(),
+            parts,
+            open: VecDeque::new(),
+        }
     }
 
-    fn next_group(&mut self) -> Option<Group<Q::Answer>> {
+    fn next_group(&mut self) -> Option<Group<A>> {
         let first = self.waiting.start;
         let mut cells = 0;
         while self.waiting.start - first < GROUP_PARTS
@@ -71,10 +80,10 @@ impl<Q: Question> PartAnswers<Q> {
         if members.is_empty() {
             return None;
         }
-        let question = Arc::clone(&self.question);
+        let answers_of = Arc::clone(&self.answers_of);
         let parts = self.parts.clone();
         let answers = members.flat_map(move |part| {
-            let mut answers = question.of_part(&parts.get(part)).fuse();
+            let mut answers = answers_of(&parts.get(part)).fuse();
             let first = std::iter::once(answers.next());
             first.chain(answers.map(Some)).map(move |answer| PartAnswer { part, answer })
         });
@@ -89,13 +98,18 @@ impl<Q: Question> PartAnswers<Q> {
         }
         match self.open.make_contiguous() {
             [only] => only.prepare(),
-            several => several.par_iter_mut().with_max_len(1).for_each(Group::prepare),
+            several => _ = map_each(several, Group::prepare),
         }
     }
 }
 
-impl<Q: Question> Iterator for PartAnswers<Q> {
-    type Item = PartAnswer<Q::Answer>;
+impl<A, I, F> Iterator for PartAnswers<A, F>
+where
+    A: Send + 'static,
+    I: Iterator<Item = A> + Send + 'static,
+    F: Fn(&Part<'static>) -> I + Send + Sync + 'static,
+{
+    type Item = PartAnswer<A>;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {

@@ -78,7 +78,9 @@ pub(super) trait Question: Sized + Send + Sync + 'static {
         let parts = regions::parts_of_at_least(&stored.grid, each, division.min_cells)?;
         let names = PartNames::new(division, parts.extents(), stored);
         let question = Arc::new(self);
-        let mut answers = PartAnswers::new(Arc::clone(&question), parts.clone());
+        let asked = Arc::clone(&question);
+        let mut answers =
+            PartAnswers::new(parts.clone(), move |part: &Part<'static>| asked.of_part(part));
         PartLister { question, parts, names, item }.list(answers.next(), answers.map(Some), out)
     }
 
@@ -90,7 +92,8 @@ pub(super) trait Question: Sized + Send + Sync + 'static {
         };
         let parts = regions::parts_of_at_least(&stored.grid, each, division.min_cells)?;
         let grid = stored.grid.clone();
-        let answers = PartAnswers::new(Arc::new(self), parts.clone());
+        let answers =
+            PartAnswers::new(parts.clone(), move |part: &Part<'static>| self.of_part(part));
         Ok(Box::new(answers.take_while(move |_| !grid.stopped()).filter_map(move |found| {
             finding(found.answer?, Some(parts.extents().get(found.part)))
         })))

@@ -43,7 +43,7 @@ macro_rules! grid_job_options {
     (@ $name:ident [turns $($group:ident)*] $meta:tt $rest:tt $($fields:tt)*) => {
         grid_job_options! { @ $name [$($group)*] $meta $rest $($fields)*
             /// Let the shape turn, to any angle or by these degrees, and prove a bound; polygons imply any.
-            pub angle: Option<$crate::batch::Angle> => takes("DEGREES|any").drawn(),
+            pub angle: Option<$crate::job::outline::Angle> => takes("DEGREES|any").drawn(),
             /// With --angle or polygons, the share of its bound that an answer may fall short by.
             pub tolerance: f64 = $crate::outline::Search::TOLERANCE => takes("SHARE").drawn(),
             /// Copy these properties of each polygon into columns.
@@ -67,12 +67,12 @@ macro_rules! grid_job_options {
     (@ $name:ident [map $($group:ident)*] $meta:tt $rest:tt $($fields:tt)*) => {
         grid_job_options! { @ $name [$($group)*] $meta $rest $($fields)*
             /// Add positions in map units and sizes in metres, for grids that lie on a map.
-            pub world: bool => implied_by($crate::batch::Format::Geojson),
+            pub world: bool => implied_by(gridmill_io::table::Format::Geojson),
             /// Give positions in wgs84, as longitude and latitude, or in the source's own system;
             /// implies --world.
             ///
             /// The default is source, but for GeoJSON auto: wgs84, unless the map is a local one.
-            pub crs: Option<$crate::batch::Crs> => takes("SYSTEM"),
+            pub crs: Option<$crate::job::map::Crs> => takes("SYSTEM"),
         }
 
         impl $name {
@@ -105,7 +105,7 @@ macro_rules! grid_job_options {
 pub(super) use grid_job_options;
 
 gridmill_io::values! {
-    crate::batch::Size: "Size";
-    crate::batch::BoxSize: "Size";
-    crate::batch::Crs: "Crs";
+    super::map::Size: "Size";
+    super::map::BoxSize: "Size";
+    super::map::Crs: "Crs";
 }

@@ -98,11 +98,18 @@ fn bits_and_every_band_are_tests_of_value() {
 #[test]
 fn common_files_are_one_item_on_the_cells_of_the_first() {
     let sandbox = with("b.asc", &raster("1 1 1 1\n1 1 1 1\n1 1 1 1\n"));
-    let at = |x: &str, y: &str, rows: &str| raster(rows).replace("xllcorner 0", &format!("xllcorner {x}")).replace("yllcorner 0", &format!("yllcorner {y}"));
-    sandbox.write("a.asc", at("0.5", "0.5", "0 0 0 0 0\n1 1 1 1 1\n1 1 0 1 1\n")).write("off.asc", at("0.2", "0", "1 1\n"));
+    let at = |x: &str, y: &str, rows: &str| {
+        raster(rows)
+            .replace("xllcorner 0", &format!("xllcorner {x}"))
+            .replace("yllcorner 0", &format!("yllcorner {y}"))
+    };
+    sandbox
+        .write("a.asc", at("0.5", "0.5", "0 0 0 0 0\n1 1 1 1 1\n1 1 0 1 1\n"))
+        .write("off.asc", at("0.2", "0", "1 1\n"));
     sandbox.write("plain.txt", "1111\n1011\n1111\n").write("small.txt", "1\n");
     let common = |inputs: &str| sandbox.run(&format!("rect {inputs} --common-files"));
-    let found = |inputs: &str| common(inputs).exits(0).columns("path,rows,cols,height,width,top,left");
+    let found =
+        |inputs: &str| common(inputs).exits(0).columns("path,rows,cols,height,width,top,left");
     assert_eq!(found("b.asc a.asc"), ["b.asc,3,4,2,2,0,1"]);
     assert_eq!(found("b.asc a.asc plain.txt"), ["b.asc,3,4,1,3,0,1"]);
     assert_eq!(found("b.asc a.asc --window 1,2,2x2"), ["b.asc,3,4,1,1,1,2"]);

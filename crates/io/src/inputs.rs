@@ -191,7 +191,9 @@ impl GridFile {
         };
         let mut files = vec![self.slices(options)?];
         for (path, file) in self.joined(options) {
-            files.push(file.and_then(|file| file.slices(options)).map_err(|error| error.in_file(&path))?);
+            files.push(
+                file.and_then(|file| file.slices(options)).map_err(|error| error.in_file(&path))?,
+            );
         }
         Ok(pending_volumes(files, &self.input, options, open_named))
     }

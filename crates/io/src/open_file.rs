@@ -107,14 +107,19 @@ impl GridFile {
     }
 
     /// The further inputs of `--common-files`, each opened when it is asked for.
-    pub(crate) fn joined(&self, options: &GridOptions) -> impl Iterator<Item = (PathBuf, Result<Self>)> + Send + use<> {
+    pub(crate) fn joined(
+        &self,
+        options: &GridOptions,
+    ) -> impl Iterator<Item = (PathBuf, Result<Self>)> + Send + use<> {
         let paths = self.input.joined_files().into_iter().filter(|_| options.common_files);
         let paths: Vec<_> = paths.map(PathBuf::from).collect();
         let (first, is_raw) = (self.input.clone(), options.raw.is_some());
         paths.into_iter().map(move |path| {
-            let opened = if is_raw { first.open_side_as_stored(&path) } else { first.open_side(&path) };
-            let file = opened.expect("a joined file is a side file").map(|input| {
-                Self { format: if is_raw { Ok(&grids::RAW) } else { grids::best_guess(&input) }, input }
+            let opened =
+                if is_raw { first.open_side_as_stored(&path) } else { first.open_side(&path) };
+            let file = opened.expect("a joined file is a side file").map(|input| Self {
+                format: if is_raw { Ok(&grids::RAW) } else { grids::best_guess(&input) },
+                input,
             });
             (path, file)
         })

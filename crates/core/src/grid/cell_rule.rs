@@ -186,7 +186,9 @@ impl CellRule {
             CellTest::Below(limit) => is_below(*limit),
             CellTest::Between(least, limit) => reaches(*least) && is_below(*limit),
             CellTest::Colours(_) => false,
-            CellTest::Bits { set, clear } => value.whole().is_some_and(|whole| whole as u64 & (set | clear) == *set),
+            CellTest::Bits { set, clear } => {
+                value.whole().is_some_and(|whole| whole as u64 & (set | clear) == *set)
+            }
         };
         passes != self.invert && !matches!(value, Number::Float(value) if value.is_nan())
     }

@@ -147,6 +147,7 @@ impl GridOptions {
     /// A box outside which no cell needs to be decoded. Holes and margins depend on the cells
     /// around the chosen box, and the further inputs of `common_files` may lie at an offset.
     pub(super) fn bounds(&self) -> Option<Bounds> {
-        self.chosen_box().filter(|_| self.fill_holes == 0 && self.margin.is_none() && !self.common_files)
+        self.chosen_box()
+            .filter(|_| self.fill_holes == 0 && self.margin.is_none() && !self.common_files)
     }
 }

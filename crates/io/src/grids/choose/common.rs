@@ -21,10 +21,19 @@ type Align = Box<dyn Fn(&GridItem, &mut GridItem) -> Result<()> + Send + Sync>;
 
 /// `--common`: the one item that stands for all of a file's. Cells outside `bounds` may be left out.
 pub(super) fn of_items(items: GridItems, input: &Input, bounds: Option<Bounds>) -> GridItems {
-    of_members(Box::new(numbered(items, "--common")), input, "item", Box::new(|_, _| Ok(())), bounds)
+    of_members(
+        Box::new(numbered(items, "--common")),
+        input,
+        "item",
+        Box::new(|_, _| Ok(())),
+        bounds,
+    )
 }
 
-pub(super) fn numbered(items: GridItems, flag: &'static str) -> impl Iterator<Item = Member> + Send {
+pub(super) fn numbered(
+    items: GridItems,
+    flag: &'static str,
+) -> impl Iterator<Item = Member> + Send {
     (0u64..).zip(items).map(move |(index, grid)| (format!("{flag}: item {index}"), grid))
 }
 

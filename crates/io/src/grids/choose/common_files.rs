@@ -27,7 +27,9 @@ pub(crate) fn of_files(
     let others = others.flat_map(|(path, opened)| -> Box<dyn Iterator<Item = Member> + Send> {
         let name = format!("--common-files: {}", path_label(&path));
         match opened {
-            Ok((file, grids)) => Box::new(grids.map(move |grid| (name.clone(), untied(grid, &file)))),
+            Ok((file, grids)) => {
+                Box::new(grids.map(move |grid| (name.clone(), untied(grid, &file))))
+            }
             Err(error) => Box::new(std::iter::once((name, PendingGrid::failed(error)))),
         }
     });
@@ -57,7 +59,9 @@ fn align(first: &GridItem, other: &mut GridItem, input: &Input) -> Result<()> {
     let (Some(lattice), Some(own)) = (&first.georef, &other.georef) else { return Ok(()) };
     let shape = |item: &GridItem| [item.grid.rows(), item.grid.cols()];
     let corner = lattice.corner_of(own, shape(other)).map_err(|how| {
-        Error::usage(format!("its cells are not those of the first, and nothing is resampled: {how}"))
+        Error::usage(format!(
+            "its cells are not those of the first, and nothing is resampled: {how}"
+        ))
     })?;
     if corner != [0, 0] || shape(first) != shape(other) {
         other.grid = moved(&other.grid, corner, shape(first), input)?;
@@ -67,7 +71,12 @@ fn align(first: &GridItem, other: &mut GridItem, input: &Input) -> Result<()> {
 }
 
 /// A grid of this shape, in which `grid` starts at the row `top` and the column `left`.
-fn moved(grid: &Grid<'_>, [top, left]: [i64; 2], [rows, cols]: [usize; 2], input: &Input) -> Result<Grid<'static>> {
+fn moved(
+    grid: &Grid<'_>,
+    [top, left]: [i64; 2],
+    [rows, cols]: [usize; 2],
+    input: &Input,
+) -> Result<Grid<'static>> {
     let within = |at: i64, length: usize| at.clamp(0, length as i64) as usize;
     let shared = within(top, rows)..within(top + grid.rows() as i64, rows);
     let builder = GridBuilder::new(cols, false);

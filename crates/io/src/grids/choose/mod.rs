@@ -34,7 +34,11 @@ pub fn chosen(items: GridItems, input: &Input, options: &GridOptions) -> GridIte
     {
         return items;
     }
-    let items = if options.common && !options.common_files { common::of_items(items, input, options.bounds()) } else { items };
+    let items = if options.common && !options.common_files {
+        common::of_items(items, input, options.bounds())
+    } else {
+        items
+    };
     let choice = Arc::new(Choice { input: input.clone(), options: options.clone() });
     Box::new(items.enumerate().map(move |(index, grid)| {
         let choice = Arc::clone(&choice);

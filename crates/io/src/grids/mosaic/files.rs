@@ -38,7 +38,9 @@ fn placed(image: &Image, first: &Image) -> Result<Placed> {
     let unlike = |what: String| {
         Error::usage(format!("it does not go with {}: {what}", path_label(first.input.name())))
     };
-    let corner = lattice.corner_of(own, [image.rows, image.cols]).map_err(|how| unlike(format!("{how}; --mosaic resamples nothing")))?;
+    let corner = lattice
+        .corner_of(own, [image.rows, image.cols])
+        .map_err(|how| unlike(format!("{how}; --mosaic resamples nothing")))?;
     if image.tones.palette() != first.tones.palette()
         || image.pixel.scalings != first.pixel.scalings
     {
@@ -127,7 +129,9 @@ pub(in crate::grids) fn of_files(first: &Input, open_image: OpenImage) -> Result
     if placed.iter().any(|tile| tile.is_lossy) {
         image.origin = SampleOrigin::Lossy;
     }
-    image.georef = Some(place_of(&like)?.moved(start).ok_or_else(|| Error::malformed("its place is not finite"))?);
+    image.georef = Some(
+        place_of(&like)?.moved(start).ok_or_else(|| Error::malformed("its place is not finite"))?,
+    );
     image.warnings = placed.into_iter().flat_map(|tile| tile.warnings).collect();
     Ok(image)
 }

@@ -173,7 +173,8 @@ fn common(volumes: impl Iterator<Item = (u64, Decode)>) -> Result<Decoded> {
                 false => Err(Error::usage(format!("its shape is {other}, and not {cells}"))),
             }
         });
-        *cells = both.map_err(|error| error.at(format_args!("volume {index} of those in common")))?;
+        *cells =
+            both.map_err(|error| error.at(format_args!("volume {index} of those in common")))?;
     }
     Ok(first)
 }
