@@ -22,7 +22,7 @@ use crate::read::GridOptions;
 
 /// References are slow and take time in proportion to their input, so they get only a sample.
 const SAMPLE_CELLS: usize = 1 << 27;
-/// For those that look at many cells for each cell, or keep something for each.
+/// The sample for references that visit many cells for each cell, or allocate for each.
 const SMALL_SAMPLE_CELLS: usize = 1 << 22;
 const SAMPLE_GAMES: u64 = 50_000;
 /// The plain search for forced wins could take years, so it also stops after so many positions.
@@ -33,7 +33,7 @@ const SAMPLE_POLYGONS: usize = 3;
 const LATTICE: usize = 100;
 const READ_BYTES: usize = 4 << 20;
 
-/// Seconds spent, and the cells or games that they were spent on, out of how many.
+/// The `seconds` that a reference spent on the `taken` cells or games, out of `all` in the input.
 #[derive(Default)]
 struct Timed {
     seconds: f64,
@@ -47,7 +47,7 @@ pub(super) struct Baseline {
     /// How many cells or games they hold, and which of the two.
     pub(super) units: f64,
     pub(super) unit: &'static str,
-    /// What the reference would take over them.
+    /// The time that the reference would take for all of them.
     pub(super) seconds: f64,
 }
 

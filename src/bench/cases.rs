@@ -8,7 +8,7 @@ use gridmill_core::solve::regions::Each;
 use gridmill_io::games;
 use gridmill_io::grids::write::GridEncoding::{self, Pbm, Png, Tiff};
 
-use crate::Result;
+use crate::{Error, Result};
 use crate::batch::{Control, FitOptions, InfoOptions, Job, Size, SquareOptions};
 use crate::generate::board::BoardKind;
 use crate::generate::dataset::Dataset;
@@ -31,12 +31,26 @@ const RENJU_GAMES: u64 = 20_000;
 pub(super) struct Case {
     pub(super) name: &'static str,
     pub(super) job: Job,
-    /// Among the generated inputs.
+    /// The name of its file or folder among the generated inputs.
     pub(super) input: &'static str,
 }
 
+/// The cases that have one of these names, or whose command has. With no names, all.
+pub(super) fn named(names: &[String], are_generated: bool) -> Result<Vec<Case>> {
+    let mut cases = cases(are_generated);
+    let has_name = |case: &Case, name: &str| {
+        case.name == name.trim() || case.name.split(' ').next() == Some(name.trim())
+    };
+    if let Some(name) = names.iter().find(|name| !cases.iter().any(|case| has_name(case, name))) {
+        let known: Vec<_> = cases.iter().map(|case| case.name).collect();
+        return Err(Error::usage(format!("bench has no job {name:?}; it has {}", known.join(", "))));
+    }
+    cases.retain(|case| names.is_empty() || names.iter().any(|name| has_name(case, name)));
+    Ok(cases)
+}
+
 /// Each job once, and for generated inputs also the same jobs on other kinds of file.
-pub(super) fn cases(are_generated: bool) -> Vec<Case> {
+fn cases(are_generated: bool) -> Vec<Case> {
     let case = |name, job, input| Case { name, job, input };
     let (square, omok) = (|| Job::Square(Default::default()), || Job::Omok(Default::default()));
     let count = SquareOptions { count: true, ..Default::default() };
@@ -76,7 +90,9 @@ fn games(size: u8, rule: Option<Rule>, extension: &str) -> Items<'static> {
     Items::Games { terms: Terms { size, rule }, format, answers: &[] }
 }
 
-pub(super) fn generate(folder: &Path, control: &Control) -> Result<()> {
+/// Writes the inputs of these cases.
+pub(super) fn generate(cases: &[Case], folder: &Path, control: &Control) -> Result<()> {
+    let is_needed = |input: &str| cases.iter().any(|case| case.input == input);
     let write = |name: &str, items, items_a_file, index| -> Result<File> {
         let mut file = File::create(folder.join(name))?;
         let dataset = Dataset { items, items_a_file, seed: 1, force: false, control };
@@ -84,7 +100,7 @@ pub(super) fn generate(folder: &Path, control: &Control) -> Result<()> {
         Ok(file)
     };
     fs::create_dir(folder.join("small"))?;
-    for index in 0..SMALL_FILES {
+    for index in (0..SMALL_FILES).filter(|_| is_needed("small")) {
         write(
             &format!("small/{index}.pbm"),
             grids(Pattern::Random, 0.9, SMALL_SIDE, Pbm),
@@ -104,8 +120,8 @@ pub(super) fn generate(folder: &Path, control: &Control) -> Result<()> {
         ("games.omk", games(19, None, "omk"), GAMES),
         ("renju.omk", games(15, Some(Rule::Renju), "omk"), RENJU_GAMES),
     ];
-    for (name, items, count) in files {
-        // Writing back in the middle of a measurement would disturb it.
+    for (name, items, count) in files.into_iter().filter(|file| is_needed(file.0)) {
+        // The system would otherwise flush the file in the middle of a measurement.
         write(name, items, count, 0)?.sync_all()?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use gridmill_io::table::{Column, ColumnType, Format, Out, Schema, Table, Value};
 
 use super::saved::{Point, Saved, jobs};
-use super::{hundredths, rounded};
+use super::numbers::{hundredths, rounded};
 use crate::Result;
 
 pub(crate) struct Comparison {

@@ -5,9 +5,9 @@
 use gridmill_io::support::escape::printable;
 
 use super::saved::{Point, Saved, jobs};
-use super::table::with_prefix;
+use super::numbers::with_prefix;
 
-/// Told apart with any colour vision.
+/// Colours that colour-blind readers can tell apart.
 const COLOURS: [&str; 7] =
     ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
 const PANELS_ACROSS: usize = 4;
@@ -97,7 +97,7 @@ impl Axes {
         Self {
             most_threads: lines.iter().flatten().map(|rate| rate.threads).fold(2.0, f64::max),
             lowest,
-            // Wide enough for two rules.
+            // The axis spans at least two labelled lines.
             highest: rates.iter().map(|rate| rate * 1.2).fold(lowest * 5.0, f64::max),
         }
     }
@@ -107,7 +107,7 @@ impl Axes {
         (FRAME.0 * threads.ln() / self.most_threads.ln(), FRAME.1 * down)
     }
 
-    /// Round rates to rule and label: 1, 2 and 5 of each decade, or only 1 if there are many.
+    /// The rates that get a labelled line: 1, 2 and 5 of each decade, or only 1 if there are many.
     fn rules(&self) -> Vec<f64> {
         let decades = self.lowest.log10().floor() as i32..=self.highest.log10() as i32;
         let digits: &[f64] =

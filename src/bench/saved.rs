@@ -1,16 +1,17 @@
-//! A benchmark as its table tells it, for comparing and drawing.
+//! A benchmark's table read back, for comparing and drawing.
 
 use std::path::Path;
 
 use gridmill_io::bytes::uncompressed_name;
 use gridmill_io::columns::WantedColumns;
 use gridmill_io::support::escape::printable;
-use gridmill_io::text::excerpt;
 
-use super::Measured;
+use super::measured::Measured;
+use super::numbers::Quantity::{self, Count, Seconds};
+use super::numbers::read as number;
 use crate::{Error, Result};
 
-/// Rows of one table: a dozen jobs on a thousand threads have less than a fifth of this.
+/// The most rows of one table. A dozen jobs on a thousand threads have less than a fifth of this.
 const MAX_ROWS: usize = 1000;
 
 /// The first release wrote no column after `simd`.
@@ -37,7 +38,7 @@ const COLUMNS: WantedColumns<14> = WantedColumns {
 pub(crate) struct Saved {
     /// The name of the file, without its extension.
     pub(crate) name: String,
-    /// In words.
+    /// The processor, version, date and load, as one line.
     pub(crate) machine: String,
     pub(super) points: Vec<Point>,
 }
@@ -54,20 +55,11 @@ pub(super) struct Point {
     pub(super) units: Option<(f64, String)>,
 }
 
-/// A positive number, which a spreadsheet may have given a decimal comma. `None` if it is empty.
-fn number(name: &str, cell: &str) -> Result<Option<f64>> {
-    if cell.trim().is_empty() {
-        return Ok(None);
-    }
-    let parsed = cell.trim().replace(',', ".").parse::<f64>().ok();
-    parsed.filter(|number| (1e-12..1e24).contains(number)).map(Some).ok_or_else(|| {
-        let found = excerpt(cell.as_bytes());
-        Error::malformed(format!("expected a positive number as `{name}`, found `{found}`"))
-    })
-}
+/// What a spreadsheet calls a row that sums up the others.
+const TOTALS: [&str; 8] = ["", "total", "totals", "grand total", "subtotal", "sum", "average", "mean"];
 
-fn required(name: &str, cell: &str) -> Result<f64> {
-    number(name, cell)?.ok_or_else(|| Error::malformed(format!("`{name}` is empty")))
+fn required(name: &str, cell: &str, quantity: Quantity) -> Result<f64> {
+    number(name, cell, quantity)?.ok_or_else(|| Error::malformed(format!("`{name}` is empty")))
 }
 
 fn describe([cpu, simd, version, date, cores, load]: [&str; 6]) -> String {
@@ -103,14 +95,17 @@ impl Saved {
         let [job, threads, seconds, bytes, items, cpu, simd, worst, rate, unit, circumstances @ ..] =
             cells;
         let [version, date, cores, load] = circumstances;
-        let seconds = required("seconds", seconds)?;
+        if TOTALS.contains(&job.trim().trim_end_matches(':').to_lowercase().as_str()) {
+            return Ok(());
+        }
+        let seconds = required("seconds", seconds, Seconds)?;
         let point = Point {
             job: job.trim().to_owned(),
-            threads: required("threads", threads)?.clamp(1.0, 1e9) as usize,
+            threads: required("threads", threads, Count)?.clamp(1.0, 1e9) as usize,
             seconds,
-            worst_seconds: number("worst_seconds", worst)?,
-            input: (required("bytes", bytes)?, number("items", items)?),
-            units: number("units_per_s", rate)?.map(|rate| (rate * seconds, unit.trim().into())),
+            worst_seconds: number("worst_seconds", worst, Seconds)?,
+            input: (required("bytes", bytes, Count)?, number("items", items, Count)?),
+            units: number("units_per_s", rate, Count)?.map(|rate| (rate * seconds, unit.trim().into())),
         };
         if self.find(&point.job, point.threads).is_some() {
             return Err(Error::malformed(

@@ -2,7 +2,8 @@
 
 use gridmill_io::table::{Fields, Format, Out, Schema, Table, Word, columns};
 
-use super::{Measured, Measurement, hundredths, rounded};
+use super::measured::{Measured, Measurement};
+use super::numbers::{hundredths, rounded, with_prefix};
 use crate::Result;
 
 columns! {
@@ -99,15 +100,6 @@ impl Measurement {
             spread: hundredths(worst / best - 1.0),
         }
     }
-}
-
-/// A number such as `12.3 G`.
-pub(super) fn with_prefix(value: f64) -> String {
-    let value = rounded(value);
-    let prefixes = [(1e12, " T"), (1e9, " G"), (1e6, " M"), (1e3, " k")];
-    let (scale, prefix) =
-        prefixes.into_iter().find(|&(scale, _)| value >= scale).unwrap_or((1.0, ""));
-    format!("{}{prefix}", rounded(value / scale))
 }
 
 impl Measured {

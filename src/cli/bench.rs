@@ -11,13 +11,13 @@ use gridmill_io::{Inputs, Io};
 
 use super::Status;
 use super::command::{Command, Run};
-use super::console::{ConsoleArgs, say};
+use super::console::{MessageArgs, say};
 use super::table::{OutputArgs, can_write};
 use crate::batch::{Control, Format, thread_pool};
 use crate::bench::compare::Comparison;
 use crate::bench::saved::Saved;
-use crate::bench::{Bench, plot, table};
-use crate::options::at_most_one;
+use crate::bench::{self, Bench, plot, table};
+use crate::options::{RUNNING, at_most_one};
 use crate::{Error, Result};
 
 const EXAMPLES: &str = "\
@@ -29,6 +29,7 @@ With --compare, NAME_speed is how many times as fast as in the first table a job
 Examples:
   gridmill bench -o laptop.csv --plot scaling.svg
   gridmill bench masks/ games.omk -j 16
+  gridmill bench --jobs rect,omok -j 1,8,48
   gridmill bench --compare laptop.csv server.csv --plot both.svg";
 
 pub(super) fn command() -> Command {
@@ -40,6 +41,8 @@ gridmill_io::options! {
     struct Args {
         /// Your own files or directories; by default generated inputs, 650 MB in TMPDIR.
         paths: Vec<PathBuf> => takes("PATH").positional().several(),
+        /// Measure only these, such as square or 'square .png'; by default every job.
+        jobs: Vec<String> => takes("JOB[,JOB...]"),
         /// Measure nothing, and set these saved tables side by side.
         compare: Vec<PathBuf> => takes("TABLE").several(),
         /// Also draw each job's throughput against threads.
@@ -47,16 +50,17 @@ gridmill_io::options! {
         /// How large files are read.
         io: Io => takes("MODE"),
         output: OutputArgs,
-        console: ConsoleArgs,
+        /// The thread counts to measure. One number N stands for 1, 2, 4 ... N, by default the cores.
+        threads: Vec<usize> => takes("N[,N...]").short('j').heading(RUNNING),
+        messages: MessageArgs,
     }
 }
 
 impl Run for Args {
     fn run(&self, control: &Control) -> Result<Status> {
-        at_most_one(&[
-            ("--compare", !self.compare.is_empty()),
-            ("a PATH", !self.paths.is_empty()),
-        ])?;
+        for measuring in [("a PATH", !self.paths.is_empty()), ("--jobs", !self.jobs.is_empty())] {
+            at_most_one(&[("--compare", !self.compare.is_empty()), measuring])?;
+        }
         self.output.format().check(&table::schema())?;
         self.output.check_name(&self.paths)?;
         if self.plot.as_deref().is_some_and(|path| path.is_file() && extension(path) != "svg") {
@@ -102,15 +106,18 @@ impl Args {
                 "every PATH must be a file or directory, since it is read many times",
             ));
         }
-        let pool = thread_pool(self.console.pool.threads)?;
+        if self.threads.len() > 1 && self.threads.contains(&0) {
+            return Err(Error::usage("each count in a list of --threads must be at least 1"));
+        }
+        let pool = thread_pool(self.threads.iter().copied().max().unwrap_or(0))?;
         let mut inputs = Inputs::new(&self.paths).controlled_by(control);
         inputs.io = self.io;
         let outputs = [&*output].into_iter().chain(picture);
         pool.install(|| inputs.list_apart_from(Accepted::ANYTHING, outputs))?;
-        let most_threads = pool.current_num_threads();
+        let thread_counts = &bench::thread_counts(&self.threads, pool.current_num_threads());
         let measured =
-            Bench { paths: &self.paths, most_threads, io: self.io, control }.run(&|step| {
-                if self.console.shows_progress() {
+            Bench { paths: &self.paths, jobs: &self.jobs, thread_counts, io: self.io, control }.run(&|step| {
+                if self.messages.shows_progress() {
                     say(step)
                 }
             })?;
@@ -126,7 +133,7 @@ impl Args {
         if format == Format::Table {
             comparison.legend().try_for_each(|line| writeln!(output, "{line}"))?;
             writeln!(output)?;
-        } else if !self.console.quiet {
+        } else if !self.messages.quiet {
             comparison.legend().for_each(|line| say(&line));
         }
         comparison.warnings().for_each(warn);

@@ -42,6 +42,13 @@ gridmill_io::options! {
     #[derive(Clone, Copy)]
     pub(super) struct ConsoleArgs {
         pub(super) pool: PoolOptions,
+        messages: MessageArgs,
+    }
+}
+
+gridmill_io::options! {
+    #[derive(Clone, Copy)]
+    pub(super) struct MessageArgs {
         /// Print only errors and warnings on standard error.
         pub(super) quiet: bool => short('q').heading(RUNNING),
         /// How progress is shown.
@@ -49,7 +56,7 @@ gridmill_io::options! {
     }
 }
 
-impl ConsoleArgs {
+impl MessageArgs {
     pub(super) fn shows_progress(self) -> bool {
         !self.quiet && self.progress != Progress::None
     }
@@ -93,8 +100,8 @@ pub(super) struct Console {
 impl Console {
     /// With `rows_on_terminal`, the bar makes way whenever rows are written.
     pub(super) fn new(args: ConsoleArgs, control: &Control, rows_on_terminal: bool) -> Self {
-        let progress = match args.progress {
-            _ if args.quiet => Progress::None,
+        let progress = match args.messages.progress {
+            _ if args.messages.quiet => Progress::None,
             Progress::Auto if io::stderr().is_terminal() => Progress::Bar,
             Progress::Auto => Progress::Lines,
             chosen => chosen,
@@ -103,7 +110,7 @@ impl Console {
         Self {
             control,
             progress,
-            quiet: args.quiet,
+            quiet: args.messages.quiet,
             rows_on_terminal,
             started,
             next_bar: BAR_DELAY,

@@ -27,12 +27,13 @@ Examples:
   gridmill show labels.png --job circle --each label -o circles.png
   gridmill show slope.tif --below 5 --job fit --size 200x300m --zoom -o sites.png
   gridmill show board.txt --job chess -o swaps.png
+  gridmill show board.txt --job rect                in the terminal
   gridmill show games.sgf --item 12                 in the terminal
   gridmill show games.sgf --item 12 -o game.svg
   gridmill show games.sgf --item 12 --ply 31        with the forced win, if there is one";
 
 pub(super) fn command() -> Command {
-    let about = "Draw one answer: a PNG of a grid, or a game as SVG or in the terminal";
+    let about = "Draw one answer: a grid as PNG, a game as SVG, or either as text";
     Command::new("show", about, EXAMPLES, Box::new(Args::default()))
 }
 
@@ -40,13 +41,15 @@ gridmill_io::options! {
     struct Args {
         /// A file, archive.zip/member, or - for standard input.
         path: PathBuf => takes("PATH").positional().required(),
-        /// The picture: .png for a grid, .svg or .txt for a game; - is standard output.
+        /// The picture: .png for a grid, .svg for a game, .txt for either; - is standard output.
         output: PathBuf = "-".into() => takes("OUT").short('o'),
         /// Which grid or game of the file, counting from 0.
         item: u64 => takes("N"),
         /// Whose answer to draw; by default the first job that has the flags given, which with
         /// none is square for a grid and omok for a game.
         job: Option<JobName> => takes("JOB"),
+        /// Draw as text, as for a terminal; a grid may have 200 rows and columns.
+        text: bool,
         /// Show only the cells around the answers.
         zoom: bool,
         /// Draw over this image, or over the file in this directory with the grid's stem.
@@ -93,6 +96,9 @@ impl Args {
     /// Which kind of item the file holds is not known until it is open, so the flags are read for
     /// both, and only the error of the kind that it holds is reported.
     fn draw(&self, control: &Control, warn: &dyn Fn(&str)) -> Result<()> {
+        if self.text && matches!(extension(&self.output).as_str(), "png" | "svg") {
+            return Err(Error::usage("--text does not go with a name that ends in .png or .svg"));
+        }
         let (of_grid, of_game) = (self.grid_drawing(), self.game_drawing());
         let (may_be_grid, may_be_game) = match self.job {
             Some(JobName(kind)) if takes_games(kind) => of_game.as_ref().map(|_| (false, true)),
@@ -118,8 +124,7 @@ impl Args {
             (OpenFile::Outlines(_), _) => unreachable!("only grids and games are accepted"),
             (OpenFile::Games(file), _) => draw_game(of_game?, file)?,
             (OpenFile::Grids(file), Ok(drawing)) => {
-                self.check_png(&output)?;
-                drawing.png(file, Arc::clone(&path), self.item, warn)?
+                drawing.draw(file, Arc::clone(&path), self.item, self.is_text(&output)?, warn)?
             }
             (OpenFile::Grids(file), Err(error)) => match (file.unless_plain_grids(), of_game) {
                 (Some(file), Ok(drawing)) => draw_game(drawing, file)?,
@@ -165,12 +170,14 @@ impl Args {
         GameDrawing::new(self.job(true)?, self.ply)
     }
 
-    fn check_png(&self, output: &Output) -> Result<()> {
-        if extension(&self.output) != "png"
-            && (self.output != Path::new("-") || output.is_terminal())
-        {
-            return Err(Error::usage("a grid is drawn as a PNG: give -o NAME.png"));
+    /// Whether a grid is drawn as text, and not as a PNG.
+    fn is_text(&self, output: &Output) -> Result<bool> {
+        match extension(&self.output).as_str() {
+            _ if self.text => Ok(true),
+            "png" => Ok(false),
+            "txt" => Ok(true),
+            _ if self.output == Path::new("-") => Ok(output.is_terminal()),
+            _ => Err(Error::usage("a grid is drawn as .png or .txt")),
         }
-        Ok(())
     }
 }

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use gridmill_core::solve::forced::GameSearch;
 use gridmill_io::bytes::extension;
 use gridmill_io::output::Output;
 use gridmill_io::{GameFile, GameRecord};
@@ -56,14 +55,15 @@ impl GameDrawing {
         if self.ply.is_none() && !self.is_forced {
             return GamePicture::of(record);
         }
-        let nodes = self.options.budget();
-        let search =
-            GameSearch::new(record.moves(), record.set_up(), record.rule(), record.size(), nodes)?
-                .stop_on(control.cancel_flag());
+        let search = self.options.search(record.moves(), record.set_up(), record.rule(), record.size())?;
+        let search = search.stop_on(control.cancel_flag());
         let last = record.replay()?.ply.unwrap_or(record.moves().len() - record.set_up());
         let ply = self.ply.or(search.plies().last()).unwrap_or(last);
         if search.plies().contains(&ply) {
-            GamePicture::of_position(record, &search.at(ply)?)
+            let finding = search.at(ply)?;
+            // Only a listing tells whether the move played kept the win.
+            let listed = if finding.length() > 0 { search.list(ply..ply + 1)?.pop() } else { None };
+            GamePicture::of_position(record, &listed.unwrap_or(finding))
         } else if ply == last {
             GamePicture::of(record)
         } else {

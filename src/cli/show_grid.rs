@@ -17,7 +17,7 @@ use crate::job::map::Scale;
 use crate::job::question::{Figure, Finding};
 use crate::job::volume::VolumeJob;
 use crate::job::{GridJob, ItemName, Work};
-use crate::picture::board;
+use crate::picture::{board, grid_text};
 use crate::picture::grid::{
     Answers, CellMetres, GridPicture, Ground, Outline, Photo, Shape, Shapes, label_colour,
 };
@@ -90,11 +90,13 @@ impl GridDrawing {
         Some((file.grids(&options).ok()?.next()?.load)().ok()?.grid)
     }
 
-    pub(super) fn png(
+    /// A PNG, or text.
+    pub(super) fn draw(
         &self,
         file: GridFile,
         path: Arc<Path>,
         item: u64,
+        as_text: bool,
         warn: Warn<'_>,
     ) -> Result<Vec<u8>> {
         if let Some(job) = &self.of_volume {
@@ -107,7 +109,10 @@ impl GridDrawing {
         let record = file.record(Arc::clone(&path), item, &self.grids)?.by_rows()?;
         record.warnings().iter().for_each(|text| warn(text));
         let Some((job, valid_items)) = self.job.as_deref().zip(valid_items) else {
-            let picture = board::answer(record.grid());
+            let picture = match as_text {
+                true => grid_text::of_board(record.grid()).map(Vec::from),
+                false => board::answer(record.grid()),
+            };
             return record.verify().and(picture);
         };
         let valid = valid_items.and_then(|mut items| {
@@ -143,8 +148,8 @@ impl GridDrawing {
             },
             zoom: self.zoom,
         };
-        let png = picture.png().map_err(|error| error.in_item(&path, item));
-        record.verify().and(png)
+        let drawn = if as_text { picture.text().map(Vec::from) } else { picture.png() };
+        record.verify().and(drawn.map_err(|error| error.in_item(&path, item)))
     }
 }
 

@@ -22,6 +22,7 @@ pub(crate) mod question;
 pub(crate) mod rect;
 mod rounds;
 mod shared_options;
+mod side_file;
 pub(crate) mod square;
 pub(crate) mod trim;
 pub(crate) mod volume;

@@ -1,6 +1,6 @@
 //! What a job says of itself. The runner knows jobs by this alone.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gridmill_io::find::{Accepted, Entry, Listing};
@@ -12,6 +12,7 @@ use gridmill_io::{FileFormat, GameOptions, GridFile, GridOptions, Inputs, ItemKi
 use super::list::Job;
 use super::outline::{self, OutlineJob};
 use super::rounds::{self, RowRounds, Solvers};
+use super::side_file::SideFile;
 use super::volume::VolumeJob;
 use super::{GameJob, GridJob, games};
 use crate::{Error, Result};
@@ -48,6 +49,8 @@ pub(crate) struct JobPlan {
 
     /// A last step that needs all rows in order, and the flag that asks for it.
     pub(crate) stage: Option<(&'static str, MakeStage)>,
+    /// What the stage writes besides the table.
+    pub(crate) side_file: Option<Arc<SideFile>>,
     pub(crate) files: Option<Arc<dyn AnswerFiles>>,
 }
 
@@ -106,6 +109,19 @@ pub(crate) trait Stage {
     }
 }
 
+/// The stage of a side file, with the columns that it leaves to the table.
+struct Splitting(Arc<SideFile>, Schema);
+
+impl Stage for Splitting {
+    fn schema(&self) -> Schema {
+        self.1.clone()
+    }
+
+    fn row(&mut self, row: Row<'_>, out: &mut Rows) -> Result<()> {
+        self.0.split(row, out)
+    }
+}
+
 impl JobPlan {
     /// A plan for jobs to start from. `Job::plan` adds the name, the flags and the files.
     pub(super) fn new(schema: Schema, work: Work) -> Self {
@@ -125,8 +141,18 @@ impl JobPlan {
             also_reads: Vec::new(),
             has_long_items: false,
             stage: None,
+            side_file: None,
             files: None,
         }
+    }
+
+    /// Has the rows' column [`SideText`](super::side_file::SideText) written to `path`, which
+    /// `flag` names, and not to the table.
+    pub(super) fn with_side_file(self, flag: &'static str, path: &Path) -> Self {
+        let (file, schema) = (Arc::new(SideFile::new(path)), SideFile::table_schema(self.schema.clone()));
+        let side_file = Some(Arc::clone(&file));
+        let make: MakeStage = Box::new(move || Box::new(Splitting(Arc::clone(&file), schema.clone())));
+        Self { stage: Some((flag, make)), side_file, ..self }
     }
 
     /// The columns that are written in the end.

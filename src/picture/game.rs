@@ -1,7 +1,7 @@
 //! A game at its end or at one ply, ready to be drawn as SVG or text.
 
 use gridmill_core::game::{Colour, Move, move_string};
-use gridmill_core::solve::forced::{Finding, Prospect};
+use gridmill_core::solve::forced::{Finding, Kind, Prospect};
 use gridmill_core::solve::referee::{Details, Position, Reason, Verdict};
 use gridmill_io::GameRecord;
 use gridmill_io::support::escape::printable;
@@ -17,6 +17,8 @@ pub(crate) struct GamePicture {
     pub(super) stones: Vec<Stone>,
     /// The moves of a forced win, which have not been played, numbered from 1.
     pub(super) forced: Vec<Stone>,
+    /// The move that the game went on with, where that win began with another.
+    pub(super) instead: Option<Stone>,
     /// Empty points that would be a foul, apart from those of `forced`.
     pub(super) forbidden: Vec<(usize, usize)>,
     /// The points of the winning row, in order.
@@ -68,11 +70,27 @@ impl GamePicture {
         };
         picture.forced = finding.line().iter().enumerate().filter_map(imagined).collect();
         let prospect = match finding.prospect {
+            Prospect::Win { length, .. } if finding.kind == Kind::Threes => {
+                format!("forced win by threes in {length}:")
+            }
             Prospect::Win { length, .. } => format!("forced win in {length}:"),
+            Prospect::NoWin if finding.kind == Kind::Threes => "no forced win by fours, nor by threes within the depth".into(),
             Prospect::NoWin => "no forced win by fours".into(),
             _ => "the search for a forced win ran out of nodes".into(),
         };
         picture.caption_points(&prospect, finding.line());
+        if let Some((played, &first)) = finding.played.zip(finding.line().first())
+            && played != first
+        {
+            let outcome = match finding.kept {
+                Some(true) => ", which also wins",
+                Some(false) => ", which missed the win",
+                None => "",
+            };
+            picture.caption.push(format!("played instead: {played}{outcome}"));
+            let point = played.point_on(record.size());
+            picture.instead = point.map(|point| Stone { point, colour: attacker, ply: 0 });
+        }
 
         let bound = if rule.has_fouls(attacker) { attacker } else { attacker.opponent() };
         let moves = &record.moves()[..record.set_up() + ply];
@@ -114,6 +132,7 @@ impl GamePicture {
             size,
             stones: record.moves()[..set_up + plies].iter().enumerate().filter_map(stone).collect(),
             forced: Vec::new(),
+            instead: None,
             forbidden: Vec::new(),
             line: Vec::new(),
             foul: None,

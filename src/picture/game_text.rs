@@ -6,7 +6,8 @@ use super::game::{GamePicture, Stone};
 
 impl GamePicture {
     /// Black is `X` and white is `O`, each with its move number. Brackets mark the winning row,
-    /// exclamation marks a foul, parentheses the moves of a forced win and `#` a forbidden point.
+    /// exclamation marks a foul, parentheses the moves of a forced win, angle brackets the move that
+    /// was played instead, and `#` a forbidden point.
     /// `coloured` adds ANSI colours. Row 1 is at the bottom.
     pub(crate) fn text(&self, coloured: bool) -> String {
         let highest = self.stones.iter().chain(&self.forced).map(|stone| stone.ply).max();
@@ -31,6 +32,11 @@ impl GamePicture {
         }
         for stone in &self.forced {
             cells[stone.point.0][stone.point.1] = format!("({})", name(stone));
+        }
+        if let Some(played) = &self.instead {
+            let mut stones = self.stones.iter().chain(&self.forced);
+            let there = stones.find(|stone| stone.point == played.point).unwrap_or(played);
+            cells[played.point.0][played.point.1] = format!("<{}>", name(there));
         }
         let letters: String = (0..self.size).map(|col| plain(column_letters(col))).collect();
         let rows = cells

@@ -221,14 +221,14 @@ fn outlined(survey: &Survey) -> &[Shape] {
     }
 }
 
-fn with_margin(bounds: &Cells, whole: &Cells) -> Cells {
+pub(super) fn with_margin(bounds: &Cells, whole: &Cells) -> Cells {
     let margin = (bounds[0].len().max(bounds[1].len()) / 4).max(3);
     [0, 1].map(|axis| {
         bounds[axis].start.saturating_sub(margin)..whole[axis].end.min(bounds[axis].end + margin)
     })
 }
 
-fn extent_note(shown: &Cells, whole: &Cells) -> String {
+pub(super) fn extent_note(shown: &Cells, whole: &Cells) -> String {
     let shape = format!("{} x {} cells", whole[0].end, whole[1].end);
     if shown == whole {
         return shape;

@@ -12,5 +12,6 @@ mod grid_image;
 mod grid_legend;
 mod grid_shape;
 mod grid_survey;
+pub(crate) mod grid_text;
 mod grid_view;
 pub(crate) mod volume;

@@ -57,3 +57,24 @@ fn a_table_of_any_format_is_compared_and_never_overwritten() {
     assert!(sandbox.read("b.jsonl") == saved);
     assert!(sandbox.run("bench --compare a.parquet other.csv").stderr.contains("other.csv"));
 }
+
+#[test]
+fn only_the_jobs_and_thread_counts_that_are_listed_are_measured() {
+    let sandbox = Sandbox::new();
+    sandbox.write("games.txt", "h8 h9\n");
+    let ran = sandbox.run("bench games.txt --jobs forced -j 3,2").exits(0);
+    assert_eq!(ran.columns("job,threads"), ["forced,2", "forced,3"]);
+    assert!(sandbox.run("bench --jobs sqare").exits(2).stderr.contains("square --count"));
+    sandbox.run("bench games.txt -j 0,2").exits(2);
+}
+
+#[test]
+fn a_table_from_a_spreadsheet_has_its_thousands_read_and_its_total_skipped() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "job,threads,items,bytes,seconds\nsquare,1,10000,1234567,0.5\n").write(
+        "b.csv",
+        "job;threads;items;bytes;seconds\nsquare;1;10.000;1.234.567;0,25\nTotal;1;10.000;1.234.567;0,25\n",
+    );
+    let ran = sandbox.run("bench --compare a.csv b.csv").exits(0);
+    assert_eq!(ran.columns("job,b_speed"), ["square,2.0"]);
+}

@@ -31,6 +31,7 @@ mod resume;
 mod safe_outputs;
 mod shards;
 mod support;
+mod threats;
 mod tools;
 mod volumes;
 mod walking;

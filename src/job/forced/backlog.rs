@@ -5,24 +5,27 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use gridmill_core::game::{Move, Rule, move_string};
-use gridmill_core::solve::forced::{Finding, GameSearch};
+use gridmill_core::solve::forced::{Finding, GameSearch, Proof};
+use gridmill_core::support::parallel::map_each;
 use gridmill_io::bytes::Input;
-use gridmill_io::table::{Rows, Word};
-use rayon::prelude::*;
+use gridmill_io::table::Rows;
 
-use super::{Followed, ForcedOptions, Searched, deal};
+use super::deal;
+use super::options::ForcedOptions;
+use super::rows::HeldGame;
 use crate::job::GamePart;
 use crate::job::games::Backlog;
 use crate::{Error, Result};
 
-/// How far the reading runs ahead: work for a few seconds, which the slowest position may take.
+/// The games that are read ahead. They keep the other threads busy while one is on a slow position.
 const FULL_BYTES: usize = 12 << 20;
-/// What a game counts for besides its moves, and what an error does.
+/// The memory of a waiting game besides its moves and names, and that of an error.
 const GAME_BYTES: usize = 80;
 const ERROR_BYTES: usize = 400;
 /// The rows that a thread may hold, at about 100 bytes each.
 const MOST_ROWS: usize = 1 << 16;
+/// The moves of a proof that take as much memory as a row, once they are written out.
+const PROOF_MOVES_A_ROW: usize = 8;
 const ROWS_A_TASK: usize = 1024;
 /// The progress bar moves after so many positions, and after any that took so many nodes.
 const POSITIONS_A_STEP: usize = 256;
@@ -44,16 +47,9 @@ struct WaitingGame {
     read: Result<HeldGame>,
 }
 
-struct HeldGame {
-    moves: Box<[Move]>,
-    set_up: usize,
-    rule: Rule,
-    size: usize,
-}
-
 impl WaitingGame {
     fn bytes(&self) -> usize {
-        self.read.as_ref().map_or(ERROR_BYTES, |played| GAME_BYTES + size_of_val(&*played.moves))
+        self.read.as_ref().map_or(ERROR_BYTES, |game| GAME_BYTES + game.bytes())
     }
 }
 
@@ -63,13 +59,22 @@ struct Searcher<'a> {
     /// The index of the game that it was last on, and that game replayed.
     current: Option<(usize, Result<GameSearch<'a>>)>,
     found: Vec<Found>,
+    /// The memory of `found`, in rows.
+    held_rows: usize,
 }
 
 struct Found {
     position: usize,
     /// An index among the waiting games.
     game: usize,
-    finding: Result<Finding>,
+    outcome: Result<Outcome>,
+}
+
+enum Outcome {
+    /// A row, with the proof of its puzzle if it has one.
+    Listed(Finding, Option<Proof>),
+    /// The nodes ran out before it was known whether the position passes the filters.
+    Undecided,
 }
 
 impl Positions {
@@ -78,14 +83,14 @@ impl Positions {
     }
 
     fn replay<'a>(&self, game: &'a WaitingGame, input: &'a Input) -> Result<GameSearch<'a>> {
-        let HeldGame { moves, set_up, rule, size } = game.read.as_ref().map_err(Error::clone)?;
-        let search = GameSearch::new(moves, *set_up, *rule, *size, self.options.budget())?;
+        let HeldGame { moves, set_up, rule, size, .. } = game.read.as_ref().map_err(Error::clone)?;
+        let search = self.options.search(moves, *set_up, *rule, *size)?;
         Ok(search.stop_on(input.control().cancel_flag()))
     }
 
     /// The index of the game that has this position.
     fn game_of(&self, position: usize) -> usize {
-        if self.options.every_ply {
+        if self.options.searches_every_ply() {
             self.games.partition_point(|game| game.positions.end <= position)
         } else {
             position - self.waiting.start
@@ -105,38 +110,41 @@ impl Positions {
             (game, self.replay(&self.games[game], input))
         });
         let ply = position - self.games[*game].positions.start;
-        let finding = match search {
+        let outcome = match search {
             Err(error) => (ply == 0).then(|| Err(error.clone())),
-            Ok(search) if self.options.every_ply => {
-                search.list(ply..ply + 1).map(|mut listed| listed.pop()).transpose()
-            }
-            Ok(search) => Some(match search.plies().last() {
-                Some(last) => search.at(last),
-                None => Err(Error::malformed("the set-up stones already decide the game")),
-            }),
+            Ok(search) => self.outcome(search, ply).transpose(),
         };
-        finding.map(|finding| Found { position, game: *game, finding })
+        outcome.map(|outcome| Found { position, game: *game, outcome })
+    }
+
+    /// `ply` counts only where every ply is searched.
+    fn outcome(&self, search: &GameSearch, ply: usize) -> Result<Option<Outcome>> {
+        let finding = match self.options.searches_every_ply() {
+            true => search.list(ply..ply + 1)?.pop(),
+            false => Some(search.last()?),
+        };
+        let Some(finding) = finding else { return Ok(None) };
+        Ok(match self.options.lists(&finding) {
+            Some(true) => {
+                let is_puzzle = self.options.puzzles.is_some() && finding.length() > 0;
+                let proof = if is_puzzle { search.proof(finding.ply)? } else { None };
+                Some(Outcome::Listed(finding, proof))
+            }
+            Some(false) => None,
+            None => Some(Outcome::Undecided),
+        })
     }
 
     fn write(&self, found: &Found, out: &mut Rows) {
-        let game = &self.games[found.game];
-        match (&found.finding, &game.read) {
-            (Ok(finding), Ok(played)) => {
-                out.begin(game.item).put(Searched {
-                    rule: Word(played.rule.name()),
-                    size: played.size,
-                    ply: finding.ply,
-                    attacker: Word(finding.attacker.name()),
-                    length: finding.length(),
-                    line: move_string(finding.line()),
-                });
-                if self.options.every_ply {
-                    out.put(Followed { kept: finding.kept.map(i64::from) });
-                }
-                out.end();
+        let WaitingGame { item, read, .. } = &self.games[found.game];
+        let written = match (&found.outcome, read) {
+            (Ok(Outcome::Listed(finding, proof)), Ok(game)) => {
+                game.write(*item, (finding, proof.as_ref()), &self.options, out)
             }
-            (Err(error), _) | (_, Err(error)) => out.fail(game.item, error),
-        }
+            (Ok(Outcome::Undecided), _) => Ok(()),
+            (Err(error), _) | (_, Err(error)) => Err(error.clone()),
+        };
+        written.unwrap_or_else(|error| out.fail(*item, &error));
     }
 }
 
@@ -144,13 +152,10 @@ impl Backlog for Positions {
     fn add(&mut self, part: &GamePart<'_>) {
         for (item, game) in part.chosen() {
             let count = match game {
-                Ok(game) if self.options.every_ply => game.moves.len() - game.set_up + 1,
+                Ok(game) if self.options.searches_every_ply() => game.moves.len() - game.set_up + 1,
                 _ => 1,
             };
-            let read = game.map_err(Error::clone).and_then(|game| {
-                let (rule, size) = self.options.games.checked_terms(game)?;
-                Ok(HeldGame { moves: game.moves.into(), set_up: game.set_up, rule, size })
-            });
+            let read = game.map_err(Error::clone).and_then(|game| HeldGame::new(game, &self.options));
             let positions = self.waiting.end..self.waiting.end + count;
             let game = WaitingGame { item, positions, read };
             self.waiting.end += count;
@@ -172,14 +177,21 @@ impl Backlog for Positions {
         let shown = input.progress().shown();
         let (next, searchers) = deal::some_of(self.waiting.clone(), |searcher, position| {
             let found = self.search(searcher, position, input);
-            let finding = found.as_ref().and_then(|found| found.finding.as_ref().ok());
-            let was_slow = finding.is_some_and(|finding| finding.nodes >= NODES_A_STEP);
+            let (nodes, proof_moves) = match found.as_ref().map(|found| &found.outcome) {
+                Some(Ok(Outcome::Listed(finding, proof))) => {
+                    (finding.nodes, proof.as_ref().map_or(0, |proof| proof.moves().len()))
+                }
+                _ => (0, 0),
+            };
+            // Any position may be slow in a search for threats, listed or not.
+            let was_slow = nodes >= NODES_A_STEP || self.options.threes;
             if was_slow || position.is_multiple_of(POSITIONS_A_STEP) {
                 let share = (position + 1 - self.waiting.start) as f64 / self.waiting.len() as f64;
                 input.progress().worked(shown, share);
             }
+            searcher.held_rows += usize::from(found.is_some()) + proof_moves / PROOF_MOVES_A_ROW;
             searcher.found.extend(found);
-            searcher.found.len() < MOST_ROWS && !input.control().cancelled()
+            searcher.held_rows < MOST_ROWS && !input.control().cancelled()
         });
         let mut found: Vec<_> = searchers.iter().flat_map(|searcher| &searcher.found).collect();
         // Each thread's are in order, which a stable sort makes use of.
@@ -189,8 +201,12 @@ impl Backlog for Positions {
             found.iter().for_each(|found| self.write(found, &mut rows));
             rows
         };
-        let blocks: Vec<_> = found.par_chunks(ROWS_A_TASK).map(rows_of).collect();
+        let blocks = map_each(found.chunks(ROWS_A_TASK), rows_of);
         blocks.into_iter().for_each(|rows| out.append(rows));
+        let undecided = found.iter().filter(|it| matches!(it.outcome, Ok(Outcome::Undecided))).count();
+        if undecided > 0 {
+            out.warn(format!("positions left out because --nodes ran out: {undecided}"));
+        }
 
         self.waiting.start = next;
         while let Some(game) = self.games.pop_front_if(|game| game.positions.end <= next) {

@@ -70,7 +70,7 @@ impl Deal {
         self.all_stopped.notify_all();
     }
 
-    /// Whether another thread is on a slow task, and there are more to take on meanwhile.
+    /// Whether another thread is still on a slow task, and tasks are left for this one meanwhile.
     fn is_held_up(&self) -> bool {
         if self.is_closed.load(Relaxed) || self.next.load(Relaxed) == self.end {
             return false;

@@ -16,7 +16,7 @@ mod words;
 mod writer;
 
 pub use format::{Encoder, GameFormat, GameRounds, Keeps, Layout};
-pub use formats::{FORMATS, encoder_for};
+pub use formats::{FORMATS, encode_puzzle, encoder_for};
 pub(crate) use formats::{best_guess, detect};
 pub use options::{GameOptions, TextEncoding};
 pub use writer::Writer;

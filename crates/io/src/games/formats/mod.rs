@@ -18,6 +18,8 @@ mod table;
 mod training;
 mod yixin;
 
+pub use sgf::puzzle::encode_puzzle;
+
 use super::format::{Encoder, GameFormat, Sign};
 use crate::Result;
 use crate::bytes::Input;

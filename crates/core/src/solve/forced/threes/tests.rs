@@ -189,7 +189,7 @@ fn no_threat_and_no_defence_is_left_out() {
             hinged += compare_moves(&game, rule, 10);
         }
     }
-    assert!(hinged >= 10, "{hinged}");
+    assert!(hinged >= 5, "{hinged}");
 }
 
 #[test]

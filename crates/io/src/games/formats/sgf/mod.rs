@@ -4,6 +4,7 @@
 
 mod game;
 mod points;
+pub(super) mod puzzle;
 mod root;
 mod set_up;
 mod tree;

@@ -12,11 +12,26 @@ use crate::{Error, Result};
 const LETTERS: &[u8; 52] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 pub(super) fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
-    let GameHeader { rule, size, recorded, .. } = game.header;
-    write!(out, "(;GM[4]FF[4]CA[UTF-8]SZ[{size}]")?;
     if let Some(notes) = game.notes.filter(|notes| !notes.sgf_tree.is_empty()) {
-        return copy_tree(notes.sgf_tree.as_bytes(), rule, out);
+        open_tree(game.header.size, out)?;
+        return copy_tree(notes.sgf_tree.as_bytes(), game.header.rule, out);
     }
+    encode_root(game, out)?;
+    for (index, &played) in game.moves.iter().enumerate().skip(game.set_up) {
+        encode_move(index, played, game.header.size, out);
+    }
+    out.extend(b")\n");
+    Ok(())
+}
+
+fn open_tree(size: u8, out: &mut Vec<u8>) -> Result<()> {
+    Ok(write!(out, "(;GM[4]FF[4]CA[UTF-8]SZ[{size}]")?)
+}
+
+/// Opens a tree, and writes all that comes before its first move.
+pub(super) fn encode_root(game: Game, out: &mut Vec<u8>) -> Result<()> {
+    let GameHeader { rule, size, recorded, .. } = game.header;
+    open_tree(size, out)?;
     let result = recorded.map_or("", |result| match result.winner() {
         Some(Colour::Black) => "B+",
         Some(Colour::White) => "W+",
@@ -32,24 +47,32 @@ pub(super) fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
         ("DT", &notes.date),
         ("EV", &notes.event),
     ] {
-        if !value.is_empty() {
-            write!(out, "{name}[{}]", value.replace('\\', "\\\\").replace(']', "\\]"))?;
-        }
+        encode_text(name, value, out)?;
     }
     if game.set_up > 0 {
         encode_set_up(&game.moves[..game.set_up], size, out)?;
     }
-    for (index, &played) in game.moves.iter().enumerate().skip(game.set_up) {
-        out.extend_from_slice([b";B[", b";W["][index % 2]);
-        match letters(played, size) {
-            Some(point) => out.extend(point),
-            None if played == Move::PASS => {}
-            None => out.extend(b"ZZ"),
-        }
-        out.push(b']');
-    }
-    out.extend(b")\n");
     Ok(())
+}
+
+/// Writes a property, unless its value is empty.
+pub(super) fn encode_text(name: &str, value: &str, out: &mut Vec<u8>) -> Result<()> {
+    if !value.is_empty() {
+        write!(out, "{name}[{}]", value.replace('\\', "\\\\").replace(']', "\\]"))?;
+    }
+    Ok(())
+}
+
+/// Writes the node of the move with this index, which is black's if it is even.
+#[inline]
+pub(super) fn encode_move(index: usize, played: Move, size: u8, out: &mut Vec<u8>) {
+    out.extend_from_slice([b";B[", b";W["][index % 2]);
+    match letters(played, size) {
+        Some(point) => out.extend(point),
+        None if played == Move::PASS => {}
+        None => out.extend(b"ZZ"),
+    }
+    out.push(b']');
 }
 
 /// Appends a tree as it was read, after its opening and less the properties that were written anew.
