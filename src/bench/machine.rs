@@ -16,7 +16,7 @@ pub(crate) struct Machine {
     /// In UTC, as RFC 3339 has it.
     pub(super) date: String,
     pub(super) cpu: String,
-    /// Those that this process may use.
+    /// The cores that this process may use.
     pub(super) cores: usize,
     pub(super) simd: &'static str,
     /// `None` where the system does not tell.
@@ -66,7 +66,7 @@ fn cpu_name() -> String {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Ticks {
     all: u64,
-    /// With those that a hypervisor gave to other guests.
+    /// Includes the ticks that a hypervisor gave to other guests.
     busy: u64,
     own: u64,
     cores: usize,

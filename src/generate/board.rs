@@ -20,7 +20,7 @@ gridmill_core::choices! {
 
 struct Board {
     first_row: Vec<u8>,
-    /// The rows that are its complement, as one row of cells.
+    /// Which rows are the complement of `first_row`: a cell for each row.
     complemented: Bitmap,
     flipped: Option<(usize, usize)>,
 }

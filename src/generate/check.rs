@@ -17,10 +17,10 @@ use crate::job::widest_schemas;
 use crate::outline::Search;
 use crate::{Error, Result};
 
-/// Faults that are described, for each job. The rest are only counted.
+/// How many faults are described for each job. The rest are only counted.
 const SHOWN: usize = 20;
 
-/// How one job's table compares.
+/// The result of comparing one job's table with the answers.
 #[derive(Default)]
 pub(crate) struct Checked {
     pub(crate) right: u64,
@@ -141,9 +141,9 @@ impl AnswerIndex {
         Ok(())
     }
 
-    /// A table names files by the paths that its run was given, from wherever that ran. So each
-    /// start of a path that leaves a file of the dataset is taken for the dataset's name in turn,
-    /// and the one that is most like the name of `folder` counts.
+    /// A table names files by the paths that its run was given, so the dataset may have another
+    /// name there than `folder`. Every prefix that leaves the name of a file with answers is a
+    /// candidate, and the one that is most like `folder` is taken.
     fn compare(
         &self,
         job: &str,

@@ -22,7 +22,7 @@ pub(crate) struct Dataset<'a> {
     pub(crate) items: Items<'a>,
     pub(crate) items_a_file: u64,
     pub(crate) seed: u64,
-    /// Whether files of the user's are replaced.
+    /// Whether files that gridmill did not write may be replaced.
     pub(crate) force: bool,
     pub(crate) control: &'a Control,
 }
@@ -34,7 +34,7 @@ impl Dataset<'_> {
     }
 
     /// Writes the files, all in `folder`, and replaces what its answers said about those names.
-    /// Returns their size.
+    /// Returns the bytes written.
     pub(crate) fn write_files(&self, folder: &Path, names: &[PathBuf]) -> Result<u64> {
         let mut answers = Output::create(&folder.join(ANSWERS), self.force)?;
         let mut is_changed = keep_other_answers(&folder.join(ANSWERS), names, &mut answers)?;

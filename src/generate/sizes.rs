@@ -9,7 +9,7 @@ use gridmill_core::support::random::Random;
 
 use crate::{Error, Result};
 
-/// The stream of an item's seed that decides its shape. Rows and patterns use others.
+/// The random stream that draws an item's shape from its seed. Rows and patterns use other streams.
 const SHAPE_STREAM: u64 = u64::MAX - 1;
 
 /// One shape, or a range from which each item draws its own.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gridmill_core::solve::square::Square;
 
-use super::{Pattern, Recipe};
+use super::recipe::{Pattern, Recipe};
 
 /// Below this, rounding lets a circle at the grid's edge tie with those among a lattice's holes.
 const LEAST_CIRCLE_PERIOD: usize = 16;
@@ -51,7 +51,7 @@ impl Recipe {
         match self.pattern {
             Pattern::Full => Some((0..rows, 0..cols)),
             Pattern::Stripes => Some((0..rows.min(period - 1), 0..cols)),
-            // It passes between two rows of holes, or between two columns.
+            // The rectangle passes between two rows of holes, or between two columns.
             Pattern::Lattice => {
                 let (tall, wide) = (0..cols.min(period - 1), 0..rows.min(period - 1));
                 [(0..rows, tall), (wide, 0..cols)].into_iter().max_by_key(area)
@@ -77,7 +77,7 @@ impl Recipe {
         match self.pattern {
             Pattern::Full => Some(in_corner(usize::MAX)),
             Pattern::Stripes => Some(in_corner(period - 1)),
-            // Amid the first four holes, if the far edges leave it room.
+            // The circle lies amid the first four holes, if the far edges leave it room.
             Pattern::Lattice if period >= LEAST_CIRCLE_PERIOD && rows.min(cols) >= 3 * period => {
                 Some((2 * (period as u64 / 2).pow(2), period - 1 + period / 2))
             }

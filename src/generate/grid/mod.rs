@@ -1,12 +1,14 @@
 //! Grids of known patterns, made row by row as they are asked for.
 
 mod known;
+mod recipe;
 mod terrain;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
+pub(crate) use recipe::{Pattern, Recipe};
 pub(super) use terrain::Labels;
 
 use gridmill_core::grid::{Grid, Source, paint};
@@ -16,51 +18,6 @@ use terrain::Land;
 
 /// Densities are rounded to this many binary places.
 const DENSITY_BITS: u32 = 20;
-
-gridmill_core::choices! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(crate) enum Pattern {
-        /// Each cell set with probability --density
-        Random,
-        /// Random, with one square of --side that is the largest
-        Planted,
-        /// Every cell set
-        Full,
-        /// A disc that touches the nearer edges
-        Disc,
-        /// A hole every --period rows and columns
-        Lattice,
-        /// The lower left half
-        Triangle,
-        /// A clear row every --period rows
-        Stripes,
-        /// A clear diagonal every --period cells
-        Walls,
-        /// Random holes that get rarer from top to bottom
-        Thinning,
-        /// Overlapping discs about --period apart
-        Blobs,
-        /// Land with a fractal coast, which covers --density of the grid
-        Land,
-        /// Overlapping patches of the values 1 to --labels, as in a segmented image
-        Labels,
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Recipe {
-    pub(crate) pattern: Pattern,
-    pub(crate) rows: usize,
-    pub(crate) cols: usize,
-    pub(crate) density: f64,
-    /// At least 2.
-    pub(crate) period: usize,
-    /// From 1 to the shorter side.
-    pub(crate) side: usize,
-    /// The highest label, at least 1.
-    pub(crate) labels: u8,
-    pub(crate) seed: u64,
-}
 
 /// The part of a row that is being filled.
 struct RowPart<'a> {
@@ -113,7 +70,8 @@ impl Recipe {
         while done < part.bytes.len() {
             let (word, skip) = ((first + done) / 8, (first + done) % 8);
             let mut random = Random::stream(self.seed, (row as u64) << 32 | word as u64);
-            // Each binary place of the density, from the last, halves the chance or the miss.
+            // From the density's last binary place on, a 0 halves the chance of a set cell, and a 1
+            // halves that of a clear one.
             let halve = |cells: u64, place: u32| {
                 if fraction >> place & 1 == 1 {
                     cells | random.next()

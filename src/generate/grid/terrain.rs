@@ -13,7 +13,7 @@ use gridmill_core::grid::{Source, paint};
 use gridmill_core::support::random::Random;
 use gridmill_io::grids::write::LabelImage;
 
-use super::Recipe;
+use super::recipe::Recipe;
 
 /// The finest mesh has a knot every 2^2 cells.
 const FINEST: u32 = 2;
@@ -36,7 +36,7 @@ struct Octave {
 }
 
 impl Octave {
-    /// What it adds in a row at the column of a knot.
+    /// The height that this octave adds in a row, at the column of a knot.
     fn bump(&self, row: usize, col: usize) -> i64 {
         let at_knot = |down: usize| {
             let mut random = Random::new(self.seed ^ ((down as u64) << 32 | col as u64));
@@ -53,7 +53,7 @@ fn between([first, last]: [i64; 2], along: usize, level: u32) -> i64 {
 }
 
 struct Terrain {
-    /// From the coarsest.
+    /// Coarsest first.
     octaves: Vec<Octave>,
     shore: i64,
 }
@@ -197,10 +197,10 @@ impl Source for Land {
     }
 }
 
-/// As a mask, it is the cells that have any label.
+/// Patches of labels. Read as a mask, the cells that have any label are set.
 pub(in crate::generate) struct Labels {
     shape: (usize, usize),
-    /// Each lies over those before it.
+    /// Each layer covers those before it.
     layers: Vec<(u8, Terrain)>,
 }
 

@@ -3,7 +3,7 @@
 use gridmill_core::game::{Colour, Rule};
 use gridmill_core::solve::referee::{Reason, Verdict};
 
-use super::Planned;
+use super::planned::Planned;
 use super::script::{Cell, STEPS, Script};
 
 /// The last move makes six in a row. The rule must not let play go on after that.

@@ -18,7 +18,7 @@
 use gridmill_core::game::Colour;
 use gridmill_core::solve::referee::Verdict;
 
-use super::Planned;
+use super::planned::Planned;
 use super::script::{Cell, STEPS, Script, along};
 
 /// A fourth almost never finds room, even on the largest board.

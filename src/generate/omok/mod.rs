@@ -2,40 +2,29 @@
 
 mod fouls;
 mod ladder;
+mod planned;
 mod script;
 #[cfg(test)]
 mod tests;
 
-use gridmill_core::game::{Colour, GameHeader, Move, Rule};
-use gridmill_core::solve::referee::{Reason, Verdict, replay};
+use gridmill_core::game::{Colour, GameHeader, Rule};
+use gridmill_core::solve::referee::{Reason, replay};
 use gridmill_core::support::random::Random;
 
+pub(super) use planned::Planned;
 use script::Script;
 
 const DRAWS: f64 = 0.01;
 /// A plan that fails this often does not fit the board or the rule, and another is drawn.
 const ATTEMPTS: usize = 64;
 
-/// What games are played under.
+/// The board size and rule of generated games.
 #[derive(Clone, Copy)]
 pub(crate) struct Terms {
     /// Within `SIZES`.
     pub(crate) size: u8,
     /// With none, games follow the standard rule without stating it, and none has a ladder.
     pub(crate) rule: Option<Rule>,
-}
-
-pub(super) struct Planned {
-    pub(super) moves: Vec<Move>,
-    pub(super) verdict: Verdict,
-    /// The length of the shortest forced win in the last undecided position, if the plan fixes it.
-    pub(super) forced_length: Option<usize>,
-}
-
-impl Planned {
-    fn ending_in(verdict: Verdict, moves: Vec<Move>) -> Self {
-        Self { moves, verdict, forced_length: (verdict.reason == Reason::Five).then_some(1) }
-    }
 }
 
 #[derive(Clone, Copy)]

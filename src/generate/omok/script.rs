@@ -9,7 +9,7 @@ use gridmill_core::game::{Colour, Move};
 use gridmill_core::solve::referee::{Reason, Verdict};
 use gridmill_core::support::random::Random;
 
-use super::Planned;
+use super::planned::Planned;
 
 /// The largest board, and a border that stops every row.
 const STRIDE: usize = 34;
