@@ -7,7 +7,7 @@
 
 from ._arrays import chessboard_swaps, largest_circle, largest_rectangle, largest_square, trim
 from ._fit import PartCount, PartPlaces, fit
-from ._games import ForcedWin, Verdict, forced_win, replay
+from ._games import ForcedWin, ThreatWin, Verdict, forced_win, replay
 from ._native import VERSION as __version__
 from ._outlines import Disc, Footprint, TurnedRectangle
 from ._read import Game, read_games, read_grid
@@ -32,6 +32,7 @@ __all__ = [
     "Stream",
     "Summary",
     "Swaps",
+    "ThreatWin",
     "TurnedRectangle",
     "Verdict",
     "__version__",

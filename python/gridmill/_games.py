@@ -37,6 +37,16 @@ class ForcedWin:
     line: str | None
 
 
+@dataclass(frozen=True)
+class ThreatWin(ForcedWin):
+    """The result of a search with `threes`. `kind` is "fours" if they win, and else "threes".
+
+    By threes, `length` is the most moves that the proof found needs, and need not be the least.
+    """
+
+    kind: str
+
+
 def points_of(moves: Moves) -> list[tuple[int, ...] | None]:
     points: list[tuple[int, ...] | None] = []
     for move in [moves] if isinstance(moves, str) else moves:
@@ -62,12 +72,23 @@ def replay(moves: Moves, rule: str = "standard", size: int = 15) -> Verdict:
 
 
 def forced_win(
-    moves: Moves, rule: str = "standard", size: int = 15, *, nodes: int = _native.DEFAULT_NODES
+    moves: Moves,
+    rule: str = "standard",
+    size: int = 15,
+    *,
+    nodes: int = _native.DEFAULT_NODES,
+    threes: bool = False,
+    depth: int = _native.DEFAULT_DEPTH,
 ) -> ForcedWin:
     """Searches a game's last undecided position, visiting at most `nodes` others.
 
-    `moves` is as for `replay`.
+    `moves` is as for `replay`. With `threes`, the result is a `ThreatWin`: where no fours win, it
+    seeks a win by threats of at most `depth` attacker moves.
     """
-    found = _native.forced_win(points_of(moves), rule, size, at_least(1, "nodes", nodes))
-    rule, ply, attacker, length, line = found
-    return ForcedWin(rule, size, ply, attacker, length, line or None)
+    if depth != _native.DEFAULT_DEPTH and not threes:
+        raise ValueError("depth needs threes=True")
+    limits = at_least(1, "nodes", nodes), at_least(1, "depth", depth) if threes else None
+    found = _native.forced_win(points_of(moves), rule, size, *limits)
+    rule, ply, attacker, length, line, kind = found
+    row = rule, size, ply, attacker, length, line or None
+    return ThreatWin(*row, kind) if threes else ForcedWin(*row)

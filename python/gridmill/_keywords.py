@@ -136,7 +136,13 @@ class InfoOptions(GridOptions, total=False):
 
 
 class ForcedOptions(GameOptions, total=False):
+    threes: bool
+    depth: int | None
     every_ply: bool
+    missed: bool
+    min_length: int | None
+    details: bool
+    puzzles: o.Path | None
     nodes: int | None
     threads: int | None
     shard: o.Shard | None

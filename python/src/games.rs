@@ -62,7 +62,8 @@ pub(crate) fn replay(
     Ok((rule.name(), verdict.ply, winner, verdict.reason.name()))
 }
 
-/// The rule, the ply, the attacker, the length and the line.
+/// The rule, the ply, the attacker, the length, the line and the kind. With a `depth`, wins by
+/// threes count too.
 #[pyfunction]
 pub(crate) fn forced_win(
     py: Python<'_>,
@@ -70,10 +71,14 @@ pub(crate) fn forced_win(
     rule: &str,
     size: i64,
     nodes: u64,
-) -> PyResult<(&'static str, usize, &'static str, i64, String)> {
+    depth: Option<usize>,
+) -> PyResult<(&'static str, usize, &'static str, i64, String, &'static str)> {
     let (moves, rule, size) = terms(points, rule, size)?;
     let stop = AtomicBool::new(false);
-    let search = || forced::GameSearch::new(&moves, 0, rule, size, nodes)?.stop_on(&stop).last();
+    let search = || {
+        let by_fours = forced::GameSearch::new(&moves, 0, rule, size, nodes)?.stop_on(&stop);
+        depth.map_or(Ok(by_fours), |depth| by_fours.with_threes(depth))?.last()
+    };
     let found = interruptible(py, 0, search, || stop.store(true, Relaxed))?.map_err(raise)?;
     Ok((
         rule.name(),
@@ -81,5 +86,6 @@ pub(crate) fn forced_win(
         found.attacker.name(),
         found.length(),
         text_of(found.line().iter().copied()),
+        found.kind.name(),
     ))
 }

@@ -48,5 +48,7 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_export]
+    const DEFAULT_DEPTH: usize = gridmill::forced::DEFAULT_DEPTH;
+    #[pymodule_export]
     const DEFAULT_NODES: u64 = gridmill::forced::DEFAULT_NODES;
 }

@@ -27,6 +27,20 @@ def test_a_forced_win_has_a_line_that_wins():
     assert gridmill.forced_win(game, nodes=1).length == -1
 
 
+def test_threes_win_where_fours_do_not(tmp_path):
+    game = "f8 a1 g8 a15 h6 o1 h7 o15"
+    assert gridmill.forced_win(game).length == 0
+    won = gridmill.forced_win(game, threes=True, depth=3)
+    assert (won.kind, won.length, won.line[:2]) == ("threes", 3, "h8")
+    assert gridmill.forced_win(game, "renju", threes=True, depth=3).length == 0
+    with pytest.raises(ValueError, match="threes"):
+        gridmill.forced_win(game, depth=3)
+    (tmp_path / "a.moves").write_text(game)
+    puzzles = tmp_path / "puzzles.sgf"
+    gridmill.solve("forced", tmp_path / "a.moves", threes=True, depth=3, puzzles=puzzles)
+    assert "win in 3, by threes" in puzzles.read_text()
+
+
 def test_rule_size_and_passes_count():
     cross = "f6 -- g6 -- h7 -- h8 -- h6"
     assert gridmill.replay(cross).ply == -1

@@ -99,6 +99,9 @@ impl GridDrawing {
         as_text: bool,
         warn: Warn<'_>,
     ) -> Result<Vec<u8>> {
+        if as_text && (self.of_volume.is_some() || self.source.is_some()) {
+            return Err(Error::usage("a volume or a --source is drawn as a PNG: give -o NAME.png"));
+        }
         if let Some(job) = &self.of_volume {
             return VolumeDrawing { job, grids: &self.grids, zoom: self.zoom }
                 .png(file, path, item, warn);
