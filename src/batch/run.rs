@@ -88,7 +88,8 @@ impl<'a> Run<'a> {
         outputs: impl IntoIterator<Item = &'o Output>,
     ) -> Result<RunListing> {
         let side_files: Vec<_> = self.jobs.iter().filter_map(|job| job.side_file.clone()).collect();
-        let side_outputs = side_files.iter().map(|it| it.create(&self.batch.paths, self.batch.force));
+        let side_outputs =
+            side_files.iter().map(|it| it.create(&self.batch.paths, self.batch.force));
         let side_outputs: Vec<_> = side_outputs.collect::<Result<_>>()?;
         let mut outputs: Vec<&Output> = outputs.into_iter().collect();
         outputs.extend(side_outputs.iter().filter_map(|output| output.as_ref()));

@@ -8,7 +8,6 @@ use gridmill_core::solve::regions::Each;
 use gridmill_io::games;
 use gridmill_io::grids::write::GridEncoding::{self, Pbm, Png, Tiff};
 
-use crate::{Error, Result};
 use crate::batch::{Control, FitOptions, InfoOptions, Job, Size, SquareOptions};
 use crate::generate::board::BoardKind;
 use crate::generate::dataset::Dataset;
@@ -17,6 +16,7 @@ use crate::generate::items::Items;
 use crate::generate::omok::Terms;
 use crate::generate::polygons::PolygonKind;
 use crate::generate::sizes::Sizes;
+use crate::{Error, Result};
 
 /// The side of the large grids: 128 MiB as bits, more than most caches hold.
 const SIDE: usize = 32_768;
@@ -43,7 +43,10 @@ pub(super) fn named(names: &[String], are_generated: bool) -> Result<Vec<Case>> 
     };
     if let Some(name) = names.iter().find(|name| !cases.iter().any(|case| has_name(case, name))) {
         let known: Vec<_> = cases.iter().map(|case| case.name).collect();
-        return Err(Error::usage(format!("bench has no job {name:?}; it has {}", known.join(", "))));
+        return Err(Error::usage(format!(
+            "bench has no job {name:?}; it has {}",
+            known.join(", ")
+        )));
     }
     cases.retain(|case| names.is_empty() || names.iter().any(|name| has_name(case, name)));
     Ok(cases)

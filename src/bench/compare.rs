@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use gridmill_io::table::{Column, ColumnType, Format, Out, Schema, Table, Value};
 
-use super::saved::{Point, Saved, jobs};
 use super::numbers::{hundredths, rounded};
+use super::saved::{Point, Saved, jobs};
 use crate::Result;
 
 pub(crate) struct Comparison {

@@ -100,7 +100,9 @@ impl Bench<'_> {
             .install(|| baselines::reference(&batch.job, &inputs, summary, of_polygons))?;
         let mut measurements: Vec<Measurement> = Vec::new();
         // `speedup` needs the time on one thread, listed or not.
-        for threads in [1].into_iter().chain(self.thread_counts.iter().copied().filter(|&it| it > 1)) {
+        for threads in
+            [1].into_iter().chain(self.thread_counts.iter().copied().filter(|&it| it > 1))
+        {
             batch.threads = threads;
             let read =
                 || thread_pool(threads)?.install(|| baselines::read(&baseline.files, &inputs));

@@ -47,14 +47,19 @@ fn plain(text: &str, quantity: Quantity) -> Option<String> {
     let is_separator = |mark: char| mark.is_whitespace() || ".,'’".contains(mark);
     let is_decimal = |&(whole, fraction): &(&str, &str)| {
         let mark = &text[whole.len()..][..1];
-        let is_group = fraction.len() == 3 && fraction.parse::<u16>().is_ok() && !whole.starts_with('0') && !whole.contains(is_separator);
+        let is_group = fraction.len() == 3
+            && fraction.parse::<u16>().is_ok()
+            && !whole.starts_with('0')
+            && !whole.contains(is_separator);
         !(whole.contains(mark) || (is_group && whole.len() <= 3 && quantity == Quantity::Count))
     };
     let (whole, fraction) = text.rsplit_once(['.', ',']).filter(is_decimal).unwrap_or((text, ""));
     let groups: Vec<_> = whole.split(is_separator).collect();
     // India groups by two above the first thousand.
     let are_thousands = match &groups[..] {
-        [_, middle @ .., last] => last.len() == 3 && middle.iter().all(|it| matches!(it.len(), 2 | 3)),
+        [_, middle @ .., last] => {
+            last.len() == 3 && middle.iter().all(|it| matches!(it.len(), 2 | 3))
+        }
         _ => true,
     };
     let point = if fraction.is_empty() { "" } else { "." };

@@ -4,8 +4,8 @@
 
 use gridmill_io::support::escape::printable;
 
-use super::saved::{Point, Saved, jobs};
 use super::numbers::with_prefix;
+use super::saved::{Point, Saved, jobs};
 
 /// Colours that colour-blind readers can tell apart.
 const COLOURS: [&str; 7] =

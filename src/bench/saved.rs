@@ -56,7 +56,8 @@ pub(super) struct Point {
 }
 
 /// What a spreadsheet calls a row that sums up the others.
-const TOTALS: [&str; 8] = ["", "total", "totals", "grand total", "subtotal", "sum", "average", "mean"];
+const TOTALS: [&str; 8] =
+    ["", "total", "totals", "grand total", "subtotal", "sum", "average", "mean"];
 
 fn required(name: &str, cell: &str, quantity: Quantity) -> Result<f64> {
     number(name, cell, quantity)?.ok_or_else(|| Error::malformed(format!("`{name}` is empty")))
@@ -105,7 +106,8 @@ impl Saved {
             seconds,
             worst_seconds: number("worst_seconds", worst, Seconds)?,
             input: (required("bytes", bytes, Count)?, number("items", items, Count)?),
-            units: number("units_per_s", rate, Count)?.map(|rate| (rate * seconds, unit.trim().into())),
+            units: number("units_per_s", rate, Count)?
+                .map(|rate| (rate * seconds, unit.trim().into())),
         };
         if self.find(&point.job, point.threads).is_some() {
             return Err(Error::malformed(

@@ -116,11 +116,12 @@ impl Args {
         pool.install(|| inputs.list_apart_from(Accepted::ANYTHING, outputs))?;
         let thread_counts = &bench::thread_counts(&self.threads, pool.current_num_threads());
         let measured =
-            Bench { paths: &self.paths, jobs: &self.jobs, thread_counts, io: self.io, control }.run(&|step| {
-                if self.messages.shows_progress() {
-                    say(step)
-                }
-            })?;
+            Bench { paths: &self.paths, jobs: &self.jobs, thread_counts, io: self.io, control }
+                .run(&|step| {
+                    if self.messages.shows_progress() {
+                        say(step)
+                    }
+                })?;
         measured.machine.warning().into_iter().for_each(warn);
         let terminal = output.is_terminal();
         measured.write_table(self.output.format(), output, terminal)?;

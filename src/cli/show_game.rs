@@ -55,7 +55,8 @@ impl GameDrawing {
         if self.ply.is_none() && !self.is_forced {
             return GamePicture::of(record);
         }
-        let search = self.options.search(record.moves(), record.set_up(), record.rule(), record.size())?;
+        let search =
+            self.options.search(record.moves(), record.set_up(), record.rule(), record.size())?;
         let search = search.stop_on(control.cancel_flag());
         let last = record.replay()?.ply.unwrap_or(record.moves().len() - record.set_up());
         let ply = self.ply.or(search.plies().last()).unwrap_or(last);

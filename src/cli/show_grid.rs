@@ -17,10 +17,10 @@ use crate::job::map::Scale;
 use crate::job::question::{Figure, Finding};
 use crate::job::volume::VolumeJob;
 use crate::job::{GridJob, ItemName, Work};
-use crate::picture::{board, grid_text};
 use crate::picture::grid::{
     Answers, CellMetres, GridPicture, Ground, Outline, Photo, Shape, Shapes, label_colour,
 };
+use crate::picture::{board, grid_text};
 use crate::{Error, Result};
 
 type Warn<'a> = &'a dyn Fn(&str);

@@ -149,9 +149,11 @@ impl JobPlan {
     /// Has the rows' column [`SideText`](super::side_file::SideText) written to `path`, which
     /// `flag` names, and not to the table.
     pub(super) fn with_side_file(self, flag: &'static str, path: &Path) -> Self {
-        let (file, schema) = (Arc::new(SideFile::new(path)), SideFile::table_schema(self.schema.clone()));
+        let (file, schema) =
+            (Arc::new(SideFile::new(path)), SideFile::table_schema(self.schema.clone()));
         let side_file = Some(Arc::clone(&file));
-        let make: MakeStage = Box::new(move || Box::new(Splitting(Arc::clone(&file), schema.clone())));
+        let make: MakeStage =
+            Box::new(move || Box::new(Splitting(Arc::clone(&file), schema.clone())));
         Self { stage: Some((flag, make)), side_file, ..self }
     }
 

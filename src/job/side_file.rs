@@ -32,7 +32,11 @@ impl SideFile {
     }
 
     /// Begins the file, and lends it out so that the run can keep it apart from its inputs.
-    pub(crate) fn create(&self, inputs: &[PathBuf], force: bool) -> Result<MutexGuard<'_, Option<Output>>> {
+    pub(crate) fn create(
+        &self,
+        inputs: &[PathBuf],
+        force: bool,
+    ) -> Result<MutexGuard<'_, Option<Output>>> {
         let mut created = Output::create(&self.path, force)?;
         // The same command then knows the file for its own, should a walk come across it.
         created.set_provenance(paths_digest(inputs));

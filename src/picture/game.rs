@@ -74,7 +74,9 @@ impl GamePicture {
                 format!("forced win by threes in {length}:")
             }
             Prospect::Win { length, .. } => format!("forced win in {length}:"),
-            Prospect::NoWin if finding.kind == Kind::Threes => "no forced win by fours, nor by threes within the depth".into(),
+            Prospect::NoWin if finding.kind == Kind::Threes => {
+                "no forced win by fours, nor by threes within the depth".into()
+            }
             Prospect::NoWin => "no forced win by fours".into(),
             _ => "the search for a forced win ran out of nodes".into(),
         };

@@ -91,8 +91,13 @@ impl GamePicture {
         elements.extend(self.forced.iter().map(|stone| self.imagined_stone(stone)));
         elements.extend(self.forbidden.iter().map(|&point| self.cross(point)));
         if let Some((x, y)) = self.instead.as_ref().map(|played| self.centre(played.point)) {
-            let style = format!(r#"fill="none" stroke="{MARK}" stroke-width="3" stroke-dasharray="6 3""#);
-            elements.push(format!(r#"<rect x="{}" y="{}" width="36" height="36" {style}/>"#, x - 18, y - 18));
+            let style =
+                format!(r#"fill="none" stroke="{MARK}" stroke-width="3" stroke-dasharray="6 3""#);
+            elements.push(format!(
+                r#"<rect x="{}" y="{}" width="36" height="36" {style}/>"#,
+                x - 18,
+                y - 18
+            ));
         }
         for (index, line) in self.caption.iter().enumerate() {
             // XML has no way to write these two.

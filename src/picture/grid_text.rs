@@ -40,7 +40,9 @@ impl GridPicture<'_> {
         if let Some(valid) = self.ground.valid {
             let marks = characters(valid, &shown).concat();
             let cells = lines.iter_mut().flatten().zip(marks);
-            cells.filter(|(cell, mark)| [**cell, *mark] == *b"..").for_each(|(cell, _)| *cell = b'?');
+            cells
+                .filter(|(cell, mark)| [**cell, *mark] == *b"..")
+                .for_each(|(cell, _)| *cell = b'?');
         }
         // Earlier answers lie on top.
         for (index, shape) in shapes.iter().enumerate().rev() {
@@ -71,7 +73,8 @@ impl GridPicture<'_> {
             let name = Some(shape.name(false)).filter(|name| !name.is_empty());
             let part = name.map(|name| format!("{} {name}: ", shape.name_key(false)));
             let (letter, part) = (char::from(letter), part.unwrap_or_default());
-            writeln!(text, "{letter}  {part}{}", shape.description(self.cell)).expect("a String takes any text");
+            writeln!(text, "{letter}  {part}{}", shape.description(self.cell))
+                .expect("a String takes any text");
         }
         Ok(text)
     }
@@ -128,7 +131,8 @@ fn covers(shape: &Shape, row: usize, col: usize) -> bool {
     match shape.outline {
         Outline::Ranked(..) | Outline::Box(_) => true,
         Outline::Circle(circle) => {
-            let [down, across] = [row.abs_diff(circle.row), col.abs_diff(circle.col)].map(|it| it as u64);
+            let [down, across] =
+                [row.abs_diff(circle.row), col.abs_diff(circle.col)].map(|it| it as u64);
             down * down + across * across < circle.squared
         }
     }

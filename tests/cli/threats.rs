@@ -28,7 +28,13 @@ fn threes_are_sought_only_where_no_fours_win() {
 fn flags_that_cannot_work_are_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("a.moves", DOUBLE_THREE).write("caro.sgf", "(;SZ[15]RU[caro];B[hh])");
-    for flags in ["--threes --rule caro", "--depth 8", "--threes --depth 0", "--puzzles a.txt", "--min-length 0"] {
+    for flags in [
+        "--threes --rule caro",
+        "--depth 8",
+        "--threes --depth 0",
+        "--puzzles a.txt",
+        "--min-length 0",
+    ] {
         sandbox.run(&format!("forced a.moves {flags}")).exits(2);
     }
     assert!(sandbox.run("forced caro.sgf --threes").exits(1).stderr.contains("caro"));
@@ -92,7 +98,10 @@ fn a_picture_marks_the_move_that_was_played_instead() {
     let sandbox = Sandbox::new();
     sandbox.write("game.sgf", GAME);
     let text = sandbox.run("show game.sgf --ply 8 --threes --depth 3").exits(0).stdout;
-    assert!(text.contains("< X>") && text.contains("played instead: c13, which missed the win"), "{text}");
+    assert!(
+        text.contains("< X>") && text.contains("played instead: c13, which missed the win"),
+        "{text}"
+    );
     let text = sandbox.run("show game.sgf --ply 10 --threes --depth 3").exits(0).stdout;
     assert!(text.contains("( X1)") && !text.contains("instead"), "{text}");
     sandbox.run("show game.sgf --ply 12 -o a.svg").exits(0);
@@ -102,12 +111,16 @@ fn a_picture_marks_the_move_that_was_played_instead() {
 #[test]
 fn a_small_grid_is_shown_as_text() {
     let sandbox = Sandbox::new();
-    sandbox.write("grid.txt", "0 1 1 1\n1 1 1 0\n1 0 0 1\n").write("board.txt", "0 1 1 0\n1 0 0 1\n");
+    sandbox
+        .write("grid.txt", "0 1 1 1\n1 1 1 0\n1 0 0 1\n")
+        .write("board.txt", "0 1 1 0\n1 0 0 1\n");
     sandbox.run("show grid.txt --top 2 -o a.txt").exits(0);
     let expected = ". A A B\n# A A .\n# . . #\n3 x 4 cells; 2 squares\nA  2 x 2; top 0, left 1\nB  1 x 1; top 0, left 3\n";
     assert_eq!(sandbox.text("a.txt"), expected);
     assert_eq!(sandbox.run("show grid.txt --top 2 --text").exits(0).stdout, expected);
-    assert!(sandbox.run("show board.txt --job chess --text").exits(0).stdout.contains("swap columns"));
+    assert!(
+        sandbox.run("show board.txt --job chess --text").exits(0).stdout.contains("swap columns")
+    );
     sandbox.write("wide.txt", format!("1{}\n", " 0".repeat(300)));
     assert!(sandbox.run("show wide.txt --text").exits(2).stderr.contains("--zoom"));
     assert!(sandbox.run("show wide.txt --text --zoom").exits(0).stdout.starts_with("A . . .\n"));

@@ -83,7 +83,8 @@ impl Positions {
     }
 
     fn replay<'a>(&self, game: &'a WaitingGame, input: &'a Input) -> Result<GameSearch<'a>> {
-        let HeldGame { moves, set_up, rule, size, .. } = game.read.as_ref().map_err(Error::clone)?;
+        let HeldGame { moves, set_up, rule, size, .. } =
+            game.read.as_ref().map_err(Error::clone)?;
         let search = self.options.search(moves, *set_up, *rule, *size)?;
         Ok(search.stop_on(input.control().cancel_flag()))
     }
@@ -155,7 +156,8 @@ impl Backlog for Positions {
                 Ok(game) if self.options.searches_every_ply() => game.moves.len() - game.set_up + 1,
                 _ => 1,
             };
-            let read = game.map_err(Error::clone).and_then(|game| HeldGame::new(game, &self.options));
+            let read =
+                game.map_err(Error::clone).and_then(|game| HeldGame::new(game, &self.options));
             let positions = self.waiting.end..self.waiting.end + count;
             let game = WaitingGame { item, positions, read };
             self.waiting.end += count;
@@ -203,7 +205,8 @@ impl Backlog for Positions {
         };
         let blocks = map_each(found.chunks(ROWS_A_TASK), rows_of);
         blocks.into_iter().for_each(|rows| out.append(rows));
-        let undecided = found.iter().filter(|it| matches!(it.outcome, Ok(Outcome::Undecided))).count();
+        let undecided =
+            found.iter().filter(|it| matches!(it.outcome, Ok(Outcome::Undecided))).count();
         if undecided > 0 {
             out.warn(format!("positions left out because --nodes ran out: {undecided}"));
         }

@@ -45,7 +45,10 @@ impl ForcedOptions {
         let faults = [
             (self.nodes == Some(0), "--nodes must be at least 1"),
             (self.min_length == Some(0), "--min-length must be at least 1"),
-            (!self.threes && self.depth.is_some_and(|it| it != DEFAULT_DEPTH), "--depth needs --threes"),
+            (
+                !self.threes && self.depth.is_some_and(|it| it != DEFAULT_DEPTH),
+                "--depth needs --threes",
+            ),
             (
                 self.puzzles.as_deref().is_some_and(|path| extension(path) != "sgf"),
                 "--puzzles writes SGF: give a name that ends in .sgf",
@@ -67,8 +70,13 @@ impl ForcedOptions {
         rule: Rule,
         size: usize,
     ) -> Result<GameSearch<'a>> {
-        let search = GameSearch::new(moves, set_up, rule, size, self.nodes.unwrap_or(DEFAULT_NODES))?;
-        if self.threes { search.with_threes(self.depth.unwrap_or(DEFAULT_DEPTH)) } else { Ok(search) }
+        let search =
+            GameSearch::new(moves, set_up, rule, size, self.nodes.unwrap_or(DEFAULT_NODES))?;
+        if self.threes {
+            search.with_threes(self.depth.unwrap_or(DEFAULT_DEPTH))
+        } else {
+            Ok(search)
+        }
     }
 
     pub(super) fn searches_every_ply(&self) -> bool {

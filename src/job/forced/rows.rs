@@ -94,7 +94,8 @@ impl HeldGame {
         options: &ForcedOptions,
         out: &mut Rows,
     ) -> Result<()> {
-        let puzzle = proof.map(|proof| self.puzzle(out.label(), item, finding, proof)).transpose()?;
+        let puzzle =
+            proof.map(|proof| self.puzzle(out.label(), item, finding, proof)).transpose()?;
         out.begin(item).put(Searched {
             rule: Word(self.rule.name()),
             size: self.size,
@@ -134,7 +135,8 @@ impl HeldGame {
         }
         let stones = &self.moves[..self.set_up + ply];
         let header = GameHeader { rule: Some(self.rule), ..GameHeader::of_size(self.size as u8) };
-        let position = Game { moves: stones, set_up: stones.len(), header, notes: self.notes.as_deref() };
+        let position =
+            Game { moves: stones, set_up: stones.len(), header, notes: self.notes.as_deref() };
         encode_puzzle(position, &comment, proof)
     }
 }

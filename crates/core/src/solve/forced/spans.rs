@@ -230,28 +230,17 @@ impl SpanFinder {
         threat
     }
 
-    /// The fours of `colour` on one line.
-    pub(super) fn fours(
+    /// The live spans of `colour` on one line that have so many gaps: 1 or 2.
+    pub(super) fn spans_with_gaps(
         &self,
         board: &LineWords,
         line: usize,
         colour: Colour,
+        gaps: usize,
     ) -> impl Iterator<Item = Span> {
         let counts = self.counts(board, line, colour);
-        set_bits(counts.with_four_stones())
-            .map(move |start| self.span(&counts, line, colour, start))
-    }
-
-    /// The live spans of `colour` on one line that have two gaps.
-    pub(super) fn three_spans(
-        &self,
-        board: &LineWords,
-        line: usize,
-        colour: Colour,
-    ) -> impl Iterator<Item = Span> {
-        let counts = self.counts(board, line, colour);
-        set_bits(counts.with_three_stones())
-            .map(move |start| self.span(&counts, line, colour, start))
+        let starts = if gaps == 1 { counts.with_four_stones() } else { counts.with_three_stones() };
+        set_bits(starts).map(move |start| self.span(&counts, line, colour, start))
     }
 
     /// The live spans of `colour` that hold a place of a line.
