@@ -29,7 +29,7 @@ def speckle(side: int) -> Cells:
 
 
 def diagonals(side: int, period: int, wall: int, slope: float) -> NDArray[np.bool_]:
-    line = np.arange(side + period) % period >= wall
+    line = np.arange(side + period) % period < period - wall
     shifted = np.lib.stride_tricks.sliding_window_view(line, side)
     return np.asarray(shifted[(np.arange(side) * slope).astype(int) % period])
 
@@ -53,6 +53,7 @@ def network(side: int) -> Cells:
     """Narrow straight lines between random points, which make one thin region."""
     cells = np.zeros((side, side), np.uint8)
     points = np.random.default_rng(1).integers(0, side, (side // 50, 2), np.int32)
+    points[0] = 0
     cv2.polylines(cells, [points], isClosed=True, color=(1,), thickness=5)
     return cells
 
@@ -80,6 +81,8 @@ def written(folder: Path, mask: str, side: int) -> str:
     path = folder / f"{mask}-{side}.{'tif' if mask == 'parcels' else 'pbm'}"
     if not path.exists():
         cells = MASKS[mask](side)
+        # `--at 0,0` starts here.
+        cells[0, 0] = 1
         if path.suffix == ".tif":
             tifffile.imwrite(path, cells, tile=(256, 256), compression="zlib")
         else:

@@ -23,6 +23,7 @@ mod allowance;
 mod cells;
 mod cover;
 mod extent;
+mod flood;
 mod fragment;
 mod labelling;
 mod numbering;

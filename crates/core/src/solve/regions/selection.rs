@@ -3,10 +3,11 @@
 use super::allowance::Allowance;
 use super::cells::{Cells, Fragments};
 use super::extent::{Each, Extent};
+use super::flood;
 use super::numbering::Numbering;
 use super::stripe::{Keep, Reading, Stripe};
 use crate::Result;
-use crate::grid::{Bands, Grid};
+use crate::grid::{Area, Bands, Grid};
 
 /// Where a region leaves the stripes read so far, this many times as many are read beyond them.
 const GROWTH: usize = 3;
@@ -45,12 +46,22 @@ pub(super) fn boxes_holding(row: usize, col: usize) -> impl Fn(&Extent) -> bool 
     }
 }
 
-/// Reads stripes outwards from that of the cell, until its region ends within them.
-pub(super) fn region_at(reading: &Reading<'_>, row: usize, col: usize) -> Result<Cells> {
-    let (grid, height) = (reading.grid, reading.stripe_rows);
+fn region_at(reading: &Reading<'_>, row: usize, col: usize) -> Result<Cells> {
+    let grid = reading.grid;
     if row >= grid.rows() || col >= grid.cols() || !grid.get(row, col) {
         return Ok(Cells::Runs(Bands::default()));
     }
+    if !flood::suits(grid, row) {
+        return by_stripes(reading, row, col);
+    }
+    let area = Area { rows: 0..grid.rows(), cols: 0..8 * flood::row_bytes(grid) };
+    reading.allowance.admit(area.cells() / 8)?;
+    Ok(Cells::Bits { area, bits: flood::region(grid, row, col) })
+}
+
+/// Reads stripes outwards from that of a cell, until its region ends within them.
+pub(super) fn by_stripes(reading: &Reading<'_>, row: usize, col: usize) -> Result<Cells> {
+    let (grid, height) = (reading.grid, reading.stripe_rows);
     let mut read = row / height..row / height + 1;
     let mut stripes = reading.stripes(read.clone())?;
     loop {

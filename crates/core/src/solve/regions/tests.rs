@@ -86,8 +86,11 @@ fn the_region_at_a_cell_keeps_its_place_and_its_labels() {
         let (grid, keeps) = (painting.grid(), selection::boxes_holding(cell.0, cell.1));
         let reading = Reading::new(&grid, Each::Region, Keep::Cells, &keeps);
         let reading = in_stripes_of([1, 2, 7][case % 3], reading);
-        let found = selection::region_at(&reading, cell.0, cell.1).unwrap().in_place(&grid);
-        assert_eq!(set_cells(&at(&grid, cell.0, cell.1), 0, 0), cells, "case {case}");
+        if !cells.is_empty() {
+            let found = selection::by_stripes(&reading, cell.0, cell.1).unwrap().in_place(&grid);
+            assert_eq!(set_cells(&found, 0, 0), cells, "case {case}");
+        }
+        let found = at(&grid, cell.0, cell.1);
         assert_eq!((found.rows(), found.cols()), (rows, cols));
         assert_eq!(set_cells(&found, 0, 0), cells, "case {case}");
         let label = |y, x| painting.label(y, x).filter(|_| cells.binary_search(&(y, x)).is_ok());
@@ -204,5 +207,29 @@ fn the_small_parts_of_noise_match_the_reference() {
             });
             assert_eq!(part.rects(limits).next(), placed, "case {case} {part:?} {limits:?}");
         }
+    }
+}
+
+#[test]
+fn a_flood_finds_what_stripes_do_across_slabs() {
+    let mut random = Random::new(39);
+    for (case, (rows, cols, row)) in
+        [(20, 65_536, 0), (30, 40_001, 29), (50, 33_023, 25)].into_iter().enumerate()
+    {
+        // A spine takes the region through every slab, and noise hangs on it.
+        let bitmap = Bitmap::from_fn(rows, cols, |_, col| {
+            col == cols - 1 || (!(200..cols - 200).contains(&col) && random.chance(0.6))
+        });
+        let (grid, keeps) = (&forms(&bitmap)[case], selection::boxes_holding(row, cols - 1));
+        let reading = Reading::new(grid, Each::Region, Keep::Cells, &keeps);
+        let expected = selection::by_stripes(&reading, row, cols - 1).unwrap().in_place(grid);
+        let bits = flood::region(grid, row, cols - 1);
+        let found = Grid::from_bits(&bits, rows, 8 * flood::row_bytes(grid)).unwrap();
+        assert_eq!(found.count_set(), expected.count_set(), "case {case}");
+        assert_eq!(
+            Bitmap::from(&found.window(0..rows, 0..cols)),
+            Bitmap::from(&expected),
+            "case {case}"
+        );
     }
 }
