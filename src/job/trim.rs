@@ -20,7 +20,7 @@ use crate::Result;
 pub(super) const EXAMPLES: &str = "\
 Examples:
   gridmill trim masks/ -o boxes.csv
-  gridmill trim nuclei.tif --each label
+  gridmill trim nuclei.tif --each label --source photo.tif --cut cells
   gridmill trim scene.tif --valid --world        where the scene has data";
 
 grid_job_options! {

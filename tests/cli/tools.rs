@@ -41,7 +41,7 @@ fn png_and_tiff_keep_the_place_on_the_map() {
     for source in ["island.tif", "office.yaml", "hills.asc"] {
         assert!(outline(source).is_object());
         for copy in ["a.tif", "b.png"] {
-            let ran = sandbox.run(&format!("convert {source} -o {copy}")).exits(0);
+            let ran = sandbox.run(&format!("convert {source} -o {copy} --force")).exits(0);
             assert!(!ran.stderr.contains("warning"), "{ran:?}");
             assert_eq!(outline(copy), outline(source), "{source} as {copy}");
         }
