@@ -11,17 +11,29 @@ from ._games import ForcedWin, ThreatWin, Verdict, forced_win, replay
 from ._native import VERSION as __version__
 from ._outlines import Disc, Footprint, TurnedRectangle
 from ._read import Game, read_games, read_grid
-from ._results import Circle, Georef, PartCircle, PartRectangle, PartSquare, Rectangle, Square, Swaps
+from ._results import (
+    Circle,
+    Georef,
+    PartCircle,
+    PartRectangle,
+    PartSquare,
+    Rectangle,
+    Square,
+    Swaps,
+)
 from ._tables import Stream, Summary, solve, stream
+from ._volumes import Box, PartBox, largest_box
 from ._write import write_games
 
 __all__ = [
+    "Box",
     "Circle",
     "Disc",
     "Footprint",
     "ForcedWin",
     "Game",
     "Georef",
+    "PartBox",
     "PartCircle",
     "PartCount",
     "PartPlaces",
@@ -39,6 +51,7 @@ __all__ = [
     "chessboard_swaps",
     "fit",
     "forced_win",
+    "largest_box",
     "largest_circle",
     "largest_rectangle",
     "largest_square",

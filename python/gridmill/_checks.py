@@ -11,10 +11,11 @@ def at_least(least: int, name: str, number: int) -> int:
     return number
 
 
-def pair(least: int, name: str, numbers: int | Sequence[int]) -> tuple[int, int]:
+def sides(count: int, least: int, name: str, numbers: int | Sequence[int]) -> tuple[int, ...]:
+    """`count` numbers, for which one may stand."""
     import numpy as np
 
-    if np.shape(numbers) not in [(), (2,)]:
-        raise ValueError(f"{name} must be one number or two, not {numbers!r}")
-    first, second = np.broadcast_to(numbers, 2).tolist()
-    return at_least(least, name, first), at_least(least, name, second)
+    if np.shape(numbers) not in [(), (count,)]:
+        many = {2: "two", 3: "three"}[count]
+        raise ValueError(f"{name} must be one number or {many}, not {numbers!r}")
+    return tuple(at_least(least, name, side) for side in np.broadcast_to(numbers, count).tolist())

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from . import _native
-from ._checks import at_least, pair
+from ._checks import at_least, sides
 from ._options import Angle
 from ._outlines import Footprint, OutlineOptions, Shape, Shapes, also_in_outlines
 from ._results import Part
-from ._view import ArrayOptions, Each, View, split
+from ._view import ArrayOptions, Each, View, VolumeView, split
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
     from typing_extensions import Unpack
 
-Size = int | tuple[int, int]
+Size = int | tuple[int, int] | tuple[int, int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,8 @@ class PartCount(Part):
 
 
 class Window(NamedTuple):
-    size: tuple[int, int]
-    stride: tuple[int, int]
+    size: tuple[int, ...]
+    stride: tuple[int, ...]
     share: str
     either_way: bool
     pack: bool
@@ -158,20 +158,34 @@ def fit(
     taken, and `cover` gives windows that between them hold every set cell. `sample` draws so many
     places at random, `nearest` takes the one nearest to a (row, col), and `count` gives their number
     instead. `each` gives a list with an entry for every part.
+
+    In a 3-D array the window is (depth, height, width), and a place is its front, top and left.
     """
+    import numpy as np
+
+    axes = 3 if np.ndim(array) == 3 else 2
     if bool(count) + (sample is not None) + (nearest is not None) > 1:
         raise ValueError("give only one of count, sample and nearest")
-    sides, steps = pair(1, "size", size), pair(1, "stride", stride)
+    lengths, steps = sides(axes, 1, "size", size), sides(axes, 1, "stride", stride)
     if bool(pack) + bool(cover) + (nearest is not None) > 1:
         raise ValueError("give only one of pack, cover and nearest")
-    if cover and (steps != (1, 1) or float(share) != 1 or either_way):
+    if cover and (max(steps) > 1 or float(share) != 1 or either_way):
         raise ValueError("cover cannot go with stride, share or either_way")
-    window = Window(sides, steps, str(share), bool(either_way), bool(pack), bool(cover))
-    view, parts = View(array, **options), split(each, min_cells)
+    if axes == 3 and (either_way or nearest is not None):
+        raise ValueError("either_way and nearest need a 2-D array")
+    window = Window(lengths, steps, str(share), bool(either_way), bool(pack), bool(cover))
+    view = VolumeView(array, **options) if axes == 3 else View(array, **options)
+    parts = split(each, min_cells)
     if count:
-        counts = _native.count_places(view, parts, window)
+        if isinstance(view, VolumeView):
+            counts = _native.count_box_places(view, parts, window)
+        else:
+            counts = _native.count_places(view, parts, window)
         return [PartCount(*part, places) for part, places in counts] if parts else counts[0][1]
     draw = None if sample is None else (at_least(0, "sample", sample), at_least(0, "seed", seed))
-    cell = None if nearest is None else pair(-(2**63), "nearest", nearest)
-    answers = _native.places(view, parts, window, draw, cell)
+    if isinstance(view, VolumeView):
+        answers = _native.box_places(view, parts, window, draw)
+    else:
+        cell = None if nearest is None else sides(2, -(2**63), "nearest", nearest)
+        answers = _native.places(view, parts, window, draw, cell)
     return [PartPlaces(*part, places) for part, places in answers] if parts else answers[0][1]

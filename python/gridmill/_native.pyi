@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from ._fit import Window
 from ._options import Spelt
 from ._read import Game
-from ._view import Split, View
+from ._view import Split, View, VolumeView
 
 VERSION: str
 DEFAULT_DEPTH: int
@@ -42,7 +42,14 @@ def places(
     split: Split | None,
     window: Window,
     sample: tuple[int, int] | None,
-    nearest: tuple[int, int] | None,
+    nearest: Sequence[int] | None,
+) -> _Answers[NDArray[np.int64]]: ...
+def boxes(
+    view: VolumeView, split: Split | None, cube: bool, least: Sequence[int]
+) -> _Answers[tuple[tuple[int, int, int], tuple[int, int, int]] | None]: ...
+def count_box_places(view: VolumeView, split: Split | None, window: Window) -> _Answers[int]: ...
+def box_places(
+    view: VolumeView, split: Split | None, window: Window, sample: tuple[int, int] | None
 ) -> _Answers[NDArray[np.int64]]: ...
 def chessboard_swaps(
     view: View, plan: bool

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from ._checks import at_least
-from ._options import Each, spelt
+from ._options import Each, Spelt, spelt
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -25,7 +25,7 @@ class ArrayOptions(TypedDict, total=False):
     invert: bool
     fill_holes: int | None
     margin: float | None
-    at: tuple[int, int] | None
+    at: tuple[int, int] | tuple[int, int, int] | None
     threads: int
 
 
@@ -48,32 +48,59 @@ class Memory:
             )
 
 
+class Cells:
+    """An array of two dimensions, with its mask if it is a masked one."""
+
+    def __init__(self, values: NDArray[Any], mask: NDArray[Any] | None) -> None:
+        self.values = Memory(values)
+        self.mask = None if mask is None else Memory(mask)
+
+
 class View:
     """An array, and which of its cells are set."""
 
     def __init__(self, array: ArrayLike, **options: Unpack[ArrayOptions]) -> None:
-        # Imported here so that the command, which needs no arrays, starts quickly.
-        import numpy as np
+        values, mask = _values_and_mask(array, 2)
+        self.cells = Cells(values, mask)
+        self.rows, self.cols = values.shape
+        self.keywords = _keywords(options)
 
-        cells = np.asarray(array)
-        if cells.dtype.kind not in "biuf":
-            raise TypeError(f"expected booleans, integers or floats, not {cells.dtype}")
-        if cells.ndim != 2:
-            raise ValueError(f"expected a 2-D array, not one of shape {cells.shape}")
-        for name in options.keys() - ArrayOptions.__annotations__.keys():
-            raise TypeError(f"unexpected keyword argument {name!r}")
 
-        self.cells = Memory(cells)
-        self.rows, self.cols = cells.shape
-        mask = np.ma.getmask(array)
-        self.mask = None if mask is np.ma.nomask else Memory(np.asarray(mask))
-        given: dict[str, Any] = dict(options)
-        for name in ("threshold", "below", "value"):
-            if given.get(name) is not None:
-                given[name] = list(map(_number, np.ravel(np.array(given[name], dtype=object))))
-        for name in ("valid", "invert"):
-            given[name] = bool(given.get(name))
-        self.keywords = spelt("array", given)
+class VolumeView:
+    """The slices of an array, and which of their cells are set."""
+
+    def __init__(self, array: ArrayLike, **options: Unpack[ArrayOptions]) -> None:
+        values, mask = _values_and_mask(array, 3)
+        masks = [None] * len(values) if mask is None else mask
+        self.slices = [Cells(*pair) for pair in zip(values, masks, strict=True)]
+        self.shape: tuple[int, int, int] = values.shape
+        self.keywords = _keywords(options)
+
+
+def _values_and_mask(array: ArrayLike, dimensions: int) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    # Imported here so that the command, which needs no arrays, starts quickly.
+    import numpy as np
+
+    values, mask = np.asarray(array), np.ma.getmask(array)
+    if values.dtype.kind not in "biuf":
+        raise TypeError(f"expected booleans, integers or floats, not {values.dtype}")
+    if values.ndim != dimensions:
+        raise ValueError(f"expected a {dimensions}-D array, not one of shape {values.shape}")
+    return values, None if mask is np.ma.nomask else np.asarray(mask)
+
+
+def _keywords(options: ArrayOptions) -> Spelt:
+    import numpy as np
+
+    for name in options.keys() - ArrayOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    given: dict[str, Any] = dict(options)
+    for name in ("threshold", "below", "value"):
+        if given.get(name) is not None:
+            given[name] = list(map(_number, np.ravel(np.array(given[name], dtype=object))))
+    for name in ("valid", "invert"):
+        given[name] = bool(given.get(name))
+    return spelt("array", given)
 
 
 def _number(number: float) -> str:

@@ -115,6 +115,8 @@ pub(crate) struct Window {
     cover: bool,
 }
 
+pub(crate) const TOO_MANY_PLACES: &str = "no memory for every place: give stride, sample or count";
+
 impl Window {
     fn query(&self) -> gridmill::Result<Query> {
         let query = Query::new(self.size[0], self.size[1])?
@@ -144,9 +146,9 @@ impl Window {
     fn collect(&self, places: impl Iterator<Item = Placement>) -> PyResult<Vec<i64>> {
         let mut numbers = Vec::new();
         for place in places {
-            numbers.try_reserve(self.numbers()).map_err(|_| {
-                PyMemoryError::new_err("no memory for every place: give stride, sample or count")
-            })?;
+            numbers
+                .try_reserve(self.numbers())
+                .map_err(|_| PyMemoryError::new_err(TOO_MANY_PLACES))?;
             numbers.extend(self.numbers_of(place));
         }
         numbers.shrink_to_fit();

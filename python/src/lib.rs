@@ -12,6 +12,7 @@ mod outlines;
 mod read;
 mod tables;
 mod view;
+mod volumes;
 mod write;
 
 use std::ffi::OsString;
@@ -41,6 +42,8 @@ mod _native {
     use super::read::{GameReader, read_grid};
     #[pymodule_export]
     use super::tables::{RunningBatch, files};
+    #[pymodule_export]
+    use super::volumes::{box_places, boxes, count_box_places};
     #[pymodule_export]
     use super::write::write_games;
 

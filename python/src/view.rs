@@ -30,19 +30,46 @@ impl Memory<'_> {
     }
 }
 
+/// `gridmill._view.Cells`: an array of two dimensions, with its mask if it is a masked one.
+#[derive(FromPyObject)]
+pub(crate) struct Cells<'py> {
+    values: Memory<'py>,
+    mask: Option<Memory<'py>>,
+}
+
+/// The same, for threads that do not hold the GIL.
+pub(crate) struct LentCells<'a> {
+    values: (&'a [u8], Layout),
+    mask: Option<(&'a [u8], Layout)>,
+}
+
+impl Cells<'_> {
+    pub(crate) fn lend(&self) -> PyResult<LentCells<'_>> {
+        let mask = self.mask.as_ref().map(Memory::lend).transpose()?;
+        Ok(LentCells { values: self.values.lend()?, mask })
+    }
+}
+
+impl<'a> LentCells<'a> {
+    pub(crate) fn grid(&self, rule: &CellRule) -> gridmill::Result<Grid<'a>> {
+        let grid = Grid::from_strided(self.values.0, &self.values.1, rule)?;
+        let Some((bytes, layout)) = &self.mask else { return Ok(grid) };
+        grid.exclude(&Grid::from_strided(bytes, layout, &CellRule::default())?)
+    }
+}
+
 /// `gridmill._view.View`: an array, and which of its cells are set.
 #[derive(FromPyObject)]
 pub(crate) struct View<'py> {
-    cells: Memory<'py>,
-    mask: Option<Memory<'py>>,
+    cells: Cells<'py>,
     keywords: Keywords,
 }
 
 /// `gridmill._view.Split`: what makes a part, and the fewest cells of one that is answered.
 #[derive(FromPyObject)]
 pub(crate) struct Split {
-    each: String,
-    min_cells: u64,
+    pub(crate) each: String,
+    pub(crate) min_cells: u64,
 }
 
 /// What one answer is about.
@@ -69,17 +96,12 @@ impl View<'_> {
         how: Preparer<'_>,
         solve: impl FnOnce(&Grid<'_>) -> T + Send,
     ) -> PyResult<T> {
-        let (bytes, layout) = self.cells.lend()?;
-        let mask = self.mask.as_ref().map(Memory::lend).transpose()?;
+        let cells = self.cells.lend()?;
         let ArrayKeywords { cells: rule, fill_holes, margin, at, pool } =
             self.keywords.clone().parse(ArrayKeywords::default(), "an array")?;
         let stop = AtomicBool::new(false);
         let work = || {
-            let mut grid = Grid::from_strided(bytes, &layout, &rule)?;
-            if let Some((bytes, layout)) = mask {
-                grid = grid.exclude(&Grid::from_strided(bytes, &layout, &CellRule::default())?)?;
-            }
-            grid = grid.stop_on(&stop);
+            let mut grid = cells.grid(&rule)?.stop_on(&stop);
             if fill_holes > 0 {
                 grid = how.fill_holes(&grid, fill_holes)?;
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gridmill_core::grid::{CellTest, Grid, Rgb};
 use gridmill_core::solve::rect::Rect;
-use gridmill_io::cut::{Alignment, MaskFrame, Sources, thumbnail};
+use gridmill_io::cut::{Alignment, Layout, MaskFrame, Sources, thumbnail};
 use gridmill_io::grids::{GridItem, UNEXPLORED};
 use gridmill_io::support::escape::path_label;
 use gridmill_io::{GridFile, GridOptions, Inputs};
@@ -69,7 +69,8 @@ impl GridDrawing {
         stored: &GridItem,
         item: u64,
     ) -> Result<Box<Photo<'static>>> {
-        let (name, file) = Sources::list(Inputs::new([source]), &self.grids)?.of(mask);
+        let (name, file) =
+            Sources::list(Inputs::new([source]), &self.grids, Layout::Grids)?.of(mask);
         let frame =
             file.and_then(|file| file.frame(if file.frames() > 1 { item as usize } else { 0 }));
         let frame = frame.map_err(|error| error.at(&name))?;

@@ -16,7 +16,7 @@ Examples:
 
 grid_job_options! {
     /// The options of [`Job::Box`](crate::batch::Job::Box).
-    pub struct BoxOptions with [parts] {
+    pub struct BoxOptions with [parts, cuts] {
         /// Take only boxes of as many slices as rows and columns.
         pub cube: bool => drawn(),
         /// Take only boxes of at least D slices, H rows and W columns, or lengths as in 5x20x20mm.

@@ -106,6 +106,14 @@ impl FitOptions {
         Self { size, ..Self::default() }
     }
 
+    fn among(&self) -> Among {
+        match (self.pack, self.cover) {
+            (true, _) => Among::Packed,
+            (_, true) => Among::Covering,
+            _ => Among::All,
+        }
+    }
+
     fn tells_set(&self) -> bool {
         self.share.is_some() || self.cover
     }
@@ -118,7 +126,6 @@ impl FitOptions {
         let flat = [
             ("--either-way", self.either_way),
             ("--nearest", self.nearest.is_some()),
-            ("--cover", self.cover),
             ("--crs", self.crs.is_some()),
         ];
         if let Some((flag, _)) = flat.into_iter().find(|flag| flag.1) {
@@ -130,7 +137,7 @@ impl FitOptions {
             None => Places::All,
         };
         let (size, stride) = (self.size.for_volume("--size")?, self.stride.for_volume("--stride")?);
-        let asked = Asked::Fit { size, stride, share: self.share, packs: self.pack, places };
+        let asked = Asked::Fit { size, stride, share: self.share, among: self.among(), places };
         Ok(Some(VolumeJob { asked, division: self.division(), world: self.world }))
     }
 
@@ -190,11 +197,10 @@ impl FitOptions {
             let (height, width) = self.size.turned().in_cells(stored)?;
             query = query.turned(height, width)?;
         }
-        let among = match (self.pack, self.cover) {
-            (true, _) => Among::Packed,
-            (_, true) => Finder::new(&stored.grid, query).cover().map(|_| Among::Covering)?,
-            _ => Among::All,
-        };
+        let among = self.among();
+        if self.cover {
+            Finder::new(&stored.grid, query).cover()?;
+        }
         let takes_metres = self.size.is_in_metres() || self.stride.is_in_metres();
         Ok(Fits {
             query,
@@ -276,8 +282,8 @@ impl GridJob for FitOptions {
 }
 
 /// The windows that a [`Selection`] is made from.
-#[derive(Clone, Copy)]
-enum Among {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Among {
     All,
     Packed,
     Covering,

@@ -131,6 +131,7 @@ impl Job {
             Self::Square(options) => options.cuts.added_to(plan, false),
             Self::Rect(options) => options.cuts.added_to(plan, false),
             Self::Trim(options) => options.cuts.added_to(plan, false),
+            Self::Box(options) => options.cuts.added_to(plan, false),
             Self::Fit(options) => options.cuts.added_to(plan, true),
             _ => Ok(plan),
         }

@@ -13,7 +13,7 @@ use super::list::Job;
 use super::outline::{self, OutlineJob};
 use super::rounds::{self, RowRounds, Solvers};
 use super::side_file::SideFile;
-use super::volume::VolumeJob;
+use super::volume::{AnswersVolumes, VolumeJob};
 use super::{GameJob, GridJob, games};
 use crate::{Error, Result};
 
@@ -78,6 +78,14 @@ pub(crate) trait AnswerFiles: Send + Sync {
         file: &GridFile,
         label: &str,
     ) -> Arc<dyn GridJob>;
+
+    /// The same for a job on volumes.
+    fn after_volumes(
+        self: Arc<Self>,
+        job: Arc<dyn AnswersVolumes>,
+        file: &GridFile,
+        label: &str,
+    ) -> Arc<dyn AnswersVolumes>;
 
     /// Comes once every row has been written.
     fn finish(&self) -> Result<()>;
@@ -237,7 +245,13 @@ pub(crate) fn rounds(file: OpenFile, jobs: Vec<(&JobPlan, Rows)>) -> Result<RowR
                 };
                 on_grids.add(index, options, own, empty);
             }
-            Work::Volumes(options, job) => on_volumes.add(index, options, *job, empty),
+            Work::Volumes(options, own) => {
+                let mut own: Arc<dyn AnswersVolumes> = Arc::new(*own);
+                if let (Some(files), OpenFile::Grids(file)) = (&job.files, &file) {
+                    own = Arc::clone(files).after_volumes(own, file, empty.label());
+                }
+                on_volumes.add(index, options, own, empty);
+            }
             Work::Games(options, job) => on_games.add(index, options, Arc::clone(job), empty),
         }
     }

@@ -181,7 +181,7 @@ fn volumes_go_through_run_shards_and_resume() {
     let sandbox = Sandbox::new();
     sandbox.run("gen volume --size 9x20x70 --files 5 -o data").exits(0);
     sandbox.run("run data --jobs rect,box").exits(0);
-    assert!(sandbox.run("check data results").exits(0).stderr.contains('5'));
+    assert!(sandbox.run("check data results").exits(0).stdout.contains("5 of 5"));
     let whole = sandbox.run("box data").exits(0).stdout;
     assert_eq!(sandbox.text("results/box.csv"), whole);
     sandbox.run("box data --shard 0/2 -o a.csv").exits(0);
@@ -211,4 +211,72 @@ fn real_volumes_have_the_expected_boxes() {
         let other = found.iter().find(is_same).unwrap();
         assert!(row.iter().all(|(name, value)| name == "path" || other[name] == *value), "{row:?}");
     }
+}
+
+/// The rows of `fit --size 1` in a file, without its path: every set cell, with its label and place.
+fn placed_cells(sandbox: &Sandbox, path: &str, more: &str) -> Vec<String> {
+    let command = format!("fit {path} --size 1x1x1 --each label --world {more}");
+    let mut cells = sandbox.run(&command).columns("item,label,centre_x,centre_y,centre_z");
+    let round = |text: &str| format!("{:.3}", text.parse::<f64>().unwrap() + 1e-4);
+    cells.iter_mut().for_each(|row| *row = row.split(',').map(round).collect::<Vec<_>>().join(","));
+    cells
+}
+
+#[test]
+fn a_patch_has_its_sources_values_in_their_place() {
+    let sandbox = with_fixtures();
+    for (index, (source, ending)) in [
+        ("matrix.nii.gz", ".nii.gz"),
+        ("quaternion_2.nii.gz", ".nii.gz"),
+        ("gzip.nrrd", ".nrrd"),
+        ("imagej.tif", ".tif"),
+        ("ome.zarr", ".tif"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let command = format!("fit {source} --size 3x9x11 --share 0.5 --sample 1 --cut out{index}");
+        let name = sandbox.run(&command).columns("file").remove(0);
+        assert!(name.ends_with(ending), "{name}");
+        let (patch, whole) = (
+            placed_cells(&sandbox, &format!("out{index}/{name}"), ""),
+            placed_cells(&sandbox, source, ""),
+        );
+        assert!(patch.len() >= 149 && patch.iter().all(|cell| whole.contains(cell)), "{source}");
+    }
+}
+
+#[test]
+fn patches_make_one_array_with_every_volume_of_the_source() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mask.npy", npy(&[4, 6, 8], |z, y, x| u8::from(z > 1 && y > 2 && x > 3)));
+    sandbox.write("scan.npy", npy(&[2, 4, 6, 8], |z, y, x| (z * 30 + y * 3 + x) as u8));
+    let rows = sandbox.run("fit mask.npy --size 2x3x3 --source scan.npy --stack --cut all.npy");
+    assert_eq!(rows.columns("front,top,left,index"), ["2,3,4,0", "2,3,5,1"]);
+    let bytes = fs::read(sandbox.path("all.npy")).unwrap();
+    assert!(String::from_utf8_lossy(&bytes).contains("(2, 2, 2, 3, 3)"));
+    let patch = |left| {
+        let rows = [2, 3, 6, 7].into_iter().flat_map(|z| (3..6).map(move |y| z * 30 + y * 3));
+        rows.flat_map(move |start: u8| (left..left + 3).map(move |x| start + x))
+    };
+    assert!(bytes.ends_with(&Vec::from_iter(patch(4).chain(patch(5)))));
+
+    sandbox.write("fine.npy", npy(&[8, 12, 16], |z, _, _| z as u8));
+    let name = sandbox.run("box mask.npy --source fine.npy --cut fine").columns("file").remove(0);
+    let labels = sandbox.run(&format!("box fine/{name} --each label"));
+    assert_eq!(
+        labels.columns("label,slices,rows,cols"),
+        [4, 5, 6, 7].map(|z| format!("{z},4,6,8"))
+    );
+    sandbox.write("other.npy", npy(&[40, 6, 8], |_, _, _| 1));
+    let refused = sandbox.run("box mask.npy --source other.npy --cut other");
+    assert!(refused.columns("error")[0].contains("another shape"));
+}
+
+#[test]
+fn a_cover_holds_every_cell() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.npy", npy(&[5, 6, 8], |z, y, x| u8::from(z == y && y + 2 == x)));
+    let rows = sandbox.run("fit a.npy --size 3x4x4 --cover");
+    assert_eq!(rows.columns("front,top,left,set"), ["0,0,2,3", "2,2,4,3"]);
 }

@@ -55,13 +55,14 @@ impl Spool {
         Ok(())
     }
 
-    /// Keeps the window of `count` frames, and returns its number in the order of arrival.
+    /// Keeps a window whose frames lie along these axes, and returns its number in the order of
+    /// arrival.
     pub(super) fn add(
         &self,
-        count: usize,
+        leading: &[usize],
         frame: &dyn Fn(usize) -> Result<(Frame, Area)>,
     ) -> Result<u64> {
-        let mut reserved = None;
+        let (count, mut reserved) = (leading.iter().product::<usize>(), None);
         for index in 0..count {
             let (Frame { samples, slice }, area) = frame(index)?;
             let raster = Raster::window(&samples, slice, &area);
@@ -83,7 +84,7 @@ impl Spool {
             samples.image.input.verify()?;
         }
         let (mut form, size, offset) = reserved.expect("a window has a frame");
-        form.shape.splice(..0, (count > 1).then_some(count));
+        form.shape.splice(..0, leading.iter().copied());
         let (known, state) = ((form, size * count as u64), &mut *self.state());
         let index = state.forms.iter().position(|form| *form == known).unwrap_or_else(|| {
             state.forms.push(known);

@@ -4,15 +4,18 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
-use gridmill_core::grid::{Area, Grid};
+use gridmill_core::grid::Grid;
 use gridmill_core::support::parallel::map_each;
+use gridmill_core::volume::Cuboid;
 use gridmill_io::GridFile;
 use gridmill_io::bytes::Input;
-use gridmill_io::cut::{Alignment, CutFolder, Frame, MaskFrame, SourceFile};
-use gridmill_io::grids::GridItem;
+use gridmill_io::cut::{CutFolder, Layout, MaskFrame, SourceFile, VolumeFrame};
+use gridmill_io::grids::{GridItem, VolumeItem};
 use gridmill_io::table::{Row, Rows, Value, for_each_row};
 
 use super::Cutter;
+use super::windows::{Mask, Paired, window_of};
+use crate::job::volume::AnswersVolumes;
 use crate::job::{GridJob, MoreRows};
 use crate::{Error, Result};
 
@@ -20,45 +23,38 @@ use crate::{Error, Result};
 const PART_COLUMNS: [(&str, char); 3] = [("label", 'l'), ("region", 'r'), ("feature", 'f')];
 
 /// A job on one file, with the step after it.
-pub(super) struct Cutting {
-    job: Arc<dyn GridJob>,
+pub(super) struct Cutting<J> {
+    job: J,
     file: Arc<FileCutter>,
 }
 
-impl Cutting {
-    pub(super) fn new(
-        cutter: Arc<Cutter>,
-        job: Arc<dyn GridJob>,
-        file: &GridFile,
-        label: &str,
-    ) -> Self {
-        let own = || SourceFile::open(file, &cutter.grids).map(Arc::new);
+impl<J> Cutting<J> {
+    pub(super) fn new(cutter: Arc<Cutter>, job: J, file: &GridFile, label: &str) -> Self {
+        let own = || SourceFile::open(file, &cutter.grids, cutter.layout).map(Arc::new);
         let (context, source, items) = match &cutter.started().sources {
             None => (None, own(), None),
             Some(sources) => {
                 let (name, source) = sources.of(file.input.name());
-                let has_frames = source.as_ref().is_ok_and(|source| source.frames() > 1);
-                let items = has_frames.then(|| own().map_or(1, |own| own.frames()));
+                let has_frames = source.as_ref().is_ok_and(|source| source.items() > 1);
+                let items = has_frames.then(|| own().map_or(1, |own| own.items()));
                 (Some(name), source, items)
             }
         };
         let (mask, prefix) = (file.input.clone(), CutFolder::prefix(label));
         Self { job, file: Arc::new(FileCutter { cutter, mask, prefix, context, source, items }) }
     }
-}
 
-impl GridJob for Cutting {
-    fn reads_columns(&self, grid: &Grid<'_>) -> bool {
-        self.job.reads_columns(grid)
-    }
-
-    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        let shape = [stored.grid.rows(), stored.grid.cols()];
-        let mask = MaskFrame { shape, georef: stored.georef.clone() };
+    /// Cuts the rows that `answer` writes, and those that it leaves for later.
+    fn cut(
+        &self,
+        (mask, item): (Mask, u64),
+        out: &mut Rows,
+        answer: impl FnOnce(&mut Rows) -> Result<Option<MoreRows>>,
+    ) -> Result<Option<MoreRows>> {
         let file = Arc::clone(&self.file);
-        let mut cutter = ItemCutter { file, item, mask, first: None };
+        let mut cutter = ItemCutter { file, item, mask, paired: None };
         let mut found = Rows::new(Arc::clone(&self.file.cutter.job_rows)).for_path(out.label());
-        let more = self.job.answer(stored, item, &mut found);
+        let more = answer(&mut found);
         cutter.cut_rows(&mut found, out)?;
         Ok(more?.map(|mut more| -> MoreRows {
             Box::new(move |out| {
@@ -66,6 +62,25 @@ impl GridJob for Cutting {
                 cutter.cut_rows(&mut found, out).and(step)
             })
         }))
+    }
+}
+
+impl GridJob for Cutting<Arc<dyn GridJob>> {
+    fn reads_columns(&self, grid: &Grid<'_>) -> bool {
+        self.job.reads_columns(grid)
+    }
+
+    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
+        let shape = [stored.grid.rows(), stored.grid.cols()];
+        let mask = Mask::Grid(MaskFrame { shape, georef: stored.georef.clone() });
+        self.cut((mask, item), out, |found| self.job.answer(stored, item, found))
+    }
+}
+
+impl AnswersVolumes for Cutting<Arc<dyn AnswersVolumes>> {
+    fn answer(&self, stored: &VolumeItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
+        let mask = Mask::Volume(VolumeFrame { shape: stored.cells.shape(), place: stored.place });
+        self.cut((mask, item), out, |found| self.job.answer(stored, item, found))
     }
 }
 
@@ -84,13 +99,14 @@ struct FileCutter {
 impl FileCutter {
     /// The frames that belong to an item: all if it stands for the whole file, and else its own.
     fn frames_of(&self, item: usize, source: &SourceFile) -> Result<Range<usize>> {
-        let frames = source.frames();
+        let frames = source.items();
         match self.items {
             _ if self.cutter.grids.common || frames == 1 => Ok(0..frames),
             Some(1) => Ok(0..frames),
-            Some(items) if items != frames => {
-                Err(Error::usage(format!("it has {frames} frames for {items} grids")))
-            }
+            Some(items) if items != frames => Err(Error::usage(match self.cutter.layout {
+                Layout::Grids => format!("it has {frames} frames for {items} grids"),
+                Layout::Volumes => format!("it has {frames} volumes for the mask's {items}"),
+            })),
             _ => Ok(item..item + 1),
         }
     }
@@ -106,9 +122,9 @@ impl FileCutter {
 struct ItemCutter {
     file: Arc<FileCutter>,
     item: u64,
-    mask: MaskFrame,
-    /// The item's frames and the first of them, once a row has needed them.
-    first: Option<(Range<usize>, Frame)>,
+    mask: Mask,
+    /// Known once a row has needed it.
+    paired: Option<Paired>,
 }
 
 /// What a row gets in the column that the step adds.
@@ -131,10 +147,10 @@ impl ItemCutter {
         })?;
         let rows: Vec<_> =
             values.chunks(columns.len()).map(|values| Row { columns, values }).collect();
-        if self.first.is_none() && rows.iter().any(|&row| window_of(row).is_some()) {
+        if self.paired.is_none() && rows.iter().any(|&row| window_of(row).is_some()) {
             // The source may be there, or whole, when the run is resumed.
             let opened = self.open().inspect_err(|_| out.tally.retry = true);
-            self.first = Some(opened.map_err(|error| file.blame_source(error))?);
+            self.paired = Some(opened.map_err(|error| file.blame_source(error))?);
         }
         let cuts = map_each(&rows, |&row| self.cut(row));
         file.mask.check()?;
@@ -156,55 +172,43 @@ impl ItemCutter {
         Ok(())
     }
 
-    fn open(&self) -> Result<(Range<usize>, Frame)> {
+    fn open(&self) -> Result<Paired> {
         let source = self.file.source.clone()?;
-        let frames = self.file.frames_of(self.item as usize, &source)?;
-        let first = source.frame(frames.start)?;
-        Alignment::of(&self.mask, &first.samples.image)?;
-        Ok((frames, first))
+        Paired::new(&self.mask, &source, self.file.frames_of(self.item as usize, &source)?)
     }
 
     fn cut(&self, row: Row) -> Result<Cut> {
         let FileCutter { cutter, mask, prefix, source, .. } = &*self.file;
-        let (Some(window), Some((frames, first)), Ok(source)) =
-            (window_of(row), &self.first, source)
+        let (Some(window), Some(paired), Ok(source)) = (window_of(row), &self.paired, source)
         else {
             return Ok(Cut::Nothing);
         };
         // What a solver finds in a mask that has changed under it means nothing.
         mask.check()?;
-        let frame = |index: usize| {
-            let frame =
-                if index == 0 { first.clone() } else { source.frame(frames.start + index)? };
-            let area = Alignment::of(&self.mask, &frame.samples.image)?.pixels_within(&window)?;
-            Ok((frame, area))
-        };
-        let Area { rows, cols } = &window;
-        let cut = if let Some(spool) = &cutter.spool {
-            spool.add(frames.len(), &frame).map(Cut::Spooled)
-        } else {
+        let Cuboid { depth, height, width, front, top, left, .. } = window;
+        let is_box = cutter.layout == Layout::Volumes;
+        let cut = paired.frames(source, window).and_then(|(count, patch)| {
+            let frame = |index| paired.frame((&self.mask, source), (window, patch), index);
+            if let Some(spool) = &cutter.spool {
+                let stack = || Vec::from_iter((count > 1).then_some(count));
+                let leading = patch.map_or_else(stack, |patch| patch.leading());
+                return spool.add(&leading, &frame).map(Cut::Spooled);
+            }
             let mut stem = format!("{prefix}-{}", self.item);
             for (column, letter) in PART_COLUMNS {
                 if let Some(part) = row.int(column) {
                     _ = write!(stem, "-{letter}{part}");
                 }
             }
-            _ = write!(stem, "-y{}-x{}-{}x{}", rows.start, cols.start, rows.len(), cols.len());
-            cutter.started().folder.write(&stem, source, frames.len(), &frame).map(Cut::File)
-        };
+            _ = match is_box {
+                true => write!(stem, "-z{front}-y{top}-x{left}-{depth}x{height}x{width}"),
+                false => write!(stem, "-y{top}-x{left}-{height}x{width}"),
+            };
+            cutter.started().folder.write(&stem, source, (count, patch), &frame).map(Cut::File)
+        });
         cut.map_err(|error| {
-            self.file
-                .blame_source(error)
-                .at(format_args!("the cut at {},{}", rows.start, cols.start))
+            let front = if is_box { format!("{front},") } else { String::new() };
+            self.file.blame_source(error).at(format_args!("the cut at {front}{top},{left}"))
         })
     }
-}
-
-fn window_of(row: Row) -> Option<Area> {
-    let span = |start: &str, length: &str| {
-        let (start, length) =
-            (row.int(start)? as usize, row.int(length).or(row.int("side"))? as usize);
-        (length > 0).then_some(start..start + length)
-    };
-    Some(Area { rows: span("top", "height")?, cols: span("left", "width")? })
 }

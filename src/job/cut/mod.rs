@@ -1,21 +1,24 @@
 //! `--cut`: a step after any job on grids, which writes the window of each row to a file.
 //!
-//! It knows a job by its columns alone: `top`, `left`, and `height` and `width` or `side`.
+//! It knows a job by its columns alone: `top`, `left`, and `height` and `width` or `side`, and in
+//! a volume `front` and `depth`.
 
 mod array;
 mod file;
+mod windows;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use gridmill_io::bytes::{extension, uncompressed_name};
-use gridmill_io::cut::{CutFolder, Sources};
+use gridmill_io::cut::{CutFolder, Layout, Sources};
 use gridmill_io::find::{Entry, Listing};
 use gridmill_io::grids::write::GridEncoding;
 use gridmill_io::output::{Output, make_folder};
 use gridmill_io::table::{Column, RowFormat};
 use gridmill_io::{GridFile, GridOptions, Inputs};
 
+use super::volume::AnswersVolumes;
 use super::{AnswerFiles, GridJob, JobPlan, Work};
 use crate::{Error, Result};
 use array::{ArrayStage, Spool};
@@ -78,8 +81,7 @@ impl CutOptions {
     pub(super) fn added_to(&self, mut plan: JobPlan, have_one_size: bool) -> Result<JobPlan> {
         let Some(path) = self.cut.clone() else { return Ok(plan) };
         let grids = match &plan.work {
-            Work::Grids(grids, _) => grids,
-            Work::Volumes(..) => return Err(Error::usage("--cut needs windows of grids")),
+            Work::Grids(grids, _) | Work::Volumes(grids, _) => grids,
             // Their answers are turned, and each gets an error row.
             _ => &GridOptions::default(),
         };
@@ -103,7 +105,10 @@ impl CutOptions {
             plan.stage = Some(("--cut NAME.npy", Box::new(make)));
         }
         let (options, grids, started) = (self.clone(), grids.clone(), OnceLock::new());
-        plan.files = Some(Arc::new(Cutter { options, path, grids, job_rows, spool, started }));
+        let layout =
+            if matches!(plan.work, Work::Volumes(..)) { Layout::Volumes } else { Layout::Grids };
+        plan.files =
+            Some(Arc::new(Cutter { options, path, grids, layout, job_rows, spool, started }));
         plan.has_long_items = true;
         Ok(plan)
     }
@@ -115,6 +120,7 @@ struct Cutter {
     /// The folder, or the array.
     path: PathBuf,
     grids: GridOptions,
+    layout: Layout,
     /// The job's own rows, before the step adds its column.
     job_rows: Arc<RowFormat>,
     spool: Option<Arc<Spool>>,
@@ -146,7 +152,7 @@ impl AnswerFiles for Cutter {
         let sources = self.options.source.as_ref().map(|path| {
             let mut of_source = Inputs::new([path]);
             (of_source.io, of_source.control) = (inputs.io, inputs.control.clone());
-            Sources::list(of_source, &self.grids)
+            Sources::list(of_source, &self.grids, self.layout)
         });
         let folder = CutFolder { path: self.path.clone(), to: self.options.to, force };
         let source_path = Vec::from_iter(self.options.source.clone());
@@ -187,6 +193,15 @@ impl AnswerFiles for Cutter {
         file: &GridFile,
         label: &str,
     ) -> Arc<dyn GridJob> {
+        Arc::new(file::Cutting::new(self, job, file, label))
+    }
+
+    fn after_volumes(
+        self: Arc<Self>,
+        job: Arc<dyn AnswersVolumes>,
+        file: &GridFile,
+        label: &str,
+    ) -> Arc<dyn AnswersVolumes> {
         Arc::new(file::Cutting::new(self, job, file, label))
     }
 

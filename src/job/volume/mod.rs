@@ -4,4 +4,5 @@ mod question;
 mod rows;
 
 pub(crate) use question::{Asked, Places, VolumeJob, VolumeRow};
+pub(crate) use rows::AnswersVolumes;
 pub(super) use rows::widest_fit_schema;

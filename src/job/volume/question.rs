@@ -1,12 +1,12 @@
 //! What is asked of each volume, and its answers part by part.
 
 use gridmill_core::solve::fit::Share;
-use gridmill_core::support::random::Random;
 use gridmill_core::volume::{self, Cuboid, Finder, PartName, Query, Volume};
 use gridmill_io::grids::VolumeItem;
 
 use crate::Result;
 use crate::job::ItemName;
+use crate::job::fit::Among;
 use crate::job::map::BoxSize;
 use crate::job::parts::Division;
 
@@ -20,7 +20,7 @@ pub(crate) struct VolumeJob {
 #[derive(Clone, Copy)]
 pub(crate) enum Asked {
     Largest { is_cube: bool, least: BoxSize },
-    Fit { size: BoxSize, stride: BoxSize, share: Option<Share>, packs: bool, places: Places },
+    Fit { size: BoxSize, stride: BoxSize, share: Option<Share>, among: Among, places: Places },
 }
 
 /// Which places of a window are wanted.
@@ -48,12 +48,14 @@ type Found = Box<dyn Iterator<Item = (Option<Cuboid>, u64)> + Send>;
 enum Search {
     Largest { is_cube: bool, least: [usize; 3] },
     Fit(Query, Places),
+    Cover([usize; 3], Places),
 }
 
 impl Search {
     fn run(self, part: PartName, cells: &Volume) -> Result<Found> {
-        let (query, places) = match self {
-            Self::Fit(query, places) => (query, places),
+        let (finder, places) = match self {
+            Self::Fit(query, places) => (Finder::new(cells, query)?, places),
+            Self::Cover(size, places) => (Finder::covering(cells, size)?, places),
             Self::Largest { is_cube, least } => {
                 let found = match is_cube {
                     true => volume::largest_cube(cells)
@@ -63,16 +65,12 @@ impl Search {
                 return Ok(Box::new([(found, 0)].into_iter()));
             }
         };
-        let (finder, listed) = (Finder::new(cells, query)?, |place: volume::Placement| {
-            (Some(place.window), place.set)
-        });
+        let listed = |place: volume::Placement| (Some(place.window), place.set);
         Ok(match places {
             Places::All => Box::new(finder.places().map(listed)),
             Places::Count => Box::new([(None, finder.count())].into_iter()),
             Places::Sample { count, seed } => {
-                let of_label = Random::stream(seed, part.label.unwrap_or(0) as u64).next();
-                let seed = Random::stream(of_label, part.region.unwrap_or(0)).next();
-                Box::new(finder.sample(count, seed).map(listed))
+                Box::new(finder.sample(count, part.seed(seed)).map(listed))
             }
         })
     }
@@ -96,12 +94,16 @@ impl VolumeJob {
             Asked::Largest { is_cube, least } => {
                 Search::Largest { is_cube, least: least.in_cells(place)? }
             }
-            Asked::Fit { size, stride, share, packs, mut places } => {
+            Asked::Fit { size, stride, share, among, mut places } => {
                 if let Places::Sample { seed, .. } = &mut places {
                     *seed = name.seed(*seed);
                 }
-                let query = Query::new(size.in_cells(place)?)?.stride(stride.in_cells(place)?)?;
-                Search::Fit(query.share(share.unwrap_or(Share::WHOLE)).pack(packs), places)
+                let (size, share) = (size.in_cells(place)?, share.unwrap_or(Share::WHOLE));
+                let query = Query::new(size)?.stride(stride.in_cells(place)?)?.share(share);
+                match among {
+                    Among::Covering => Search::Cover(size, places),
+                    _ => Search::Fit(query.pack(among == Among::Packed), places),
+                }
             }
         };
         let least = self.division.each.map_or(0, |_| self.division.min_cells.max(1));

@@ -1,5 +1,7 @@
 //! The columns of the tables on volumes.
 
+use std::sync::Arc;
+
 use gridmill_core::volume::Cuboid;
 use gridmill_io::GridOptions;
 use gridmill_io::bytes::Input;
@@ -7,6 +9,7 @@ use gridmill_io::grids::{PendingVolume, VolumeItem, VoxelPlace};
 use gridmill_io::table::{Column, Fields, Rows, Schema, Word, columns};
 
 use super::question::{Asked, Places, VolumeJob, VolumeRow};
+use crate::job::fit::Among;
 use crate::job::listing::Lister;
 use crate::job::parts::Division;
 use crate::job::rounds::Solvers;
@@ -74,7 +77,9 @@ impl VolumeJob {
         let (found, answer): (&[&[Column]], _) = match self.asked {
             Asked::Largest { .. } => (&[Cells::COLUMNS, Corner::COLUMNS], "volume"),
             Asked::Fit { places: Places::Count, .. } => (&[Count::COLUMNS], "places"),
-            Asked::Fit { share: None, .. } => (&[Corner::COLUMNS], "places"),
+            Asked::Fit { share: None, among: Among::All | Among::Packed, .. } => {
+                (&[Corner::COLUMNS], "places")
+            }
             Asked::Fit { .. } => (&[Corner::COLUMNS, SetCells::COLUMNS], "places"),
         };
         let own = [
@@ -85,8 +90,15 @@ impl VolumeJob {
         ];
         item_schema(&own, Some(answer))
     }
+}
 
+/// A job on volumes, with any step that follows it.
+pub(crate) trait AnswersVolumes: Send + Sync {
     /// Writes a volume's first row, and returns what writes the others.
+    fn answer(&self, stored: &VolumeItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>>;
+}
+
+impl AnswersVolumes for VolumeJob {
     fn answer(&self, stored: &VolumeItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         if self.world && stored.place.is_none() {
             return Err(Error::usage(
@@ -112,7 +124,7 @@ pub(in crate::job) fn widest_fit_schema() -> Schema {
     )
 }
 
-impl Solvers for Vec<VolumeJob> {
+impl Solvers for Vec<Arc<dyn AnswersVolumes>> {
     type Pending = PendingVolume;
     type Item = VolumeItem;
 
@@ -159,7 +171,7 @@ impl Lister for VolumeLister {
                 out.put(Cells { volume: found.map_or(0, Cuboid::volume) }).put(corner)
             }
             Asked::Fit { places: Places::Count, .. } => out.put(Count { places: count }),
-            Asked::Fit { share: None, .. } => out.put(corner),
+            Asked::Fit { share: None, among: Among::All | Among::Packed, .. } => out.put(corner),
             Asked::Fit { .. } => out.put(corner).put(found.map(|_| SetCells { set: count })),
         };
         if self.job.world {

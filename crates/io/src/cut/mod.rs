@@ -3,12 +3,14 @@
 
 mod alignment;
 mod pairing;
+mod patch;
 mod source;
 mod thumbnail;
 mod write;
 
 pub use alignment::{Alignment, MaskFrame};
 pub use pairing::Sources;
-pub use source::{Frame, SourceFile};
+pub use patch::{VolumeAlignment, VolumeFrame};
+pub use source::{Frame, Layout, SourceFile, SourceVolume};
 pub use thumbnail::thumbnail;
 pub use write::{CUT_PROVENANCE, CutFolder};

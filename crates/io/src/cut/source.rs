@@ -2,13 +2,29 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::patch::VolumeFrame;
 use crate::bytes::Input;
-use crate::grids::{GridFormat, Image, ImageSamples};
+use crate::grids::{GridFormat, Image, ImageSamples, VolumeSlices};
 use crate::support::own_threads::on_threads;
 use crate::{Error, GridFile, GridOptions, Result, no_item};
 
 /// Frames whose samples are all kept while a window is cut from each. Each may hold a few MiB.
 const MOST_KEPT_IMAGES: usize = 32;
+
+/// Whether a file's frames are taken one by one, or as the slices of volumes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Grids,
+    Volumes,
+}
+
+/// The frames that are the slices of one volume.
+#[derive(Clone, Copy)]
+pub struct SourceVolume {
+    pub first: usize,
+    pub step: usize,
+    pub frame: VolumeFrame,
+}
 
 pub struct SourceFile {
     pub(super) format: &'static GridFormat,
@@ -17,6 +33,8 @@ pub struct SourceFile {
     images: Vec<(usize, Result<Image>)>,
     kept: Vec<OnceLock<Result<Arc<ImageSamples>>>>,
     frames: usize,
+    /// Empty unless it was opened for them.
+    volumes: Vec<SourceVolume>,
 }
 
 /// One picture of a source.
@@ -26,11 +44,23 @@ pub struct Frame {
     pub slice: usize,
 }
 
+fn volumes_of(images: Vec<Result<Image>>, options: &GridOptions) -> Result<Vec<SourceVolume>> {
+    let describe = |volume: VolumeSlices| SourceVolume {
+        first: volume.first_grid,
+        step: volume.step,
+        frame: VolumeFrame { shape: volume.shape(), place: volume.place },
+    };
+    let volumes = VolumeSlices::of_images(Box::new(images.into_iter()), options.stack);
+    volumes.map(|volume| volume.map(describe)).collect()
+}
+
 impl SourceFile {
     /// Finds the file's images. None is decoded until it is asked for.
-    pub fn open(file: &GridFile, options: &GridOptions) -> Result<Self> {
+    pub fn open(file: &GridFile, options: &GridOptions, layout: Layout) -> Result<Self> {
         let (mut images, mut frames) = (Vec::new(), 0);
-        for image in file.images(options)? {
+        let found =
+            if layout == Layout::Volumes { file.slices(options) } else { file.images(options) };
+        for image in found? {
             let slices = image.as_ref().map_or(1, |image| image.slices);
             images.push((frames, image));
             frames += slices;
@@ -39,7 +69,27 @@ impl SourceFile {
             return Err(no_item());
         }
         let kept = images.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { format: file.format()?, input: file.input.clone(), images, kept, frames })
+        let volumes = match layout {
+            Layout::Grids => Vec::new(),
+            Layout::Volumes => volumes_of(images.iter().map(|it| it.1.clone()).collect(), options)?,
+        };
+        Ok(Self {
+            format: file.format()?,
+            input: file.input.clone(),
+            images,
+            kept,
+            frames,
+            volumes,
+        })
+    }
+
+    pub fn volumes(&self) -> &[SourceVolume] {
+        &self.volumes
+    }
+
+    /// How many items it would give as a mask.
+    pub fn items(&self) -> usize {
+        if self.volumes.is_empty() { self.frames } else { self.volumes.len() }
     }
 
     pub fn frames(&self) -> usize {

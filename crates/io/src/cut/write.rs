@@ -7,8 +7,9 @@ use gridmill_core::grid::Area;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::source::{Frame, SourceFile};
+use crate::bytes::extension;
 use crate::grids::write::{GridEncoding, GridWriter, Raster};
-use crate::grids::{self, GridFormat, Image, SampleOrigin, yaml_for_part};
+use crate::grids::{self, GridFormat, Image, Patch, SampleOrigin, yaml_for_part};
 use crate::output::Output;
 use crate::{Result, save};
 
@@ -39,16 +40,21 @@ impl CutFolder {
     }
 
     /// Writes one file that holds `count` frames, and returns its name. `frame` gives each with the
-    /// pixels to take from it.
+    /// pixels to take from it. They are the slices of `patch`, if there is one.
     pub fn write(
         &self,
         stem: &str,
         source: &SourceFile,
-        count: usize,
+        (count, patch): (usize, Option<Patch>),
         frame: &dyn Fn(usize) -> Result<(Frame, Area)>,
     ) -> Result<String> {
         let (first, first_area) = frame(0)?;
         let image = &first.samples.image;
+        if let (Some(form), Some(patch), None) = (&image.patch, patch, self.to) {
+            let is_gzip = extension(source.input.name()) == "gz";
+            let name = format!("{stem}.{}{}", form.extension, if is_gzip { ".gz" } else { "" });
+            return self.write_raw(&name, &(form.opening)(patch), count, frame).map(|()| name);
+        }
         let format = self.format_for(source, image, count as u64);
         let name = format!("{stem}.{}", format.extension_for(image));
         let corner = [first_area.rows.end - 1, first_area.cols.start];
@@ -56,7 +62,8 @@ impl CutFolder {
         let path = self.path.join(&name);
         let mut output = Output::create(&path, self.force)?;
         let mut bytes = std::io::BufWriter::with_capacity(64 << 10, &mut output);
-        let mut writer = GridWriter::new(format, Some(count as u64), &mut bytes, &|_| Ok(()));
+        let mut writer =
+            GridWriter::new(format, Some(count as u64), &mut bytes, &|_| Ok(())).of_patch(patch);
         for index in 0..count {
             let (Frame { samples, slice }, area) = frame(index)?;
             let georef = samples.image.georef.as_ref().filter(|_| yaml.is_none());
@@ -83,6 +90,29 @@ impl CutFolder {
         }
         let is_named_by_yaml = yaml.is_some() && source.format.about.name == "ros";
         Ok(if is_named_by_yaml { yaml_name } else { name })
+    }
+
+    /// Writes a header, and after it the pixels as the source stores them.
+    fn write_raw(
+        &self,
+        name: &str,
+        header: &[u8],
+        count: usize,
+        frame: &dyn Fn(usize) -> Result<(Frame, Area)>,
+    ) -> Result<()> {
+        let mut output = Output::create(&self.path.join(name), self.force)?;
+        let mut bytes = std::io::BufWriter::with_capacity(64 << 10, &mut output);
+        bytes.write_all(header)?;
+        for index in 0..count {
+            let (Frame { samples, slice }, area) = frame(index)?;
+            let pixels = samples.read(slice, &area);
+            bytes.write_all(&samples.image.input.verify().and(pixels)?)?;
+        }
+        bytes.flush()?;
+        drop(bytes);
+        output.finish()?;
+        output.set_provenance(CUT_PROVENANCE.to_owned());
+        output.commit_unsynced()
     }
 
     /// The source's format, if that can be written without loss and holds so many frames.

@@ -77,6 +77,28 @@ fn unit_named(unit: &str) -> Option<(&'static str, f64)> {
     unit.map(|&(symbol, metres, _)| (symbol, metres))
 }
 
+fn determinant([a, b, c]: [[f64; 3]; 3]) -> f64 {
+    let term =
+        |i: usize| a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3]);
+    term(0) + term(1) + term(2)
+}
+
+/// A box that is written out of one volume of a file, or out of several, one after the other.
+#[derive(Clone, Copy)]
+pub struct Patch {
+    pub window: Cuboid,
+    pub volumes: usize,
+    /// Where the whole volume lies.
+    pub place: Option<VoxelPlace>,
+}
+
+impl Patch {
+    /// The lengths of the axes that come before the rows.
+    pub fn leading(&self) -> Vec<usize> {
+        [self.volumes, self.window.depth][usize::from(self.volumes == 1)..].to_vec()
+    }
+}
+
 impl VoxelPlace {
     /// `None` unless all numbers are finite and no step is zero. An unknown `unit` counts as none.
     pub(crate) fn new(origin: [f64; 3], steps: [[f64; 3]; 3], unit: &str) -> Option<Self> {
@@ -124,10 +146,19 @@ impl VoxelPlace {
 
     /// The volume of one cell, which is less than the product of its sides if it is sheared.
     pub fn cell_volume(&self) -> f64 {
-        let [a, b, c] = self.steps;
-        let term =
-            |i: usize| a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3]);
-        (term(0) + term(1) + term(2)).abs()
+        determinant(self.steps).abs()
+    }
+
+    /// The slice, row and column of a point that is given in the unit of `other`.
+    pub(crate) fn cell_at(&self, point: [f64; 3], other: &Self) -> [f64; 3] {
+        let scale = self.metres().zip(other.metres()).map_or(1.0, |(own, theirs)| theirs / own);
+        let from_origin = [0, 1, 2].map(|axis| scale * point[axis] - self.origin[axis]);
+        // Cramer's rule.
+        [0, 1, 2].map(|axis| {
+            let mut steps = self.steps;
+            steps[axis] = from_origin;
+            determinant(steps) / determinant(self.steps)
+        })
     }
 
     /// The unit's symbol, such as `mm` or `um`, if the file has one.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use gridmill_core::grid::samples::{SampleKind, SampleType};
 use gridmill_geo::Georef;
 
+use super::axes::Patch;
 use super::image::Image;
 use super::raster::{OnProgress, Raster};
 use crate::Result;
@@ -59,6 +60,8 @@ pub(super) struct Sink<'a> {
     pub(super) on_progress: OnProgress<'a>,
     /// How many grids there will be, if that is known.
     pub(super) planned: Option<u64>,
+    /// What the grids are the slices of, if anything.
+    pub(super) patch: Option<Patch>,
 }
 
 /// Bytes that wait for the end of the file in memory rather than in a temporary file.
@@ -150,6 +153,6 @@ impl Sink<'_> {
 
     /// The same sink, but for where the bytes go.
     pub(super) fn diverted<'b>(&'b self, out: &'b mut dyn Write) -> Sink<'b> {
-        Sink { out, on_progress: self.on_progress, planned: self.planned }
+        Sink { out, on_progress: self.on_progress, planned: self.planned, patch: self.patch }
     }
 }

@@ -8,10 +8,9 @@ use std::sync::Arc;
 
 use gridmill_core::grid::samples::{Classifier, Pixel, SampleKind};
 use gridmill_core::grid::{Area, CellRule, Grid};
-use gridmill_core::volume::Cuboid;
 use gridmill_geo::{CoordinateSystem, Georef};
 
-use super::axes::Stacking;
+use super::axes::{Patch, Stacking};
 use super::tones::Tones;
 use crate::Result;
 use crate::bytes::Input;
@@ -68,7 +67,7 @@ pub struct Image {
 #[derive(Clone)]
 pub struct PatchForm {
     pub extension: &'static str,
-    pub opening: Arc<dyn Fn(Cuboid) -> Vec<u8> + Send + Sync>,
+    pub opening: Arc<dyn Fn(Patch) -> Vec<u8> + Send + Sync>,
 }
 
 /// What a file says of its own place on a map.

@@ -50,7 +50,7 @@ pub mod write;
 mod write_tests;
 mod xml;
 
-pub use axes::VoxelPlace;
+pub use axes::{Patch, VoxelPlace};
 pub use choose::chosen;
 pub(crate) use choose::common_files;
 pub use choose::{CellBox, Length, MapBox, Point};

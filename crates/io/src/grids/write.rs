@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use gridmill_geo::Georef;
 
+use super::axes::Patch;
 use super::encoder::{Encoder, Sink, Writer};
 use super::image::Image;
 pub use super::raster::{LabelImage, OnProgress, Raster};
@@ -129,9 +130,15 @@ impl<'a> GridWriter<'a> {
         out: &'a mut dyn Write,
         on_progress: OnProgress<'a>,
     ) -> Self {
-        let (format, sink) = (format.into(), Sink { out, on_progress, planned });
+        let (format, sink) = (format.into(), Sink { out, on_progress, planned, patch: None });
         let encoder = (format.writer().start)();
         Self { format, encoder, sink, count: 0, has_unheld_place: false, sides: Vec::new() }
+    }
+
+    /// Lets the formats that can say so tell that the grids are the slices of a patch.
+    pub fn of_patch(mut self, patch: Option<Patch>) -> Self {
+        self.sink.patch = patch;
+        self
     }
 
     pub fn count(&self) -> u64 {

@@ -6,6 +6,7 @@ use super::{Labels, Regions, Volume};
 use crate::Result;
 use crate::grid::Grid;
 use crate::support::parallel::map_each;
+use crate::support::random::Random;
 
 /// The parts of a wave for each thread end at either of these.
 const WAVE_PARTS: usize = 256;
@@ -68,6 +69,14 @@ pub struct PartName {
     pub label: Option<i64>,
     pub region: Option<u64>,
     pub cells: u64,
+}
+
+impl PartName {
+    /// The seed of this part's sample, so that parts of one shape get different places.
+    pub fn seed(self, of_volume: u64) -> u64 {
+        let of_label = Random::stream(of_volume, self.label.unwrap_or(0) as u64).next();
+        Random::stream(of_label, self.region.unwrap_or(0)).next()
+    }
 }
 
 /// A volume's chosen cells. A label's are worked out when its turn comes. Cloning is cheap.

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::iter::from_fn;
 use std::ops::Range;
 
+use super::cover;
 use super::plane::Plane;
 use super::sums::WindowSums;
 use super::{Cuboid, Volume};
@@ -76,8 +77,15 @@ impl Query {
 struct Layer {
     front: usize,
     corners: Plane,
-    /// Under a share, the set cells of the window at each of these tops and lefts.
-    sums: Option<(Vec<u64>, [Range<usize>; 2])>,
+    set: SetCells,
+}
+
+/// How many cells of a layer's windows are set.
+enum SetCells {
+    All,
+    /// The number for each of these tops and lefts.
+    Summed(Vec<u64>, [Range<usize>; 2]),
+    ToCount(Volume),
 }
 
 impl Layer {
@@ -86,9 +94,17 @@ impl Layer {
         from_fn(move || {
             let (top, left) = self.corners.next_set(from)?;
             from = (top, left + 1);
-            let set = self.sums.as_ref().map_or(query.cells(), |(sums, [tops, lefts])| {
-                sums[(top - tops.start) * lefts.len() + left - lefts.start]
-            });
+            let [depth, height, width] = query.size;
+            let set = match &self.set {
+                SetCells::All => query.cells(),
+                SetCells::Summed(sums, [tops, lefts]) => {
+                    sums[(top - tops.start) * lefts.len() + left - lefts.start]
+                }
+                SetCells::ToCount(volume) => (self.front..self.front + depth)
+                    .filter_map(|slice| volume.plane(slice))
+                    .map(|plane| plane.count_in(top..top + height, left..left + width))
+                    .sum(),
+            };
             Some(Placement { window: Cuboid::new(query.size, [self.front, top, left]), set })
         })
     }
@@ -118,6 +134,7 @@ enum Method {
     /// The corners of the windows that are wholly set.
     Eroded(Volume),
     Summed(WindowSums),
+    Covering,
 }
 
 /// The places of a window in one volume, in memory that does not grow with their number.
@@ -140,9 +157,24 @@ impl Finder {
         Ok(Self { query, method, volume: volume.clone() })
     }
 
+    /// Windows of this size, inside the volume, that between them hold every set cell. They are laid
+    /// slab by slab from the front. Fails if the window is larger than the volume.
+    pub fn covering(volume: &Volume, size: [usize; 3]) -> Result<Self> {
+        let [depth, height, width] = size;
+        if size.iter().zip(volume.shape).any(|(&side, room)| side > room) {
+            return Err(Error::usage(format!(
+                "--cover: a window of {depth}x{height}x{width} is larger than the volume of {volume}"
+            )));
+        }
+        Ok(Self { query: Query::new(size)?, method: Method::Covering, volume: volume.clone() })
+    }
+
     fn layer(&mut self, front: usize) -> Layer {
-        let (corners, sums) = match &mut self.method {
-            Method::Eroded(corners) => (corners.plane(front).cloned().unwrap_or_default(), None),
+        let (corners, set) = match &mut self.method {
+            Method::Covering => unreachable!("its layers are not found by their fronts"),
+            Method::Eroded(corners) => {
+                (corners.plane(front).cloned().unwrap_or_default(), SetCells::All)
+            }
             Method::Summed(window) => {
                 let needed = self.query.share.of(self.query.cells());
                 let (sums, [_, tops, lefts]) = (window.at(front), window.corners.clone());
@@ -154,27 +186,36 @@ impl Finder {
                         left += alike.len();
                     }
                 }
-                (corners, Some((sums, [tops, lefts])))
+                (corners, SetCells::Summed(sums, [tops, lefts]))
             }
         };
         let [_, down, across] = self.query.stride;
-        Layer { front, corners: corners.on_lattice(down, across), sums }
+        Layer { front, corners: corners.on_lattice(down, across), set }
     }
 
-    fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
+    fn layers(&self) -> Box<dyn Iterator<Item = Layer> + Send> {
         let fronts = match &self.method {
+            Method::Covering => {
+                let (volume, slabs) =
+                    (self.volume.clone(), cover::slabs(self.volume.clone(), self.query.size));
+                return Box::new(slabs.map_while(move |(front, corners)| {
+                    let set = SetCells::ToCount(volume.clone());
+                    (!volume.stopped()).then_some(Layer { front, corners, set })
+                }));
+            }
             Method::Eroded(corners) => corners.front..corners.front + corners.planes.len(),
             Method::Summed(window) => window.corners[0].clone(),
         };
         let (mut finder, mut taken) = (self.clone(), VecDeque::new());
         let step = self.query.stride[0];
-        (fronts.start.next_multiple_of(step)..fronts.end).step_by(step).map_while(move |front| {
+        let fronts = (fronts.start.next_multiple_of(step)..fronts.end).step_by(step);
+        Box::new(fronts.map_while(move |front| {
             let mut layer = finder.layer(front);
             if finder.query.packs && !layer.corners.is_blank() {
                 layer.pack(finder.query.size, &mut taken);
             }
             (!finder.volume.stopped()).then_some(layer)
-        })
+        }))
     }
 
     /// The number of places.

@@ -13,6 +13,7 @@
 
 mod cells;
 mod chosen;
+mod cover;
 mod cuboid;
 mod erode;
 mod fit;

@@ -19,6 +19,10 @@ fn overlap(own: &Range<usize>, other: &Range<usize>, shift: isize) -> Range<usiz
     own.start.max(back(other.start))..own.end.min(back(other.end))
 }
 
+fn add(words: &mut [u64], others: &[u64]) {
+    words.iter_mut().zip(others).for_each(|(word, other)| *word |= other);
+}
+
 impl Plane {
     /// A clear plane with room for these cells.
     pub(super) fn blank(rows: Range<usize>, cols: Range<usize>) -> Self {
@@ -62,6 +66,15 @@ impl Plane {
 
     pub(super) fn count(&self) -> u64 {
         self.bits.iter().map(|word| u64::from(word.count_ones())).sum()
+    }
+
+    pub(super) fn count_in(&self, rows: Range<usize>, cols: Range<usize>) -> u64 {
+        let mut window = Self::blank(0..1, overlap(&cols, &self.cols(), 0));
+        window.paint(0..1, cols, true);
+        let first = window.words.start.saturating_sub(self.words.start);
+        let in_row = |row| self.row(row)[first..].iter().zip(&window.bits);
+        let words = overlap(&rows, &self.rows, 0).flat_map(in_row);
+        words.map(|(word, kept)| u64::from((word & kept).count_ones())).sum()
     }
 
     fn row(&self, row: usize) -> &[u64] {
@@ -153,6 +166,27 @@ impl Plane {
             }
         }
         both.trimmed()
+    }
+
+    /// The cells that are set in any of some planes, none of which is blank.
+    pub(super) fn union<'a>(planes: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let span = |of: fn(&Self) -> Range<usize>| {
+            let joined = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
+            planes.clone().map(of).reduce(joined).unwrap_or_default()
+        };
+        let mut all = Self::blank(span(|plane| plane.rows.clone()), span(Self::cols));
+        for plane in planes {
+            let first = plane.words.start - all.words.start;
+            plane.rows.clone().for_each(|row| add(&mut all.row_mut(row)[first..], plane.row(row)));
+        }
+        all
+    }
+
+    /// One row, row 0, of the columns that have a set cell in any of these rows.
+    pub(super) fn folded(&self, rows: Range<usize>) -> Self {
+        let mut line = Self::blank(0..1, self.cols());
+        overlap(&rows, &self.rows, 0).for_each(|row| add(&mut line.bits, self.row(row)));
+        line
     }
 
     /// The set cells from which a step `down` and `across` leads to a set cell too.

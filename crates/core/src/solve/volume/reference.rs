@@ -56,6 +56,27 @@ pub fn places(volume: &Volume, query: Query) -> Vec<Placement> {
     found
 }
 
+/// The places of [`super::Finder::covering`], for a window that is no larger than the volume.
+pub fn cover(volume: &Volume, size: [usize; 3]) -> Vec<Placement> {
+    let set = cells(volume.shape()).filter(|&[slice, row, col]| volume.get(slice, row, col));
+    // Each group of cells has the corner of its window, as far as that is known.
+    let mut groups = vec![([0; 3], set.collect::<Vec<_>>())];
+    for axis in 0..3 {
+        for (mut corner, mut rest) in std::mem::take(&mut groups) {
+            while let Some(first) = rest.iter().map(|cell| cell[axis]).min() {
+                corner[axis] = first.min(volume.shape()[axis] - size[axis]);
+                let held = rest.extract_if(.., |cell| cell[axis] < first + size[axis]).collect();
+                groups.push((corner, held));
+            }
+        }
+    }
+    let place = |corner| Placement {
+        window: Cuboid::new(size, corner),
+        set: count_in(volume, corner, size),
+    };
+    groups.into_iter().map(|(corner, _)| place(corner)).collect()
+}
+
 /// The areas of set cells, or else of clear ones, that are joined through their faces. They and
 /// their cells are in row-major order.
 pub fn areas(volume: &Volume, of_set: bool) -> Vec<Vec<[usize; 3]>> {

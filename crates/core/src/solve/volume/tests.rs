@@ -96,6 +96,18 @@ fn places_are_those_of_the_reference() {
 }
 
 #[test]
+fn a_cover_is_that_of_the_reference() {
+    let mut random = Random::new(5);
+    for case in 0..300 {
+        let volume = pattern(&mut random);
+        let size = volume.shape().map(|side| 1 + random.below(side.min([5, 70][case % 2])));
+        let places: Vec<_> = Finder::covering(&volume, size).unwrap().places().collect();
+        assert_eq!(places, reference::cover(&volume, size), "case {case}");
+        assert!(Finder::covering(&volume, [volume.shape()[0] + 1, 1, 1]).is_err());
+    }
+}
+
+#[test]
 fn a_window_or_a_step_wider_than_a_word_is_eroded() {
     let volume = Volume::from_fn([2, 2, 400], |_, _, col| col != 30 && col != 331).unwrap();
     for width in [64, 65, 129, 300, 301, usize::MAX] {

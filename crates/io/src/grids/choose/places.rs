@@ -36,7 +36,8 @@ pub enum Point {
 }
 
 impl Point {
-    pub(in crate::grids) fn voxel(self) -> Result<[usize; 3]> {
+    #[doc(hidden)]
+    pub fn voxel(self) -> Result<[usize; 3]> {
         let Self::Voxel(cell) = self else {
             return Err(Error::usage("a volume needs SLICE,ROW,COL"));
         };

@@ -7,7 +7,7 @@ use gridmill_core::grid::Grid;
 use gridmill_core::support::parallel::map_each;
 use gridmill_core::volume::{Chosen, Stack, Steps, Volume};
 
-use super::slices::{VolumeSlices, of_images};
+use super::slices::VolumeSlices;
 use crate::bytes::Input;
 use crate::grids::axes::VoxelPlace;
 use crate::grids::choose::Bounds;
@@ -141,7 +141,7 @@ impl Loader {
         is_stack: bool,
     ) -> impl Iterator<Item = (u64, Decode)> + Send {
         let mut shared: Shared = None;
-        of_images(images, is_stack).map(move |volume| {
+        VolumeSlices::of_images(images, is_stack).map(move |volume| {
             let image = volume.as_ref().ok().map(|volume| &volume.slices[0].0).filter(|image| {
                 volume.as_ref().is_ok_and(|volume| image.slices > volume.slices.len())
             });

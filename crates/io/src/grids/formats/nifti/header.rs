@@ -1,9 +1,8 @@
 //! The header of NIfTI 1 and 2, which have the same fields at other places and widths.
 
 use gridmill_core::grid::samples::{SampleKind, SampleType};
-use gridmill_core::volume::Cuboid;
 
-use crate::grids::axes::VoxelPlace;
+use crate::grids::axes::{Patch, VoxelPlace};
 use crate::{Error, Result};
 
 /// The offsets of the fields that are read.
@@ -209,13 +208,16 @@ impl Header {
     }
 
     /// What opens a single file that holds a part of one of the volumes, at its place in the scan.
-    pub(super) fn of_window(&self, window: Cuboid) -> Vec<u8> {
+    pub(super) fn of_window(&self, Patch { window, volumes, .. }: Patch) -> Vec<u8> {
         let (corner, size) = (window.corner(), window.size());
         let Version { number, len, magic, dim, widths: (width, _), vox_offset, forms, .. } =
             *self.version;
         let mut cut = self.clone();
         cut.bytes[magic + 1] = b'+';
-        for (index, side) in [3, size[2], size[1], size[0], 1, 1, 1, 1].into_iter().enumerate() {
+        let axes = 3 + usize::from(volumes > 1);
+        for (index, side) in
+            [axes, size[2], size[1], size[0], volumes, 1, 1, 1].into_iter().enumerate()
+        {
             cut.set_integer(dim + index * width, width, side);
         }
         match number {

@@ -61,7 +61,7 @@ fn open(input: &Input, _: &FileLayout) -> Result<Images> {
     let stacking = Stacking::of_shape(&shape, header.place());
     let format = format!("nifti-{}", header.version());
     let image = Strided::dense_image(&file, header.offset(), &shape, pixel, format)?;
-    let opening = Arc::new(move |window| header.of_window(window));
+    let opening = Arc::new(move |patch| header.of_window(patch));
     let patch = Some(PatchForm { extension: "nii", opening });
     Ok(Image { stacking: Some(stacking), patch, ..image }.alone())
 }

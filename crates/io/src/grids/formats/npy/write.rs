@@ -6,6 +6,7 @@ use gridmill_core::grid::samples::{Pixel, SampleKind};
 use gridmill_geo::Georef;
 use tempfile::SpooledTempFile;
 
+use crate::grids::axes::Patch;
 use crate::grids::encoder::{Encoder, Sink, Spelling, WAITING_BYTES, Writer};
 use crate::grids::raster::Raster;
 use crate::{Error, Result};
@@ -98,7 +99,10 @@ impl Encoder for Stack {
             return sink.diverted(&mut self.waiting).write_rows(raster, Spelling::AsStored);
         };
         if self.count == 1 {
-            sink.out.write_all(&form.stack_header(planned))?;
+            let leading =
+                |patch: Patch| Vec::from_iter(patch.leading().into_iter().map(|len| len as u64));
+            let header = sink.patch.map(|patch| form.header(&leading(patch)));
+            sink.out.write_all(&header.unwrap_or_else(|| form.stack_header(planned)))?;
         }
         sink.write_rows(raster, if is_mask { Spelling::Unpacked } else { Spelling::AsStored })
     }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use gridmill_core::grid::samples::{SampleKind, SampleType};
 
-use crate::grids::axes::VoxelPlace;
+use crate::grids::axes::{Patch, VoxelPlace};
 use crate::text::excerpt;
 use crate::{Error, Result};
 
@@ -174,14 +174,13 @@ impl Header {
         ))
     }
 
-    /// What opens a file of raw cells that are a part of one of the volumes, lying at `place`.
-    pub(super) fn of_window(
-        &self,
-        size: [usize; 3],
-        (sample, bands): (SampleType, usize),
-        place: Option<VoxelPlace>,
-    ) -> String {
-        let [depth, height, width] = size;
+    /// What opens a file of a patch's raw cells.
+    pub(super) fn of_window(&self, patch: Patch, (sample, bands): (SampleType, usize)) -> String {
+        let [depth, height, width] = patch.window.size();
+        let (more_axes, more_count, more_kind, more_direction) = match patch.volumes {
+            1 => (0, String::new(), "", ""),
+            volumes => (1, format!(" {volumes}"), " list", " none"),
+        };
         let (dimension, count, kind, direction) = match bands {
             1 => (3, "", "", ""),
             3 => (4, "3 ", "RGB-color ", "none "),
@@ -190,19 +189,19 @@ impl Header {
         let mut lines = vec![
             "NRRD0004".to_owned(),
             format!("type: {}", self.get("type").unwrap_or_default()),
-            format!("dimension: {dimension}"),
-            format!("sizes: {count}{width} {height} {depth}"),
-            format!("kinds: {kind}domain domain domain"),
+            format!("dimension: {}", dimension + more_axes),
+            format!("sizes: {count}{width} {height} {depth}{more_count}"),
+            format!("kinds: {kind}domain domain domain{more_kind}"),
             format!("endian: {}", if sample.big_endian { "big" } else { "little" }),
             "encoding: raw".to_owned(),
         ];
-        if let Some(place) = place {
+        if let Some(place) = patch.place.map(|place| place.window(patch.window.corner())) {
             let vector = |[x, y, z]: [f64; 3]| format!("({x},{y},{z})");
             let [slice, row, col] = place.steps().map(vector);
             let space = self.get("space").map(|space| space.trim_end_matches("-time"));
             lines
                 .push(space.map_or("space dimension: 3".into(), |space| format!("space: {space}")));
-            lines.push(format!("space directions: {direction}{col} {row} {slice}"));
+            lines.push(format!("space directions: {direction}{col} {row} {slice}{more_direction}"));
             lines.push(format!("space origin: {}", vector(place.point([0.0; 3]))));
             lines.extend(
                 place.unit().map(|unit| format!("space units: {unit:?} {unit:?} {unit:?}")),

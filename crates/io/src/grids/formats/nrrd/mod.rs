@@ -152,10 +152,7 @@ fn open(input: &Input, _: &FileLayout) -> Result<Images> {
     let whole = [shape.iter().product::<usize>() / (bands * rows.1 * cols.1), rows.1, cols.1];
     let image =
         Strided::dense_image(&file, offset, &whole, Pixel::new(sample, bands), "nrrd".into())?;
-    let opening = Arc::new(move |window: gridmill_core::volume::Cuboid| {
-        let place = place.map(|place| place.window(window.corner()));
-        header.of_window(window.size(), (sample, bands), place).into_bytes()
-    });
+    let opening = Arc::new(move |patch| header.of_window(patch, (sample, bands)).into_bytes());
     let (stacking, patch) = (
         Stacking::of_shape(&[depth, rows.1, cols.1], place),
         PatchForm { extension: "nrrd", opening },

@@ -41,7 +41,7 @@ pub(super) fn write(raster: Raster, _: Option<&Georef>, sink: &mut Sink) -> Resu
         writer.write_image_data(&raster.stored(0..rows, 0..raster.row_bytes())?).map_err(as_io)?;
     } else {
         let mut pixels = writer.stream_writer_with_size(CHUNK_BYTES).map_err(as_io)?;
-        Sink { out: &mut pixels, on_progress, planned: None }
+        Sink { out: &mut pixels, on_progress, planned: None, patch: None }
             .write_rows(raster, Spelling::AsStored)?;
         pixels.finish().map_err(as_io)?;
     }

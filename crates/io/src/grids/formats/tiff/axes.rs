@@ -11,8 +11,8 @@ use crate::grids::axes::{Stacking, VoxelPlace};
 use crate::grids::xml::Element;
 use crate::{Error, Result};
 
-const X_RESOLUTION: Tag = Tag(282, "XResolution");
-const Y_RESOLUTION: Tag = Tag(283, "YResolution");
+pub(super) const X_RESOLUTION: Tag = Tag(282, "XResolution");
+pub(super) const Y_RESOLUTION: Tag = Tag(283, "YResolution");
 /// OME's XML has an element for each plane.
 const MAX_DESCRIPTION_BYTES: u64 = 64 << 20;
 
@@ -77,11 +77,13 @@ fn of_imagej(page: &TiffPage, description: &str) -> Result<Option<Pages>> {
     let spacing = value("spacing").and_then(|spacing| spacing.parse().ok()).unwrap_or(1.0);
     let unit = value("unit").unwrap_or_default();
     let units = [value("zunit").unwrap_or(unit), value("yunit").unwrap_or(unit), unit];
-    let place = VoxelPlace::upright_in(
-        [0.0; 3],
-        [spacing, side(Y_RESOLUTION)?, side(X_RESOLUTION)?],
-        units,
-    );
+    let sides = [spacing, side(Y_RESOLUTION)?, side(X_RESOLUTION)?];
+    let origin = [0, 1, 2].map(|axis| {
+        let cells =
+            value(["zorigin", "yorigin", "xorigin"][axis]).and_then(|cells| cells.parse().ok());
+        0.0 - sides[axis] * cells.unwrap_or(0.0)
+    });
+    let place = VoxelPlace::upright_in(origin, sides, units);
     let channels = count("channels").filter(|_| page.pixel.bands == 1);
     let slices =
         count("slices").or(count("images").filter(|_| channels.or(count("frames")).is_none()));

@@ -7,6 +7,8 @@ pub(super) enum Values {
     Longs(Vec<u32>),
     Offsets(Vec<u64>),
     Doubles(Vec<f64>),
+    /// A numerator and a denominator.
+    Rational([u32; 2]),
 }
 
 /// The bytes of an offset or a count.
@@ -34,6 +36,7 @@ impl Width {
             Values::Text(text) => each(2, text, u8::to_le_bytes),
             Values::Shorts(numbers) => each(3, numbers, u16::to_le_bytes),
             Values::Longs(numbers) => each(4, numbers, u32::to_le_bytes),
+            Values::Rational(pair) => (5, 1, pair.map(u32::to_le_bytes).concat()),
             Values::Doubles(numbers) => each(12, numbers, f64::to_le_bytes),
             Values::Offsets(offsets) if self == Self::Big => each(16, offsets, u64::to_le_bytes),
             Values::Offsets(offsets) => each(4, offsets, |offset| (offset as u32).to_le_bytes()),

@@ -4,6 +4,7 @@
 //! and the output may be a pipe, so the tiles wait in a temporary file until the end.
 
 mod directory;
+mod imagej;
 mod tags;
 
 use std::collections::BTreeMap;
@@ -57,7 +58,10 @@ struct Pages {
 
 impl Encoder for Pages {
     fn add(&mut self, raster: Raster, georef: Option<&Georef>, sink: &mut Sink) -> Result<()> {
-        let place = georef.map(tags::of_place).unwrap_or_default();
+        let mut place = georef.map(tags::of_place).unwrap_or_default();
+        place.extend(
+            sink.patch.filter(|_| self.pages.is_empty()).into_iter().flat_map(imagej::tags),
+        );
         self.add_page(raster.packed(), place, sink.on_progress)?;
         let Some(valid) = raster.valid() else { return Ok(()) };
         let role = vec![
