@@ -19,5 +19,5 @@ for target in ${targets:-$("$fuzzer")}; do
     mkdir -p "target/corpus/$target"
     FUZZ_TARGET=$target RAYON_NUM_THREADS=1 "$fuzzer" -max_total_time="$seconds" -max_len=8192 \
         -timeout=10 -rss_limit_mb=1024 -artifact_prefix="target/$target-" \
-        "target/corpus/$target" seeds ../datasets/grids ../datasets/games ../tests/fixtures/grids
+        "target/corpus/$target" seeds ../datasets/grids ../datasets/games ../tests/fixtures/{grids,volumes}
 done

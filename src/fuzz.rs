@@ -35,6 +35,9 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
     if target == "inflate" {
         return grids::runs::fuzz(bytes);
     }
+    if let "zarr" | "vrt" = target {
+        return read_with_parts(target, bytes).is_ok();
+    }
     let (input, options) = (Input::from_bytes("fuzz", bytes.to_vec()), GridOptions::default());
     Accepted::ANYTHING.vet(&input).ok();
     if let Some(format) = grids::FORMATS.iter().find(|format| format.about.name == target) {
@@ -120,6 +123,26 @@ fn read_as_files(bytes: &[u8]) -> Result<()> {
     files.take(ITEMS).try_for_each(|(_, file)| file.map(drop))
 }
 
+/// The formats that name other files. The bytes are a VRT of `a.pgm`, or the metadata of a Zarr,
+/// a zero byte and its first chunk.
+fn read_with_parts(target: &str, bytes: &[u8]) -> Result<()> {
+    let (head, chunk) = bytes.split_at(memchr::memchr(0, bytes).unwrap_or(bytes.len()));
+    let is_version_3 = memchr::memmem::find(head, b"node_type").is_some();
+    let (name, parts, part): (_, &[_], _) = match (target, is_version_3) {
+        ("vrt", _) => ("a.vrt", &["a.pgm"], &b"P2 3 2 9 1 0 2 3 4 5"[..]),
+        (_, true) => ("zarr.json", &["c/0/0/0"], chunk.get(1..).unwrap_or_default()),
+        _ => (".zarray", &["0.0", "0.0.0"], chunk.get(1..).unwrap_or_default()),
+    };
+    let folder = tempfile::tempdir()?;
+    std::fs::create_dir_all(folder.path().join("c/0/0"))?;
+    parts.iter().try_for_each(|name| std::fs::write(folder.path().join(name), part))?;
+    let input = Input::from_bytes(folder.path().join(name), head.to_vec());
+    std::fs::write(input.name(), head)?;
+    let format = grids::FORMATS.iter().find(|format| format.about.name == target);
+    let items = format.expect("it is in the list").read(&input, &GridOptions::default())?;
+    solve(Box::new(items.take_while(|pending| pending.cells <= SOLVED_CELLS as u64)), &input)
+}
+
 /// The bytes as each side file that is text, and the coordinate system that they may name.
 fn read_as_side_files(bytes: &[u8]) -> Result<()> {
     const ESRI_GRID: &[u8] = b"ncols 1\nnrows 1\nxllcorner 5\nyllcorner 7\ncellsize 1\n1\n";
@@ -144,6 +167,15 @@ fn read_as_side_files(bytes: &[u8]) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_seeds_of_stores_and_mosaics_are_read() {
+        for (target, seed) in [("zarr", "blosc.zarr"), ("zarr", "shards.zarr"), ("vrt", "two.vrt")]
+        {
+            let seed = format!("{}/fuzz/seeds/{seed}", env!("CARGO_MANIFEST_DIR"));
+            read_with_parts(target, &std::fs::read(seed).unwrap()).unwrap();
+        }
+    }
 
     #[test]
     fn side_files_reach_the_projection() {
