@@ -1,11 +1,10 @@
 import itertools
 import tracemalloc
 
+import gridmill
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
-
-import gridmill
 
 
 def noise(seed, shape=(6, 7, 9), density=0.85):

@@ -1,10 +1,9 @@
 import dataclasses
 from pathlib import Path
 
+import gridmill
 import numpy as np
 import pytest
-
-import gridmill
 
 
 def test_games_read_back_as_they_were_written(datasets: Path, tmp_path: Path) -> None:

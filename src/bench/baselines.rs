@@ -10,6 +10,7 @@ use gridmill_core::solve::rect::{self, Limits};
 use gridmill_core::solve::regions::{self, Each};
 use gridmill_core::solve::{chess, circle, forced, referee, square};
 use gridmill_core::support::parallel::in_order;
+use gridmill_core::volume::{self, Volume};
 use gridmill_io::find::{Accepted, Entry};
 use gridmill_io::support::control::FileProgress;
 use gridmill_io::{GameFile, GameOptions, GridFile, Inputs, OpenFile, OutlineFile};
@@ -24,6 +25,7 @@ use crate::read::GridOptions;
 const SAMPLE_CELLS: usize = 1 << 27;
 /// The sample for references that visit many cells for each cell, or allocate for each.
 const SMALL_SAMPLE_CELLS: usize = 1 << 22;
+const SAMPLE_VOLUME_SIDE: usize = 24;
 const SAMPLE_GAMES: u64 = 50_000;
 /// The plain search for forced wins could take years, so it also stops after so many positions.
 const SAMPLE_SEARCHES: u64 = 200;
@@ -65,6 +67,7 @@ pub(super) fn reference(
         // A file that cannot be read is no part of the sample.
         let sampled = match file {
             Ok(OpenFile::Games(file)) if of_games => Some(sample.games(job, &file, started)),
+            Ok(OpenFile::Grids(file)) if matches!(job, Job::Box(_)) => Some(sample.volumes(&file)),
             Ok(OpenFile::Grids(file)) if !of_games && !of_polygons => {
                 Some(sample.grids(job, &file, started))
             }
@@ -133,6 +136,22 @@ impl Timed {
             }
         }
         self.seconds += started.elapsed().as_secs_f64();
+        Ok(())
+    }
+
+    /// The reference gets a small cube from the middle, and would take longer for each cell of more.
+    fn volumes(&mut self, file: &GridFile) -> Result<()> {
+        for pending in file.volumes(&GridOptions::default())? {
+            self.all += pending.cells as f64;
+            let whole = (pending.load)()?.cells.volume(None)?;
+            let shape = whole.shape().map(|side| side.min(SAMPLE_VOLUME_SIDE));
+            let [front, top, left] = [0, 1, 2].map(|axis| (whole.shape()[axis] - shape[axis]) / 2);
+            let sample = Volume::from_fn(shape, |z, y, x| whole.get(front + z, top + y, left + x))?;
+            let started = Instant::now();
+            black_box(volume::reference::largest_box(&sample, [1; 3], false));
+            self.seconds += started.elapsed().as_secs_f64();
+            self.taken += shape.iter().product::<usize>() as f64;
+        }
         Ok(())
     }
 

@@ -16,10 +16,13 @@ use crate::generate::items::Items;
 use crate::generate::omok::Terms;
 use crate::generate::polygons::PolygonKind;
 use crate::generate::sizes::Sizes;
+use crate::generate::volume::{VolumePattern, VolumeRecipe};
 use crate::{Error, Result};
 
 /// The side of the large grids: 128 MiB as bits, more than most caches hold.
 const SIDE: usize = 32_768;
+/// That of a CT scan.
+const VOLUME_SHAPE: [usize; 3] = [300, 512, 512];
 const SMALL_SIDE: usize = 64;
 const SMALL_FILES: u64 = 10_000;
 /// The side of the window of `fit`.
@@ -76,6 +79,8 @@ fn cases(are_generated: bool) -> Vec<Case> {
             case("square .png", square(), "coast.png"),
             case("square .tif", square(), "coast.tif"),
             case("rect polygons", Job::Rect(Default::default()), "parcels.geojson"),
+            case("box", Job::Box(Default::default()), "blobs.npy"),
+            case("box noise", Job::Box(Default::default()), "noise.npy"),
             case("square small files", square(), "small"),
         ]);
     }
@@ -86,6 +91,11 @@ fn grids(pattern: Pattern, density: f64, side: usize, encoding: GridEncoding) ->
     let (rows, cols) = (side, side);
     let recipe = Recipe { pattern, rows, cols, density, period: 2, side: 1, labels: 1, seed: 0 };
     Items::Grids { recipe, sizes: Sizes::only((rows, cols)), encoding, answers: &[] }
+}
+
+fn volumes(pattern: VolumePattern, density: f64) -> Items<'static> {
+    let recipe = VolumeRecipe { pattern, shape: VOLUME_SHAPE, density, seed: 0 };
+    Items::Volumes { recipe, encoding: GridEncoding::Npy }
 }
 
 fn games(size: u8, rule: Option<Rule>, extension: &str) -> Items<'static> {
@@ -119,6 +129,8 @@ pub(super) fn generate(cases: &[Case], folder: &Path, control: &Control) -> Resu
         ("coast.tif", grids(Pattern::Land, 0.5, SIDE, Tiff), 1),
         ("board.pbm", Items::Boards { kind: BoardKind::Solvable, sizes, encoding: Pbm }, 1),
         ("parcels.geojson", Items::Polygons { kind: PolygonKind::Parcel, points: 32 }, PARCELS),
+        ("blobs.npy", volumes(VolumePattern::Blobs, 0.3), 1),
+        ("noise.npy", volumes(VolumePattern::Random, 0.99), 1),
         ("games.txt", games(19, None, "txt"), GAMES),
         ("games.omk", games(19, None, "omk"), GAMES),
         ("renju.omk", games(15, Some(Rule::Renju), "omk"), RENJU_GAMES),
