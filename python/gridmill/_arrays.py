@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
 from ._checks import at_least
-from ._options import Angle
+from ._options import Angle, Each
 from ._outlines import Disc, OutlineOptions, Shape, Shapes, TurnedRectangle, also_in_outlines
 from ._results import Circle, PartCircle, PartRectangle, PartSquare, Rectangle, Square, Swaps
-from ._view import ArrayOptions, Each, View, split
+from ._view import ArrayOptions, View, split
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from . import _native
 from ._checks import at_least, sides
-from ._options import Angle
+from ._options import Angle, Each
 from ._outlines import Footprint, OutlineOptions, Shape, Shapes, also_in_outlines
 from ._results import Part
-from ._view import ArrayOptions, Each, View, VolumeView, split
+from ._view import ArrayOptions, View, VolumeView, split
 
 if TYPE_CHECKING:
     import numpy as np

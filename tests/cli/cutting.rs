@@ -59,7 +59,8 @@ fn a_cut_of_any_fixture_has_the_cells_and_the_place_of_its_window() {
         command.arg(&path);
         let name = Ran::of(command, b"").exits(0).columns("file").remove(0);
         for test in &tests {
-            let cut = read(&sandbox.path("out").join(&name), test).unwrap();
+            let cut = read(&sandbox.path("out").join(&name), test);
+            let cut = cut.unwrap_or_else(|error| panic!("{path:?} {name}: {error}"));
             let expected = read(&path, test).unwrap().grid().window(1..rows, 3..cols);
             assert!(cut.grid().to_bools() == expected.to_bools(), "{path:?} {test:?}");
             let [found, expected] = [(&cut, 0, 0), (&whole, 1, 3)]

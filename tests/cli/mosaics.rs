@@ -107,3 +107,30 @@ fn lerc_keeps_its_values_and_its_mask() {
     assert_eq!(cells(&sandbox, "lerc.tif"), first_slice());
     assert_eq!(cells(&sandbox, "lerc_nan.tif --valid"), first_slice());
 }
+
+#[test]
+fn the_bands_of_a_vrt_are_laid_one_by_one() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("below.ppm", "P3 2 1 255 5 5 5 5 5 5")
+        .write("above.ppm", "P3 2 1 255 7 0 7 7 7 7");
+    let source = |name: &str, band: u8, more: &str| {
+        format!(
+            "<ComplexSource><SourceFilename relativeToVRT='1'>{name}.ppm</SourceFilename>\
+             <SourceBand>{band}</SourceBand><NODATA>0</NODATA>{more}</ComplexSource>"
+        )
+    };
+    let colours = [1, 2, 3].map(|band| source("below", band, "") + &source("above", band, ""));
+    let opaque = source("below", 1, "<ScaleOffset>255</ScaleOffset><ScaleRatio>0</ScaleRatio>");
+    let bands = colours.into_iter().chain([format!("<ColorInterp>Alpha</ColorInterp>{opaque}")]);
+    let bands: String =
+        bands.map(|band| format!("<VRTRasterBand>{band}</VRTRasterBand>")).collect();
+    sandbox.write(
+        "a.vrt",
+        format!("<VRTDataset rasterXSize='3' rasterYSize='1'>{bands}</VRTDataset>"),
+    );
+    let found =
+        |flags: &str| sandbox.run(&format!("rect a.vrt {flags}")).exits(0).columns("width,left");
+    assert_eq!(found("--band 2 --value 5"), ["1,0"]);
+    assert_eq!(found("--valid"), ["2,0"]);
+}

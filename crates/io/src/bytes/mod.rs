@@ -39,6 +39,8 @@ pub struct Input {
     sides: Option<Arc<dyn SideFileSet>>,
     is_named: bool,
     bom: Option<&'static Encoding>,
+    /// Whether its name ended in `.gz` before it was unpacked.
+    pub(crate) was_gzip: bool,
 }
 
 /// The side files that were found with a file.
@@ -56,7 +58,16 @@ impl Input {
         io: Io,
         progress: Arc<FileProgress>,
     ) -> Self {
-        Self { name, storage, io, progress, sides: None, is_named: false, bom: None }
+        Self {
+            name,
+            storage,
+            io,
+            progress,
+            sides: None,
+            is_named: false,
+            bom: None,
+            was_gzip: false,
+        }
     }
 
     pub fn from_bytes(name: impl AsRef<Path>, bytes: Vec<u8>) -> Self {

@@ -59,7 +59,7 @@ impl Input {
         self.verify()?;
         let inner = inner.map_err(|error| error.at(layer))?;
         let bom = Encoding::for_bom(&self.bytes(0..3)).map(|(encoding, _)| encoding);
-        Ok(Some(Self { bom, ..inner }))
+        Ok(Some(Self { bom, was_gzip: super::extension(&self.name) == "gz", ..inner }))
     }
 
     /// Like `unwrapped`, but of what is packed only the head, at a cost that is fixed.

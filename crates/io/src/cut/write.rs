@@ -7,7 +7,6 @@ use gridmill_core::grid::Area;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::source::{Frame, SourceFile};
-use crate::bytes::extension;
 use crate::grids::write::{GridEncoding, GridWriter, Raster};
 use crate::grids::{self, GridFormat, Image, Patch, SampleOrigin, yaml_for_part};
 use crate::output::Output;
@@ -31,6 +30,7 @@ impl CutFolder {
     /// path, which tells apart inputs of one name.
     pub fn prefix(label: &str) -> String {
         let name = label.rsplit(['/', '\\']).next().unwrap_or_default();
+        let name = name.strip_suffix(".gz").unwrap_or(name);
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let safe = stem.chars().map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' });
         let mut stem: String = safe.skip_while(|&c| matches!(c, '-' | '_')).collect();
@@ -51,8 +51,11 @@ impl CutFolder {
         let (first, first_area) = frame(0)?;
         let image = &first.samples.image;
         if let (Some(form), Some(patch), None) = (&image.patch, patch, self.to) {
-            let is_gzip = extension(source.input.name()) == "gz";
-            let name = format!("{stem}.{}{}", form.extension, if is_gzip { ".gz" } else { "" });
+            let name = format!(
+                "{stem}.{}{}",
+                form.extension,
+                if source.input.was_gzip { ".gz" } else { "" }
+            );
             return self.write_raw(&name, &(form.opening)(patch), count, frame).map(|()| name);
         }
         let format = self.format_for(source, image, count as u64);

@@ -129,16 +129,20 @@ pub(super) struct Mosaic {
     pub(super) input: Input,
 }
 
+fn places_of(tiles: &[Tile]) -> Vec<&Area> {
+    tiles.iter().map(|tile| &tile.to).collect()
+}
+
 /// For each tile, the later ones that overlap it.
-fn overlaps(tiles: &[Tile]) -> Vec<Vec<usize>> {
+pub(super) fn overlaps(tiles: &[&Area]) -> Vec<Vec<usize>> {
     let mut by_top: Vec<_> = (0..tiles.len()).collect();
-    by_top.sort_unstable_by_key(|&index| tiles[index].to.rows.start);
+    by_top.sort_unstable_by_key(|&index| tiles[index].rows.start);
     let mut later = vec![Vec::new(); tiles.len()];
     for (rank, &one) in by_top.iter().enumerate() {
         let beside = by_top[rank + 1..]
             .iter()
-            .take_while(|&&other| tiles[other].to.rows.start < tiles[one].to.rows.end);
-        for &other in beside.filter(|&&other| tiles[one].to.overlap(&tiles[other].to).is_some()) {
+            .take_while(|&&other| tiles[other].rows.start < tiles[one].rows.end);
+        for &other in beside.filter(|&&other| tiles[one].overlap(tiles[other]).is_some()) {
             later[one.min(other)].push(one.max(other));
         }
     }
@@ -151,7 +155,7 @@ impl Mosaic {
         let covered: u64 = self.tiles.iter().map(|tile| tile.to.cells()).sum();
         let is_whole = covered == (self.shape[0] * self.shape[1]) as u64
             && self.tiles.iter().all(|tile| tile.has_clear_holes)
-            && overlaps(&self.tiles).iter().all(Vec::is_empty);
+            && overlaps(&places_of(&self.tiles)).iter().all(Vec::is_empty);
         let mut image =
             Image::new(&self.input, format, self.shape, self.pixel.clone(), Arc::new(self.clone()));
         (image.tones, image.opacities) = (like.tones.clone(), like.opacities.clone());
@@ -209,7 +213,7 @@ impl Decoder for Mosaic {
     /// their union.
     fn cells(&self, _: &Image, request: &CellRequest) -> Result<Slices> {
         let tiles = self.touching(request.window);
-        let (later, mut hides) = (overlaps(&tiles), vec![false; tiles.len()]);
+        let (later, mut hides) = (overlaps(&places_of(&tiles)), vec![false; tiles.len()]);
         later.iter().flatten().for_each(|&index| hides[index] = true);
         let covers = Shelf::new(false);
         let data = self.pieces(&tiles, &|index, tile| {

@@ -10,7 +10,7 @@ use gridmill_core::support::limits::check_shape;
 use gridmill_geo::{CoordinateSystem, Georef};
 
 use super::separate::SeparateBands;
-use super::tiles::{Holes, Mosaic, OpenImage, Tile, open_tile};
+use super::tiles::{Holes, Mosaic, OpenImage, Tile, open_tile, overlaps};
 use crate::bytes::Input;
 use crate::format::{About, SideFiles};
 use crate::grids::bands;
@@ -281,6 +281,35 @@ impl Vrt<'_> {
     }
 }
 
+fn is_alpha(band: &Element) -> bool {
+    band.text_of("ColorInterp").is_some_and(|meaning| meaning.eq_ignore_ascii_case("alpha"))
+}
+
+/// Whether this is the band of `gdalbuildvrt -addalpha`, which is opaque wherever a source lies.
+fn only_marks_tiles(band: &Element) -> bool {
+    let is_opaque = |source: &Element| {
+        [source.text_of("ScaleRatio"), source.text_of("ScaleOffset")] == [Some("0"), Some("255")]
+    };
+    is_alpha(band) && sources_of(band).all(is_opaque)
+}
+
+/// Whether whole pixels can be taken from these sources. GDAL takes each band by itself, so where
+/// one band of a pixel is a source's nodata, what lies below shows through in that band alone.
+fn has_whole_pixels(bands: &[&Element], sources: &[(Source, usize)]) -> bool {
+    let bits = |value: Number| value.to_f64().to_bits();
+    let holes = sources.iter().filter_map(|(source, _)| match source.holes {
+        Holes::Value(value) => Some(bits(value)),
+        _ => None,
+    });
+    let nodata = |band: &&Element| number_in(band, "NoDataValue").ok().flatten().map(bits);
+    let (nodata, areas): (Vec<_>, Vec<_>) =
+        (bands.iter().map(nodata).collect(), sources.iter().map(|it| &it.0.to).collect());
+    bands.len() == 1
+        || holes.clone().next().is_none()
+        || holes.into_iter().all(|value| nodata.iter().all(|&own| own == Some(value)))
+            && overlaps(&areas).iter().all(Vec::is_empty)
+}
+
 /// The pixel of these bands, whose samples lie in files like `source`.
 fn pixel_of(bands: &[&Element], source: &Image) -> Result<Pixel> {
     let mut pixel = Pixel::new(source.pixel.sample, bands.len());
@@ -308,8 +337,7 @@ fn pixel_of(bands: &[&Element], source: &Image) -> Result<Pixel> {
             scale,
             offset: offset.filter(|offset| offset.is_finite()).unwrap_or(0.0),
         });
-        if band.text_of("ColorInterp").is_some_and(|meaning| meaning.eq_ignore_ascii_case("alpha"))
-        {
+        if is_alpha(band) {
             pixel.alpha.push(index);
         }
     }
@@ -328,7 +356,9 @@ pub(in crate::grids) fn open(input: &Input, open_image: OpenImage) -> Result<Ima
         .zip(side("rasterXSize"))
         .ok_or_else(|| Error::malformed("the VRT states no size"))?;
     let vrt = Vrt { input, shape: check_shape(rows, cols)?.into(), open_image };
-    let bands: Vec<_> = root.all("VRTRasterBand").collect();
+    let mut bands: Vec<_> = root.all("VRTRasterBand").collect();
+    // What no tile covers is nodata without such a band.
+    bands.pop_if(|last| only_marks_tiles(last));
     let of_band = |band: &&Element| {
         refuse_changes(band)?;
         sources_of(band).filter_map(|source| vrt.source(source).transpose()).collect()
@@ -344,7 +374,10 @@ pub(in crate::grids) fn open(input: &Input, open_image: OpenImage) -> Result<Ima
     let has_same_bands = |source: &(Source, usize)| {
         vrt.opener(&source.0.path, None)().map(|image| image.pixel.bands == bands.len())
     };
-    let mut image = if is_in_step && first.first().map(has_same_bands).transpose()? == Some(true) {
+    let mut image = if is_in_step
+        && has_whole_pixels(&bands, first)
+        && first.first().map(has_same_bands).transpose()? == Some(true)
+    {
         vrt.mosaic(&bands, first, true)?
     } else {
         let of_band = |(band, sources): (&&Element, &Vec<_>)| vrt.mosaic(&[band], sources, false);
