@@ -48,6 +48,10 @@ fn a_cut_of_any_fixture_has_the_cells_and_the_place_of_its_window() {
         }
         let whole = read(&path, &tests[0]).unwrap();
         let (rows, cols) = (whole.grid().rows(), whole.grid().cols());
+        // A world file passes for a grid of one column, which has no such window.
+        if cols < 4 {
+            continue;
+        }
         let line = |row| {
             (0..cols).map(move |col| if row > 0 && col > 2 { '1' } else { '0' }).chain(['\n'])
         };
