@@ -9,7 +9,7 @@ use gridmill_io::bytes::Input;
 use gridmill_io::find::Accepted;
 use gridmill_io::grids::GridItems;
 use gridmill_io::support::control::Control;
-use gridmill_io::{GridOptions, Inputs, OpenFile, games, grids};
+use gridmill_io::{GridOptions, Inputs, OpenFile, games, grids, outlines};
 
 use crate::batch::merge::merge;
 use crate::batch::{Batch, Crs, Format, Job, RectOptions, Shard};
@@ -26,7 +26,8 @@ pub fn targets() -> impl Iterator<Item = &'static str> {
     let formats = grids::FORMATS
         .iter()
         .map(|format| format.about.name)
-        .chain(games::FORMATS.iter().map(|format| format.about.name));
+        .chain(games::FORMATS.iter().map(|format| format.about.name))
+        .chain(outlines::FORMATS.iter().map(|format| format.about.name));
     formats.chain(["options", "files", "sides", "inflate"])
 }
 
@@ -44,6 +45,8 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
         format.read(&input, &options).and_then(|items| solve(items, &input))
     } else if let Some(format) = games::FORMATS.iter().find(|format| format.about.name == target) {
         format.read(&input, &Default::default()).and_then(replay)
+    } else if let Some(format) = outlines::FORMATS.iter().find(|format| format.about.name == target) {
+        (format.read)(&input, &[]).and_then(flatten)
     } else if target == "options" {
         read_with_options(bytes)
     } else if target == "sides" {
@@ -63,6 +66,13 @@ fn solve(items: GridItems, input: &Input) -> Result<()> {
             assert_eq!(square::largest(&item.by_rows(input)?.grid), expected);
         }
         Ok(())
+    })
+}
+
+fn flatten(features: outlines::Features) -> Result<()> {
+    features.take(ITEMS).try_for_each(|pending| {
+        let outlines::Feature { polygon, system, .. } = (pending.load)()?;
+        gridmill_geo::Plane::of(&system, &polygon)?.polygon(&polygon).map(drop)
     })
 }
 

@@ -9,6 +9,7 @@ use gridmill_core::solve::regions::{self, Extent, Extents};
 use gridmill_geo::{Georef, Sides};
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, columns};
+use rayon::iter::Either;
 
 use super::areas::Shape;
 use super::listing::Lister;
@@ -87,14 +88,14 @@ impl GridJob for InfoOptions {
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         let facts = Facts::of(stored);
-        let Some(each) = self.each else {
+        let Some(each) = self.division().each else {
             out.begin(item).put(facts.with_set(stored.grid.count_set())).end();
             return Ok(None);
         };
         let extents =
             Arc::new(regions::extents_of_at_least(&stored.grid, each, self.division().min_cells)?);
         let names = PartNames::new(self.division(), &extents, stored);
-        let mut kept = self.kept(Arc::clone(&extents));
+        let mut kept = names.with_empty_features(self.kept(Arc::clone(&extents)), |&part| part);
         ExtentLister { facts, extents, names, item }.list(kept.next(), kept.map(Some), out)
     }
 
@@ -105,7 +106,7 @@ impl GridJob for InfoOptions {
         _: &mut dyn FnMut(&str),
     ) -> Result<Findings> {
         let no_parts = || Error::usage("--job info draws the box of each part, so it needs --each");
-        let each = self.each.ok_or_else(no_parts)?;
+        let each = self.division().each.ok_or_else(no_parts)?;
         let extents =
             Arc::new(regions::extents_of_at_least(&stored.grid, each, self.division().min_cells)?);
         Ok(Box::new(self.kept(Arc::clone(&extents)).map(move |part| {
@@ -169,13 +170,17 @@ struct ExtentLister {
 }
 
 impl Lister for ExtentLister {
-    /// The index of a part, or `None` for a grid with no part.
-    type Entry = Option<usize>;
+    /// The index of a part, a feature without cells, or `None` for a grid with neither.
+    type Entry = Option<Either<usize, i64>>;
 
-    fn write(&self, part: &Option<usize>, out: &mut Rows) -> Result<()> {
+    fn write(&self, entry: &Self::Entry, out: &mut Rows) -> Result<()> {
+        let part = entry.and_then(Either::left);
         let extent = part.map(|part| self.extents.get(part));
         out.begin(self.item).put(self.facts.with_set(extent.map_or(0, |extent| extent.cells)));
-        self.names.put(part.zip(extent), out);
+        match entry.and_then(Either::right) {
+            Some(feature) => self.names.put_empty_feature(feature, out),
+            None => self.names.put(part.zip(extent), out),
+        }
         out.put(BoundingBox {
             height: extent.map_or(0, |extent| extent.height),
             width: extent.map_or(0, |extent| extent.width),
@@ -186,7 +191,7 @@ impl Lister for ExtentLister {
         Ok(())
     }
 
-    fn progress(&self, part: &Option<usize>) -> f64 {
-        part.map_or(1.0, |part| part as f64 / self.extents.len() as f64)
+    fn progress(&self, entry: &Self::Entry) -> f64 {
+        entry.and_then(Either::left).map_or(0.0, |part| part as f64 / self.extents.len() as f64)
     }
 }

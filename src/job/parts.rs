@@ -4,6 +4,7 @@ use gridmill_core::solve::regions::{Each, Extent, Extents};
 use gridmill_io::GridOptions;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Column, Fields, Rows, columns};
+use rayon::iter::Either;
 
 use super::only_if;
 use crate::{Error, Result};
@@ -12,6 +13,10 @@ columns! {
     struct LabelName {
         label: i64,
         colour: Option<String>,
+    }
+
+    struct FeatureName {
+        feature: i64,
     }
 
     struct RegionName {
@@ -28,13 +33,20 @@ columns! {
 pub(super) struct Division {
     pub(super) each: Option<Each>,
     pub(super) min_cells: u64,
+    /// Whether the labels are the numbers of polygons.
+    by_feature: bool,
 }
 
 impl Division {
-    pub(super) const WIDEST: Self = Self { each: Some(Each::LabelRegion), min_cells: 0 };
+    pub(super) const WIDEST: Self = Self { each: Some(Each::LabelRegion), min_cells: 0, by_feature: false };
+
+    pub(super) fn new(each: Option<Each>, min_cells: u64) -> Self {
+        let by_feature = each == Some(Each::Feature);
+        Self { each: if by_feature { Some(Each::Label) } else { each }, min_cells, by_feature }
+    }
 
     fn has_labels(self) -> bool {
-        matches!(self.each, Some(Each::Label | Each::LabelRegion))
+        !self.by_feature && matches!(self.each, Some(Each::Label | Each::LabelRegion))
     }
 
     pub(super) fn has_regions(self) -> bool {
@@ -44,6 +56,7 @@ impl Division {
     pub(super) fn columns(self) -> Vec<Column> {
         [
             only_if(self.has_labels(), LabelName::COLUMNS),
+            only_if(self.by_feature, FeatureName::COLUMNS),
             only_if(self.has_regions(), RegionName::COLUMNS),
             only_if(self.each.is_some(), PartSize::COLUMNS),
         ]
@@ -55,7 +68,11 @@ impl Division {
         if self.each.is_none() && self.min_cells > 0 {
             return Err(Error::usage("--min-cells leaves out small parts, so it needs --each"));
         }
+        if self.by_feature && grids.within.is_empty() {
+            return Err(Error::usage("--each feature needs the polygons of --within"));
+        }
         let mut reading = grids.clone();
+        reading.labels_features = self.by_feature;
         reading.keeps_labels = self.has_labels();
         reading.validate()?;
         Ok(reading)
@@ -72,6 +89,9 @@ impl Division {
         if self.has_labels() {
             let hex = |[red, green, blue]: [u8; 3]| format!("#{red:02x}{green:02x}{blue:02x}");
             out.put(label.map(|(label, colour)| LabelName { label, colour: colour.map(hex) }));
+        }
+        if self.by_feature {
+            out.put(label.map(|(feature, _)| FeatureName { feature }));
         }
         if self.has_regions() {
             out.put(region.map(|region| RegionName { region }));
@@ -91,12 +111,40 @@ pub(super) struct PartNames {
     division: Division,
     /// That of each part, if the labels have colours.
     colours: Vec<Option<[u8; 3]>>,
+    /// Each feature that gets a row without being a part, and the number of parts before it.
+    empty_features: Vec<(i64, usize)>,
 }
 
 impl PartNames {
     pub(super) fn new(division: Division, extents: &Extents, stored: &GridItem) -> Self {
-        let labels = extents.iter().map_while(|extent| extent.label);
-        Self { division, colours: labels.map(|label| stored.colour_of(label)).collect() }
+        let labels: Vec<_> = extents.iter().map_while(|extent| extent.label).collect();
+        let features = if division.min_cells == 0 { stored.features as i64 } else { 0 };
+        let if_empty = |feature| Some((feature, labels.binary_search(&feature).err()?));
+        Self {
+            division,
+            colours: labels.iter().map(|&label| stored.colour_of(label)).collect(),
+            empty_features: (0..features).filter_map(if_empty).collect(),
+        }
+    }
+
+    /// The entries of the parts, in order, and among them the number of each feature that holds no
+    /// cell and so is no part.
+    pub(super) fn with_empty_features<T, I: Iterator<Item = T>>(
+        &self,
+        entries: I,
+        part_of: fn(&T) -> usize,
+    ) -> impl Iterator<Item = Either<T, i64>> + use<T, I> {
+        let (mut entries, mut empty) = (entries.peekable(), self.empty_features.clone().into_iter().peekable());
+        std::iter::from_fn(move || {
+            // Without such features, no entry is sought before its turn.
+            let Some(&(_, before)) = empty.peek() else { return entries.next().map(Either::Left) };
+            let entry = entries.next_if(|entry| part_of(entry) < before).map(Either::Left);
+            entry.or_else(|| empty.next().map(|(feature, _)| Either::Right(feature)))
+        })
+    }
+
+    pub(super) fn put_empty_feature(&self, feature: i64, out: &mut Rows) {
+        self.division.put(Some((feature, None)), None, 0, out);
     }
 
     /// Names the part with this index and extent, or says that the grid has none.

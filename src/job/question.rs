@@ -8,6 +8,7 @@ use gridmill_core::solve::rect::Rect;
 use gridmill_core::solve::regions::{self, Extent, Part, Parts};
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::Rows;
+use rayon::iter::Either;
 
 use super::MoreRows;
 use super::listing::Lister;
@@ -79,8 +80,9 @@ pub(super) trait Question: Sized + Send + Sync + 'static {
         let names = PartNames::new(division, parts.extents(), stored);
         let question = Arc::new(self);
         let asked = Arc::clone(&question);
-        let mut answers =
+        let answers =
             PartAnswers::new(parts.clone(), move |part: &Part<'static>| asked.of_part(part));
+        let mut answers = names.with_empty_features(answers, |found| found.part);
         PartLister { question, parts, names, item }.list(answers.next(), answers.map(Some), out)
     }
 
@@ -132,17 +134,21 @@ struct PartLister<Q> {
 }
 
 impl<Q: Question> Lister for PartLister<Q> {
-    /// `None` for a grid with no part.
-    type Entry = Option<PartAnswer<Q::Answer>>;
+    /// A part's answer, a feature without cells, or `None` for a grid with neither.
+    type Entry = Option<Either<PartAnswer<Q::Answer>, i64>>;
 
-    fn write(&self, found: &Self::Entry, out: &mut Rows) -> Result<()> {
+    fn write(&self, entry: &Self::Entry, out: &mut Rows) -> Result<()> {
+        let found = entry.and_then(Either::left);
         self.question.begin_row(found.and_then(|found| found.answer), self.item, out)?;
-        self.names.put(found.map(|found| (found.part, self.parts.extents().get(found.part))), out);
+        match entry.and_then(Either::right) {
+            Some(feature) => self.names.put_empty_feature(feature, out),
+            None => self.names.put(found.map(|it| (it.part, self.parts.extents().get(it.part))), out),
+        }
         out.end();
         Ok(())
     }
 
-    fn progress(&self, found: &Self::Entry) -> f64 {
-        found.map_or(1.0, |found| found.part as f64 / self.parts.len() as f64)
+    fn progress(&self, entry: &Self::Entry) -> f64 {
+        entry.and_then(Either::left).map_or(0.0, |found| found.part as f64 / self.parts.len() as f64)
     }
 }

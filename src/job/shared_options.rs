@@ -28,7 +28,7 @@ macro_rules! grid_job_options {
     };
     (@ $name:ident [parts $($group:ident)*] $meta:tt $rest:tt $($fields:tt)*) => {
         grid_job_options! { @ $name [$($group)*] $meta $rest $($fields)*
-            /// Answer for each part of a grid: label, region or label,region.
+            /// Answer for each part of a grid: label, region, label,region, or feature of --within.
             pub each: Option<$crate::regions::Each> => takes("PART").drawn(),
             /// With --each, leave out the parts of fewer than N cells.
             pub min_cells: u64 => takes("N").drawn(),
@@ -36,7 +36,7 @@ macro_rules! grid_job_options {
 
         impl $name {
             fn division(&self) -> $crate::job::parts::Division {
-                $crate::job::parts::Division { each: self.each, min_cells: self.min_cells }
+                $crate::job::parts::Division::new(self.each, self.min_cells)
             }
         }
     };

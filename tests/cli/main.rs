@@ -24,6 +24,7 @@ mod outlines;
 mod outputs;
 mod pictures;
 mod preparing;
+mod polygon_files;
 mod questions;
 mod rasters;
 mod replacing;

@@ -6,6 +6,7 @@ use gridmill_core::outline::Point;
 use crate::definition::Unit;
 use crate::georef::Georef;
 use crate::projection::Projection;
+use crate::system::CoordinateSystem;
 
 /// The share by which a length or an area may differ from another and still count as the same.
 pub const CELL_TOLERANCE: f64 = 0.01;
@@ -93,6 +94,13 @@ pub(crate) fn is_true_to_scale(projection: &Projection, corners: [Point; 2]) -> 
     })
 }
 
+/// Whether its cells are under 1, and all but the outermost lie within the range of degrees.
+fn could_be_degrees(georef: &Georef, rows: usize, cols: usize) -> bool {
+    let Sides { height, width, .. } = Sides::on_map(georef);
+    let fits = |[x, y]: Point| CoordinateSystem::could_be_degrees([x.abs() - width, y.abs() - height]);
+    height.max(width) < 1.0 && georef.bounds(rows, cols).into_iter().all(fits)
+}
+
 /// Measures the cells of one grid in metres on the ground.
 #[derive(Clone, Debug)]
 pub struct Ground {
@@ -104,11 +112,12 @@ pub struct Ground {
 }
 
 impl Ground {
-    /// For a grid of this shape. A unit that is unknown is taken for the metre. `None` for angles
-    /// that gridmill cannot place on an ellipsoid.
+    /// For a grid of this shape. A unit that is unknown is taken for the metre. `None` if it could
+    /// be the degree, and for angles that gridmill cannot place on an ellipsoid.
     pub fn of(georef: &Georef, rows: usize, cols: usize) -> Option<Self> {
         let projection = georef.system().projection().ok();
         let (metres, projection) = match georef.system().unit() {
+            Unit::Unknown if could_be_degrees(georef, rows, cols) => return None,
             Unit::Unknown => (1.0, None),
             Unit::Degrees(_) => (projection?.unit_metres(), projection),
             Unit::Metres(metres) => {

@@ -15,6 +15,8 @@ mod projection;
 mod system;
 pub mod tag;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod text;
 mod wgs84;
 mod wkt;

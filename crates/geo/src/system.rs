@@ -6,6 +6,7 @@ use gridmill_core::outline::{Point, Polygon};
 use gridmill_core::{Error, Result};
 
 use crate::definition::{Datum, Definition, Stated, Unit};
+use crate::epsg;
 use crate::keys::GeoKeys;
 use crate::projection::{Projection, follow_edges};
 use crate::text::{self, CRS84};
@@ -118,12 +119,20 @@ impl CoordinateSystem {
     /// As WKT, which a GeoPackage needs. `None` if gridmill knows it only by a code.
     pub fn wkt(&self) -> Option<String> {
         let text = self.gdal_text()?;
+        let Definition { terms, datum, unit, .. } = self.definition();
+        let around = |terms: &str| Some(wkt::around_terms(terms, *unit, self.projection().ok()?.axes));
+        // GDAL drops the datum of WKT that has PROJ's terms for a method, but keeps a shift.
+        if let (Datum::Registered(datum), Some(terms), true) = (datum, terms, text.contains("[\"PROJ "))
+            && let [(_, shift)] = epsg::shifts_of(*datum).collect::<Vec<_>>()[..]
+            && !shift.is_empty()
+        {
+            return around(&format!("{terms} +towgs84={shift}"));
+        }
         if text.ends_with(']') {
             return Some(text.to_owned());
         }
         let is_whole = text.starts_with('+') && !text.contains("+init=");
-        let terms = if is_whole { text } else { self.definition().terms.as_deref()? };
-        Some(wkt::around_terms(terms, self.unit(), self.projection().ok()?.axes))
+        around(if is_whole { text } else { terms.as_deref()? })
     }
 
     pub fn geo_keys(&self) -> Option<&GeoKeys> {

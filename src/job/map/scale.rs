@@ -1,8 +1,9 @@
 //! How large a grid's cells are on the ground, and whether they are alike enough for a question.
 
-use gridmill_core::grid::{Area, Grid, SetRuns};
+use gridmill_core::grid::{Area, Grid};
 use gridmill_core::solve::rect::Rect;
-use gridmill_geo::{CELL_TOLERANCE, CoordinateSystem, Ground, Sides, Unit};
+use gridmill_core::solve::trim::bounding_box;
+use gridmill_geo::{CELL_TOLERANCE, Ground, Sides, Unit};
 use gridmill_io::grids::GridItem;
 
 use crate::{Error, Result};
@@ -10,6 +11,10 @@ use crate::{Error, Result};
 /// What helps where cells differ too much.
 pub(super) const SMALLER_PART: &str =
     "solve a smaller part with --window or --bbox, or warp it to a local projection";
+
+fn area_of(Rect { top, left, height, width, .. }: Rect) -> Area {
+    Area { rows: top..top + height, cols: left..left + width }
+}
 
 /// Measures one grid in metres.
 #[derive(Clone, Debug)]
@@ -23,23 +28,18 @@ impl Scale {
         if !cell.area.is_normal() {
             return Err("its cells have no size on the map");
         }
-        if georef.system().unit() == Unit::Unknown
-            && cell.height.max(cell.width) < 1.0
-            && georef.bounds(rows, cols).into_iter().all(|[x, y]| {
-                CoordinateSystem::could_be_degrees([x.abs() - cell.width, y.abs() - cell.height])
-            })
-        {
-            return Err("its map names no coordinate system, and could be in degrees or in \
-                        metres: name one in its .prj or .aux.xml");
-        }
-        let ground = Ground::of(georef, rows, cols);
-        ground.map(Self).ok_or("its map is in degrees of a system that gridmill does not know")
+        Ground::of(georef, rows, cols).map(Self).ok_or(match georef.system().unit() {
+            Unit::Unknown => {
+                "its map names no coordinate system, and could be in degrees or in metres: name \
+                 one in its .prj or .aux.xml"
+            }
+            _ => "its map is in degrees of a system that gridmill does not know",
+        })
     }
 
     /// `None` off the Earth.
     pub(crate) fn size_of(&self, rect: Rect) -> Option<Sides> {
-        let (rows, cols) = (rect.top..rect.top + rect.height, rect.left..rect.left + rect.width);
-        let Sides { height, width, area } = self.0.size_of(&Area { rows, cols })?;
+        let Sides { height, width, area } = self.0.size_of(&area_of(rect))?;
         let [height, width, area] = [height, width, area].map(|metres| self.tidied(metres));
         Some(Sides { height, width, area })
     }
@@ -63,8 +63,8 @@ impl Scale {
     ) -> Result<[Sides; 2]> {
         let whole = Area { rows: 0..grid.rows().max(1), cols: 0..grid.cols().max(1) };
         let of_whole = self.0.extremes(&whole);
-        let of_set_cells = || match set_bounds(grid) {
-            Some(area) => self.0.extremes(&area),
+        let of_set_cells = || match bounding_box(grid) {
+            Some(rect) => self.0.extremes(&area_of(rect)),
             None => of_whole.map(|[_, most]| [most; 2]),
         };
         let is_settled = self.0.even_cell().is_some() || of_whole.is_some_and(&suffice);
@@ -93,23 +93,4 @@ impl Scale {
              table without --world the one in cells"
         )))
     }
-}
-
-/// The box around the set cells.
-fn set_bounds(grid: &Grid<'_>) -> Option<Area> {
-    let (mut bounds, mut runs) = (None::<Area>, SetRuns::default());
-    for top in (0..grid.rows()).step_by(grid.slab_rows()).take_while(|_| !grid.stopped()) {
-        let rows = top..grid.rows().min(top + grid.slab_rows());
-        runs.clear();
-        grid.read_runs(rows.clone(), &mut runs);
-        for row in rows {
-            let own = runs.row(row - top);
-            let Some((&[left, _], &[_, right])) = own.first().zip(own.last()) else { continue };
-            let (left, right) = (left as usize, right as usize);
-            let Area { rows, cols } = bounds.unwrap_or(Area { rows: row..row, cols: left..right });
-            let cols = cols.start.min(left)..cols.end.max(right);
-            bounds = Some(Area { rows: rows.start..row + 1, cols });
-        }
-    }
-    bounds
 }

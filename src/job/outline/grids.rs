@@ -7,6 +7,7 @@ use gridmill_core::support::parallel::in_waves;
 use gridmill_geo::Georef;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::Rows;
+use rayon::iter::Either;
 
 use super::OutlineJob;
 use super::answers::Answer;
@@ -48,26 +49,35 @@ impl GridJob for Arc<OutlineJob> {
         };
         let parts = regions::parts_of_at_least(&stored.grid, each, self.division.min_cells)?;
         let names = PartNames::new(self.division, parts.extents(), stored);
-        if parts.is_empty() {
-            let nothing = Site::of_cells(stored.grid.corner(0, 0), [0, 0], stored.georef.as_ref())?;
-            let of =
-                RowsOf { item, system, name_part: &|out| names.put(None, out), properties: &[] };
-            return self.write(&self.answers(nothing, false)?, &of, out).map(|()| None);
+        let nothing = Site::of_cells(stored.grid.corner(0, 0), [0, 0], stored.georef.as_ref())?;
+        let no_answers = self.answers(nothing, false)?;
+        let mut entries = names.with_empty_features(0..parts.len(), |&part| part).peekable();
+        if entries.peek().is_none() {
+            let of = RowsOf { item, system, name_part: &|out| names.put(None, out), properties: &[] };
+            return self.write(&no_answers, &of, out).map(|()| None);
         }
         let (job, system) = (Arc::clone(self), system.cloned());
         let mut waves = Arc::clone(self).of_parts(parts.clone(), stored.georef.clone(), false);
+        let mut wave = Vec::new().into_iter();
         Ok(Some(Box::new(move |out| {
-            let Some(wave) = waves.next().transpose()? else { return Ok(Step::Done) };
-            for (index, answers) in &wave {
-                let name_part =
-                    &|out: &mut Rows| names.put(Some((*index, parts.extents().get(*index))), out);
-                job.write(
-                    answers,
-                    &RowsOf { item, system: system.as_ref(), name_part, properties: &[] },
-                    out,
-                )?;
+            let mut write = |answers: &[Answer], name_part: &dyn Fn(&mut Rows)| {
+                job.write(answers, &RowsOf { item, system: system.as_ref(), name_part, properties: &[] }, out)
+            };
+            match entries.next() {
+                None => Ok(Step::Done),
+                Some(Either::Right(feature)) => {
+                    write(&no_answers, &|out| names.put_empty_feature(feature, out))?;
+                    Ok(Step::More(0.0))
+                }
+                Some(Either::Left(_)) => {
+                    if wave.len() == 0 {
+                        wave = waves.next().transpose()?.unwrap_or_default().into_iter();
+                    }
+                    let Some((index, answers)) = wave.next() else { return Ok(Step::Done) };
+                    write(&answers, &|out| names.put(Some((index, parts.extents().get(index))), out))?;
+                    Ok(Step::More(index as f64 / parts.len() as f64))
+                }
             }
-            Ok(Step::More(wave.last().map_or(1.0, |last| last.0 as f64 / parts.len() as f64)))
         })))
     }
 }

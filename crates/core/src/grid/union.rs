@@ -24,7 +24,8 @@ impl<'a> Grid<'a> {
     ///
     /// Its parts by label are those of all layers. To anything else it is the union of the layers,
     /// in which a cell has one of its labels.
-    pub(crate) fn of_layers(&self, mut layers: Vec<Self>) -> Self {
+    #[doc(hidden)]
+    pub fn of_layers(&self, mut layers: Vec<Self>) -> Self {
         if layers.len() > 1 {
             return self.union(layers, true);
         }

@@ -66,6 +66,8 @@ pub struct GridItem {
     pub bands: usize,
     /// Which cells are set, in words.
     pub rule: Cow<'static, str>,
+    /// If its labels number the polygons of `--within`, how many those are. Else 0.
+    pub features: usize,
     pub(super) colours: LabelColours,
 }
 
@@ -85,6 +87,7 @@ impl GridItem {
             sample,
             bands: 1,
             rule,
+            features: 0,
             colours: LabelColours::None,
         }
     }

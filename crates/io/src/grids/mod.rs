@@ -51,8 +51,8 @@ mod write_tests;
 mod xml;
 
 pub use axes::{Patch, VoxelPlace};
-pub use choose::chosen;
 pub(crate) use choose::common_files;
+pub use choose::{cells_meeting, chosen};
 pub use choose::{CellBox, Length, MapBox, Point};
 pub use formats::npy::ArrayForm;
 pub use gridmill_geo::Georef;

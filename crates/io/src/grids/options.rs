@@ -46,12 +46,12 @@ crate::options! {
         /// Its cells are joined through their sides. Where parts go by label, each label has its
         /// own holes.
         pub fill_holes: u64 => takes("N"),
-        /// Keep the cells that are set in this other grid; it may be repeated.
+        /// Keep the cells that are set in this other grid, or lie wholly in its polygons; it may be repeated.
         ///
-        /// Each file is read under the default rule, once a run. It must hold one grid of the same
+        /// Each file is read under the default rule, once a run. A grid must have the same
         /// shape and, if both have one, map position.
         pub within: Vec<PathBuf> => takes("PATH"),
-        /// Keep the cells that are not set in this other grid; it may be repeated.
+        /// Keep the cells that are not set in this other grid, or meet none of its polygons; it may be repeated.
         pub exclude: Vec<PathBuf> => takes("PATH"),
         /// Keep a cell only if all within N rows and N columns of it are set; or metres, as in 0.5m.
         ///
@@ -79,6 +79,9 @@ crate::options! {
         /// Keep the value of each set cell, so that [`regions`](gridmill_core::regions) can divide
         /// the grid by label. A [`Job`](../batch/enum.Job.html) sets it by itself.
         pub keeps_labels: bool,
+        /// Label each cell with the number of the polygon of `within` that it lies in.
+        #[doc(hidden)]
+        pub labels_features: bool,
         pub(crate) others: OtherGrids,
     }
     check = Self::validate;
@@ -129,7 +132,7 @@ impl GridOptions {
             window,
             bbox,
             at,
-            keeps_labels: false,
+            keeps_labels: false, labels_features: false,
             ..self.clone()
         }
     }

@@ -12,19 +12,22 @@ pub enum Each {
     Region,
     /// Set cells of one value, joined through their sides. Parts come by label, then as regions do.
     LabelRegion,
+    /// The set cells within one polygon of `--within`. Only a batch job has those polygons.
+    Feature,
 }
 
 impl std::str::FromStr for Each {
     type Err = crate::Error;
 
-    /// Takes `label`, `region` and `label,region`.
+    /// Takes `label`, `region`, `label,region` and `feature`.
     fn from_str(text: &str) -> crate::Result<Self> {
         match text.replace(' ', "").to_ascii_lowercase().as_str() {
             "label" => Ok(Self::Label),
             "region" => Ok(Self::Region),
             "label,region" | "region,label" => Ok(Self::LabelRegion),
+            "feature" => Ok(Self::Feature),
             _ => Err(crate::Error::usage(format!(
-                "parts go by label, region or label,region, not {text:?}"
+                "parts go by label, region, label,region or feature, not {text:?}"
             ))),
         }
     }
@@ -36,6 +39,7 @@ impl std::fmt::Display for Each {
             Self::Label => "label",
             Self::Region => "region",
             Self::LabelRegion => "label,region",
+            Self::Feature => "feature",
         })
     }
 }

@@ -21,6 +21,9 @@ struct Survey {
 
 impl Extents {
     pub(super) fn of(reading: &Reading<'_>) -> Result<Self> {
+        if reading.each == Each::Feature {
+            return Err(crate::Error::usage("parts go by feature only in a job with --within"));
+        }
         let mut stripes = reading.all_stripes()?;
         let numbering = Numbering::of(&stripes, reading)?;
         reading.allowance.hold(numbering.heap_bytes())?;

@@ -3,17 +3,25 @@
 
 mod common;
 pub(crate) mod common_files;
+mod coverage;
+mod labelled_runs;
 mod length;
 mod others;
+mod overlay;
 mod places;
 pub(crate) mod prepare;
 #[cfg(test)]
 mod tests;
 
+use std::path::Path;
 use std::sync::Arc;
 
 pub use length::Length;
+use coverage::Coverage;
+use others::Other;
 pub(super) use others::OtherGrids;
+use overlay::Frame;
+pub use overlay::cells_meeting;
 pub(super) use places::Bounds;
 pub use places::{CellBox, MapBox, Point};
 
@@ -80,7 +88,8 @@ impl Choice {
             }
             self.meet_other_grids(&mut item, is_first)?;
             if let Some(margin) = options.margin {
-                prepare::keep_margin(&mut item, margin, options.keeps_labels, input)?;
+                let by_label = options.keeps_labels || options.labels_features;
+                prepare::keep_margin(&mut item, margin, by_label, input)?;
             }
         }
         if !is_box_first {
@@ -113,27 +122,52 @@ impl Choice {
     }
 
     fn meet_other_grids(&self, item: &mut GridItem, is_first: bool) -> Result<()> {
-        type Combine = fn(&Grid<'static>, &Grid<'static>) -> Result<Grid<'static>>;
-        let GridOptions { within, exclude, others, .. } = &self.options;
-        let flags: [(_, _, _, Combine); 2] = [
-            ("--within", "within", within, Grid::within),
-            ("--exclude", "outside", exclude, Grid::exclude),
-        ];
-        for (flag, word, paths, combine) in flags {
+        let GridOptions { within, exclude, labels_features, .. } = &self.options;
+        let flags =
+            [("--within", "within", within, Coverage::Whole), ("--exclude", "outside", exclude, Coverage::Any)];
+        for (flag, word, paths, coverage) in flags {
             for path in paths {
                 let label = path_label(path);
-                let of_flag = |error: Error| error.at(format_args!("{flag} {label}"));
-                let other = others.get(path, &self.input).map_err(of_flag)?;
-                item.grid = combine(&item.grid, &other.grid).map_err(of_flag)?;
-                expect_same_place(item, &other).map_err(of_flag)?;
+                let met = self.meet(item, path, coverage);
+                let warnings = met.map_err(|error| error.at(format_args!("{flag} {label}")))?;
                 item.rule.to_mut().push_str(&format!(", {word} {label}"));
                 if is_first {
-                    let warnings = other.warnings.iter();
-                    item.warnings.extend(warnings.map(|text| format!("{flag} {label}: {text}")));
+                    item.warnings.extend(warnings.iter().map(|text| format!("{flag} {label}: {text}")));
                 }
             }
         }
+        if *labels_features && item.features == 0 {
+            return Err(Error::usage("--each feature needs polygons, and --within has none"));
+        }
         Ok(())
+    }
+
+    /// Keeps the cells that a file covers wholly, or else those that it does not cover at all.
+    /// Returns the file's warnings.
+    fn meet(&self, item: &mut GridItem, path: &Path, coverage: Coverage) -> Result<Vec<String>> {
+        let is_within = coverage == Coverage::Whole;
+        let combine = if is_within { Grid::within } else { Grid::exclude };
+        let other = self.options.others.get(path, &self.input)?;
+        let polygons = match &*other {
+            Other::Polygons(polygons) => polygons,
+            Other::Grid(other) => {
+                item.grid = combine(&item.grid, &other.grid)?;
+                return expect_same_place(item, other).map(|()| other.warnings.clone());
+            }
+        };
+        let shape = [item.grid.rows(), item.grid.cols()];
+        let overlay = polygons.over(Frame { shape, georef: item.georef.as_ref() })?;
+        if !(is_within && self.options.labels_features) {
+            item.grid = combine(&item.grid, &overlay.union(coverage))?;
+        } else if item.features == 0 {
+            let layers = overlay.layers().into_iter().map(|layer| layer.within(&item.grid));
+            item.grid = item.grid.of_layers(layers.collect::<Result<_>>()?);
+            item.features = overlay.count;
+        } else {
+            return Err(Error::usage("--each feature takes one file of polygons, and this is another"));
+        }
+        let is_missed = is_within && overlay.misses_the_grid();
+        Ok(Vec::from_iter(is_missed.then(|| "no polygon lies on the grid, so no cell is set".into())))
     }
 }
 

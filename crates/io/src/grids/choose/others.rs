@@ -1,4 +1,4 @@
-//! The grids that `--within` and `--exclude` name, each decoded once for a run.
+//! The grids and polygons that `--within` and `--exclude` name, each decoded once for a run.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -7,16 +7,24 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use gridmill_core::grid::SetRuns;
 
+use super::overlay::Polygons;
 use crate::bytes::Input;
 use crate::find::Accepted;
 use crate::grids::canvas::copy;
 use crate::grids::{GridItem, GridOptions, PendingGrid};
+use crate::outlines::PendingFeature;
 use crate::support::control::FileProgress;
 use crate::support::own_threads::on_own_threads;
 use crate::{Error, Result};
-use crate::{Inputs, Io, OpenFile, no_item};
+use crate::{Inputs, Io, OpenFile, OutlineFile, no_item};
 
-type Decoded = HashMap<PathBuf, Result<Arc<GridItem>>>;
+pub(super) enum Other {
+    Grid(Box<GridItem>),
+    /// They become cells anew for each grid, whose map they are converted to.
+    Polygons(Polygons),
+}
+
+type Decoded = HashMap<PathBuf, Result<Arc<Other>>>;
 
 /// Clones share what has been decoded.
 #[derive(Clone, Default)]
@@ -31,8 +39,8 @@ impl OtherGrids {
         self.decoded().clear();
     }
 
-    /// The grid at `path`. The first file to ask has it decoded, and the others wait for that.
-    pub(super) fn get(&self, path: &Path, asking: &Input) -> Result<Arc<GridItem>> {
+    /// What `path` holds. The first file to ask has it decoded, and the others wait for that.
+    pub(super) fn get(&self, path: &Path, asking: &Input) -> Result<Arc<Other>> {
         let load = || on_own_threads(|| decode(path, asking))?.map(Arc::new);
         self.decoded().entry(path.to_owned()).or_insert_with(load).clone()
     }
@@ -44,19 +52,19 @@ impl fmt::Debug for OtherGrids {
     }
 }
 
-/// The file's one grid, no longer tied to the file, which nothing watches from here on.
-fn decode(path: &Path, asking: &Input) -> Result<GridItem> {
+/// The file's polygons or its one grid, no longer tied to the file, which nothing watches from here on.
+fn decode(path: &Path, asking: &Input) -> Result<Other> {
     let options = GridOptions::default();
-    let accepted = Accepted::new(Some(&options), false, None)?;
+    let accepted = Accepted::new(Some(&options), false, None)?.with_polygons();
     let control = asking.control();
     let inputs = Inputs { io: Io::Read, control: control.clone(), ..Inputs::new([path]) };
-    let several = || Error::usage("one file that holds one grid is needed");
+    let several = || Error::usage("one file that holds one grid or polygons is needed");
     let listing = inputs.list(accepted)?;
     let [entry] = &listing.entries[..] else { return Err(several()) };
-    let Some(OpenFile::Grids(file)) =
-        entry.open(accepted, inputs.io, FileProgress::new(control, 0))?
-    else {
-        return Err(several());
+    let file = match entry.open(accepted, inputs.io, FileProgress::new(control, 0))? {
+        Some(OpenFile::Grids(file)) => file,
+        Some(OpenFile::Outlines(file)) => return read_polygons(&file).map(Other::Polygons),
+        _ => return Err(several()),
     };
     let mut grids = file.grids(&options)?;
     let load = |grid: PendingGrid| (grid.load)().map_err(|error| file.input.explain(error));
@@ -69,5 +77,15 @@ fn decode(path: &Path, asking: &Input) -> Result<GridItem> {
         item.grid = copy(asking, &item.grid)?;
     }
     file.input.verify()?;
-    Ok(item)
+    Ok(Other::Grid(Box::new(item)))
+}
+
+fn read_polygons(file: &OutlineFile) -> Result<Polygons> {
+    let load = |(number, pending): (usize, PendingFeature)| {
+        file.input.check()?;
+        (pending.load)().map_err(|error| error.at(format_args!("feature {number}")))
+    };
+    let features: Result<Vec<_>> = file.features(&[])?.enumerate().map(load).collect();
+    file.input.verify()?;
+    features.map(Polygons::new)
 }

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 /// A coordinate this close to the edge of a cell, in cells, is taken to lie on it. Decimals such
 /// as 0.05 are not exact as floats.
-const ON_EDGE: f64 = 1e-6;
+pub(super) const ON_EDGE: f64 = 1e-6;
 
 /// A cell, or a place on a map. It is written `ROW,COL` or `x=12.5,y=-3`.
 #[derive(Clone, Copy, Debug, PartialEq)]
