@@ -48,6 +48,8 @@ pub mod batch;
 #[cfg(feature = "batch")]
 mod job;
 #[cfg(feature = "batch")]
+mod figure;
+#[cfg(feature = "batch")]
 #[doc(hidden)]
 pub mod options;
 

@@ -14,6 +14,7 @@ mod run;
 mod show;
 mod show_game;
 mod show_grid;
+mod show_polygon;
 mod show_volume;
 mod table;
 

@@ -8,7 +8,7 @@ use gridmill_io::bytes::extension;
 use gridmill_io::find::Accepted;
 use gridmill_io::output::Output;
 use gridmill_io::support::escape::path_label;
-use gridmill_io::{GridOptions, OpenFile};
+use gridmill_io::{GridOptions, ItemKind, OpenFile};
 
 use super::Status;
 use super::command::{Command, Run};
@@ -29,6 +29,7 @@ Examples:
   gridmill show board.txt --job chess -o swaps.png
   gridmill show board.txt --job rect                in the terminal
   gridmill show games.sgf --item 12                 in the terminal
+  gridmill show parcels.gpkg --item 3 --job rect --margin 5m -o house.png
   gridmill show games.sgf --item 12 -o game.svg
   gridmill show games.sgf --item 12 --ply 31        with the forced win, if there is one";
 
@@ -108,7 +109,12 @@ impl Args {
         .map_err(Error::clone)?;
         let usual = GridOptions::default();
         let grids = of_grid.as_ref().map_or(&usual, |drawing| &drawing.grids);
-        let accepted = Accepted::new(may_be_grid.then_some(grids), may_be_game, self.opening.from)?;
+        let accepted = match self.opening.from {
+            from if from.is_some_and(|format| format.kind() == ItemKind::Outlines) => {
+                Accepted::of_kinds(&[ItemKind::Outlines], false, from)?
+            }
+            from => Accepted::new(may_be_grid.then_some(grids), may_be_game, from)?.with_polygons(),
+        };
         let mut output = Output::create(&self.output, self.force.force)?;
         output.spare(&options::input_files(grids))?;
         output.spare(self.source.as_slice())?;
@@ -121,7 +127,12 @@ impl Args {
             drawing.draw(&record, &self.output, &output, control)
         };
         let picture = match (file, of_grid) {
-            (OpenFile::Outlines(_), _) => unreachable!("only grids and games are accepted"),
+            (OpenFile::Outlines(_), _) if self.is_text(&output)? || self.source.is_some() => {
+                return Err(Error::usage("a polygon is drawn as a PNG, without --source: give -o NAME.png"));
+            }
+            (OpenFile::Outlines(file), _) => {
+                super::show_polygon::png(&self.job(false)?, file, &path, self.item, self.zoom)?
+            }
             (OpenFile::Games(file), _) => draw_game(of_game?, file)?,
             (OpenFile::Grids(file), Ok(drawing)) => {
                 drawing.draw(file, Arc::clone(&path), self.item, self.is_text(&output)?, warn)?

@@ -14,11 +14,10 @@ use gridmill_io::{GridFile, GridOptions, Inputs};
 use super::show_volume::VolumeDrawing;
 use crate::batch::Job;
 use crate::job::map::Scale;
-use crate::job::question::{Figure, Finding};
 use crate::job::volume::VolumeJob;
 use crate::job::{GridJob, ItemName, Work};
 use crate::picture::grid::{
-    Answers, CellMetres, GridPicture, Ground, Outline, Photo, Shape, Shapes, label_colour,
+    Answers, CellMetres, GridPicture, Ground, Photo, Shapes, label_colour,
 };
 use crate::picture::{board, grid_text};
 use crate::{Error, Result};
@@ -141,7 +140,7 @@ impl GridDrawing {
                 valid: valid.as_ref(),
                 unexplored: unexplored.as_ref(),
                 photo: photo.as_deref(),
-                label_colour: if self.grids.keeps_labels { Some(&colour_of) } else { None },
+                label_colour: if self.grids.keeps_labels || self.grids.labels_features { Some(&colour_of) } else { None },
             },
             cell: cell_metres(stored),
             answers: &JobAnswers {
@@ -151,6 +150,7 @@ impl GridDrawing {
                 warn: Cell::new(Some(warn)),
             },
             zoom: self.zoom,
+            ground_name: None,
         };
         let drawn = if as_text { picture.text().map(Vec::from) } else { picture.png() };
         record.verify().and(drawn.map_err(|error| error.in_item(&path, item)))
@@ -174,7 +174,7 @@ struct JobAnswers<'a> {
 impl JobAnswers<'_> {
     fn shapes_of(&self, job: &dyn GridJob) -> Result<Shapes> {
         let mut warn = self.warn.take().unwrap_or(&|_| ());
-        Ok(Box::new(job.findings(self.stored, self.name, &mut warn)?.map(shape)))
+        Ok(Box::new(job.findings(self.stored, self.name, &mut warn)?))
     }
 }
 
@@ -189,18 +189,5 @@ impl Answers for JobAnswers<'_> {
 
     fn sample(&self, count: u64) -> Option<Result<Shapes>> {
         self.job.sampled(count).map(|job| self.shapes_of(&*job))
-    }
-}
-
-fn shape(Finding { figure, part }: Finding) -> Shape {
-    let outline = match figure {
-        Figure::Ranked(rect, rank) => Outline::Ranked(rect, rank),
-        Figure::Box(rect) => Outline::Box(rect),
-        Figure::Circle(circle) => Outline::Circle(circle),
-    };
-    Shape {
-        outline,
-        label: part.and_then(|part| part.label),
-        region: part.and_then(|part| part.region),
     }
 }

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use gridmill_core::grid::Grid;
-use gridmill_core::solve::circle::Circle;
-use gridmill_core::solve::rect::Rect;
-use gridmill_core::solve::regions::{self, Extent, Part, Parts};
+use gridmill_core::solve::regions::{self, Part, Parts};
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::Rows;
 use rayon::iter::Either;
@@ -15,24 +13,7 @@ use super::listing::Lister;
 use super::part_answers::{PartAnswer, PartAnswers};
 use super::parts::{Division, PartNames};
 use crate::Result;
-
-/// What a row of a table places on the grid.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Figure {
-    /// A square or rectangle, with its rank from 1 within its part.
-    Ranked(Rect, usize),
-    /// A place of `fit`, or the bounding box of a part.
-    Box(Rect),
-    Circle(Circle),
-}
-
-/// A row that has a position.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Finding {
-    pub(crate) figure: Figure,
-    /// Its label and region, under `--each`.
-    pub(crate) part: Option<Extent>,
-}
+pub(crate) use crate::figure::{Figure, Finding};
 
 /// In the order of the table's rows. Pulling one may run on the current rayon pool.
 pub(crate) type Findings = Box<dyn Iterator<Item = Finding> + Send>;

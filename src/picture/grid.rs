@@ -6,11 +6,12 @@ use super::grid_captions::{Caption, Captions};
 pub(crate) use super::grid_image::label_colour;
 use super::grid_image::{ANSWER, Colour, RUNNER_UP, SET, mix};
 use super::grid_legend::{Legend, Listed, Mark};
-pub(crate) use super::grid_shape::{CellMetres, Outline, Shape};
+pub(crate) use super::grid_shape::CellMetres;
 use super::grid_survey::Survey;
 use super::grid_view::{Axis, Cells, View};
 pub(crate) use super::grid_view::{Ground, Photo};
 use crate::Result;
+use crate::figure::{Figure, Finding};
 
 /// The longer side in pixels that small grids are scaled up towards.
 const COMFORTABLE: usize = 1200;
@@ -25,7 +26,7 @@ const MOST_BOLD: usize = 40;
 /// In pixels.
 const SMALLEST_RADIUS: f64 = 4.5;
 
-pub(crate) type Shapes = Box<dyn Iterator<Item = Shape>>;
+pub(crate) type Shapes = Box<dyn Iterator<Item = Finding>>;
 
 /// Where the shapes come from. They may be asked for more than once.
 pub(crate) trait Answers {
@@ -52,6 +53,8 @@ pub(crate) struct GridPicture<'a> {
     pub(crate) answers: &'a dyn Answers,
     /// Show only the cells around the answers.
     pub(crate) zoom: bool,
+    /// What the legend calls the ground, if its cells are not the input's own.
+    pub(crate) ground_name: Option<String>,
 }
 
 impl GridPicture<'_> {
@@ -73,7 +76,8 @@ impl GridPicture<'_> {
         let mut view = View::new(self.ground, axes)?;
         let marks = self.draw(&survey, &mut view);
         let list = self.write_captions(&survey, &mut view);
-        let notes = vec![extent_note(&shown, &whole), self.count_note(&survey, drawn)];
+        let ground = self.ground_name.clone().unwrap_or_else(|| extent_note(&shown, &whole));
+        let notes = vec![ground, self.count_note(&survey, drawn)];
         Legend { cell: self.cell, marks, notes, list }.under(&view).png()
     }
 
@@ -90,8 +94,8 @@ impl GridPicture<'_> {
         })
     }
 
-    fn colour(&self, shape: &Shape) -> Colour {
-        match self.ground.label_colour.zip(shape.label) {
+    fn colour(&self, shape: &Finding) -> Colour {
+        match self.ground.label_colour.zip(shape.label()) {
             Some((colour_of, label)) => mix(colour_of(label), [0; 3], 0.4),
             None if shape.is_runner_up() => RUNNER_UP,
             None => ANSWER,
@@ -100,7 +104,7 @@ impl GridPicture<'_> {
 
     /// Returns what the colours that it uses mean.
     fn draw(&self, survey: &Survey, view: &mut View) -> Vec<Mark> {
-        let is_box = |shape: &Shape| matches!(shape.outline, Outline::Box(_));
+        let is_box = |shape: &Finding| matches!(shape.figure, Figure::Box(_));
         let are_boxes = survey.largest.iter().all(is_box);
         let shading = match survey.is_crowded() {
             // A grey keeps the hues of the labels.
@@ -120,13 +124,14 @@ impl GridPicture<'_> {
         for shape in outlined.iter().rev() {
             let colour = self.colour(shape);
             let area = view.area_of(&shape.cells());
-            match shape.outline {
-                Outline::Ranked(..) => {
+            match shape.figure {
+                Figure::Ranked(..) => {
                     view.image.tint(area.clone(), colour, 0.2);
                     view.image.frame(area, colour, thickness);
                 }
-                Outline::Box(_) => view.image.frame(area, colour, thickness),
-                Outline::Circle(circle) => {
+                Figure::Box(_) => view.image.frame(area, colour, thickness),
+                Figure::Turned(turned) => turned.draw(&mut view.image, view.axes, colour, thickness),
+                Figure::Circle(circle) => {
                     let span = |axis: Axis, cell: usize| {
                         let centre = ((cell - axis.first) as f64 + 0.5) * axis.pixels_per_cell();
                         let radius =
@@ -141,11 +146,11 @@ impl GridPicture<'_> {
         marks
     }
 
-    fn outline_key(&self, outlined: &[Shape], has_runners_up: bool) -> Vec<Mark> {
+    fn outline_key(&self, outlined: &[Finding], has_runners_up: bool) -> Vec<Mark> {
         let (noun, mut key) = (self.answers.noun(), Vec::new());
         for shape in outlined {
             let colour = self.colour(shape);
-            let meaning = match shape.label.filter(|_| self.ground.label_colour.is_some()) {
+            let meaning = match shape.label().filter(|_| self.ground.label_colour.is_some()) {
                 _ if key.iter().any(|known: &Mark| known.outline == colour) => continue,
                 _ if key.len() == MOST_LISTED => {
                     key.push(Mark::of_outline(
@@ -211,8 +216,8 @@ impl GridPicture<'_> {
 }
 
 /// In a crowd of places, those that come first lie on top of each other, so one is enough.
-fn outlined(survey: &Survey) -> &[Shape] {
-    let name_of = |shape: &Shape| shape.name(survey.has_runners_up);
+fn outlined(survey: &Survey) -> &[Finding] {
+    let name_of = |shape: &Finding| shape.name(survey.has_runners_up);
     match &survey.largest[..] {
         [first, second, ..] if survey.is_crowded() && name_of(first) == name_of(second) => {
             &survey.largest[..1]

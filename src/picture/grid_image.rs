@@ -81,11 +81,16 @@ impl Image {
                 let down = (y as f64 + 0.5 - centre[0]) / radii[0];
                 let across = (x as f64 + 0.5 - centre[1]) / radii[1];
                 let depth = (1.0 - down.hypot(across)) * radii[0].min(radii[1]);
-                let inside = (depth + 0.5).clamp(0.0, 1.0);
-                let on_border = (thickness as f64 - depth + 0.5).clamp(0.2, 1.0);
-                self.tint_pixel(y, x, colour, (inside * on_border) as f32);
+                self.tint_by_depth(y, x, colour, depth, thickness);
             }
         }
+    }
+
+    /// Tints a pixel that lies `depth` pixels inside a figure: fully on its border, else lightly.
+    pub(super) fn tint_by_depth(&mut self, y: usize, x: usize, colour: Colour, depth: f64, thickness: usize) {
+        let inside = (depth + 0.5).clamp(0.0, 1.0);
+        let on_border = (thickness as f64 - depth + 0.5).clamp(0.2, 1.0);
+        self.tint_pixel(y, x, colour, (inside * on_border) as f32);
     }
 
     pub(super) fn tint_pixel(&mut self, y: usize, x: usize, colour: Colour, share: f32) {

@@ -1,25 +1,7 @@
 //! An answer to draw on a grid, and the words for it.
 
-use gridmill_core::solve::circle::Circle;
-use gridmill_core::solve::rect::Rect;
-
 use super::grid_view::Cells;
-
-#[derive(Clone, Copy)]
-pub(crate) enum Outline {
-    /// A square or rectangle that overlaps no other, with its rank from 1.
-    Ranked(Rect, usize),
-    /// One that may overlap others.
-    Box(Rect),
-    Circle(Circle),
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Shape {
-    pub(crate) outline: Outline,
-    pub(crate) label: Option<i64>,
-    pub(crate) region: Option<u64>,
-}
+use crate::figure::{Figure, Finding};
 
 /// The size of a cell on the map.
 #[derive(Clone, Copy)]
@@ -28,47 +10,65 @@ pub(crate) struct CellMetres {
     pub(crate) width: f64,
 }
 
-impl Shape {
+impl Finding {
+    pub(super) fn label(&self) -> Option<i64> {
+        self.part?.label
+    }
+
+    fn region(&self) -> Option<u64> {
+        self.part?.region
+    }
+
+    fn rank(&self) -> Option<usize> {
+        match self.figure {
+            Figure::Ranked(_, rank) => Some(rank),
+            Figure::Turned(turned) => Some(turned.rank),
+            Figure::Box(_) | Figure::Circle(_) => None,
+        }
+    }
+
     /// The cells that it lies on. A circle reaches half way into those around them.
     pub(super) fn cells(&self) -> Cells {
-        match self.outline {
-            Outline::Ranked(rect, _) | Outline::Box(rect) => {
+        match self.figure {
+            Figure::Ranked(rect, _) | Figure::Box(rect) => {
                 [rect.top..rect.top + rect.height, rect.left..rect.left + rect.width]
             }
-            Outline::Circle(circle) => {
+            Figure::Circle(circle) => {
                 let reach = circle.squared.saturating_sub(1).isqrt() as usize;
                 [circle.row, circle.col].map(|at| at.saturating_sub(reach)..at + reach + 1)
             }
+            Figure::Turned(turned) => turned.cells(),
         }
     }
 
     /// What puts the shapes of one job in order of size.
     pub(super) fn bulk(&self) -> u64 {
-        match self.outline {
-            Outline::Ranked(rect, _) | Outline::Box(rect) => rect.area(),
-            Outline::Circle(circle) => circle.squared,
+        match self.figure {
+            Figure::Ranked(rect, _) | Figure::Box(rect) => rect.area(),
+            Figure::Circle(circle) => circle.squared,
+            Figure::Turned(turned) => turned.bulk(),
         }
     }
 
     pub(super) fn is_runner_up(&self) -> bool {
-        matches!(self.outline, Outline::Ranked(_, 2..))
+        self.rank() > Some(1)
     }
 
     /// Its label, region and rank, as in `3/2 #1`. It is empty for a lone answer.
     pub(super) fn name(&self, with_rank: bool) -> String {
         let numbers =
-            [self.label.map(|label| label.to_string()), self.region.map(|n| n.to_string())];
+            [self.label().map(|label| label.to_string()), self.region().map(|n| n.to_string())];
         let part = numbers.into_iter().flatten().collect::<Vec<_>>().join("/");
-        match self.outline {
-            Outline::Ranked(_, rank) if with_rank && part.is_empty() => rank.to_string(),
-            Outline::Ranked(_, rank) if with_rank => format!("{part} #{rank}"),
+        match self.rank() {
+            Some(rank) if with_rank && part.is_empty() => rank.to_string(),
+            Some(rank) if with_rank => format!("{part} #{rank}"),
             _ => part,
         }
     }
 
     /// What the numbers of its name are.
     pub(super) fn name_key(&self, with_rank: bool) -> &'static str {
-        match (self.label.is_some(), self.region.is_some(), with_rank) {
+        match (self.label().is_some(), self.region().is_some(), with_rank) {
             (false, false, false) => "",
             (false, false, true) => "rank",
             (false, true, false) => "region",
@@ -82,30 +82,32 @@ impl Shape {
 
     /// Its size in cells, and then in metres if those are known.
     pub(super) fn sizes(&self, cell: Option<CellMetres>) -> Vec<String> {
-        let (in_cells, on_map) = match self.outline {
-            Outline::Ranked(rect, _) | Outline::Box(rect) => {
+        let (in_cells, on_map) = match self.figure {
+            Figure::Ranked(rect, _) | Figure::Box(rect) => {
                 let on_map = cell.map(|cell| {
                     let height = decimal(cell.height * rect.height as f64);
                     format!("{height} x {} m", decimal(cell.width * rect.width as f64))
                 });
                 (format!("{} x {}", rect.height, rect.width), on_map)
             }
-            Outline::Circle(circle) => {
+            Figure::Circle(circle) => {
                 let metres = cell.map(|cell| circle.radius() * cell.height.min(cell.width));
                 let on_map = metres.map(|metres| format!("{} m", decimal(metres)));
                 (format!("radius {}", decimal(circle.radius())), on_map)
             }
+            Figure::Turned(turned) => (turned.size_in_words(), None),
         };
         [in_cells].into_iter().chain(on_map).collect()
     }
 
     /// Its sizes and the position that its table gives.
     pub(super) fn description(&self, cell: Option<CellMetres>) -> String {
-        let position = match self.outline {
-            Outline::Ranked(rect, _) | Outline::Box(rect) => {
+        let position = match self.figure {
+            Figure::Ranked(rect, _) | Figure::Box(rect) => {
                 format!("top {}, left {}", rect.top, rect.left)
             }
-            Outline::Circle(circle) => format!("row {}, col {}", circle.row, circle.col),
+            Figure::Circle(circle) => format!("row {}, col {}", circle.row, circle.col),
+            Figure::Turned(turned) => turned.position_in_words(),
         };
         format!("{}; {position}", self.sizes(cell).join(", "))
     }

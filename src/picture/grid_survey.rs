@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::grid_image::{Colour, Image};
-use super::grid_shape::{Outline, Shape};
 use super::grid_view::{Axis, Cells};
+use crate::figure::{Figure, Finding};
 
 /// Up to this many shapes are all outlined.
 const MOST_OUTLINES: usize = 1000;
@@ -16,13 +16,13 @@ pub(super) struct Survey {
     /// The cells that hold them all.
     pub(super) bounds: Option<Cells>,
     /// The largest first, and equal ones in the order in which they came.
-    pub(super) largest: Vec<Shape>,
+    pub(super) largest: Vec<Finding>,
     pub(super) has_runners_up: bool,
     pub(super) cover: Cover,
 }
 
 impl Survey {
-    pub(super) fn of(shapes: impl Iterator<Item = Shape>, axes: [Axis; 2]) -> Self {
+    pub(super) fn of(shapes: impl Iterator<Item = Finding>, axes: [Axis; 2]) -> Self {
         let cover = Cover::new(axes);
         let mut survey =
             Self { count: 0, bounds: None, largest: Vec::new(), has_runners_up: false, cover };
@@ -72,8 +72,8 @@ impl Cover {
         Self { axes, corners: vec![0; (axes[0].pixels + 1) * (axes[1].pixels + 1)] }
     }
 
-    fn add(&mut self, shape: &Shape) {
-        let Outline::Circle(circle) = shape.outline else { return self.add_cells(&shape.cells()) };
+    fn add(&mut self, shape: &Finding) {
+        let Figure::Circle(circle) = shape.figure else { return self.add_cells(&shape.cells()) };
         let [rows, _] = shape.cells();
         for row in rows {
             let squared_offset = (row.abs_diff(circle.row) as u64).pow(2);

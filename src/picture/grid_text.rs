@@ -6,8 +6,8 @@ use gridmill_core::grid::Grid;
 use gridmill_core::solve::chess::{self, Outcome};
 
 use super::grid::{GridPicture, extent_note, with_margin};
-use super::grid_shape::{Outline, Shape};
 use super::grid_view::Cells;
+use crate::figure::{Figure, Finding};
 use crate::{Error, Result};
 
 /// The most rows, and columns, that are shown.
@@ -31,7 +31,7 @@ impl GridPicture<'_> {
         let join = |one: Cells, other: Cells| {
             [0, 1].map(|at| one[at].start.min(other[at].start)..one[at].end.max(other[at].end))
         };
-        let shown = match shapes.iter().map(Shape::cells).reduce(join) {
+        let shown = match shapes.iter().map(Finding::cells).reduce(join) {
             Some(bounds) if self.zoom => with_margin(&bounds, &whole),
             _ => whole.clone(),
         };
@@ -127,10 +127,11 @@ fn spaced(lines: &[Vec<u8>]) -> String {
 }
 
 /// Whether a shape holds the centre of one of its `cells`.
-fn covers(shape: &Shape, row: usize, col: usize) -> bool {
-    match shape.outline {
-        Outline::Ranked(..) | Outline::Box(_) => true,
-        Outline::Circle(circle) => {
+fn covers(shape: &Finding, row: usize, col: usize) -> bool {
+    match shape.figure {
+        Figure::Ranked(..) | Figure::Box(_) => true,
+        Figure::Turned(turned) => turned.holds(row, col),
+        Figure::Circle(circle) => {
             let [down, across] =
                 [row.abs_diff(circle.row), col.abs_diff(circle.col)].map(|it| it as u64);
             down * down + across * across < circle.squared

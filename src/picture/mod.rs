@@ -13,5 +13,6 @@ mod grid_legend;
 mod grid_shape;
 mod grid_survey;
 pub(crate) mod grid_text;
+mod grid_turned;
 mod grid_view;
 pub(crate) mod volume;

@@ -88,3 +88,16 @@ fn a_geopackage_of_answers_reads_back() {
     let kept = sandbox.run("circle found.gpkg --keep map_area --world").exits(0);
     assert_eq!(kept.columns("map_area,crs"), ["1200,urn:ogc:def:crs:EPSG::32633"]);
 }
+
+#[test]
+fn polygons_and_turned_answers_are_drawn() {
+    let sandbox = polygons();
+    let mut pictures = Vec::new();
+    for what in ["plots.gpkg --job rect", "plots.gpkg --job circle --zoom", "land.asc --job rect --angle 30"] {
+        sandbox.run(&format!("show {what} -o a.png")).exits(0);
+        let png = sandbox.read("a.png");
+        assert!(png.starts_with(b"\x89PNG") && !pictures.contains(&png), "{what}");
+        pictures.push(png);
+    }
+    sandbox.run("show plots.gpkg --item 4 -o a.png").exits(2);
+}

@@ -60,7 +60,7 @@ impl Solvers for Vec<Arc<OutlineJob>> {
 }
 
 impl OutlineJob {
-    fn check_for_polygons(&self, input: &Input) -> Result<()> {
+    pub(super) fn check_for_polygons(&self, input: &Input) -> Result<()> {
         let flag = if self.division.each.is_some_and(|each| each != Each::Region) {
             "each, but for region,"
         } else if self.division.min_cells > 0 {

@@ -12,10 +12,12 @@ use rayon::iter::Either;
 use super::OutlineJob;
 use super::answers::Answer;
 use super::columns::RowsOf;
+use super::drawing::finding;
 use super::site::Site;
 use crate::Result;
 use crate::job::parts::PartNames;
-use crate::job::{GridJob, MoreRows, Step};
+use crate::job::question::Findings;
+use crate::job::{GridJob, ItemName, MoreRows, Step};
 
 /// The parts that each thread solves before their rows are written.
 const WAVE_PARTS: usize = 64;
@@ -41,6 +43,29 @@ impl OutlineJob {
 }
 
 impl GridJob for Arc<OutlineJob> {
+    fn findings(&self, stored: &GridItem, _: ItemName<'_>, _: &mut dyn FnMut(&str)) -> Result<Findings> {
+        let (georef, shape) = (stored.georef.as_ref(), [stored.grid.rows(), stored.grid.cols()]);
+        let in_cells = &|[x, y]: [f64; 2]| georef.map_or(Ok([y, x]), |georef| georef.in_cells([x, y]));
+        let mut findings = Vec::new();
+        let mut add = |answers: &[Answer], part| {
+            findings.extend(answers.iter().filter_map(|it| finding(it, part, georef.is_some(), shape, in_cells)));
+        };
+        match self.division.each {
+            None => add(&self.of_grid(stored, true)?, None),
+            Some(each) => {
+                let parts = regions::parts_of_at_least(&stored.grid, each, self.division.min_cells)?;
+                for wave in Arc::clone(self).of_parts(parts.clone(), stored.georef.clone(), true) {
+                    wave?.iter().for_each(|(index, answers)| add(answers, Some(parts.extents().get(*index))));
+                }
+            }
+        }
+        Ok(Box::new(findings.into_iter().collect::<Result<Vec<_>>>()?.into_iter()))
+    }
+
+    fn finding_noun(&self) -> &'static str {
+        self.noun()
+    }
+
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         let system = stored.georef.as_ref().map(Georef::system);
         let Some(each) = self.division.each else {

@@ -4,6 +4,7 @@
 mod angle;
 mod answers;
 mod columns;
+mod drawing;
 mod excluded;
 mod features;
 mod grids;
@@ -19,6 +20,7 @@ use gridmill_io::{GridOptions, Length, Point};
 
 pub use angle::Angle;
 pub use answers::{Answer, Measure, Place};
+pub(crate) use drawing::PolygonScene;
 use excluded::Excluded;
 pub(super) use features::rounds;
 pub use index::PolygonIndex;
