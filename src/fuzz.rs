@@ -45,7 +45,8 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
         format.read(&input, &options).and_then(|items| solve(items, &input))
     } else if let Some(format) = games::FORMATS.iter().find(|format| format.about.name == target) {
         format.read(&input, &Default::default()).and_then(replay)
-    } else if let Some(format) = outlines::FORMATS.iter().find(|format| format.about.name == target) {
+    } else if let Some(format) = outlines::FORMATS.iter().find(|format| format.about.name == target)
+    {
         (format.read)(&input, &[]).and_then(flatten)
     } else if target == "options" {
         read_with_options(bytes)

@@ -46,9 +46,9 @@ pub mod write;
 #[cfg(feature = "batch")]
 pub mod batch;
 #[cfg(feature = "batch")]
-mod job;
-#[cfg(feature = "batch")]
 mod figure;
+#[cfg(feature = "batch")]
+mod job;
 #[cfg(feature = "batch")]
 #[doc(hidden)]
 pub mod options;

@@ -128,7 +128,9 @@ impl Args {
         };
         let picture = match (file, of_grid) {
             (OpenFile::Outlines(_), _) if self.is_text(&output)? || self.source.is_some() => {
-                return Err(Error::usage("a polygon is drawn as a PNG, without --source: give -o NAME.png"));
+                return Err(Error::usage(
+                    "a polygon is drawn as a PNG, without --source: give -o NAME.png",
+                ));
             }
             (OpenFile::Outlines(file), _) => {
                 super::show_polygon::png(&self.job(false)?, file, &path, self.item, self.zoom)?

@@ -16,9 +16,7 @@ use crate::batch::Job;
 use crate::job::map::Scale;
 use crate::job::volume::VolumeJob;
 use crate::job::{GridJob, ItemName, Work};
-use crate::picture::grid::{
-    Answers, CellMetres, GridPicture, Ground, Photo, Shapes, label_colour,
-};
+use crate::picture::grid::{Answers, CellMetres, GridPicture, Ground, Photo, Shapes, label_colour};
 use crate::picture::{board, grid_text};
 use crate::{Error, Result};
 
@@ -140,7 +138,11 @@ impl GridDrawing {
                 valid: valid.as_ref(),
                 unexplored: unexplored.as_ref(),
                 photo: photo.as_deref(),
-                label_colour: if self.grids.keeps_labels || self.grids.labels_features { Some(&colour_of) } else { None },
+                label_colour: if self.grids.keeps_labels || self.grids.labels_features {
+                    Some(&colour_of)
+                } else {
+                    None
+                },
             },
             cell: cell_metres(stored),
             answers: &JobAnswers {

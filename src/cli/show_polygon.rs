@@ -10,7 +10,13 @@ use crate::job::outline::PolygonScene;
 use crate::picture::grid::{Answers, CellMetres, GridPicture, Ground, Shapes};
 use crate::{Error, Result};
 
-pub(super) fn png(job: &Job, file: OutlineFile, path: &Path, item: u64, zoom: bool) -> Result<Vec<u8>> {
+pub(super) fn png(
+    job: &Job,
+    file: OutlineFile,
+    path: &Path,
+    item: u64,
+    zoom: bool,
+) -> Result<Vec<u8>> {
     let mut plan = job.plan()?;
     if let Some(turned) = &plan.for_polygons {
         plan = turned.plan()?;
@@ -21,9 +27,16 @@ pub(super) fn png(job: &Job, file: OutlineFile, path: &Path, item: u64, zoom: bo
     let missing = || Error::usage(format!("it has no item {item}")).in_file(path);
     let feature = (features.nth(item as usize).ok_or_else(missing)?.load)();
     let scene = feature.and_then(|feature| job.scene(&feature, &file.input));
-    let PolygonScene { cells, cell_metres, findings } = scene.map_err(|error| error.in_item(path, item))?;
+    let PolygonScene { cells, cell_metres, findings } =
+        scene.map_err(|error| error.in_item(path, item))?;
     let picture = GridPicture {
-        ground: Ground { grid: &cells, valid: None, unexplored: None, photo: None, label_colour: None },
+        ground: Ground {
+            grid: &cells,
+            valid: None,
+            unexplored: None,
+            photo: None,
+            label_colour: None,
+        },
         cell: Some(CellMetres { height: cell_metres, width: cell_metres }),
         answers: &Found { noun: job.noun(), findings },
         zoom,

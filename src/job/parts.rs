@@ -38,7 +38,8 @@ pub(super) struct Division {
 }
 
 impl Division {
-    pub(super) const WIDEST: Self = Self { each: Some(Each::LabelRegion), min_cells: 0, by_feature: false };
+    pub(super) const WIDEST: Self =
+        Self { each: Some(Each::LabelRegion), min_cells: 0, by_feature: false };
 
     pub(super) fn new(each: Option<Each>, min_cells: u64) -> Self {
         let by_feature = each == Some(Each::Feature);
@@ -134,7 +135,8 @@ impl PartNames {
         entries: I,
         part_of: fn(&T) -> usize,
     ) -> impl Iterator<Item = Either<T, i64>> + use<T, I> {
-        let (mut entries, mut empty) = (entries.peekable(), self.empty_features.clone().into_iter().peekable());
+        let (mut entries, mut empty) =
+            (entries.peekable(), self.empty_features.clone().into_iter().peekable());
         std::iter::from_fn(move || {
             // Without such features, no entry is sought before its turn.
             let Some(&(_, before)) = empty.peek() else { return entries.next().map(Either::Left) };

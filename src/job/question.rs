@@ -123,13 +123,17 @@ impl<Q: Question> Lister for PartLister<Q> {
         self.question.begin_row(found.and_then(|found| found.answer), self.item, out)?;
         match entry.and_then(Either::right) {
             Some(feature) => self.names.put_empty_feature(feature, out),
-            None => self.names.put(found.map(|it| (it.part, self.parts.extents().get(it.part))), out),
+            None => {
+                self.names.put(found.map(|it| (it.part, self.parts.extents().get(it.part))), out)
+            }
         }
         out.end();
         Ok(())
     }
 
     fn progress(&self, entry: &Self::Entry) -> f64 {
-        entry.and_then(Either::left).map_or(0.0, |found| found.part as f64 / self.parts.len() as f64)
+        entry
+            .and_then(Either::left)
+            .map_or(0.0, |found| found.part as f64 / self.parts.len() as f64)
     }
 }

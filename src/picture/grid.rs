@@ -130,7 +130,9 @@ impl GridPicture<'_> {
                     view.image.frame(area, colour, thickness);
                 }
                 Figure::Box(_) => view.image.frame(area, colour, thickness),
-                Figure::Turned(turned) => turned.draw(&mut view.image, view.axes, colour, thickness),
+                Figure::Turned(turned) => {
+                    turned.draw(&mut view.image, view.axes, colour, thickness)
+                }
                 Figure::Circle(circle) => {
                     let span = |axis: Axis, cell: usize| {
                         let centre = ((cell - axis.first) as f64 + 0.5) * axis.pixels_per_cell();

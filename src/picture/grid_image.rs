@@ -87,7 +87,14 @@ impl Image {
     }
 
     /// Tints a pixel that lies `depth` pixels inside a figure: fully on its border, else lightly.
-    pub(super) fn tint_by_depth(&mut self, y: usize, x: usize, colour: Colour, depth: f64, thickness: usize) {
+    pub(super) fn tint_by_depth(
+        &mut self,
+        y: usize,
+        x: usize,
+        colour: Colour,
+        depth: f64,
+        thickness: usize,
+    ) {
         let inside = (depth + 0.5).clamp(0.0, 1.0);
         let on_border = (thickness as f64 - depth + 0.5).clamp(0.2, 1.0);
         self.tint_pixel(y, x, colour, (inside * on_border) as f32);

@@ -24,8 +24,8 @@ fn cross(one: [f64; 2], other: [f64; 2]) -> f64 {
 fn depth(size: TurnedSize, arms: [[f64; 2]; 2], offset: [f64; 2]) -> f64 {
     let area = cross(arms[0], arms[1]).abs();
     // For each arm: the offset in units of it, and how far the side that it ends on is.
-    let [(one, its_side), (other, other_side)] =
-        [arms[1], arms[0]].map(|side| (cross(offset, side).abs() / area, area / side[0].hypot(side[1])));
+    let [(one, its_side), (other, other_side)] = [arms[1], arms[0]]
+        .map(|side| (cross(offset, side).abs() / area, area / side[0].hypot(side[1])));
     match size {
         TurnedSize::Rect { .. } => ((1.0 - one) * its_side).min((1.0 - other) * other_side),
         TurnedSize::Circle { .. } => (1.0 - one.hypot(other)) * its_side.min(other_side),
@@ -57,7 +57,9 @@ impl Turned {
     pub(super) fn size_in_words(&self) -> String {
         let unit = if self.is_in_metres { " m" } else { "" };
         match self.size {
-            TurnedSize::Rect { length, breadth, .. } => format!("{} x {}{unit}", decimal(length), decimal(breadth)),
+            TurnedSize::Rect { length, breadth, .. } => {
+                format!("{} x {}{unit}", decimal(length), decimal(breadth))
+            }
             TurnedSize::Circle { radius } => format!("radius {}{unit}", decimal(radius)),
         }
     }
@@ -72,7 +74,13 @@ impl Turned {
     }
 
     /// Tints it, and draws a border just inside it.
-    pub(super) fn draw(&self, image: &mut Image, axes: [Axis; 2], colour: Colour, thickness: usize) {
+    pub(super) fn draw(
+        &self,
+        image: &mut Image,
+        axes: [Axis; 2],
+        colour: Colour,
+        thickness: usize,
+    ) {
         let scale = axes.map(Axis::pixels_per_cell);
         let centre = [0, 1].map(|axis| (self.centre[axis] - axes[axis].first as f64) * scale[axis]);
         let arms = self.arms.map(|[down, across]| {
@@ -81,7 +89,8 @@ impl Turned {
         });
         let reach = reach(self.size, arms);
         let span = |axis: usize, end: usize| {
-            (centre[axis] - reach[axis]) as usize..end.min((centre[axis] + reach[axis]).ceil() as usize)
+            (centre[axis] - reach[axis]) as usize
+                ..end.min((centre[axis] + reach[axis]).ceil() as usize)
         };
         for y in span(0, image.height) {
             for x in span(1, image.width) {

@@ -35,7 +35,9 @@ fn every_format_gives_the_same_polygons_and_properties() {
 fn a_cell_must_be_wholly_within_and_is_excluded_if_it_is_touched() {
     let sandbox = polygons();
     for file in FILES {
-        let set = |flag: &str| sandbox.run(&format!("info land.asc {flag} {file}")).exits(0).columns("set");
+        let set = |flag: &str| {
+            sandbox.run(&format!("info land.asc {flag} {file}")).exits(0).columns("set")
+        };
         assert_eq!([set("--within"), set("--exclude")].concat(), ["30", "37"], "{file}");
     }
     sandbox.write("point.geojson", r#"{"type":"Point","coordinates":[1,2]}"#);
@@ -93,7 +95,11 @@ fn a_geopackage_of_answers_reads_back() {
 fn polygons_and_turned_answers_are_drawn() {
     let sandbox = polygons();
     let mut pictures = Vec::new();
-    for what in ["plots.gpkg --job rect", "plots.gpkg --job circle --zoom", "land.asc --job rect --angle 30"] {
+    for what in [
+        "plots.gpkg --job rect",
+        "plots.gpkg --job circle --zoom",
+        "land.asc --job rect --angle 30",
+    ] {
         sandbox.run(&format!("show {what} -o a.png")).exits(0);
         let png = sandbox.read("a.png");
         assert!(png.starts_with(b"\x89PNG") && !pictures.contains(&png), "{what}");

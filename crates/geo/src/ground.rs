@@ -97,7 +97,8 @@ pub(crate) fn is_true_to_scale(projection: &Projection, corners: [Point; 2]) -> 
 /// Whether its cells are under 1, and all but the outermost lie within the range of degrees.
 fn could_be_degrees(georef: &Georef, rows: usize, cols: usize) -> bool {
     let Sides { height, width, .. } = Sides::on_map(georef);
-    let fits = |[x, y]: Point| CoordinateSystem::could_be_degrees([x.abs() - width, y.abs() - height]);
+    let fits =
+        |[x, y]: Point| CoordinateSystem::could_be_degrees([x.abs() - width, y.abs() - height]);
     height.max(width) < 1.0 && georef.bounds(rows, cols).into_iter().all(fits)
 }
 

@@ -120,9 +120,11 @@ impl CoordinateSystem {
     pub fn wkt(&self) -> Option<String> {
         let text = self.gdal_text()?;
         let Definition { terms, datum, unit, .. } = self.definition();
-        let around = |terms: &str| Some(wkt::around_terms(terms, *unit, self.projection().ok()?.axes));
+        let around =
+            |terms: &str| Some(wkt::around_terms(terms, *unit, self.projection().ok()?.axes));
         // GDAL drops the datum of WKT that has PROJ's terms for a method, but keeps a shift.
-        if let (Datum::Registered(datum), Some(terms), true) = (datum, terms, text.contains("[\"PROJ "))
+        if let (Datum::Registered(datum), Some(terms), true) =
+            (datum, terms, text.contains("[\"PROJ "))
             && let [(_, shift)] = epsg::shifts_of(*datum).collect::<Vec<_>>()[..]
             && !shift.is_empty()
         {

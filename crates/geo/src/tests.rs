@@ -28,7 +28,8 @@ fn systems_differ_by_their_meaning_and_not_their_spelling() {
 #[test]
 fn a_polygon_is_converted_across_datums() {
     // By pyproj.
-    let converted = system("EPSG:4326").convert(&square([-3.199425, 55.900167], 0.5), &system("EPSG:27700"));
+    let converted =
+        system("EPSG:4326").convert(&square([-3.199425, 55.900167], 0.5), &system("EPSG:27700"));
     let ring = converted.unwrap().parts.remove(0).remove(0);
     assert!(distance(ring[0], [325_100.0, 668_100.0]) < 0.2 && ring.len() > 40);
 }
@@ -43,7 +44,8 @@ fn a_plane_has_the_metres_of_the_ground() {
         ("EPSG:2222", [7e5, 1e6], 1000.0, 304.8),
     ] {
         let plane = Plane::of(&system(text), &square(corner, side)).unwrap();
-        let [from, to] = [0.0, side].map(|east| plane.to_plane([corner[0] + east, corner[1]]).unwrap());
+        let [from, to] =
+            [0.0, side].map(|east| plane.to_plane([corner[0] + east, corner[1]]).unwrap());
         assert!((distance(from, to) - metres).abs() < 0.01, "{text}");
         if corner[0] < 179.0 {
             assert!(distance(plane.from_plane(from).unwrap(), corner) < side * 1e-6, "{text}");

@@ -49,7 +49,15 @@ pub(super) fn finding(
             ),
         };
         let (position, rank) = (place.centre, answer.rank);
-        Ok(Turned { centre: in_cells(position)?, arms, grid_shape, size, is_in_metres, position, rank })
+        Ok(Turned {
+            centre: in_cells(position)?,
+            arms,
+            grid_shape,
+            size,
+            is_in_metres,
+            position,
+            rank,
+        })
     };
     Some(figure().map(|turned| Finding { figure: Figure::Turned(turned), part }))
 }
@@ -75,14 +83,16 @@ impl OutlineJob {
         let transform = [low[0] - border, side, 0.0, high[1] + border, 0.0, -side];
         let georef = Georef::new(transform, CoordinateSystem::local()).filter(|_| side.is_normal());
         let georef = georef.ok_or_else(|| Error::malformed("the polygon has no extent to draw"))?;
-        let shape = [1, 0].map(|axis| ((high[axis] - low[axis]) / side + 2.0 * BORDER_CELLS).ceil() as usize);
+        let shape = [1, 0]
+            .map(|axis| ((high[axis] - low[axis]) / side + 2.0 * BORDER_CELLS).ceil() as usize);
         let excluded = self.excluded.near(polygon, system)?;
         let excluded = excluded.iter().map(|other| plane.polygon(other)).collect::<Result<_>>()?;
         let cells = cells_meeting(vec![flat], shape, &georef)?;
         let cells = cells.exclude(&cells_meeting(excluded, shape, &georef)?)?;
         let in_cells = &|point| georef.in_cells(plane.to_plane(point)?);
         let answers = self.of_feature(feature, input, true)?.concat();
-        let findings = answers.iter().filter_map(|it| finding(it, None, !system.is_local(), shape, in_cells));
+        let findings =
+            answers.iter().filter_map(|it| finding(it, None, !system.is_local(), shape, in_cells));
         Ok(PolygonScene { cells, cell_metres: side, findings: findings.collect::<Result<_>>()? })
     }
 }

@@ -43,19 +43,32 @@ impl OutlineJob {
 }
 
 impl GridJob for Arc<OutlineJob> {
-    fn findings(&self, stored: &GridItem, _: ItemName<'_>, _: &mut dyn FnMut(&str)) -> Result<Findings> {
+    fn findings(
+        &self,
+        stored: &GridItem,
+        _: ItemName<'_>,
+        _: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
         let (georef, shape) = (stored.georef.as_ref(), [stored.grid.rows(), stored.grid.cols()]);
-        let in_cells = &|[x, y]: [f64; 2]| georef.map_or(Ok([y, x]), |georef| georef.in_cells([x, y]));
+        let in_cells =
+            &|[x, y]: [f64; 2]| georef.map_or(Ok([y, x]), |georef| georef.in_cells([x, y]));
         let mut findings = Vec::new();
         let mut add = |answers: &[Answer], part| {
-            findings.extend(answers.iter().filter_map(|it| finding(it, part, georef.is_some(), shape, in_cells)));
+            findings.extend(
+                answers
+                    .iter()
+                    .filter_map(|it| finding(it, part, georef.is_some(), shape, in_cells)),
+            );
         };
         match self.division.each {
             None => add(&self.of_grid(stored, true)?, None),
             Some(each) => {
-                let parts = regions::parts_of_at_least(&stored.grid, each, self.division.min_cells)?;
+                let parts =
+                    regions::parts_of_at_least(&stored.grid, each, self.division.min_cells)?;
                 for wave in Arc::clone(self).of_parts(parts.clone(), stored.georef.clone(), true) {
-                    wave?.iter().for_each(|(index, answers)| add(answers, Some(parts.extents().get(*index))));
+                    wave?.iter().for_each(|(index, answers)| {
+                        add(answers, Some(parts.extents().get(*index)))
+                    });
                 }
             }
         }
@@ -78,7 +91,8 @@ impl GridJob for Arc<OutlineJob> {
         let no_answers = self.answers(nothing, false)?;
         let mut entries = names.with_empty_features(0..parts.len(), |&part| part).peekable();
         if entries.peek().is_none() {
-            let of = RowsOf { item, system, name_part: &|out| names.put(None, out), properties: &[] };
+            let of =
+                RowsOf { item, system, name_part: &|out| names.put(None, out), properties: &[] };
             return self.write(&no_answers, &of, out).map(|()| None);
         }
         let (job, system) = (Arc::clone(self), system.cloned());
@@ -86,7 +100,11 @@ impl GridJob for Arc<OutlineJob> {
         let mut wave = Vec::new().into_iter();
         Ok(Some(Box::new(move |out| {
             let mut write = |answers: &[Answer], name_part: &dyn Fn(&mut Rows)| {
-                job.write(answers, &RowsOf { item, system: system.as_ref(), name_part, properties: &[] }, out)
+                job.write(
+                    answers,
+                    &RowsOf { item, system: system.as_ref(), name_part, properties: &[] },
+                    out,
+                )
             };
             match entries.next() {
                 None => Ok(Step::Done),
@@ -99,7 +117,9 @@ impl GridJob for Arc<OutlineJob> {
                         wave = waves.next().transpose()?.unwrap_or_default().into_iter();
                     }
                     let Some((index, answers)) = wave.next() else { return Ok(Step::Done) };
-                    write(&answers, &|out| names.put(Some((index, parts.extents().get(index))), out))?;
+                    write(&answers, &|out| {
+                        names.put(Some((index, parts.extents().get(index))), out)
+                    })?;
                     Ok(Step::More(index as f64 / parts.len() as f64))
                 }
             }

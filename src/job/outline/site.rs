@@ -2,7 +2,7 @@
 
 use gridmill_core::grid::Grid;
 use gridmill_core::outline::{Outline, Point, Polygon};
-use gridmill_geo::{CELL_TOLERANCE, CoordinateSystem, Georef, Plane};
+use gridmill_geo::{CELL_TOLERANCE, CoordinateSystem, Georef, Ground, Plane, Unit};
 
 use crate::job::map::Size;
 use crate::{Error, Result};
@@ -13,6 +13,8 @@ pub(super) struct Site<'a> {
     source: Source,
     /// In the input's coordinates.
     middle: Point,
+    /// Whether its map names no system, and could be in degrees.
+    is_unit_in_doubt: bool,
 }
 
 enum Source {
@@ -33,7 +35,13 @@ impl<'a> Site<'a> {
         let excluded = excluded.iter().map(|other| plane.polygon(other));
         outline.exclude(&excluded.collect::<Result<Vec<_>>>()?)?;
         let outline = outline.stop_when(is_stopped);
-        Ok(Self { outline, plane, source: Source::Polygon, middle: middle(polygon) })
+        Ok(Self {
+            outline,
+            plane,
+            source: Source::Polygon,
+            middle: middle(polygon),
+            is_unit_in_doubt: false,
+        })
     }
 
     /// `cells` are some of a grid's, whose first is at the row and column `corner`.
@@ -50,8 +58,19 @@ impl<'a> Site<'a> {
         let local = CoordinateSystem::local();
         let plane = Plane::of(georef.map_or(&local, Georef::system), &polygon)?;
         let outline = Outline::of_traced(&plane.polygon(&polygon)?)?;
+        let is_unit_in_doubt = georef.is_some_and(|georef| {
+            let own = georef.window(corner[0], corner[1]);
+            own.system().unit() == Unit::Unknown
+                && Ground::of(&own, cells.rows(), cells.cols()).is_none()
+        });
         let outline = outline.stop_when(move || cells.stopped());
-        Ok(Self { outline, plane, source: Source::Grid(georef.cloned()), middle: middle(&polygon) })
+        Ok(Self {
+            outline,
+            plane,
+            source: Source::Grid(georef.cloned()),
+            middle: middle(&polygon),
+            is_unit_in_doubt,
+        })
     }
 
     /// A size in the plane. One without a unit is in a grid's cells, and else in the plane's units.
@@ -59,6 +78,9 @@ impl<'a> Site<'a> {
         let refuse = |why: &str| Err(Error::usage(format!("{size} {why}")));
         match (&self.source, size.is_in_metres()) {
             (Source::Grid(None), true) => refuse("is in metres, but it has no map coordinates"),
+            (_, true) if self.is_unit_in_doubt => refuse(
+                "is in metres, but its map names no coordinate system, and could be in degrees",
+            ),
             (Source::Grid(Some(georef)), false) => {
                 let [row, col] = georef.in_cells(self.middle)?;
                 let at = |place| self.plane.to_plane(georef.place(place));

@@ -139,6 +139,7 @@ fn the_largest_rectangle_is_the_largest_on_the_ground() {
 fn metres_need_a_map_that_has_them() {
     let in_doubt = on_map("fit --size 5m", "", [10.0, 50.0], [0.5, 0.5]).exits(1);
     assert!(in_doubt.columns("error")[0].contains("could be in degrees"));
+    on_map("fit --size 5m --angle any", "", [10.0, 50.0], [0.5, 0.5]).exits(1);
     let on_no_map = Sandbox::new().pipe("rect - --min-size 1x1m", "11\n").exits(1);
     assert!(on_no_map.columns("error")[0].contains("no map coordinates"));
 }

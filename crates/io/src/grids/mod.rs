@@ -52,8 +52,8 @@ mod xml;
 
 pub use axes::{Patch, VoxelPlace};
 pub(crate) use choose::common_files;
-pub use choose::{cells_meeting, chosen};
 pub use choose::{CellBox, Length, MapBox, Point};
+pub use choose::{cells_meeting, chosen};
 pub use formats::npy::ArrayForm;
 pub use gridmill_geo::Georef;
 pub use image::{Image, Images, SampleOrigin};

@@ -132,7 +132,8 @@ impl GridOptions {
             window,
             bbox,
             at,
-            keeps_labels: false, labels_features: false,
+            keeps_labels: false,
+            labels_features: false,
             ..self.clone()
         }
     }

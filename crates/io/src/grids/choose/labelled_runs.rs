@@ -18,10 +18,13 @@ impl LabelledRuns {
 
 impl Source for LabelledRuns {
     fn fill(&self, rows: Range<usize>, bytes: Range<usize>, out: &mut [u8]) {
-        let within = |col: u32| (col as usize).clamp(8 * bytes.start, 8 * bytes.end) - 8 * bytes.start;
+        let within =
+            |col: u32| (col as usize).clamp(8 * bytes.start, 8 * bytes.end) - 8 * bytes.start;
         for (row, out) in rows.zip(out.chunks_mut(bytes.len().max(1))) {
             out.fill(0);
-            self.row(row).iter().for_each(|(run, _)| paint(out, within(run.start)..within(run.end), true));
+            self.row(row)
+                .iter()
+                .for_each(|(run, _)| paint(out, within(run.start)..within(run.end), true));
         }
     }
 

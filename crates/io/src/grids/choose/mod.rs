@@ -16,8 +16,8 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use length::Length;
 use coverage::Coverage;
+pub use length::Length;
 use others::Other;
 pub(super) use others::OtherGrids;
 use overlay::Frame;
@@ -123,8 +123,10 @@ impl Choice {
 
     fn meet_other_grids(&self, item: &mut GridItem, is_first: bool) -> Result<()> {
         let GridOptions { within, exclude, labels_features, .. } = &self.options;
-        let flags =
-            [("--within", "within", within, Coverage::Whole), ("--exclude", "outside", exclude, Coverage::Any)];
+        let flags = [
+            ("--within", "within", within, Coverage::Whole),
+            ("--exclude", "outside", exclude, Coverage::Any),
+        ];
         for (flag, word, paths, coverage) in flags {
             for path in paths {
                 let label = path_label(path);
@@ -132,7 +134,8 @@ impl Choice {
                 let warnings = met.map_err(|error| error.at(format_args!("{flag} {label}")))?;
                 item.rule.to_mut().push_str(&format!(", {word} {label}"));
                 if is_first {
-                    item.warnings.extend(warnings.iter().map(|text| format!("{flag} {label}: {text}")));
+                    item.warnings
+                        .extend(warnings.iter().map(|text| format!("{flag} {label}: {text}")));
                 }
             }
         }
@@ -164,10 +167,14 @@ impl Choice {
             item.grid = item.grid.of_layers(layers.collect::<Result<_>>()?);
             item.features = overlay.count;
         } else {
-            return Err(Error::usage("--each feature takes one file of polygons, and this is another"));
+            return Err(Error::usage(
+                "--each feature takes one file of polygons, and this is another",
+            ));
         }
         let is_missed = is_within && overlay.misses_the_grid();
-        Ok(Vec::from_iter(is_missed.then(|| "no polygon lies on the grid, so no cell is set".into())))
+        Ok(Vec::from_iter(
+            is_missed.then(|| "no polygon lies on the grid, so no cell is set".into()),
+        ))
     }
 }
 

@@ -6,10 +6,10 @@ use gridmill_core::grid::Grid;
 use gridmill_core::outline::{Point, Polygon};
 use gridmill_geo::{CoordinateSystem, Georef, Unit};
 
-use super::labelled_runs::LabelledRuns;
 use super::coverage::{Coverage, Run, covered, merged, normalised};
-use crate::outlines::Feature;
+use super::labelled_runs::LabelledRuns;
 use crate::Result;
+use crate::outlines::Feature;
 
 /// What a reader of `--within` is told of the grid that it is for.
 #[derive(Clone, Copy)]
@@ -45,12 +45,14 @@ impl Polygons {
         let mut window: Option<(&CoordinateSystem, Option<[Point; 2]>)> = None;
         for (number, (Feature { polygon, system, .. }, bounds)) in self.0.iter().enumerate() {
             window.take_if(|(known, _)| *known != system);
-            let (_, window) = *window.get_or_insert_with(|| (system, seen_from(system, target, extent)));
+            let (_, window) =
+                *window.get_or_insert_with(|| (system, seen_from(system, target, extent)));
             if window.is_some_and(|window| shifts_into(system, *bounds, window).next().is_none()) {
                 continue;
             }
             let converted = system.convert(polygon, target);
-            let converted = converted.map_err(|error| error.at(format_args!("feature {number}")))?;
+            let converted =
+                converted.map_err(|error| error.at(format_args!("feature {number}")))?;
             let mut in_cells = Polygon::default();
             for shift in shifts_into(target, converted.bounds().unwrap_or_default(), extent) {
                 let mut copy = converted.clone();
@@ -66,14 +68,23 @@ impl Polygons {
 }
 
 /// A grid of this shape and place, in which the cells are set that any of the polygons meets.
-pub fn cells_meeting(polygons: Vec<Polygon>, shape: [usize; 2], georef: &Georef) -> Result<Grid<'static>> {
-    let feature = |polygon| Feature { polygon, system: georef.system().clone(), properties: Vec::new() };
+pub fn cells_meeting(
+    polygons: Vec<Polygon>,
+    shape: [usize; 2],
+    georef: &Georef,
+) -> Result<Grid<'static>> {
+    let feature =
+        |polygon| Feature { polygon, system: georef.system().clone(), properties: Vec::new() };
     let polygons = Polygons::new(polygons.into_iter().map(feature).collect());
     Ok(polygons.over(Frame { shape, georef: Some(georef) })?.union(Coverage::Any))
 }
 
 /// A box in `system` that holds a box of `target`, if one can be told.
-fn seen_from(system: &CoordinateSystem, target: &CoordinateSystem, extent: [Point; 2]) -> Option<[Point; 2]> {
+fn seen_from(
+    system: &CoordinateSystem,
+    target: &CoordinateSystem,
+    extent: [Point; 2],
+) -> Option<[Point; 2]> {
     let [low, high] = extent;
     if target.is_local() {
         return None;
@@ -89,11 +100,18 @@ fn seen_from(system: &CoordinateSystem, target: &CoordinateSystem, extent: [Poin
 }
 
 /// The shifts along x under which a box meets a window: none, or in degrees a whole turn.
-fn shifts_into(system: &CoordinateSystem, [low, high]: [Point; 2], window: [Point; 2]) -> impl Iterator<Item = f64> {
+fn shifts_into(
+    system: &CoordinateSystem,
+    [low, high]: [Point; 2],
+    window: [Point; 2],
+) -> impl Iterator<Item = f64> {
     let count = if system.unit() == Unit::Degrees(1.0) { 3 } else { 1 };
     let [least, most] = window;
     [0.0, 360.0, -360.0].into_iter().take(count).filter(move |shift| {
-        low[0] + shift < most[0] && high[0] + shift > least[0] && low[1] < most[1] && high[1] > least[1]
+        low[0] + shift < most[0]
+            && high[0] + shift > least[0]
+            && low[1] < most[1]
+            && high[1] > least[1]
     })
 }
 
@@ -102,7 +120,11 @@ impl Overlay {
         self.near.is_empty()
     }
 
-    fn cells_of<'p>(&self, polygons: impl Iterator<Item = &'p Polygon>, coverage: Coverage) -> Vec<Run> {
+    fn cells_of<'p>(
+        &self,
+        polygons: impl Iterator<Item = &'p Polygon>,
+        coverage: Coverage,
+    ) -> Vec<Run> {
         covered(polygons.flat_map(Polygon::edges).collect(), self.shape, coverage)
     }
 
@@ -133,7 +155,9 @@ impl Overlay {
         };
         let mut owners = HashMap::new();
         for (index, (_, polygon)) in self.near.iter().enumerate() {
-            for edge in polygon.edges().map(|edge| normalised(edge).map(|end| end.map(f64::to_bits))) {
+            for edge in
+                polygon.edges().map(|edge| normalised(edge).map(|end| end.map(f64::to_bits)))
+            {
                 let owner = *owners.entry(edge).or_insert(index);
                 let [one, other] = [owner, index].map(|at| first_of(&mut earlier, at));
                 earlier[one.max(other)] = one.min(other);
@@ -153,7 +177,8 @@ impl Overlay {
         for (number, polygon) in &self.near {
             let runs = self.cells_of([polygon].into_iter(), Coverage::Whole);
             let is_free = |layer: &BTreeMap<Run, i64>, run: &Run| {
-                let before = layer.range(..Run { row: run.row, start: run.end, end: 0 }).next_back();
+                let before =
+                    layer.range(..Run { row: run.row, start: run.end, end: 0 }).next_back();
                 before.is_none_or(|(other, _)| other.row != run.row || other.end <= run.start)
             };
             let free = layers.iter().position(|layer| runs.iter().all(|run| is_free(layer, run)));
@@ -168,4 +193,3 @@ impl Overlay {
         Grid::new(self.shape[0], self.shape[1], LabelledRuns(runs))
     }
 }
-
