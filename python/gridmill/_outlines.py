@@ -29,7 +29,7 @@ class Shape(Protocol):
     def __geo_interface__(self) -> Mapping[str, Any]: ...
 
 
-class Layer(Shape, Protocol):
+class Layer(Protocol):
     """A GeoSeries or GeoDataFrame."""
 
     @property
@@ -172,7 +172,7 @@ def _parts(shape: Any) -> Any:
 
 def _polygons(shapes: Any) -> tuple[tuple[list[Any], str | None], bool]:
     """The polygons with their coordinate system, and whether there is just one, in no list."""
-    crs = getattr(shapes, "crs", None)
+    crs: Any = getattr(shapes, "crs", None)
     system = None
     if hasattr(crs, "to_wkt"):
         code = crs.to_epsg()

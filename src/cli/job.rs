@@ -24,7 +24,7 @@ gridmill_io::options! {
 impl Run for Args {
     fn run(&self, control: &Control) -> Result<Status> {
         let format = self.output.format();
-        let batch = self.batch.batch(self.job.written_as(format)?, self.output.force, control);
+        let batch = self.batch.batch(self.job.clone(), self.output.force, control);
         self.output.check_name(&batch.paths)?;
         let mut console =
             Console::new(self.batch.input.console, control, self.output.on_terminal());

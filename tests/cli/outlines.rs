@@ -64,6 +64,8 @@ fn polygons_give_proved_rows_and_a_bad_feature_one_error() {
         &[("fits", 1.0), ("centre_x", 480.0)],
     );
     assert_eq!(first("fit --size 501x600")["fits"], "0");
+    assert_eq!(sandbox.run("fit b.geojson --size 9x9 --format answer").exits(0).stdout, "1\n");
+    assert!(sandbox.run("chess b.geojson").exits(1).stderr.contains("it holds polygons"));
 }
 
 #[test]

@@ -165,6 +165,13 @@ impl Accepted {
     fn best_guess(self, input: Input, named: bool) -> OpenFile {
         let last = self.last_kind();
         if self.kinds.is_power_of_two() {
+            // A reader of text grids would only say that GeoJSON is not a number.
+            let may_be_json = named && last == ItemKind::Grids && *input.bytes(0..1) == *b"{";
+            if may_be_json && ItemKind::Outlines.detect(&input).is_some() {
+                let why = "it holds polygons, which square, rect, circle and fit take; \
+                           from a pipe, only with --angle";
+                return OpenFile::of_kind(last, input).failing(Error::usage(why));
+            }
             return OpenFile::of_kind(last, input);
         }
         if named && let Some(format) = self.detect_early(&input) {
