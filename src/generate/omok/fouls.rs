@@ -20,7 +20,7 @@ pub(super) fn crossing(script: &mut Script<'_>, rule: Rule, foul: Reason) -> Opt
     let length = script.any_length();
     // Black makes the last move of a game of odd length.
     let length = if rule.has_fouls(Colour::White) { length } else { length | 1 };
-    let stone = Cell::Stone(Colour::of_move(length - 1));
+    let stone = Cell::stone(Colour::of_move(length - 1));
     let in_row = if foul == Reason::DoubleThree { 3 } else { 4 };
 
     let (last, mut steps, mut stones) = (script.any_point(), STEPS, Vec::new());

@@ -50,8 +50,8 @@ pub(super) fn game(script: &mut Script<'_>, links: usize) -> Option<Planned> {
         let link = (0..ATTEMPTS).find_map(|_| place(script, roles, key, attacker))?;
         for &(point, role) in &link {
             script.cells[point] = match role {
-                Attacker => Cell::Stone(attacker),
-                Defender => Cell::Stone(attacker.opponent()),
+                Attacker => Cell::stone(attacker),
+                Defender => Cell::stone(attacker.opponent()),
                 Key | Free => Cell::Reserved,
             };
         }

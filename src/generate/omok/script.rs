@@ -26,7 +26,14 @@ pub(super) enum Cell {
     Empty,
     /// Empty, and to be left so.
     Reserved,
-    Stone(Colour),
+    Black,
+    White,
+}
+
+impl Cell {
+    pub(super) fn stone(colour: Colour) -> Self {
+        if colour == Colour::Black { Self::Black } else { Self::White }
+    }
 }
 
 pub(super) struct Script<'a> {
@@ -72,26 +79,37 @@ impl<'a> Script<'a> {
     /// Whether a stone on this empty point would be the third of its colour among five points in
     /// line. Reserved points count for either colour.
     pub(super) fn would_crowd(&self, point: usize, colour: Colour, step: usize) -> bool {
-        let reach = self.reach(point, step);
-        let mut counted = 0u32;
-        for count in -4..5 {
-            // A step off the board reads the corner, which is outside it too.
-            let cell =
-                self.cells[if reach.contains(&count) { along(point, step, count) } else { 0 }];
-            counted =
-                counted << 1 | u32::from((cell == Cell::Stone(colour)) | (cell == Cell::Reserved));
-        }
+        let stone = Cell::stone(colour);
+        let counted = self.line(point, step, |cell| (cell == stone) | (cell == Cell::Reserved));
         counted & (counted >> 1 | counted >> 2 | counted >> 3 | counted >> 4) != 0
+    }
+
+    /// A bit for each point that `counts`, from four steps behind this one to four ahead. Stones are
+    /// too random for a branch on each, so all nine are read, and those off the board masked out.
+    #[inline(always)]
+    fn line(&self, point: usize, step: usize, counts: impl Fn(Cell) -> bool) -> u32 {
+        let cell = |bit: isize| self.cells[along(point, step, bit - 4).min(self.cells.len() - 1)];
+        let bits = (0..9).fold(0, |bits, bit| bits | u32::from(counts(cell(bit))) << bit);
+        // Only a border of fewer than four columns can be stepped over.
+        if self.size + 4 <= STRIDE {
+            return bits;
+        }
+        let (behind, ahead) = self.reach(point, step).into_inner();
+        bits & u32::MAX << (4 + behind.max(-4)) & u32::MAX >> (27 - ahead.min(4))
     }
 
     /// The stones of one colour, in row-major order.
     pub(super) fn stones(&self, colour: Colour) -> Vec<usize> {
-        let board = STRIDE..(self.size + 1) * STRIDE;
-        board.filter(|&point| self.cells[point] == Cell::Stone(colour)).collect()
+        let mut stones = Vec::with_capacity(16);
+        for row in 1..=self.size {
+            let points = row * STRIDE + 1..row * STRIDE + 1 + self.size;
+            stones.extend(points.filter(|&point| self.cells[point] == Cell::stone(colour)));
+        }
+        stones
     }
 
     fn would_make_five(&self, point: usize, colour: Colour) -> bool {
-        let is_own = |at: &usize| self.cells[*at] == Cell::Stone(colour);
+        let is_own = |at: &usize| self.cells[*at] == Cell::stone(colour);
         STEPS.iter().any(|step| {
             let ahead = (1..).map(|count| point + count * step).take_while(is_own).count();
             let behind = (1..).map(|count| point - count * step).take_while(is_own).count();
@@ -114,8 +132,8 @@ impl<'a> Script<'a> {
             let is_free = row.clone().all(|point| self.is_harmless(point, colour))
                 && [first - step, first + length * step]
                     .iter()
-                    .all(|&end| self.cells[end] != Cell::Stone(colour));
-            is_free.then(|| row.inspect(|&point| self.cells[point] = Cell::Stone(colour)).collect())
+                    .all(|&end| self.cells[end] != Cell::stone(colour));
+            is_free.then(|| row.inspect(|&point| self.cells[point] = Cell::stone(colour)).collect())
         })
     }
 
@@ -194,7 +212,7 @@ impl<'a> Script<'a> {
             };
             self.is_harmless(point, colour).then_some(point)
         })?;
-        self.cells[point] = Cell::Stone(colour);
+        self.cells[point] = Cell::stone(colour);
         anchors.push(point);
         Some(point)
     }
@@ -207,7 +225,7 @@ impl<'a> Script<'a> {
         let mut blacks = 0;
         for point in board.clone() {
             let colour = Colour::of_move(point / STRIDE + point % STRIDE / 2);
-            self.cells[point] = Cell::Stone(colour);
+            self.cells[point] = Cell::stone(colour);
             blacks += usize::from(colour == Colour::Black);
         }
         // Harmless changes of colour blur the pattern, and end with each side's share.
@@ -215,8 +233,8 @@ impl<'a> Script<'a> {
         while changes < area / 4 || blacks != area.div_ceil(2) {
             let colour = if blacks < area.div_ceil(2) { Colour::Black } else { Colour::White };
             let point = self.any_point();
-            if self.cells[point] != Cell::Stone(colour) && !self.would_make_five(point, colour) {
-                self.cells[point] = Cell::Stone(colour);
+            if self.cells[point] != Cell::stone(colour) && !self.would_make_five(point, colour) {
+                self.cells[point] = Cell::stone(colour);
                 blacks = if colour == Colour::Black { blacks + 1 } else { blacks - 1 };
                 changes += 1;
             }
@@ -227,7 +245,7 @@ impl<'a> Script<'a> {
             (point / STRIDE).abs_diff(start / STRIDE).max((point % STRIDE).abs_diff(start % STRIDE))
         });
         let (black, white): (Vec<_>, _) =
-            order.into_iter().partition(|&point| self.cells[point] == Cell::Stone(Colour::Black));
+            order.into_iter().partition(|&point| self.cells[point] == Cell::stone(Colour::Black));
         let played = (0..area).map(|index| move_at([&black, &white][index % 2][index / 2]));
         Planned::ending_in(Verdict::at(area - 1, Reason::Full), played.collect())
     }

@@ -115,6 +115,10 @@ impl Tournament {
 
 /// The entry for a key, which is copied only if it is new.
 pub(super) fn entry<'m, V: Default>(map: &'m mut BTreeMap<String, V>, key: &str) -> &'m mut V {
+    // The empty key is the commonest, and `memcmp` is slow on the dangling pointer of an empty string.
+    if key.is_empty() && map.keys().next().is_some_and(String::is_empty) {
+        return map.values_mut().next().expect("it has just been seen");
+    }
     if !map.contains_key(key) {
         map.insert(key.to_owned(), V::default());
     }

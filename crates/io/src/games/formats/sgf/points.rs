@@ -46,7 +46,8 @@ pub(super) fn play(mover: Colour, value: &[u8], size: u8, moves: &mut Vec<Move>)
 
 /// Appends the moves of the usual nodes that the text opens with, such as `;B[hh]`, as `play` would.
 /// Returns their bytes. Each is taken as one word, several times as fast as property by property.
-#[inline]
+/// Inlined, the loop would lose its registers to the caller.
+#[inline(never)]
 pub(super) fn play_plain_nodes(text: &[u8], size: u8, moves: &mut Vec<Move>) -> usize {
     const NODE_BYTES: usize = 6;
     /// The bytes of a node that must be those of the pattern: all but the point's two letters.
@@ -56,25 +57,29 @@ pub(super) fn play_plain_nodes(text: &[u8], size: u8, moves: &mut Vec<Move>) -> 
 
     let letters = size.min(26);
     let mut pattern = [BLACK, WHITE][moves.len() % 2];
-    let mut rest = text;
     // Moves are gathered on the stack, so that the loop need not keep the vector's length.
     let mut gathered = [Move::PASS; 128];
-    let mut count = 0;
-    while let (Some(&word), Some(slot)) = (rest.first_chunk::<8>(), gathered.get_mut(count)) {
-        let (col, row) = (word[3].wrapping_sub(b'a'), word[4].wrapping_sub(b'a'));
-        if u64::from_le_bytes(word) & FRAME == pattern && col.max(row) < letters {
-            *slot = bytemuck::cast([row + 1, col + 1]);
+    let (mut at, mut count) = (0, 0);
+    while count < gathered.len()
+        && let Some(&word) = text.get(at..).and_then(<[u8]>::first_chunk)
+    {
+        let word = u64::from_le_bytes(word);
+        // The row and then the column, from 1. Any other byte than a letter comes out too large or 0.
+        let point = ((word >> 24) as u16).swap_bytes() ^ 0x6060;
+        let [row, col] = point.to_le_bytes().map(|number| number.wrapping_sub(1));
+        if word & FRAME == pattern && row < letters && col < letters {
+            gathered[count] = bytemuck::cast(point.to_le_bytes());
             count += 1;
             pattern ^= BLACK ^ WHITE;
-            rest = &rest[NODE_BYTES..];
-        } else if word[0].is_ascii_whitespace() {
-            rest = &rest[1..];
+            at += NODE_BYTES;
+        } else if (word as u8).is_ascii_whitespace() {
+            at += 1;
         } else {
             break;
         }
     }
     moves.extend_from_slice(&gathered[..count]);
-    text.len() - rest.len()
+    at
 }
 
 /// A row below the board keeps its number, and so stays off the board.
