@@ -81,7 +81,7 @@ where
             return None;
         }
         let answers_of = Arc::clone(&self.answers_of);
-        let parts = self.parts.clone();
+        let parts = self.parts.unshared();
         let answers = members.flat_map(move |part| {
             let mut answers = answers_of(&parts.get(part)).fuse();
             let first = std::iter::once(answers.next());

@@ -23,9 +23,11 @@ const LEAST_SWEPT_ROWS: usize = 64;
 /// but slow, and for each zone searched, in multiples of its own share of the rows.
 const FIRST_GRANT: f64 = 0.5;
 const ZONE_GRANT: f64 = 2.0;
-/// The same once zones are cut by columns, where sweeping is as local as branching is.
-const FIRST_CUT_GRANT: f64 = 0.3;
+/// Once zones are cut by columns, sweeping is as local as branching is. Beside answers under this
+/// area the bound drops little, so branching then gets less still.
+const SMALL_AREA: u64 = 128;
 const CUT_ZONE_GRANT: f64 = 0.7;
+const SMALL_ZONE_GRANT: f64 = 0.3;
 /// Beside smaller answers, runs are too short for chains to pay.
 const LEAST_CHAINED_AREA: u64 = if cfg!(test) { 16 } else { 1 << 14 };
 /// A run is searched by every zone that it crosses, so zones are wide beside the answers: so many
@@ -116,7 +118,7 @@ impl<'a> LaterRects<'a> {
         {
             self.ranks = 0;
             if let Method::Branch { budget, .. } = &self.method {
-                budget.renew(FIRST_CUT_GRANT);
+                budget.renew(FIRST_GRANT * cut_zone_grant(last.area()));
             }
         }
     }
@@ -136,6 +138,10 @@ impl Method {
             }
         }
     }
+}
+
+fn cut_zone_grant(most_area: u64) -> f64 {
+    if most_area < SMALL_AREA { SMALL_ZONE_GRANT } else { CUT_ZONE_GRANT }
 }
 
 /// The method of sweeping `view`, and its zones.
@@ -186,8 +192,14 @@ impl ZoneSearch for RectSearch<'_> {
                 let grid = &self.view.grid;
                 let share =
                     (rows.len() * bytes.len()) as f64 / (grid.rows() * grid.row_bytes()) as f64;
-                budget
-                    .grant(share * if self.cut.is_striped() { ZONE_GRANT } else { CUT_ZONE_GRANT });
+                budget.grant(
+                    share
+                        * if self.cut.is_striped() {
+                            ZONE_GRANT
+                        } else {
+                            cut_zone_grant(*wanted.end())
+                        },
+                );
                 let branching = Branching::new(self.view, pyramid, budget, *wanted.start());
                 branching.search_from(rows, bytes.start / 8..bytes.end.div_ceil(8), spare);
                 self.gave_up.fetch_or(branching.gave_up(), Relaxed);

@@ -63,6 +63,13 @@ impl<'a> Parts<'a> {
         Part { parts: self.clone(), index }
     }
 
+    /// A clone with a reference count of its own. Threads that take millions of small parts from
+    /// one count would wait for its cache line.
+    #[doc(hidden)]
+    pub fn unshared(&self) -> Self {
+        Self(Arc::new((*self.0).clone()))
+    }
+
     /// Every part in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Part<'a>> + use<'a> {
         let parts = self.clone();
