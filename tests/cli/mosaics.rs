@@ -133,4 +133,6 @@ fn the_bands_of_a_vrt_are_laid_one_by_one() {
         |flags: &str| sandbox.run(&format!("rect a.vrt {flags}")).exits(0).columns("width,left");
     assert_eq!(found("--band 2 --value 5"), ["1,0"]);
     assert_eq!(found("--valid"), ["2,0"]);
+    sandbox.write("below.ppm", "P3 2 1 255 5 0 5 0 0 0");
+    assert_eq!(found("--valid"), ["2,0"]);
 }

@@ -39,9 +39,9 @@ gridmill_io::options! {
     /// let folder = std::env::temp_dir().join(format!("crops-{}", std::process::id()));
     /// let mut options = RectOptions::default();
     /// options.cuts.cut = Some(folder.clone());
-    /// Batch::new(Job::Rect(options), ["datasets/grids/island.tif"]).for_each_row(|row| {
+    /// Batch::new(Job::Rect(options), ["datasets/grids/island.tif"]).for_each_row(&mut (), |row| {
     ///     assert!(folder.join(row.text("file").unwrap()).exists());
-    ///     Ok(())
+    ///     Ok::<(), gridmill::Error>(())
     /// })?;
     /// # std::fs::remove_dir_all(folder)?;
     /// # Ok::<(), gridmill::Error>(())

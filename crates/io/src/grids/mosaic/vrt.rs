@@ -374,10 +374,8 @@ pub(in crate::grids) fn open(input: &Input, open_image: OpenImage) -> Result<Ima
     let has_same_bands = |source: &(Source, usize)| {
         vrt.opener(&source.0.path, None)().map(|image| image.pixel.bands == bands.len())
     };
-    let mut image = if is_in_step
-        && has_whole_pixels(&bands, first)
-        && first.first().map(has_same_bands).transpose()? == Some(true)
-    {
+    let is_in_step = is_in_step && first.first().map(has_same_bands).transpose()? == Some(true);
+    let mut image = if is_in_step && has_whole_pixels(&bands, first) {
         vrt.mosaic(&bands, first, true)?
     } else {
         let of_band = |(band, sources): (&&Element, &Vec<_>)| vrt.mosaic(&[band], sources, false);
@@ -392,10 +390,13 @@ pub(in crate::grids) fn open(input: &Input, open_image: OpenImage) -> Result<Ima
                 ..like
             },
         };
-        // A band that no tile covers would pass for zero, so a cell counts only if all are covered.
-        image.valid = masks
-            .into_iter()
-            .reduce(|one, other| Arc::new(move |window| one(window)?.within(&other(window)?)));
+        image.valid = if is_in_step {
+            vrt.mosaic(&bands, first, true)?.valid
+        } else {
+            // A band that no tile covers would pass for zero, so a cell counts only if all are.
+            let masks = masks.into_iter();
+            masks.reduce(|one, other| Arc::new(move |window| one(window)?.within(&other(window)?)))
+        };
         image
     };
     let system = root.text_of("SRS").and_then(|text| CoordinateSystem::parse(text).ok());
