@@ -25,7 +25,7 @@ const MOST: f64 = 0.8;
 /// The share that chains of runs may take once branching has given up.
 const CHAIN_SHARE: f64 = 0.4;
 /// In a smaller grid, starting the chains of each stripe costs what they would save.
-const LEAST_CHAINED_CELLS: usize = if cfg!(test) { 0 } else { 1 << 22 };
+const LEAST_CHAINED_CELLS: usize = if cfg!(test) { 1 } else { 1 << 22 };
 
 pub(in crate::solve::rect) struct Budget {
     /// What a sweep of the whole grid would take.

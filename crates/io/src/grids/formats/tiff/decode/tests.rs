@@ -69,7 +69,7 @@ impl Writer {
                 let runs = bytes.chunk_by(u8::eq).flat_map(|run| run.chunks(128));
                 runs.flat_map(|run| [1u8.wrapping_sub(run.len() as u8), run[0]]).collect()
             }
-            ZSTD => zstd::bulk::compress(bytes, 1).unwrap(),
+            ZSTD => ::zstd::bulk::compress(bytes, 1).unwrap(),
             _ => bytes.to_vec(),
         }
     }
