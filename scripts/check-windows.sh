@@ -6,6 +6,7 @@
 #                                              gcc-mingw-w64-x86-64-win32
 # It uses your Rust if that has the target (`rustup target add`), and else fetches one with
 # micromamba. Without what it needs it exits 77.
+# Run `test` on an idle machine: under load, Wine sometimes kills a command as it exits.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 work=${CARGO_TARGET_DIR:-$PWD/target}/windows
@@ -44,6 +45,9 @@ needs_unix=(
     safe_outputs::{a_descriptor,a_dangling,working_files,names_cannot}
     shards::{more_tables,the_slurm}
     walking::links
+    # Wine needs TMPDIR itself, and does not know which file a Unix shell has redirected a stream to.
+    compressed::a_large_mask grid_formats::an_array_in_fortran
+    outputs::an_output_never_overwrites safe_outputs::standard_input shards::shards_that_make_no
 )
 
 case ${1:-} in
@@ -72,8 +76,7 @@ __declspec(dllexport) int ProcessPrng(void *out, unsigned long long length) {
 }
 END
         export WINEPREFIX=$work/wine WINEDEBUG=-all LC_ALL=C.UTF-8
-        # With random addresses, Wine now and then finds one that it needs taken, and dies.
-        printf '#!/bin/sh\nexec setarch -R wine "%s" "$@"\n' "$built/gridmill.exe" > "$work/gridmill"
+        printf '#!/bin/sh\nexec wine "%s" "$@"\n' "$built/gridmill.exe" > "$work/gridmill"
         chmod +x "$work/gridmill"
         # A server that stays spares each command the start of Windows.
         mkdir -p "$WINEPREFIX" && wineserver --persistent

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gridmill_io::bytes::uncompressed_name;
-use gridmill_io::columns::WantedColumns;
+use gridmill_io::columns::NamedColumns;
 use gridmill_io::support::escape::printable;
 
 use super::measured::Measured;
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 const MAX_ROWS: usize = 1000;
 
 /// The first release wrote no column after `simd`.
-const COLUMNS: WantedColumns<14> = WantedColumns {
+const COLUMNS: NamedColumns<14> = NamedColumns {
     names: [
         "job",
         "threads",

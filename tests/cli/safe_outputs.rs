@@ -13,7 +13,7 @@ const IMAGE: &str = "P2 1 1 255 255\n";
 fn a_name_of_another_kind_of_file_needs_format() {
     let sandbox = Sandbox::new();
     sandbox.write("a.pbm", GRID).write("b.pbm", GRID).write("a.txt", "1 1").write("b.txt", "1 0");
-    for name in ["t.png", "t.TIF", "t.sgf", "t.omk.gz", "t.gpkg", "t.shp", "t.xlsx", "t.zip"] {
+    for name in ["t.png", "t.TIF", "t.sgf", "t.omk.gz", "t.ods", "t.shp", "t.xlsx", "t.zip"] {
         assert!(sandbox.run(&format!("rect a.pbm -o {name}")).exits(2).stderr.contains("--format"));
         assert!(!sandbox.path(name).exists());
     }

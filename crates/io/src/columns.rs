@@ -8,12 +8,12 @@ use crate::{Error, Result};
 
 /// A table must have the first `required` of these columns, and may lack the rest.
 #[derive(Clone, Copy)]
-pub struct WantedColumns<const N: usize> {
+pub struct NamedColumns<const N: usize> {
     pub names: [&'static str; N],
     pub required: usize,
 }
 
-impl<const N: usize> WantedColumns<N> {
+impl<const N: usize> NamedColumns<N> {
     /// Visits every row that has something in these columns. What is missing is empty.
     pub fn read(self, path: &Path, visit: &mut dyn FnMut([&str; N]) -> Result<()>) -> Result<()> {
         let required = &self.names[..self.required];

@@ -195,17 +195,21 @@ pub fn extension(path: &Path) -> String {
     String::from_utf8_lossy(extension_bytes(path)).to_ascii_lowercase()
 }
 
+fn is_separator(byte: u8) -> bool {
+    byte == b'/' || byte == std::path::MAIN_SEPARATOR as u8
+}
+
 /// The last part of a path. It is asked for several times for each file, and `Path::file_name`,
 /// which parses components, showed in the profile of small ones.
 pub(crate) fn file_name_bytes(path: &Path) -> &[u8] {
     let bytes = path.as_os_str().as_encoded_bytes();
-    bytes.rsplit(|&byte| std::path::is_separator(byte.into())).next().unwrap_or_default()
+    bytes.rsplit(|&byte| is_separator(byte)).next().unwrap_or_default()
 }
 
 /// A file's extension as it is written, or nothing.
 pub(crate) fn extension_bytes(path: &Path) -> &[u8] {
     let bytes = path.as_os_str().as_encoded_bytes();
-    let is_separator = |byte: u8| std::path::is_separator(byte.into());
+
     match bytes.iter().rposition(|&byte| byte == b'.' || is_separator(byte)) {
         Some(dot @ 1..) if bytes[dot] == b'.' && !is_separator(bytes[dot - 1]) => &bytes[dot + 1..],
         _ => &[],

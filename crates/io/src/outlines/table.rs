@@ -76,7 +76,11 @@ fn geometry_column(input: &Input) -> Result<Option<usize>> {
 
 fn recognises(input: &Input, head: &[u8]) -> bool {
     // Most text is a grid or games, which a search of its opening dismisses quickly.
-    let opening = head[..head.len().min(4096)].to_ascii_lowercase();
+    let opening = &head[..head.len().min(4096)];
+    if !opening.iter().any(u8::is_ascii_alphabetic) {
+        return false;
+    }
+    let opening = opening.to_ascii_lowercase();
     let has_name = |part: &&str| memchr::memmem::find(&opening, part.as_bytes()).is_some();
     (head.starts_with(b"PAR1") || NAME_PARTS.iter().any(has_name))
         && geometry_column(input).is_ok_and(|column| column.is_some())

@@ -180,8 +180,8 @@ fn open(path: &Path) -> Result<(Sink, Option<Partial>)> {
 /// Says which output failed, unless the error is a refusal of ours and already does.
 fn unwritable(error: io::Error, label: &str) -> Error {
     error.downcast().unwrap_or_else(|error| {
-        let is_closed = error.kind() == io::ErrorKind::BrokenPipe;
-        let kind = if is_closed { ErrorKind::BrokenPipe } else { ErrorKind::Output };
+        let kind =
+            if os::is_closed_pipe(&error) { ErrorKind::BrokenPipe } else { ErrorKind::Output };
         Error::caused_by(kind, error).at(format_args!("cannot write {label}"))
     })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use crate::columns::WantedColumns;
+use crate::columns::NamedColumns;
 use crate::support::escape::unguarded;
 use crate::text::excerpt;
 use crate::{Error, Result};
@@ -19,7 +19,7 @@ pub(super) struct Selection {
 impl Selection {
     pub(super) fn read(table: &Path) -> Result<Self> {
         let mut listed = HashMap::<String, Vec<u64>>::new();
-        WantedColumns { names: ["path", "item"], required: 2 }.read(table, &mut |[
+        NamedColumns { names: ["path", "item"], required: 2 }.read(table, &mut |[
             path,
             item,
         ]| {
