@@ -6,7 +6,7 @@ use gridmill_core::solve::rect::Rect;
 use gridmill_core::solve::regions::Extent;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Figure {
+pub enum Figure {
     /// A square or rectangle that overlaps no other, with its rank from 1 within its part.
     Ranked(Rect, usize),
     /// A place of `fit` or the bounding box of a part, which may overlap others.
@@ -17,32 +17,32 @@ pub(crate) enum Figure {
 
 /// A rectangle or circle that does not follow the cells.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Turned {
+pub struct Turned {
     /// Its row and column, with their fractions.
-    pub(crate) centre: [f64; 2],
+    pub centre: [f64; 2],
     /// The rows and columns from the centre to the middles of two sides that meet. Cells may be
     /// oblong, so in them it is a parallelogram, or the ellipse that fills one.
-    pub(crate) arms: [[f64; 2]; 2],
+    pub arms: [[f64; 2]; 2],
     /// The rows and columns of the grid.
-    pub(crate) grid_shape: [usize; 2],
-    pub(crate) size: TurnedSize,
-    pub(crate) is_in_metres: bool,
+    pub grid_shape: [usize; 2],
+    pub size: TurnedSize,
+    pub is_in_metres: bool,
     /// Its centre in the input's coordinates.
-    pub(crate) position: Point,
-    pub(crate) rank: usize,
+    pub position: Point,
+    pub rank: usize,
 }
 
 /// As the table gives it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum TurnedSize {
+pub enum TurnedSize {
     Rect { length: f64, breadth: f64, angle: f64 },
     Circle { radius: f64 },
 }
 
 /// A row that has a position.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Finding {
-    pub(crate) figure: Figure,
+pub struct Finding {
+    pub figure: Figure,
     /// Its label and region, under `--each`.
-    pub(crate) part: Option<Extent>,
+    pub part: Option<Extent>,
 }

@@ -36,7 +36,6 @@
 //! - `cli`: the `gridmill` command.
 
 #![warn(missing_docs)]
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "batch")]
 pub mod read;

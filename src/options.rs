@@ -1,10 +1,11 @@
-//! The options that the command and the Python package share, besides those of the jobs.
+//! What the command and the Python package need beyond the public API: the list of jobs, and the
+//! options that are no job's own.
 
 pub use gridmill_io::options::*;
 use gridmill_io::{FileFormat, Inputs, Io};
 
 use crate::batch::{Batch, Job, Shard};
-pub use crate::job::{JOBS, JobKind};
+pub use crate::job::{GridJob, JOBS, JobKind, widest_schemas};
 
 /// The heading in help of the flags that say which files are read, and how.
 pub const INPUT: &str = "Input";

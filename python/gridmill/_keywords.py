@@ -8,7 +8,7 @@ from typing_extensions import Required, Unpack
 
 from . import _options as o
 
-Result = TypeVar("Result", covariant=True)
+Result_co = TypeVar("Result_co", covariant=True)
 # fmt: off
 
 
@@ -24,7 +24,9 @@ class GridOptions(TypedDict, total=False):
     band: int | None
     every_band: bool
     stored: bool
+    mosaic: bool
     common: bool
+    common_files: bool
     fill_holes: int | None
     within: o.Paths | None
     exclude: o.Paths | None
@@ -56,11 +58,17 @@ class GameOptions(TypedDict, total=False):
 class SquareOptions(GridOptions, total=False):
     count: bool
     algorithm: Literal["auto", "wavefront", "bitwise"] | None
+    angle: o.Angle | None
+    tolerance: float | None
+    keep: str | Sequence[str] | None
     top: int | None
     each: o.Each | None
     min_cells: int | None
     world: bool
     crs: o.Crs | None
+    cut: o.Path | None
+    source: o.Path | None
+    to: str | None
     shard: o.Shard | None
 
 
@@ -69,15 +77,25 @@ class RectOptions(GridOptions, total=False):
     aspect: o.Ratio | None
     either_way: bool
     loose: bool
+    angle: o.Angle | None
+    tolerance: float | None
+    keep: str | Sequence[str] | None
     top: int | None
     each: o.Each | None
     min_cells: int | None
     world: bool
     crs: o.Crs | None
+    cut: o.Path | None
+    source: o.Path | None
+    to: str | None
     shard: o.Shard | None
 
 
 class CircleOptions(GridOptions, total=False):
+    angle: o.Angle | None
+    tolerance: float | None
+    keep: str | Sequence[str] | None
+    top: int | None
     each: o.Each | None
     min_cells: int | None
     world: bool
@@ -96,10 +114,16 @@ class FitOptions(GridOptions, total=False):
     sample: int | None
     seed: int | None
     nearest: o.Point | None
+    angle: o.Angle | None
+    tolerance: float | None
+    keep: str | Sequence[str] | None
     each: o.Each | None
     min_cells: int | None
     world: bool
     crs: o.Crs | None
+    cut: o.Path | None
+    source: o.Path | None
+    to: str | None
     shard: o.Shard | None
 
 
@@ -108,6 +132,21 @@ class TrimOptions(GridOptions, total=False):
     min_cells: int | None
     world: bool
     crs: o.Crs | None
+    cut: o.Path | None
+    source: o.Path | None
+    to: str | None
+    shard: o.Shard | None
+
+
+class BoxOptions(GridOptions, total=False):
+    cube: bool
+    min_size: o.Size | None
+    world: bool
+    each: o.Each | None
+    min_cells: int | None
+    cut: o.Path | None
+    source: o.Path | None
+    to: str | None
     shard: o.Shard | None
 
 
@@ -148,97 +187,107 @@ class ForcedOptions(GameOptions, total=False):
     shard: o.Shard | None
 
 
-class ByJob(Protocol[Result]):
+class ByJob(Protocol[Result_co]):
     @overload
     def __call__(
         self, job: Literal["square"], paths: o.Paths,
         **options: Unpack[SquareOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["rect"], paths: o.Paths,
         **options: Unpack[RectOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["circle"], paths: o.Paths,
         **options: Unpack[CircleOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["fit"], paths: o.Paths,
         **options: Unpack[FitOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["trim"], paths: o.Paths,
         **options: Unpack[TrimOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
+    @overload
+    def __call__(
+        self, job: Literal["box"], paths: o.Paths,
+        **options: Unpack[BoxOptions],
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["chess"], paths: o.Paths,
         **options: Unpack[ChessOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["omok"], paths: o.Paths,
         **options: Unpack[OmokOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["info"], paths: o.Paths,
         **options: Unpack[InfoOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["forced"], paths: o.Paths,
         **options: Unpack[ForcedOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
 
 
-class ByJobOnCluster(Protocol[Result]):
+class ByJobOnCluster(Protocol[Result_co]):
     @overload
     def __call__(
         self, job: Literal["square"], paths: o.Paths, client: Client | None = None,
         **options: Unpack[SquareOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["rect"], paths: o.Paths, client: Client | None = None,
         **options: Unpack[RectOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["circle"], paths: o.Paths, client: Client | None = None,
         **options: Unpack[CircleOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["fit"], paths: o.Paths, client: Client | None = None,
         **options: Unpack[FitOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["trim"], paths: o.Paths, client: Client | None = None,
         **options: Unpack[TrimOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
+    @overload
+    def __call__(
+        self, job: Literal["box"], paths: o.Paths, client: Client | None = None,
+        **options: Unpack[BoxOptions],
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["chess"], paths: o.Paths, client: Client | None = None,
         **options: Unpack[ChessOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["omok"], paths: o.Paths, client: Client | None = None,
         **options: Unpack[OmokOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["info"], paths: o.Paths, client: Client | None = None,
         **options: Unpack[InfoOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...
     @overload
     def __call__(
         self, job: Literal["forced"], paths: o.Paths, client: Client | None = None,
         **options: Unpack[ForcedOptions],
-    ) -> Result: ...
+    ) -> Result_co: ...

@@ -30,11 +30,13 @@ impl Shard {
         Ok(Self { index, count })
     }
 
-    pub(super) fn index(self) -> usize {
+    /// Which part it is, counted from 0.
+    pub fn index(self) -> usize {
         self.index
     }
 
-    pub(super) fn count(self) -> usize {
+    /// The number of parts.
+    pub fn count(self) -> usize {
         self.count
     }
 

@@ -17,7 +17,7 @@ use crate::{Error, Result};
 const UNSTOPPED_CELLS: usize = 128 * 128;
 
 /// A question about each grid.
-pub(crate) trait GridJob: Send + Sync {
+pub trait GridJob: Send + Sync {
     /// Whether `answer` reads a grid that is stored by columns in that order. If not, such a grid
     /// is transposed first.
     fn reads_columns(&self, _grid: &Grid<'_>) -> bool {
@@ -50,7 +50,7 @@ pub(crate) trait GridJob: Send + Sync {
 
 /// The `path` and `item` of a grid's rows.
 #[derive(Clone, Copy)]
-pub(crate) struct ItemName<'a> {
+pub struct ItemName<'a> {
     pub(crate) label: &'a str,
     pub(crate) item: u64,
 }

@@ -28,7 +28,8 @@ pub(crate) mod trim;
 pub(crate) mod volume;
 
 pub(crate) use games::{GameJob, GamePart};
-pub(crate) use grids::{GridJob, ItemName};
+pub use grids::GridJob;
+pub(crate) use grids::ItemName;
 pub(crate) use plan::{AnswerFiles, Describe, JobPlan, Stage, Work, rounds};
 pub(crate) use rounds::{MoreRows, RowRounds, Step};
 
@@ -39,7 +40,7 @@ use gridmill_io::table::{Column, Schema};
 use shared_options::grid_job_options;
 
 /// For each job, every column that its rows for items can have, to read its tables back.
-pub(crate) fn widest_schemas() -> Vec<Schema> {
+pub fn widest_schemas() -> Vec<Schema> {
     let of_jobs = JOBS.iter().map(|kind| kind.with_defaults().widest_schema());
     of_jobs.chain([volume::widest_fit_schema()]).chain(outline::widest_schemas()).collect()
 }

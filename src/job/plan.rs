@@ -9,8 +9,9 @@ use gridmill_io::output::Output;
 use gridmill_io::table::{Format, Out, Row, RowSink, Rows, Schema, Table};
 use gridmill_io::{FileFormat, GameOptions, GridFile, GridOptions, Inputs, ItemKind, OpenFile};
 
+use super::areas::Ranking;
 use super::list::Job;
-use super::outline::{self, OutlineJob};
+use super::outline::{self, OutlineFlags, OutlineJob, Sought};
 use super::rounds::{self, RowRounds, Solvers};
 use super::side_file::SideFile;
 use super::volume::{AnswersVolumes, VolumeJob};
@@ -30,6 +31,7 @@ pub(crate) struct JobPlan {
     /// The command, and the stem of its table under `run`.
     pub(crate) name: &'static str,
     /// What the summary calls an item.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `run` names its items"))]
     pub(crate) noun: &'static str,
     /// Every flag that shapes the table, leaving out defaults. `--resume` and `merge` compare them.
     pub(crate) flags: Vec<String>,
@@ -127,6 +129,21 @@ impl Stage for Splitting {
 
     fn row(&mut self, row: Row<'_>, out: &mut Rows) -> Result<()> {
         self.0.split(row, out)
+    }
+}
+
+impl OutlineFlags<'_> {
+    pub(super) fn plan(self, sought: Sought, ranking: Ranking) -> Result<JobPlan> {
+        let (job, grids, schema) = self.job(sought, ranking)?;
+        let plan = JobPlan::new(schema, Work::Grids(grids, Arc::new(Arc::clone(&job))));
+        Ok(JobPlan { noun: "outline", has_long_items: true, polygons: Some(job), ..plan })
+    }
+}
+
+impl VolumeJob {
+    pub(super) fn plan(self, grids: &GridOptions) -> Result<JobPlan> {
+        let work = Work::Volumes(self.division.reading(grids)?, self);
+        Ok(JobPlan { has_long_items: true, ..JobPlan::new(self.schema(), work) })
     }
 }
 

@@ -16,7 +16,7 @@ use crate::Result;
 pub(crate) use crate::figure::{Figure, Finding};
 
 /// In the order of the table's rows. Pulling one may run on the current rayon pool.
-pub(crate) type Findings = Box<dyn Iterator<Item = Finding> + Send>;
+pub type Findings = Box<dyn Iterator<Item = Finding> + Send>;
 
 /// A job's question, with its sizes and points turned into the cells of one grid.
 pub(super) trait Question: Sized + Send + Sync + 'static {

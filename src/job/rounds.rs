@@ -24,9 +24,9 @@ const BLOCK_BYTES: usize = 1 << 20;
 pub(crate) type RowRounds = Box<dyn Iterator<Item = Vec<(usize, Rows)>> + Send>;
 
 /// Writes some more of an item's rows each time that it is called, a few MiB at most.
-pub(crate) type MoreRows = Box<dyn FnMut(&mut Rows) -> Result<Step> + Send>;
+pub type MoreRows = Box<dyn FnMut(&mut Rows) -> Result<Step> + Send>;
 
-pub(crate) enum Step {
+pub enum Step {
     /// With the share of the item that is done, for the progress bar.
     More(f64),
     Done,

@@ -6,17 +6,10 @@ use std::sync::Arc;
 use gridmill_core::outline::Polygon;
 use gridmill_geo::{CoordinateSystem, Plane};
 
-use crate::bytes::Input;
 use crate::find::Accepted;
 use crate::inputs::only;
-use crate::outlines::{Feature, Features, OutlineFormat, PendingFeature};
-use crate::{Inputs, ItemKind, OpenFile, Result};
-
-/// A file that is meant to hold polygons, with its format or the reason why it has none.
-pub struct OutlineFile {
-    pub input: Input,
-    pub(super) format: Result<&'static OutlineFormat>,
-}
+use crate::outlines::{Feature, Features, PendingFeature};
+use crate::{Inputs, ItemKind, OpenFile, OutlineFile, Result};
 
 impl OutlineFile {
     /// The features with the properties named in `keep`, each found but not yet parsed.

@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::Error;
 use crate::bytes::Input;
 
 /// What the formats of every kind of item have in common.
@@ -50,4 +51,9 @@ impl About {
     pub fn has_extension(&self, extension: &str) -> bool {
         self.extensions.contains(&extension) || self.shared_extensions.contains(&extension)
     }
+}
+
+/// The error of a file that ends before its first item.
+pub fn no_item() -> Error {
+    Error::malformed("the file holds no item")
 }

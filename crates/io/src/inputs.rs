@@ -8,7 +8,8 @@ use super::select::{FileFilter, GameFilter};
 use super::{
     GameFile, GameOptions, GameRecord, GridFile, GridOptions, GridRecord, Inputs, OpenFile, no_item,
 };
-use crate::bytes::{Input, Io};
+use crate::bytes::Input;
+use crate::chosen_cells::open_named;
 use crate::grids::{PendingVolumes, pending_volumes};
 use crate::support::control::FileProgress;
 use crate::volume_record::VolumeRecord;
@@ -176,18 +177,9 @@ impl GridFile {
 
     /// The volumes, each found but not yet decoded.
     pub fn volumes(&self, options: &GridOptions) -> Result<PendingVolumes> {
-        let open_named = |path: &Path, asking: &Input| {
-            let options = GridOptions::default();
-            let accepted = Accepted::new(Some(&options), false, None)?;
-            let inputs = Inputs::new([path]).controlled_by(asking.control());
-            let listing = inputs.list(accepted)?;
-            let [entry] = &listing.entries[..] else {
-                return Err(Error::usage("one file is needed"));
-            };
-            match entry.open(accepted, Io::Read, FileProgress::new(asking.control(), 0))? {
-                Some(OpenFile::Grids(file)) => file.slices(&options),
-                _ => Err(no_item()),
-            }
+        let open_named = |path: &Path, asking: &Input| match open_named(path, asking)? {
+            OpenFile::Grids(file) => file.slices(&GridOptions::default()),
+            _ => Err(Error::usage("it holds no grid or volume")),
         };
         let mut files = vec![self.slices(options)?];
         for (path, file) in self.joined(options) {

@@ -1,6 +1,7 @@
 //! Files to grids, games and rows, and back. Use it through the `gridmill` crate.
 
 pub mod bytes;
+mod chosen_cells;
 pub mod columns;
 pub mod cut;
 mod feature_record;
@@ -29,11 +30,12 @@ mod volume_record;
 use gridmill_core::{Error, ErrorKind, Result};
 
 pub use bytes::Io;
-pub use feature_record::{FeatureRecord, OutlineFile};
+pub use feature_record::FeatureRecord;
 pub use find::Inputs;
+pub use format::no_item;
 pub use games::{GameOptions, TextEncoding};
 pub use grids::{CellBox, Georef, GridOptions, Length, MapBox, Point, Raw, VoxelPlace};
 pub use kind::{FileFormat, ItemKind};
-pub use open_file::{GameFile, GridFile, OpenFile, no_item};
+pub use open_file::{GameFile, GridFile, OpenFile, OutlineFile};
 pub use record::{GameRecord, GridRecord};
 pub use volume_record::VolumeRecord;

@@ -7,7 +7,8 @@ use super::games::{self, GameFormat, GameRounds};
 use super::grids::{self, GridFormat, GridItems};
 use super::kind::{FormatOf, ItemKind};
 use super::{FileFormat, GameOptions, GridOptions};
-use crate::{Error, OutlineFile, Result, outlines};
+use crate::outlines::{self, OutlineFormat};
+use crate::{Error, Result};
 
 pub enum OpenFile {
     Grids(GridFile),
@@ -25,6 +26,12 @@ pub struct GridFile {
 pub struct GameFile {
     pub input: Input,
     pub(super) format: Result<&'static GameFormat>,
+}
+
+/// A file that is meant to hold polygons, with its format or the reason why it has none.
+pub struct OutlineFile {
+    pub input: Input,
+    pub(super) format: Result<&'static OutlineFormat>,
 }
 
 impl OpenFile {
@@ -89,20 +96,8 @@ impl GridFile {
         Self { format: grids::best_guess(&input), input }
     }
 
-    /// The grids, each found but not yet decoded.
-    pub fn grids(&self, options: &GridOptions) -> Result<GridItems> {
-        let mut items = self.tested(options)?;
-        if options.common_files {
-            let of_each = options.clone();
-            let read = move |file: Self| Ok((file.input.clone(), file.tested(&of_each)?));
-            let others = self.joined(options).map(move |(path, file)| (path, file.and_then(&read)));
-            items = grids::common_files::of_files(items, Box::new(others), &self.input);
-        }
-        Ok(grids::chosen(items, &self.input, options))
-    }
-
     /// The grids with only the test of value applied.
-    fn tested(&self, options: &GridOptions) -> Result<GridItems> {
+    pub(crate) fn tested(&self, options: &GridOptions) -> Result<GridItems> {
         start(&self.input, || self.format.clone()?.read(&self.input, options))
     }
 
@@ -160,9 +155,4 @@ impl GameFile {
 pub(crate) fn start<T>(input: &Input, read: impl FnOnce() -> Result<T>) -> Result<T> {
     let items = if input.len() == 0 { Err(Error::malformed("the file is empty")) } else { read() };
     items.map_err(|error| input.explain(error))
-}
-
-/// The error of a file that ends before its first item.
-pub fn no_item() -> Error {
-    Error::malformed("the file holds no item")
 }

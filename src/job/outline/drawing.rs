@@ -17,10 +17,10 @@ const CELLS_ACROSS: f64 = 1160.0;
 const BORDER_CELLS: f64 = 20.0;
 
 /// A polygon drawn as cells in its plane, north up, with its answers.
-pub(crate) struct PolygonScene {
-    pub(crate) cells: Grid<'static>,
-    pub(crate) cell_metres: f64,
-    pub(crate) findings: Vec<Finding>,
+pub struct PolygonScene {
+    pub cells: Grid<'static>,
+    pub cell_metres: f64,
+    pub findings: Vec<Finding>,
 }
 
 /// `None` for an answer without a place. `in_cells` gives the row and column of a point.
@@ -64,7 +64,7 @@ pub(super) fn finding(
 
 impl OutlineJob {
     /// What a picture calls one answer.
-    pub(crate) fn noun(&self) -> &'static str {
+    pub fn noun(&self) -> &'static str {
         match self.sought {
             Sought::Rect { .. } => "rectangle",
             Sought::Circle => "circle",
@@ -72,7 +72,8 @@ impl OutlineJob {
         }
     }
 
-    pub(crate) fn scene(&self, feature: &Feature, input: &Input) -> Result<PolygonScene> {
+    /// The picture of one polygon.
+    pub fn scene(&self, feature: &Feature, input: &Input) -> Result<PolygonScene> {
         self.check_for_polygons(input)?;
         let Feature { polygon, system, .. } = feature;
         let plane = Plane::of(system, polygon)?;

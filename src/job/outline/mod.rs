@@ -20,6 +20,7 @@ use gridmill_io::{GridOptions, Length, Point};
 
 pub use angle::Angle;
 pub use answers::{Answer, Measure, Place};
+#[cfg(feature = "cli")]
 pub(crate) use drawing::PolygonScene;
 use excluded::Excluded;
 pub(super) use features::rounds;
@@ -28,7 +29,6 @@ pub use index::PolygonIndex;
 use super::areas::Ranking;
 use super::map::{MapFlags, Size};
 use super::parts::Division;
-use super::{JobPlan, Work};
 use crate::{Error, Result};
 
 /// The flags, beside those that choose cells, that have a meaning in an outline.
@@ -73,7 +73,12 @@ pub struct OutlineJob {
 }
 
 impl OutlineFlags<'_> {
-    pub(super) fn plan(self, sought: Sought, ranking: Ranking) -> Result<JobPlan> {
+    /// The job, how it reads grids, and its columns.
+    pub(super) fn job(
+        self,
+        sought: Sought,
+        ranking: Ranking,
+    ) -> Result<(Arc<OutlineJob>, GridOptions, Schema)> {
         let search = match self.angle {
             Angle::Any => Search::default(),
             Angle::Degrees(degrees) => Search::default().angle(degrees),
@@ -97,9 +102,7 @@ impl OutlineFlags<'_> {
             excluded: Excluded::new(&grids.exclude),
         };
         let schema = sought.schema(ranking, self.mapping, self.division, &job.kept_columns);
-        let job = Arc::new(job);
-        let plan = JobPlan::new(schema, Work::Grids(grids, Arc::new(Arc::clone(&job))));
-        Ok(JobPlan { noun: "outline", has_long_items: true, polygons: Some(job), ..plan })
+        Ok((Arc::new(job), grids, schema))
     }
 }
 

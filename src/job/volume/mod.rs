@@ -3,6 +3,8 @@
 mod question;
 mod rows;
 
-pub(crate) use question::{Asked, Places, VolumeJob, VolumeRow};
+#[cfg(feature = "cli")]
+pub(crate) use question::VolumeRow;
+pub(crate) use question::{Asked, Places, VolumeJob};
 pub(crate) use rows::AnswersVolumes;
 pub(super) use rows::widest_fit_schema;

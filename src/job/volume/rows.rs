@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use gridmill_core::volume::Cuboid;
-use gridmill_io::GridOptions;
 use gridmill_io::bytes::Input;
 use gridmill_io::grids::{PendingVolume, VolumeItem, VoxelPlace};
 use gridmill_io::table::{Column, Fields, Rows, Schema, Word, columns};
@@ -13,7 +12,7 @@ use crate::job::fit::Among;
 use crate::job::listing::Lister;
 use crate::job::parts::Division;
 use crate::job::rounds::Solvers;
-use crate::job::{ItemName, JobPlan, MoreRows, Work, item_schema, only_if};
+use crate::job::{ItemName, MoreRows, item_schema, only_if};
 use crate::{Error, Result};
 
 columns! {
@@ -68,11 +67,6 @@ impl InSpace {
 }
 
 impl VolumeJob {
-    pub(in crate::job) fn plan(self, grids: &GridOptions) -> Result<JobPlan> {
-        let work = Work::Volumes(self.division.reading(grids)?, self);
-        Ok(JobPlan { has_long_items: true, ..JobPlan::new(self.schema(), work) })
-    }
-
     pub(in crate::job) fn schema(&self) -> Schema {
         let (found, answer): (&[&[Column]], _) = match self.asked {
             Asked::Largest { .. } => (&[Cells::COLUMNS, Corner::COLUMNS], "volume"),

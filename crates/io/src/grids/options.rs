@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use gridmill_core::grid::{CellRule, CellTest};
 
-use super::choose::{Bounds, OtherGrids};
+use super::others::OtherGrids;
+use super::places::Bounds;
 use super::{CellBox, Length, MapBox, Point, Raw};
 use crate::{Error, Result};
 

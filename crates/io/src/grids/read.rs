@@ -4,12 +4,12 @@
 use std::sync::Arc;
 
 use super::canvas::copy;
-use super::choose::Bounds;
 use super::classify::{Classified, ValueTest};
 use super::image::{Image, Images};
 use super::item::{GridItem, GridItems, PendingGrid};
 use super::layout::{FileLayout, ShortAxis};
 use super::options::GridOptions;
+use super::places::Bounds;
 use super::registry::{GridFormat, first_picture, only_image};
 use super::runs::copy_labels;
 use super::{bands, mosaic, ros, sides};

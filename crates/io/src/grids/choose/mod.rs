@@ -3,12 +3,6 @@
 
 mod common;
 pub(crate) mod common_files;
-mod coverage;
-mod labelled_runs;
-mod length;
-mod others;
-mod overlay;
-mod places;
 pub(crate) mod prepare;
 #[cfg(test)]
 mod tests;
@@ -16,16 +10,9 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
-use coverage::Coverage;
-pub use length::Length;
-use others::Other;
-pub(super) use others::OtherGrids;
-use overlay::Frame;
-pub use overlay::cells_meeting;
-pub(super) use places::Bounds;
-pub use places::{CellBox, MapBox, Point};
-
 use super::canvas::try_in_order;
+use super::others::{Coverage, Frame, Other, ReadOther};
+use super::places::{Bounds, Point};
 use super::{GridItem, GridItems, GridOptions, PendingGrid};
 use crate::bytes::Input;
 use crate::support::escape::path_label;
@@ -34,7 +21,12 @@ use gridmill_core::grid::{Area, Grid};
 use gridmill_core::solve::regions;
 
 /// A file's items, with only the cells set that the options choose.
-pub fn chosen(items: GridItems, input: &Input, options: &GridOptions) -> GridItems {
+pub(crate) fn chosen(
+    items: GridItems,
+    input: &Input,
+    options: &GridOptions,
+    read_other: ReadOther,
+) -> GridItems {
     if !options.common
         && !options.keeps_labels
         && options.chosen_box().is_none()
@@ -47,7 +39,7 @@ pub fn chosen(items: GridItems, input: &Input, options: &GridOptions) -> GridIte
     } else {
         items
     };
-    let choice = Arc::new(Choice { input: input.clone(), options: options.clone() });
+    let choice = Arc::new(Choice { input: input.clone(), options: options.clone(), read_other });
     Box::new(items.enumerate().map(move |(index, grid)| {
         let choice = Arc::clone(&choice);
         PendingGrid::new(grid.cells, move || choice.apply((grid.load)()?, index == 0))
@@ -68,11 +60,12 @@ impl GridOptions {
 struct Choice {
     input: Input,
     options: GridOptions,
+    read_other: ReadOther,
 }
 
 impl Choice {
     fn apply(&self, mut item: GridItem, is_first: bool) -> Result<GridItem> {
-        let Self { input, options } = self;
+        let Self { input, options, .. } = self;
         if options.keeps_labels {
             self.check_labels(&item)?;
         }
@@ -150,7 +143,7 @@ impl Choice {
     fn meet(&self, item: &mut GridItem, path: &Path, coverage: Coverage) -> Result<Vec<String>> {
         let is_within = coverage == Coverage::Whole;
         let combine = if is_within { Grid::within } else { Grid::exclude };
-        let other = self.options.others.get(path, &self.input)?;
+        let other = self.options.others.get(path, &self.input, self.read_other)?;
         let polygons = match &*other {
             Other::Polygons(polygons) => polygons,
             Other::Grid(other) => {

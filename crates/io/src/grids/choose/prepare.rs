@@ -4,10 +4,9 @@ use gridmill_core::grid::{Area, Grid, LabelRuns};
 use gridmill_core::prepare::{Preparer, RowStore};
 use gridmill_geo::Ground;
 
-use super::Length;
 use crate::bytes::Input;
-use crate::grids::GridItem;
 use crate::grids::runs::GridBuilder;
+use crate::grids::{GridItem, Length};
 use crate::{Error, Result};
 
 /// The share of a margin by which it may pass a whole number of cells and not take another.

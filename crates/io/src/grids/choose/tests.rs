@@ -9,7 +9,7 @@ use gridmill_core::support::random::Random;
 use super::*;
 use crate::grids::runs::GridBuilder;
 use crate::grids::runs::testing::assert_cells;
-use crate::{Georef, GridFile};
+use crate::{Georef, GridFile, MapBox};
 
 /// Values from 0 to 3 in stretches of any length.
 #[derive(Clone)]

@@ -10,9 +10,9 @@ use gridmill_core::volume::{Chosen, Stack, Steps, Volume};
 use super::slices::VolumeSlices;
 use crate::bytes::Input;
 use crate::grids::axes::VoxelPlace;
-use crate::grids::choose::Bounds;
 use crate::grids::classify::{Classified, ValueTest};
 use crate::grids::image::{Image, Images};
+use crate::grids::places::Bounds;
 use crate::grids::tones::LabelColours;
 use crate::grids::{GridOptions, Length, Point};
 use crate::support::escape::path_label;
@@ -164,7 +164,7 @@ type Decode = Box<dyn FnOnce() -> Result<Decoded> + Send>;
 /// The cells that all the volumes set.
 fn common(volumes: impl Iterator<Item = (u64, Decode)>) -> Result<Decoded> {
     let mut volumes = volumes.map(|(_, decode)| decode());
-    let mut first = volumes.next().ok_or_else(crate::no_item)??;
+    let mut first = volumes.next().ok_or_else(crate::format::no_item)??;
     for (index, other) in (1..).zip(volumes) {
         let Stack::Cells(cells) = &mut first.stack else { break };
         let both = other.and_then(|other| other.beside(first.place)).and_then(|other| {
@@ -191,7 +191,8 @@ impl Chooser {
             let loader =
                 Loader { test: ValueTest::default(), bounds: None, input: self.input.clone() };
             let mut volumes = Arc::new(loader).volumes((self.open_named)(path, &self.input)?, true);
-            let other = (volumes.next().ok_or_else(crate::no_item)?.1)()?.beside(of.place)?;
+            let other =
+                (volumes.next().ok_or_else(crate::format::no_item)?.1)()?.beside(of.place)?;
             if volumes.next().is_some() {
                 return Err(Error::usage("one file that holds one volume, or one grid, is needed"));
             }

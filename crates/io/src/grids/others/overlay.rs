@@ -13,31 +13,31 @@ use crate::outlines::Feature;
 
 /// What a reader of `--within` is told of the grid that it is for.
 #[derive(Clone, Copy)]
-pub(super) struct Frame<'a> {
-    pub(super) shape: [usize; 2],
-    pub(super) georef: Option<&'a Georef>,
+pub(in crate::grids) struct Frame<'a> {
+    pub(in crate::grids) shape: [usize; 2],
+    pub(in crate::grids) georef: Option<&'a Georef>,
 }
 
 /// The features of one file, each with its least and greatest x and y.
-pub(super) struct Polygons(Vec<(Feature, [Point; 2])>);
+pub(crate) struct Polygons(Vec<(Feature, [Point; 2])>);
 
 /// The features of one file, in the rows and columns of one grid.
-pub(super) struct Overlay {
+pub(in crate::grids) struct Overlay {
     shape: [usize; 2],
     /// The number of features in the file.
-    pub(super) count: usize,
+    pub(in crate::grids) count: usize,
     /// Those that may touch the grid, each with its number.
     near: Vec<(usize, Polygon)>,
 }
 
 impl Polygons {
-    pub(super) fn new(features: Vec<Feature>) -> Self {
+    pub(in crate::grids) fn new(features: Vec<Feature>) -> Self {
         let bounded = |it: Feature| (it.polygon.bounds().unwrap_or_default(), it);
         Self(features.into_iter().map(bounded).map(|(bounds, it)| (it, bounds)).collect())
     }
 
     /// On a grid without a map, x is the column and y the row.
-    pub(super) fn over(&self, Frame { shape, georef }: Frame<'_>) -> Result<Overlay> {
+    pub(in crate::grids) fn over(&self, Frame { shape, georef }: Frame<'_>) -> Result<Overlay> {
         let of_cells = || Georef::new([0.0, 1.0, 0.0, 0.0, 0.0, 1.0], CoordinateSystem::local());
         let georef = georef.cloned().or_else(of_cells).expect("the numbers are finite");
         let (target, extent) = (georef.system(), georef.bounds(shape[0], shape[1]));
@@ -116,7 +116,7 @@ fn shifts_into(
 }
 
 impl Overlay {
-    pub(super) fn misses_the_grid(&self) -> bool {
+    pub(in crate::grids) fn misses_the_grid(&self) -> bool {
         self.near.is_empty()
     }
 
@@ -129,7 +129,7 @@ impl Overlay {
     }
 
     /// The cells that the features cover between them.
-    pub(super) fn union(&self, coverage: Coverage) -> Grid<'static> {
+    pub(in crate::grids) fn union(&self, coverage: Coverage) -> Grid<'static> {
         let polygons = || self.near.iter().map(|(_, polygon)| polygon);
         let each = polygons().flat_map(|polygon| self.cells_of([polygon].into_iter(), coverage));
         let mut runs: Vec<_> = each.collect();
@@ -172,7 +172,7 @@ impl Overlay {
 
     /// The cells that lie wholly within each feature, with its number as their label. Features
     /// that share a cell are in different grids.
-    pub(super) fn layers(&self) -> Vec<Grid<'static>> {
+    pub(in crate::grids) fn layers(&self) -> Vec<Grid<'static>> {
         let mut layers = vec![BTreeMap::<Run, i64>::new()];
         for (number, polygon) in &self.near {
             let runs = self.cells_of([polygon].into_iter(), Coverage::Whole);

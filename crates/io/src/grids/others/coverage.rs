@@ -2,11 +2,11 @@
 
 use gridmill_core::outline::Point;
 
-use super::places::ON_EDGE;
+use crate::grids::places::ON_EDGE;
 
 /// Which cells on a polygon's edge count as covered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Coverage {
+pub(in crate::grids) enum Coverage {
     /// Only cells that lie wholly inside.
     Whole,
     /// Every cell whose inside meets the polygon's.
@@ -15,10 +15,10 @@ pub(super) enum Coverage {
 
 /// The columns `start..end` of one row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Run {
-    pub(super) row: u32,
-    pub(super) start: u32,
-    pub(super) end: u32,
+pub(in crate::grids) struct Run {
+    pub(in crate::grids) row: u32,
+    pub(in crate::grids) start: u32,
+    pub(in crate::grids) end: u32,
 }
 
 /// What changes along a row, from a column on.
@@ -33,7 +33,11 @@ enum Change {
 
 /// The runs, in order, of a grid of `shape`. Each end of an edge is a row and a column with their
 /// fractions, and inside is by the even-odd rule.
-pub(super) fn covered(edges: Vec<[Point; 2]>, shape: [usize; 2], coverage: Coverage) -> Vec<Run> {
+pub(in crate::grids) fn covered(
+    edges: Vec<[Point; 2]>,
+    shape: [usize; 2],
+    coverage: Coverage,
+) -> Vec<Run> {
     let [rows, cols] = shape.map(|length| length as f64);
     let column = |at: f64| at.clamp(0.0, cols) as u32;
     let mut changes = Vec::new();
@@ -74,7 +78,7 @@ pub(super) fn covered(edges: Vec<[Point; 2]>, shape: [usize; 2], coverage: Cover
 }
 
 /// An edge from its upper end, and on the cells' own edges where it nearly is.
-pub(super) fn normalised(edge: [Point; 2]) -> [Point; 2] {
+pub(in crate::grids) fn normalised(edge: [Point; 2]) -> [Point; 2] {
     let snapped = |at: f64| if (at - at.round()).abs() < ON_EDGE { at.round() + 0.0 } else { at };
     let [from, to] = edge.map(|end| end.map(snapped));
     if to < from { [to, from] } else { [from, to] }
@@ -89,7 +93,7 @@ fn without_pairs(mut edges: Vec<[Point; 2]>) -> impl Iterator<Item = [Point; 2]>
 }
 
 /// The same cells as runs that are in order, not empty, and do not touch.
-pub(super) fn merged(mut runs: Vec<Run>) -> Vec<Run> {
+pub(in crate::grids) fn merged(mut runs: Vec<Run>) -> Vec<Run> {
     runs.retain(|run| run.start < run.end);
     runs.sort();
     runs.dedup_by(|next, run| {

@@ -231,21 +231,21 @@ impl fmt::Display for MapBox {
 
 /// The box of `--window` or of `--bbox`.
 #[derive(Clone, Copy)]
-pub(in crate::grids) enum Bounds {
+pub(super) enum Bounds {
     Cells(CellBox),
     Map(MapBox),
 }
 
 impl Bounds {
     /// An area, not cut to the grid, outside which no cell is kept.
-    pub(in crate::grids) fn area(self, georef: Option<&Georef>) -> Result<Area> {
+    pub(super) fn area(self, georef: Option<&Georef>) -> Result<Area> {
         match self {
             Self::Cells(window) => Ok(window.area()),
             Self::Map(bbox) => bbox.area(on_map(georef, &"--bbox")?),
         }
     }
 
-    pub(in crate::grids) fn clip(
+    pub(super) fn clip(
         self,
         grid: &Grid<'static>,
         georef: Option<&Georef>,

@@ -39,7 +39,7 @@ impl Length {
         units.into_iter().find_map(split).unwrap_or((text.trim(), None))
     }
 
-    pub(in crate::grids) fn check(self) -> Result<Self> {
+    pub(super) fn check(self) -> Result<Self> {
         let is_distance = (0.0..f64::INFINITY).contains(&self.value());
         if is_distance { Ok(self) } else { Err(Error::usage(format!("{self} is no distance"))) }
     }
