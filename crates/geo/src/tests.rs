@@ -16,7 +16,7 @@ fn distance(one: Point, other: Point) -> f64 {
 
 #[test]
 fn systems_differ_by_their_meaning_and_not_their_spelling() {
-    let differ = |one, other| system(one).differs_from(&system(other), [5e5, 5e6]);
+    let differ = |one: &str, other: &str| system(one).differs_from(&system(other), [5e5, 5e6]);
     assert!(!differ("EPSG:32633", "+proj=utm +zone=33 +datum=WGS84"));
     assert!(!differ("EPSG:3857", "ESRI:102100"));
     assert!(!differ("EPSG:32633", &system("+proj=utm +zone=33 +datum=WGS84").wkt().unwrap()));
