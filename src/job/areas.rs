@@ -7,14 +7,14 @@ use gridmill_core::solve::rect::Rect;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Column, Corners, Fields, Rows, columns};
 
-use super::map::{Chart, MapFlags};
+use super::map::{MapColumns, MapFlags};
 use super::only_if;
 use crate::Result;
 
 columns! {
     /// The shape of the whole grid.
     #[derive(Clone, Copy)]
-    pub(super) struct Shape {
+    pub(super) struct GridShape {
         rows: usize,
         cols: usize,
     }
@@ -30,7 +30,7 @@ columns! {
     }
 }
 
-impl Shape {
+impl GridShape {
     pub(super) fn of(stored: &GridItem) -> Self {
         Self { rows: stored.grid.rows(), cols: stored.grid.cols() }
     }
@@ -93,10 +93,10 @@ impl AreaOnMap {
 
     /// `None` if the table has no such columns.
     #[inline]
-    pub(super) fn of(area: Option<Rect>, chart: &Chart) -> Result<Option<Self>> {
-        Ok(match (chart, area) {
-            (Chart::Unwanted, _) => None,
-            (Chart::Placed(map), Some(area)) => Some(Self {
+    pub(super) fn of(area: Option<Rect>, map_columns: &MapColumns) -> Result<Option<Self>> {
+        Ok(match (map_columns, area) {
+            (MapColumns::Unwanted, _) => None,
+            (MapColumns::Placed(map), Some(area)) => Some(Self {
                 corners: Some(map.corners(area)?),
                 size: map.scale().and_then(|scale| scale.size_of(area)).map(|size| MapSize {
                     map_height: size.height,

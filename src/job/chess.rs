@@ -6,7 +6,7 @@ use gridmill_core::solve::chess::{self, Outcome};
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, Word, columns};
 
-use super::areas::Shape;
+use super::areas::GridShape;
 use super::{Describe, GridJob, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if};
 use crate::Result;
 
@@ -41,7 +41,7 @@ columns! {
 
 fn schema(with_plan: bool) -> Schema {
     item_schema(
-        &[Shape::COLUMNS, Swaps::COLUMNS, only_if(with_plan, SwapList::COLUMNS)],
+        &[GridShape::COLUMNS, Swaps::COLUMNS, only_if(with_plan, SwapList::COLUMNS)],
         Some("swaps"),
     )
 }
@@ -60,7 +60,7 @@ impl Describe for ChessOptions {
 impl GridJob for ChessOptions {
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         let outcome = chess::solve(&stored.grid);
-        out.begin(item).put(Shape::of(stored)).put(match outcome {
+        out.begin(item).put(GridShape::of(stored)).put(match outcome {
             Outcome::Swaps { rows, cols } => Swaps {
                 swaps: (rows + cols) as i64,
                 row_swaps: Some(rows),

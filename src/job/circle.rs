@@ -9,10 +9,10 @@ use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Centre, Fields, Rows, Schema, columns};
 use rayon::iter::Either;
 
-use super::areas::{Ranking, Shape};
-use super::map::{Chart, MapFlags};
+use super::areas::{GridShape, Ranking};
+use super::map::{MapColumns, MapFlags};
 use super::outline::Sought;
-use super::parts::Division;
+use super::parts::PartChoice;
 use super::question::{Figure, Findings, Question};
 use super::{
     Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
@@ -44,22 +44,22 @@ columns! {
     }
 }
 
-fn schema(ranking: Ranking, mapping: MapFlags, division: Division) -> Schema {
+fn schema(ranking: Ranking, mapping: MapFlags, part_choice: PartChoice) -> Schema {
     let own = [
-        Shape::COLUMNS,
+        GridShape::COLUMNS,
         Found::COLUMNS,
         ranking.columns(),
         only_if(mapping.is_on(), MapRadius::COLUMNS),
         only_if(mapping.is_on(), Centre::COLUMNS),
-        &division.columns(),
+        &part_choice.columns(),
     ];
     item_schema(&own, Some("radius"))
 }
 
 impl CircleOptions {
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Circles> {
-        let chart = self.mapping().square_chart(stored, "a circle", warn)?;
-        Ok(Circles { ranking: self.ranking(), shape: Shape::of(stored), chart })
+        let map_columns = self.mapping().square_map_columns(stored, "a circle", warn)?;
+        Ok(Circles { ranking: self.ranking(), shape: GridShape::of(stored), map_columns })
     }
 }
 
@@ -68,14 +68,14 @@ impl Describe for CircleOptions {
         if let Some(flags) = self.turning() {
             return flags.plan(Sought::Circle, self.ranking());
         }
-        let schema = schema(self.ranking(), self.mapping(), self.division());
-        let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
+        let schema = schema(self.ranking(), self.mapping(), self.part_choice());
+        let work = Work::Grids(self.part_choice().reading(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();
         Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }
 
     fn widest_schema(&self) -> Schema {
-        schema(Ranking::WIDEST, MapFlags::WIDEST, Division::WIDEST)
+        schema(Ranking::WIDEST, MapFlags::WIDEST, PartChoice::WIDEST)
     }
 }
 
@@ -85,7 +85,12 @@ impl GridJob for CircleOptions {
     }
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+        self.question(stored, &mut |text| out.warn(text))?.rows(
+            self.part_choice(),
+            stored,
+            item,
+            out,
+        )
     }
 
     fn findings(
@@ -94,7 +99,7 @@ impl GridJob for CircleOptions {
         _: ItemName<'_>,
         warn: &mut dyn FnMut(&str),
     ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.division(), stored)
+        self.question(stored, warn)?.findings(self.part_choice(), stored)
     }
 
     fn finding_noun(&self) -> &'static str {
@@ -104,8 +109,8 @@ impl GridJob for CircleOptions {
 
 struct Circles {
     ranking: Ranking,
-    shape: Shape,
-    chart: Chart,
+    shape: GridShape,
+    map_columns: MapColumns,
 }
 
 #[derive(Clone, Copy)]
@@ -122,8 +127,8 @@ impl Circles {
         circles: I,
         cells: &dyn Fn() -> (Grid<'static>, [usize; 2]),
     ) -> impl Iterator<Item = RankedCircle> + use<I> {
-        let on_map = match &self.chart {
-            Chart::Placed(map) => Some((Arc::clone(map), cells())),
+        let on_map = match &self.map_columns {
+            MapColumns::Placed(map) => Some((Arc::clone(map), cells())),
             _ => None,
         };
         circles.take(self.ranking.most()).zip(1..).map(move |(circle, rank)| {
@@ -154,8 +159,8 @@ impl Question for Circles {
 
     fn begin_row(&self, answer: Option<RankedCircle>, item: u64, out: &mut Rows) -> Result<()> {
         let found = answer.map(|answer| answer.circle);
-        let centre = match (&self.chart, found) {
-            (Chart::Placed(map), Some(circle)) => Some(map.centre(circle.row, circle.col)?),
+        let centre = match (&self.map_columns, found) {
+            (MapColumns::Placed(map), Some(circle)) => Some(map.centre(circle.row, circle.col)?),
             _ => None,
         };
         out.begin(item).put(self.shape).put(Found {
@@ -165,7 +170,7 @@ impl Question for Circles {
             col: found.map(|circle| circle.col),
         });
         self.ranking.put_rank(answer.map(|answer| answer.rank), out);
-        if !matches!(self.chart, Chart::Unwanted) {
+        if !matches!(self.map_columns, MapColumns::Unwanted) {
             let map_radius = answer.and_then(|answer| answer.map_radius);
             out.put(map_radius.map(|map_radius| MapRadius { map_radius })).put(centre);
         }

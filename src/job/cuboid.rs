@@ -3,7 +3,7 @@
 use gridmill_io::table::Schema;
 
 use super::map::BoxSize;
-use super::parts::Division;
+use super::parts::PartChoice;
 use super::volume::{Asked, VolumeJob};
 use super::{Describe, JobPlan, grid_job_options};
 use crate::Result;
@@ -32,7 +32,7 @@ impl BoxOptions {
             is_cube: self.cube,
             least: self.min_size.unwrap_or(BoxSize::Cells([1; 3])),
         };
-        VolumeJob { asked, division: self.division(), world: self.world }
+        VolumeJob { asked, part_choice: self.part_choice(), world: self.world }
     }
 }
 
@@ -42,6 +42,6 @@ impl Describe for BoxOptions {
     }
 
     fn widest_schema(&self) -> Schema {
-        VolumeJob { division: Division::WIDEST, world: true, ..self.job() }.schema()
+        VolumeJob { part_choice: PartChoice::WIDEST, world: true, ..self.job() }.schema()
     }
 }

@@ -13,10 +13,11 @@ use gridmill_io::options::at_most_one;
 use gridmill_io::table::{Column, Fields, Format, Rows, Schema, columns};
 use rayon::iter::Either;
 
-use super::areas::{AreaOnMap, Ranking, Shape};
-use super::map::{Chart, MapFlags, Size};
+use super::among::Among;
+use super::areas::{AreaOnMap, GridShape, Ranking};
+use super::map::{MapColumns, MapFlags, Size};
 use super::outline::Sought;
-use super::parts::Division;
+use super::parts::PartChoice;
 use super::question::{Figure, Findings, Question};
 use super::volume::{Asked, Places, VolumeJob};
 use super::{
@@ -89,13 +90,13 @@ columns! {
     }
 }
 
-fn schema(found: &[&[Column]], mapping: MapFlags, division: Division) -> Schema {
+fn schema(found: &[&[Column]], mapping: MapFlags, part_choice: PartChoice) -> Schema {
     let own = [
-        Shape::COLUMNS,
+        GridShape::COLUMNS,
         WindowSize::COLUMNS,
         &found.concat(),
         &AreaOnMap::columns(mapping),
-        &division.columns(),
+        &part_choice.columns(),
     ];
     item_schema(&own, Some("places"))
 }
@@ -138,7 +139,7 @@ impl FitOptions {
         };
         let (size, stride) = (self.size.for_volume("--size")?, self.stride.for_volume("--stride")?);
         let asked = Asked::Fit { size, stride, share: self.share, among: self.among(), places };
-        Ok(Some(VolumeJob { asked, division: self.division(), world: self.world }))
+        Ok(Some(VolumeJob { asked, part_choice: self.part_choice(), world: self.world }))
     }
 
     fn check(&self) -> Result<()> {
@@ -208,8 +209,8 @@ impl FitOptions {
             choice: self.choice(stored, name)?,
             window: WindowSize { height, width },
             tells_set: self.tells_set(),
-            shape: Shape::of(stored),
-            chart: self.mapping().chart(stored, takes_metres, warn)?,
+            shape: GridShape::of(stored),
+            map_columns: self.mapping().map_columns(stored, takes_metres, warn)?,
         })
     }
 }
@@ -233,15 +234,15 @@ impl Describe for FitOptions {
         } else {
             &[Corner::COLUMNS, only_if(self.tells_set(), SetCells::COLUMNS)]
         };
-        let schema = schema(found, self.mapping(), self.division());
-        let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
+        let schema = schema(found, self.mapping(), self.part_choice());
+        let work = Work::Grids(self.part_choice().reading(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.each.is_some() || !(self.count || self.nearest.is_some());
         Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }
 
     fn widest_schema(&self) -> Schema {
         let found = [Corner::COLUMNS, SetCells::COLUMNS, Count::COLUMNS];
-        schema(&found, MapFlags::WIDEST, Division::WIDEST)
+        schema(&found, MapFlags::WIDEST, PartChoice::WIDEST)
     }
 }
 
@@ -253,7 +254,7 @@ impl GridJob for FitOptions {
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         let label = out.label().to_owned();
         self.question(stored, ItemName { label: &label, item }, &mut |text| out.warn(text))?.rows(
-            self.division(),
+            self.part_choice(),
             stored,
             item,
             out,
@@ -266,7 +267,7 @@ impl GridJob for FitOptions {
         name: ItemName<'_>,
         warn: &mut dyn FnMut(&str),
     ) -> Result<Findings> {
-        self.question(stored, name, warn)?.findings(self.division(), stored)
+        self.question(stored, name, warn)?.findings(self.part_choice(), stored)
     }
 
     fn finding_noun(&self) -> &'static str {
@@ -279,14 +280,6 @@ impl GridJob for FitOptions {
         is_every_place
             .then(|| Box::new(Self { sample: NonZeroU64::new(count), ..self.clone() }) as _)
     }
-}
-
-/// The windows that a [`Selection`] is made from.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Among {
-    All,
-    Packed,
-    Covering,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -304,8 +297,8 @@ struct Fits {
     /// As it was asked for, for the rows that have no place.
     window: WindowSize,
     tells_set: bool,
-    shape: Shape,
-    chart: Chart,
+    shape: GridShape,
+    map_columns: MapColumns,
 }
 
 #[derive(Clone, Copy)]
@@ -368,7 +361,7 @@ impl Question for Fits {
 
     #[inline]
     fn begin_row(&self, answer: Option<Fit>, item: u64, out: &mut Rows) -> Result<()> {
-        let on_map = AreaOnMap::of(answer.and_then(Fit::area), &self.chart)?;
+        let on_map = AreaOnMap::of(answer.and_then(Fit::area), &self.map_columns)?;
         out.begin(item).put(self.shape);
         let mut set_cells = None;
         match answer {

@@ -92,7 +92,7 @@ struct FileRounds {
     failure: Option<(u64, Error)>,
     filter: FileFilter,
     jobs: Vec<(Arc<dyn GameJob>, Rows)>,
-    /// Each with the index of its job.
+    /// The backlogs, each with the index of its job.
     backlogs: Vec<(usize, Box<dyn Backlog>)>,
 }
 

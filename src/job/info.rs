@@ -11,9 +11,9 @@ use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, columns};
 use rayon::iter::Either;
 
-use super::areas::Shape;
+use super::areas::GridShape;
 use super::listing::Lister;
-use super::parts::{Division, PartNames};
+use super::parts::{PartChoice, PartNames};
 use super::question::{Figure, Finding, Findings};
 use super::{
     Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
@@ -55,29 +55,29 @@ columns! {
     }
 }
 
-fn schema(division: Division) -> Schema {
-    let bounds = only_if(division.each.is_some(), BoundingBox::COLUMNS);
-    item_schema(&[Understood::COLUMNS, &division.columns(), bounds], None)
+fn schema(part_choice: PartChoice) -> Schema {
+    let bounds = only_if(part_choice.each.is_some(), BoundingBox::COLUMNS);
+    item_schema(&[Understood::COLUMNS, &part_choice.columns(), bounds], None)
 }
 
 impl InfoOptions {
     /// The index of each part that gets a row.
     fn kept(&self, extents: Arc<Extents>) -> impl Iterator<Item = usize> + use<> {
-        let division = self.division();
-        (0..extents.len()).filter(move |&part| division.keeps(&extents.get(part)))
+        let part_choice = self.part_choice();
+        (0..extents.len()).filter(move |&part| part_choice.keeps(&extents.get(part)))
     }
 }
 
 impl Describe for InfoOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let division = self.division();
-        let work = Work::Grids(division.reading(&self.grids)?, Arc::new(self.clone()));
-        let plan = JobPlan::new(schema(division), work);
+        let part_choice = self.part_choice();
+        let work = Work::Grids(part_choice.reading(&self.grids)?, Arc::new(self.clone()));
+        let plan = JobPlan::new(schema(part_choice), work);
         Ok(JobPlan { has_long_items: self.each.is_some(), ..plan })
     }
 
     fn widest_schema(&self) -> Schema {
-        schema(Division::WIDEST)
+        schema(PartChoice::WIDEST)
     }
 }
 
@@ -88,13 +88,16 @@ impl GridJob for InfoOptions {
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         let facts = Facts::of(stored);
-        let Some(each) = self.division().each else {
+        let Some(each) = self.part_choice().each else {
             out.begin(item).put(facts.with_set(stored.grid.count_set())).end();
             return Ok(None);
         };
-        let extents =
-            Arc::new(regions::extents_of_at_least(&stored.grid, each, self.division().min_cells)?);
-        let names = PartNames::new(self.division(), &extents, stored);
+        let extents = Arc::new(regions::extents_of_at_least(
+            &stored.grid,
+            each,
+            self.part_choice().min_cells,
+        )?);
+        let names = PartNames::new(self.part_choice(), &extents, stored);
         let mut kept = names.with_empty_features(self.kept(Arc::clone(&extents)), |&part| part);
         ExtentLister { facts, extents, names, item }.list(kept.next(), kept.map(Some), out)
     }
@@ -106,9 +109,12 @@ impl GridJob for InfoOptions {
         _: &mut dyn FnMut(&str),
     ) -> Result<Findings> {
         let no_parts = || Error::usage("--job info draws the box of each part, so it needs --each");
-        let each = self.division().each.ok_or_else(no_parts)?;
-        let extents =
-            Arc::new(regions::extents_of_at_least(&stored.grid, each, self.division().min_cells)?);
+        let each = self.part_choice().each.ok_or_else(no_parts)?;
+        let extents = Arc::new(regions::extents_of_at_least(
+            &stored.grid,
+            each,
+            self.part_choice().min_cells,
+        )?);
         Ok(Box::new(self.kept(Arc::clone(&extents)).map(move |part| {
             let extent @ Extent { height, width, top, left, .. } = extents.get(part);
             Finding { figure: Figure::Box(Rect::new(height, width, top, left)), part: Some(extent) }
@@ -123,7 +129,7 @@ impl GridJob for InfoOptions {
 /// What every row of a grid says of it.
 struct Facts {
     format: Cow<'static, str>,
-    shape: Shape,
+    shape: GridShape,
     bands: usize,
     sample: Cow<'static, str>,
     rule: Cow<'static, str>,
@@ -135,7 +141,7 @@ impl Facts {
     fn of(stored: &GridItem) -> Self {
         Self {
             format: stored.format.clone(),
-            shape: Shape::of(stored),
+            shape: GridShape::of(stored),
             bands: stored.bands,
             sample: stored.sample.clone(),
             rule: stored.rule.clone(),
@@ -145,7 +151,7 @@ impl Facts {
     }
 
     fn with_set(&self, set: u64) -> Understood<'_> {
-        let Shape { rows, cols } = self.shape;
+        let GridShape { rows, cols } = self.shape;
         Understood {
             format: &self.format,
             rows,

@@ -1,5 +1,6 @@
 //! The jobs. Each joins a kind of item, a solver and the columns of its table.
 
+mod among;
 mod areas;
 pub(crate) mod chess;
 pub(crate) mod circle;

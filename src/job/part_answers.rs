@@ -10,7 +10,7 @@ use std::sync::Arc;
 use gridmill_core::solve::regions::{Part, Parts};
 use gridmill_core::support::parallel::map_each;
 
-/// A group ends at either of these.
+/// A group ends once it has so many parts, or so many cells.
 const GROUP_PARTS: usize = 512;
 const GROUP_CELLS: u64 = 1 << 16;
 /// The groups that are open at once, for each thread.

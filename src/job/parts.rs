@@ -28,16 +28,16 @@ columns! {
     }
 }
 
-/// How a grid is divided, if it is.
+/// Which parts of a grid get rows, as `--each` and `--min-cells` say.
 #[derive(Clone, Copy)]
-pub(super) struct Division {
+pub(super) struct PartChoice {
     pub(super) each: Option<Each>,
     pub(super) min_cells: u64,
     /// Whether the labels are the numbers of polygons.
     by_feature: bool,
 }
 
-impl Division {
+impl PartChoice {
     pub(super) const WIDEST: Self =
         Self { each: Some(Each::LabelRegion), min_cells: 0, by_feature: false };
 
@@ -107,22 +107,22 @@ impl Division {
     }
 }
 
-/// Writes the columns of a [`Division`] for the parts of one grid.
+/// Writes the columns of a [`PartChoice`] for the parts of one grid.
 pub(super) struct PartNames {
-    division: Division,
-    /// That of each part, if the labels have colours.
+    part_choice: PartChoice,
+    /// Each part's colour, if the labels have colours.
     colours: Vec<Option<[u8; 3]>>,
     /// Each feature that gets a row without being a part, and the number of parts before it.
     empty_features: Vec<(i64, usize)>,
 }
 
 impl PartNames {
-    pub(super) fn new(division: Division, extents: &Extents, stored: &GridItem) -> Self {
+    pub(super) fn new(part_choice: PartChoice, extents: &Extents, stored: &GridItem) -> Self {
         let labels: Vec<_> = extents.iter().map_while(|extent| extent.label).collect();
-        let features = if division.min_cells == 0 { stored.features as i64 } else { 0 };
+        let features = if part_choice.min_cells == 0 { stored.features as i64 } else { 0 };
         let if_empty = |feature| Some((feature, labels.binary_search(&feature).err()?));
         Self {
-            division,
+            part_choice,
             colours: labels.iter().map(|&label| stored.colour_of(label)).collect(),
             empty_features: (0..features).filter_map(if_empty).collect(),
         }
@@ -146,14 +146,14 @@ impl PartNames {
     }
 
     pub(super) fn put_empty_feature(&self, feature: i64, out: &mut Rows) {
-        self.division.put(Some((feature, None)), None, 0, out);
+        self.part_choice.put(Some((feature, None)), None, 0, out);
     }
 
     /// Names the part with this index and extent, or says that the grid has none.
     pub(super) fn put(&self, part: Option<(usize, Extent)>, out: &mut Rows) {
         let label = part.and_then(|(index, extent)| Some((extent.label?, self.colours[index])));
         let extent = part.map(|(_, extent)| extent);
-        self.division.put(
+        self.part_choice.put(
             label,
             extent.and_then(|it| it.region),
             extent.map_or(0, |it| it.cells),

@@ -142,7 +142,7 @@ impl OutlineFlags<'_> {
 
 impl VolumeJob {
     pub(super) fn plan(self, grids: &GridOptions) -> Result<JobPlan> {
-        let work = Work::Volumes(self.division.reading(grids)?, self);
+        let work = Work::Volumes(self.part_choice.reading(grids)?, self);
         Ok(JobPlan { has_long_items: true, ..JobPlan::new(self.schema(), work) })
     }
 }

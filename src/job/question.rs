@@ -11,11 +11,11 @@ use rayon::iter::Either;
 use super::MoreRows;
 use super::listing::Lister;
 use super::part_answers::{PartAnswer, PartAnswers};
-use super::parts::{Division, PartNames};
+use super::parts::{PartChoice, PartNames};
 use crate::Result;
 pub(crate) use crate::figure::{Figure, Finding};
 
-/// In the order of the table's rows. Pulling one may run on the current rayon pool.
+/// A grid's findings, in the order of the table's rows. Pulling one may run on the current rayon pool.
 pub type Findings = Box<dyn Iterator<Item = Finding> + Send>;
 
 /// A job's question, with its sizes and points turned into the cells of one grid.
@@ -46,19 +46,19 @@ pub(super) trait Question: Sized + Send + Sync + 'static {
     /// A row for each answer, or one without if the grid or a part has none.
     fn rows(
         self,
-        division: Division,
+        part_choice: PartChoice,
         stored: &GridItem,
         item: u64,
         out: &mut Rows,
     ) -> Result<Option<MoreRows>> {
-        let Some(each) = division.each else {
+        let Some(each) = part_choice.each else {
             let mut answers = self.of_grid(&stored.grid);
             let first = answers.next();
             let later = answers.take(if first.is_some() { usize::MAX } else { 0 });
             return GridLister { question: self, item }.list(first, later.map(Some), out);
         };
-        let parts = regions::parts_of_at_least(&stored.grid, each, division.min_cells)?;
-        let names = PartNames::new(division, parts.extents(), stored);
+        let parts = regions::parts_of_at_least(&stored.grid, each, part_choice.min_cells)?;
+        let names = PartNames::new(part_choice, parts.extents(), stored);
         let question = Arc::new(self);
         let asked = Arc::clone(&question);
         let answers =
@@ -67,13 +67,13 @@ pub(super) trait Question: Sized + Send + Sync + 'static {
         PartLister { question, parts, names, item }.list(answers.next(), answers.map(Some), out)
     }
 
-    fn findings(self, division: Division, stored: &GridItem) -> Result<Findings> {
+    fn findings(self, part_choice: PartChoice, stored: &GridItem) -> Result<Findings> {
         let finding = |answer, part| Some(Finding { figure: Self::figure(answer)?, part });
-        let Some(each) = division.each else {
+        let Some(each) = part_choice.each else {
             let answers = self.of_grid(&stored.grid);
             return Ok(Box::new(answers.filter_map(move |answer| finding(answer, None))));
         };
-        let parts = regions::parts_of_at_least(&stored.grid, each, division.min_cells)?;
+        let parts = regions::parts_of_at_least(&stored.grid, each, part_choice.min_cells)?;
         let grid = stored.grid.clone();
         let answers =
             PartAnswers::new(parts.clone(), move |part: &Part<'static>| self.of_part(part));

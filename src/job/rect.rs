@@ -9,10 +9,10 @@ use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, columns};
 use rayon::iter::Either;
 
-use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
-use super::map::{Chart, GroundRects, MapFlags, Scale, Size};
+use super::areas::{AreaOnMap, GridShape, Ranked, Ranking};
+use super::map::{GroundRects, MapColumns, MapFlags, Scale, Size};
 use super::outline::Sought;
-use super::parts::Division;
+use super::parts::PartChoice;
 use super::question::{Figure, Findings, Question};
 use super::{Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema};
 use crate::Result;
@@ -63,13 +63,13 @@ impl Found {
     }
 }
 
-fn schema(ranking: Ranking, mapping: MapFlags, division: Division) -> Schema {
+fn schema(ranking: Ranking, mapping: MapFlags, part_choice: PartChoice) -> Schema {
     let own = [
-        Shape::COLUMNS,
+        GridShape::COLUMNS,
         Found::COLUMNS,
         ranking.columns(),
         &AreaOnMap::columns(mapping),
-        &division.columns(),
+        &part_choice.columns(),
     ];
     item_schema(&own, Some("area"))
 }
@@ -100,14 +100,14 @@ impl RectOptions {
     }
 
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Rects> {
-        let chart = self.mapping().chart(stored, self.takes_metres(), warn)?;
+        let map_columns = self.mapping().map_columns(stored, self.takes_metres(), warn)?;
         let scale = self.is_on_ground().then(|| Scale::of(stored).ok()).flatten();
         let weigh = |scale| GroundRects::if_needed(stored, &scale, self.limits, self.min_size);
         let search = match scale.map(weigh).transpose()?.flatten() {
             Some(rects) => Search::OnGround(rects),
             None => Search::InCells(self.limits_in_cells(stored)?),
         };
-        Ok(Rects { search, ranking: self.ranking(), shape: Shape::of(stored), chart })
+        Ok(Rects { search, ranking: self.ranking(), shape: GridShape::of(stored), map_columns })
     }
 }
 
@@ -119,8 +119,8 @@ impl Describe for RectOptions {
             return flags
                 .plan(Sought::Rect { min_size, aspect: self.limits.aspect }, self.ranking());
         }
-        let schema = schema(self.ranking(), self.mapping(), self.division());
-        let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
+        let schema = schema(self.ranking(), self.mapping(), self.part_choice());
+        let work = Work::Grids(self.part_choice().reading(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();
         // Only Rust can set the least size in `limits`, so no flag tells of it.
         let (height, width) = self.limits.min_size;
@@ -129,7 +129,7 @@ impl Describe for RectOptions {
     }
 
     fn widest_schema(&self) -> Schema {
-        schema(Ranking::WIDEST, MapFlags::WIDEST, Division::WIDEST)
+        schema(Ranking::WIDEST, MapFlags::WIDEST, PartChoice::WIDEST)
     }
 }
 
@@ -140,7 +140,12 @@ impl GridJob for RectOptions {
     }
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+        self.question(stored, &mut |text| out.warn(text))?.rows(
+            self.part_choice(),
+            stored,
+            item,
+            out,
+        )
     }
 
     fn findings(
@@ -149,7 +154,7 @@ impl GridJob for RectOptions {
         _: ItemName<'_>,
         warn: &mut dyn FnMut(&str),
     ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.division(), stored)
+        self.question(stored, warn)?.findings(self.part_choice(), stored)
     }
 
     fn finding_noun(&self) -> &'static str {
@@ -165,8 +170,8 @@ enum Search {
 struct Rects {
     search: Search,
     ranking: Ranking,
-    shape: Shape,
-    chart: Chart,
+    shape: GridShape,
+    map_columns: MapColumns,
 }
 
 impl Question for Rects {
@@ -192,7 +197,7 @@ impl Question for Rects {
     #[inline]
     fn begin_row(&self, answer: Option<Ranked>, item: u64, out: &mut Rows) -> Result<()> {
         let found = answer.map(|answer| answer.area);
-        let on_map = AreaOnMap::of(found, &self.chart)?;
+        let on_map = AreaOnMap::of(found, &self.map_columns)?;
         out.begin(item).put(self.shape).put(Found::of(found));
         self.ranking.put(answer, out);
         AreaOnMap::put(on_map, out);

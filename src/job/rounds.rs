@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 
-/// A round ends at either of these, for each thread.
+/// A round ends once it has so many items, or so many cells, for each thread.
 const ROUND_ITEMS: usize = 2048;
 const ROUND_CELLS: u64 = 256 << 20;
 /// The bytes of an item's rows that are made before its turn to be written, and the items a thread

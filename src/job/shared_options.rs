@@ -6,7 +6,7 @@
 /// | Group | Fields | Method |
 /// |---|---|---|
 /// | `ranks` | `top` | `ranking` |
-/// | `parts` | `each`, `min_cells` | `division` |
+/// | `parts` | `each`, `min_cells` | `part_choice` |
 /// | `turns` | `angle`, `tolerance`, `keep` | `turning` |
 /// | `map` | `world`, `crs` | `mapping` |
 /// | `cuts` | `cuts`, which `Job::plan` adds to the plan | |
@@ -35,8 +35,8 @@ macro_rules! grid_job_options {
         }
 
         impl $name {
-            fn division(&self) -> $crate::job::parts::Division {
-                $crate::job::parts::Division::new(self.each, self.min_cells)
+            fn part_choice(&self) -> $crate::job::parts::PartChoice {
+                $crate::job::parts::PartChoice::new(self.each, self.min_cells)
             }
         }
     };
@@ -57,7 +57,7 @@ macro_rules! grid_job_options {
                     angle,
                     tolerance: self.tolerance,
                     keep: &self.keep,
-                    division: self.division(),
+                    part_choice: self.part_choice(),
                     mapping: self.mapping(),
                     grids: &self.grids,
                 })

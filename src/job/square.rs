@@ -10,10 +10,10 @@ use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, columns};
 use rayon::iter::Either;
 
-use super::areas::{AreaOnMap, Ranked, Ranking, Shape};
-use super::map::{Chart, MapFlags};
+use super::areas::{AreaOnMap, GridShape, Ranked, Ranking};
+use super::map::{MapColumns, MapFlags};
 use super::outline::Sought;
-use super::parts::Division;
+use super::parts::PartChoice;
 use super::question::{Figure, Findings, Question};
 use super::{
     Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
@@ -52,14 +52,14 @@ columns! {
     }
 }
 
-fn schema(count: bool, ranking: Ranking, mapping: MapFlags, division: Division) -> Schema {
+fn schema(count: bool, ranking: Ranking, mapping: MapFlags, part_choice: PartChoice) -> Schema {
     let own = [
-        Shape::COLUMNS,
+        GridShape::COLUMNS,
         Found::COLUMNS,
         only_if(count, Count::COLUMNS),
         ranking.columns(),
         &AreaOnMap::columns(mapping),
-        &division.columns(),
+        &part_choice.columns(),
     ];
     item_schema(&own, Some("area"))
 }
@@ -70,8 +70,8 @@ impl SquareOptions {
             count: self.count,
             algorithm: self.algorithm,
             ranking: self.ranking(),
-            shape: Shape::of(stored),
-            chart: self.mapping().square_chart(stored, "a square", warn)?,
+            shape: GridShape::of(stored),
+            map_columns: self.mapping().square_map_columns(stored, "a square", warn)?,
         })
     }
 }
@@ -82,14 +82,14 @@ impl Describe for SquareOptions {
             return flags
                 .plan(Sought::Rect { min_size: None, aspect: Some((1, 1)) }, self.ranking());
         }
-        let schema = schema(self.count, self.ranking(), self.mapping(), self.division());
-        let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
+        let schema = schema(self.count, self.ranking(), self.mapping(), self.part_choice());
+        let work = Work::Grids(self.part_choice().reading(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();
         Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }
 
     fn widest_schema(&self) -> Schema {
-        schema(true, Ranking::WIDEST, MapFlags::WIDEST, Division::WIDEST)
+        schema(true, Ranking::WIDEST, MapFlags::WIDEST, PartChoice::WIDEST)
     }
 }
 
@@ -100,7 +100,12 @@ impl GridJob for SquareOptions {
     }
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+        self.question(stored, &mut |text| out.warn(text))?.rows(
+            self.part_choice(),
+            stored,
+            item,
+            out,
+        )
     }
 
     fn findings(
@@ -109,7 +114,7 @@ impl GridJob for SquareOptions {
         _: ItemName<'_>,
         warn: &mut dyn FnMut(&str),
     ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.division(), stored)
+        self.question(stored, warn)?.findings(self.part_choice(), stored)
     }
 
     fn finding_noun(&self) -> &'static str {
@@ -121,8 +126,8 @@ struct Squares {
     count: bool,
     algorithm: Algorithm,
     ranking: Ranking,
-    shape: Shape,
-    chart: Chart,
+    shape: GridShape,
+    map_columns: MapColumns,
 }
 
 #[derive(Clone, Copy)]
@@ -170,7 +175,7 @@ impl Question for Squares {
     #[inline]
     fn begin_row(&self, answer: Option<Counted>, item: u64, out: &mut Rows) -> Result<()> {
         let found = answer.map(|answer| answer.square.area);
-        let on_map = AreaOnMap::of(found, &self.chart)?;
+        let on_map = AreaOnMap::of(found, &self.map_columns)?;
         out.begin(item).put(self.shape).put(Found {
             side: found.map_or(0, |square| square.width),
             area: found.map_or(0, Rect::area),

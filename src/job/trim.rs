@@ -9,9 +9,9 @@ use gridmill_core::solve::trim::bounding_box;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema};
 
-use super::areas::{AreaOnMap, Shape};
-use super::map::{Chart, MapFlags};
-use super::parts::Division;
+use super::areas::{AreaOnMap, GridShape};
+use super::map::{MapColumns, MapFlags};
+use super::parts::PartChoice;
 use super::question::{Figure, Findings, Question};
 use super::rect::Found;
 use super::{Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema};
@@ -28,26 +28,30 @@ grid_job_options! {
     pub struct TrimOptions with [parts, map, cuts] {}
 }
 
-fn schema(mapping: MapFlags, division: Division) -> Schema {
-    let own = [Shape::COLUMNS, Found::COLUMNS, &AreaOnMap::columns(mapping), &division.columns()];
+fn schema(mapping: MapFlags, part_choice: PartChoice) -> Schema {
+    let own =
+        [GridShape::COLUMNS, Found::COLUMNS, &AreaOnMap::columns(mapping), &part_choice.columns()];
     item_schema(&own, Some("area"))
 }
 
 impl TrimOptions {
     fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Boxes> {
-        Ok(Boxes { shape: Shape::of(stored), chart: self.mapping().chart(stored, false, warn)? })
+        Ok(Boxes {
+            shape: GridShape::of(stored),
+            map_columns: self.mapping().map_columns(stored, false, warn)?,
+        })
     }
 }
 
 impl Describe for TrimOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let schema = schema(self.mapping(), self.division());
-        let work = Work::Grids(self.division().reading(&self.grids)?, Arc::new(self.clone()));
+        let schema = schema(self.mapping(), self.part_choice());
+        let work = Work::Grids(self.part_choice().reading(&self.grids)?, Arc::new(self.clone()));
         Ok(JobPlan { has_long_items: self.each.is_some(), ..JobPlan::new(schema, work) })
     }
 
     fn widest_schema(&self) -> Schema {
-        schema(MapFlags::WIDEST, Division::WIDEST)
+        schema(MapFlags::WIDEST, PartChoice::WIDEST)
     }
 }
 
@@ -57,7 +61,12 @@ impl GridJob for TrimOptions {
     }
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        self.question(stored, &mut |text| out.warn(text))?.rows(self.division(), stored, item, out)
+        self.question(stored, &mut |text| out.warn(text))?.rows(
+            self.part_choice(),
+            stored,
+            item,
+            out,
+        )
     }
 
     fn findings(
@@ -66,7 +75,7 @@ impl GridJob for TrimOptions {
         _: ItemName<'_>,
         warn: &mut dyn FnMut(&str),
     ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.division(), stored)
+        self.question(stored, warn)?.findings(self.part_choice(), stored)
     }
 
     fn finding_noun(&self) -> &'static str {
@@ -75,8 +84,8 @@ impl GridJob for TrimOptions {
 }
 
 struct Boxes {
-    shape: Shape,
-    chart: Chart,
+    shape: GridShape,
+    map_columns: MapColumns,
 }
 
 impl Question for Boxes {
@@ -94,7 +103,7 @@ impl Question for Boxes {
     }
 
     fn begin_row(&self, found: Option<Rect>, item: u64, out: &mut Rows) -> Result<()> {
-        let on_map = AreaOnMap::of(found, &self.chart)?;
+        let on_map = AreaOnMap::of(found, &self.map_columns)?;
         out.begin(item).put(self.shape).put(Found::of(found));
         AreaOnMap::put(on_map, out);
         Ok(())

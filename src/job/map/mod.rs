@@ -32,7 +32,7 @@ pub(super) struct MapFlags {
 
 /// What the rows of one grid say of the map.
 #[derive(Clone)]
-pub(super) enum Chart {
+pub(super) enum MapColumns {
     /// The table has no columns for it.
     Unwanted,
     /// The grid lies on no map, so they are empty.
@@ -49,21 +49,21 @@ impl MapFlags {
 
     /// Also warns if metres, given out here or taken in by the job, rest on an assumption.
     #[inline]
-    pub(super) fn chart(
+    pub(super) fn map_columns(
         self,
         stored: &GridItem,
         takes_metres: bool,
         warn: &mut dyn FnMut(&str),
-    ) -> Result<Chart> {
+    ) -> Result<MapColumns> {
         if !self.is_on() && !takes_metres {
-            return Ok(Chart::Unwanted);
+            return Ok(MapColumns::Unwanted);
         }
         let Some(georef) = &stored.georef else {
             if self.crs == Some(Crs::Wgs84) {
                 return Err(Error::usage("it has no map coordinates to convert to wgs84"));
             }
             warn("it has no map coordinates, so its place on a map is left empty");
-            return Ok(Chart::Missing);
+            return Ok(MapColumns::Missing);
         };
         let placer = Placer::new(georef.system(), self.crs)?;
         let scale = Scale::of(stored);
@@ -75,28 +75,28 @@ impl MapFlags {
             Ok(_) => {}
         }
         if !self.is_on() {
-            return Ok(Chart::Unwanted);
+            return Ok(MapColumns::Unwanted);
         }
-        Ok(Chart::Placed(Arc::new(Map { georef: georef.clone(), scale: scale.ok(), placer })))
+        Ok(MapColumns::Placed(Arc::new(Map { georef: georef.clone(), scale: scale.ok(), placer })))
     }
 
-    /// As `chart`, for a `figure` that is found in cells and has to be that on the ground too.
+    /// As `map_columns`, for a `figure` that is found in cells and has to be that on the ground too.
     #[inline]
-    pub(super) fn square_chart(
+    pub(super) fn square_map_columns(
         self,
         stored: &GridItem,
         figure: &str,
         warn: &mut dyn FnMut(&str),
-    ) -> Result<Chart> {
-        let chart = self.chart(stored, false, warn)?;
-        match (&chart, &stored.georef) {
-            (Chart::Placed(map), _) if let Some(scale) = map.scale() => {
+    ) -> Result<MapColumns> {
+        let map_columns = self.map_columns(stored, false, warn)?;
+        match (&map_columns, &stored.georef) {
+            (MapColumns::Placed(map), _) if let Some(scale) = map.scale() => {
                 scale.expect_square_cells(stored, figure)?;
             }
             (_, Some(georef)) => warn_unless_square(Sides::on_map(georef), figure, warn),
             _ => {}
         }
-        Ok(chart)
+        Ok(map_columns)
     }
 }
 

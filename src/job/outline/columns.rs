@@ -11,7 +11,7 @@ use super::answers::{Answer, Measure};
 use super::{OutlineJob, Sought};
 use crate::job::areas::Ranking;
 use crate::job::map::{MapFlags, Placer};
-use crate::job::parts::Division;
+use crate::job::parts::PartChoice;
 use crate::job::{item_schema, only_if};
 use crate::{Error, Result};
 
@@ -47,7 +47,7 @@ impl Sought {
         self,
         ranking: Ranking,
         mapping: MapFlags,
-        division: Division,
+        part_choice: PartChoice,
         kept: &[Column],
     ) -> Schema {
         let corners = only_if(mapping.is_on(), Corners::COLUMNS);
@@ -64,13 +64,13 @@ impl Sought {
             Self::Circle => (&[ProvedRadius::COLUMNS, Middle::COLUMNS], &[], "radius"),
         };
         item_schema(
-            &[&own.concat(), ranking.columns(), corners, &division.columns(), kept],
+            &[&own.concat(), ranking.columns(), corners, &part_choice.columns(), kept],
             Some(answer),
         )
     }
 
     pub(super) fn widest_schema(self) -> Schema {
-        self.schema(Ranking::WIDEST, MapFlags::WIDEST, Division::WIDEST, &[])
+        self.schema(Ranking::WIDEST, MapFlags::WIDEST, PartChoice::WIDEST, &[])
     }
 }
 

@@ -61,9 +61,9 @@ impl Solvers for Vec<Arc<OutlineJob>> {
 
 impl OutlineJob {
     pub(super) fn check_for_polygons(&self, input: &Input) -> Result<()> {
-        let flag = if self.division.each.is_some_and(|each| each != Each::Region) {
+        let flag = if self.part_choice.each.is_some_and(|each| each != Each::Region) {
             "each, but for region,"
-        } else if self.division.min_cells > 0 {
+        } else if self.part_choice.min_cells > 0 {
             "min-cells"
         } else if let Some(flag) = self.cell_flags.iter().find(|flag| PLACE_FLAGS.contains(flag)) {
             flag
@@ -88,7 +88,7 @@ impl OutlineJob {
         }
         for (region, answers) in (1..).zip(self.of_feature(feature, input, false)?) {
             let name_part = &|out: &mut Rows| {
-                for column in self.division.columns() {
+                for column in self.part_choice.columns() {
                     out.values(&[if column.name == "region" {
                         Value::Int(region)
                     } else {
@@ -133,7 +133,7 @@ impl OutlineJob {
             excluded.append(&mut self.excluded.near(polygon, &feature.system)?);
             self.answers(Site::of_polygon(polygon, &excluded, &feature.system, is_stopped)?, draws)
         };
-        if self.division.each.is_none() || feature.polygon.parts.len() <= 1 {
+        if self.part_choice.each.is_none() || feature.polygon.parts.len() <= 1 {
             return Ok(vec![solve(&feature.polygon, Vec::new())?]);
         }
         // Where two parts overlap is outside, by the even-odd rule.

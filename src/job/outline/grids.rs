@@ -60,11 +60,11 @@ impl GridJob for Arc<OutlineJob> {
                     .filter_map(|it| finding(it, part, georef.is_some(), shape, in_cells)),
             );
         };
-        match self.division.each {
+        match self.part_choice.each {
             None => add(&self.of_grid(stored, true)?, None),
             Some(each) => {
                 let parts =
-                    regions::parts_of_at_least(&stored.grid, each, self.division.min_cells)?;
+                    regions::parts_of_at_least(&stored.grid, each, self.part_choice.min_cells)?;
                 for wave in Arc::clone(self).of_parts(parts.clone(), stored.georef.clone(), true) {
                     wave?.iter().for_each(|(index, answers)| {
                         add(answers, Some(parts.extents().get(*index)))
@@ -81,12 +81,12 @@ impl GridJob for Arc<OutlineJob> {
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         let system = stored.georef.as_ref().map(Georef::system);
-        let Some(each) = self.division.each else {
+        let Some(each) = self.part_choice.each else {
             let of = RowsOf { item, system, name_part: &|_| {}, properties: &[] };
             return self.write(&self.of_grid(stored, false)?, &of, out).map(|()| None);
         };
-        let parts = regions::parts_of_at_least(&stored.grid, each, self.division.min_cells)?;
-        let names = PartNames::new(self.division, parts.extents(), stored);
+        let parts = regions::parts_of_at_least(&stored.grid, each, self.part_choice.min_cells)?;
+        let names = PartNames::new(self.part_choice, parts.extents(), stored);
         let nothing = Site::of_cells(stored.grid.corner(0, 0), [0, 0], stored.georef.as_ref())?;
         let no_answers = self.answers(nothing, false)?;
         let mut entries = names.with_empty_features(0..parts.len(), |&part| part).peekable();

@@ -28,7 +28,7 @@ pub use index::PolygonIndex;
 
 use super::areas::Ranking;
 use super::map::{MapFlags, Size};
-use super::parts::Division;
+use super::parts::PartChoice;
 use crate::{Error, Result};
 
 /// The flags, beside those that choose cells, that have a meaning in an outline.
@@ -49,7 +49,7 @@ pub(super) struct OutlineFlags<'a> {
     pub(super) angle: Angle,
     pub(super) tolerance: f64,
     pub(super) keep: &'a [String],
-    pub(super) division: Division,
+    pub(super) part_choice: PartChoice,
     pub(super) mapping: MapFlags,
     pub(super) grids: &'a GridOptions,
 }
@@ -62,7 +62,7 @@ pub struct OutlineJob {
     tolerance: f64,
     margin: Option<Length>,
     ranking: Ranking,
-    division: Division,
+    part_choice: PartChoice,
     mapping: MapFlags,
     /// The properties that are copied, and the column of each.
     keep: Vec<String>,
@@ -85,7 +85,7 @@ impl OutlineFlags<'_> {
         };
         let search = search.tolerance(self.tolerance);
         search.check()?;
-        let mut grids = self.division.reading(self.grids)?;
+        let mut grids = self.part_choice.reading(self.grids)?;
         let margin = grids.margin.take();
         let changed = options::changed(&grids, &GridOptions::default()).into_iter();
         let job = OutlineJob {
@@ -94,14 +94,14 @@ impl OutlineFlags<'_> {
             tolerance: self.tolerance,
             margin,
             ranking,
-            division: self.division,
+            part_choice: self.part_choice,
             mapping: self.mapping,
             keep: self.keep.to_vec(),
             kept_columns: columns::kept(self.keep, &sought.widest_schema())?,
             cell_flags: changed.map(|it| it.flag.name).filter(|&name| name != "exclude").collect(),
             excluded: Excluded::new(&grids.exclude),
         };
-        let schema = sought.schema(ranking, self.mapping, self.division, &job.kept_columns);
+        let schema = sought.schema(ranking, self.mapping, self.part_choice, &job.kept_columns);
         Ok((Arc::new(job), grids, schema))
     }
 }

@@ -6,14 +6,14 @@ use gridmill_io::grids::VolumeItem;
 
 use crate::Result;
 use crate::job::ItemName;
-use crate::job::fit::Among;
+use crate::job::among::Among;
 use crate::job::map::BoxSize;
-use crate::job::parts::Division;
+use crate::job::parts::PartChoice;
 
 #[derive(Clone, Copy)]
 pub(crate) struct VolumeJob {
     pub(crate) asked: Asked,
-    pub(in crate::job) division: Division,
+    pub(in crate::job) part_choice: PartChoice,
     pub(crate) world: bool,
 }
 
@@ -106,9 +106,9 @@ impl VolumeJob {
                 }
             }
         };
-        let least = self.division.each.map_or(0, |_| self.division.min_cells.max(1));
+        let least = self.part_choice.each.map_or(0, |_| self.part_choice.min_cells.max(1));
         let parts =
-            stored.cells.solve_parts(self.division.has_regions(), least, move |part, cells| {
+            stored.cells.solve_parts(self.part_choice.has_regions(), least, move |part, cells| {
                 search.run(part, cells)
             });
         let rows = parts.flat_map(|solved| {

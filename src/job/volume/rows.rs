@@ -8,9 +8,9 @@ use gridmill_io::grids::{PendingVolume, VolumeItem, VoxelPlace};
 use gridmill_io::table::{Column, Fields, Rows, Schema, Word, columns};
 
 use super::question::{Asked, Places, VolumeJob, VolumeRow};
-use crate::job::fit::Among;
+use crate::job::among::Among;
 use crate::job::listing::Lister;
-use crate::job::parts::Division;
+use crate::job::parts::PartChoice;
 use crate::job::rounds::Solvers;
 use crate::job::{ItemName, MoreRows, item_schema, only_if};
 use crate::{Error, Result};
@@ -80,7 +80,7 @@ impl VolumeJob {
             Sizes::COLUMNS,
             &found.concat(),
             only_if(self.world, InSpace::COLUMNS),
-            &self.division.columns(),
+            &self.part_choice.columns(),
         ];
         item_schema(&own, Some(answer))
     }
@@ -113,7 +113,7 @@ impl AnswersVolumes for VolumeJob {
 pub(in crate::job) fn widest_fit_schema() -> Schema {
     let found = [Corner::COLUMNS, SetCells::COLUMNS, Count::COLUMNS].concat();
     item_schema(
-        &[Sizes::COLUMNS, &found, InSpace::COLUMNS, &Division::WIDEST.columns()],
+        &[Sizes::COLUMNS, &found, InSpace::COLUMNS, &PartChoice::WIDEST.columns()],
         Some("places"),
     )
 }
@@ -173,7 +173,7 @@ impl Lister for VolumeLister {
         }
         let part = part.unwrap_or_default();
         let label = part.label.map(|label| (label, self.stored.colour_of(label)));
-        self.job.division.put(label, part.region, part.cells, out);
+        self.job.part_choice.put(label, part.region, part.cells, out);
         out.end();
         Ok(())
     }
@@ -183,7 +183,7 @@ impl Lister for VolumeLister {
             .as_ref()
             .ok()
             .and_then(|row| row.found)
-            .filter(|_| self.job.division.each.is_none());
+            .filter(|_| self.job.part_choice.each.is_none());
         found.map_or(0.0, |found| found.front as f64 / self.stored.cells.shape()[0] as f64)
     }
 }
