@@ -179,7 +179,7 @@ impl<'a> Finder<'a> {
                 "--cover: a window of {height}x{width} is larger than the grid of {rows}x{cols}"
             )));
         }
-        Ok(Tiling::covering(Arc::clone(&self.0)))
+        Ok(Tiling::covering(self.0.for_cover()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The positions that are worth trying, cut into tiers that are scanned independently.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Query;
 use crate::grid::{Area, Grid};
@@ -79,6 +80,8 @@ pub(super) struct Plan<'a> {
     pub(super) bounds: Area,
     /// Tells the parts of a grid apart, so that one seed gives each a sample of its own.
     pub(super) stream: u64,
+    /// A part that is too small for any place. To spare reading it, `grid` is then the whole one.
+    unread: Option<Part<'a>>,
 }
 
 impl<'a> Plan<'a> {
@@ -96,7 +99,17 @@ impl<'a> Plan<'a> {
         let stride = (query.stride.0.min(grid.rows() + 1), query.stride.1.min(grid.cols() + 1));
         let bounds = Area { rows: 0..grid.rows(), cols: 0..grid.cols() };
         let (scope, size) = (Scope::Dense(bounds.clone()), query.size);
-        Self { grid: grid.clone(), footprints, stride, budget, scope, size, bounds, stream: 0 }
+        Self {
+            grid: grid.clone(),
+            footprints,
+            stride,
+            budget,
+            scope,
+            size,
+            bounds,
+            stream: 0,
+            unread: None,
+        }
     }
 
     pub(super) fn of_part(part: &Part<'a>, query: Query, budget: Budget) -> Self {
@@ -111,7 +124,7 @@ impl<'a> Plan<'a> {
             footprint.needed <= extent.cells.min(height * width)
         });
         if plan.footprints.is_empty() {
-            return plan;
+            return Self { unread: Some(part.clone()), ..plan };
         }
         plan.grid = part.in_place();
         if plan.footprints.iter().all(|footprint| footprint.needed > 0) {
@@ -130,6 +143,14 @@ impl<'a> Plan<'a> {
             };
         }
         plan
+    }
+
+    /// The plan for a cover, which needs the cells even of a part that has no place.
+    pub(super) fn for_cover(self: &Arc<Self>) -> Arc<Self> {
+        let Some(part) = &self.unread else { return Arc::clone(self) };
+        let (grid, bounds) = (part.in_place(), self.bounds.clone());
+        let scope = Scope::Dense(bounds.clone());
+        Arc::new(Self { grid, bounds, scope, footprints: Vec::new(), unread: None, ..**self })
     }
 
     /// A tier reads the window's height in rows before its first place.

@@ -99,20 +99,22 @@ impl Chain {
         for first in (self.first_unsettled..len).step_by(lanes) {
             let first_row = end_row - (len - first);
             let mut bounds = [i32::MAX; BLOCK];
-            let bounds = &mut bounds[..lanes];
+            let (bounds, area_before) = (&mut bounds[..lanes], goal.area());
             // Areas past 31 bits have no bound.
             if len as u64 * self.cols as u64 <= i32::MAX as u64 {
                 first_needed = self.bound(simd, first, first_row, goal, bounds, &mut work);
             }
             let bounds = &mut bounds[..lanes.min(len - first)];
             loop {
-                let most = bounds.iter().fold(0, |most, &bound| most.max(bound));
-                if most < i32::MAX && (most as u64) < goal.area().max(1) {
+                let most = bounds.iter().fold(i32::MIN, |most, &bound| most.max(bound));
+                // A lane that would lose a tie with the old best may win one with a larger best.
+                let reach = i64::from(most) + i64::from(goal.area() > area_before);
+                if most < i32::MAX && reach < goal.area().max(1) as i64 {
                     break;
                 }
                 let lane =
                     bounds.iter().position(|&bound| bound == most).expect("it is one of them");
-                bounds[lane] = 0;
+                bounds[lane] = i32::MIN;
                 work += BLOCK as u64 + self.climb(first + lane, first_row + lane, goal);
             }
         }
