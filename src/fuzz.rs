@@ -145,13 +145,15 @@ fn read_with_parts(target: &str, bytes: &[u8]) -> Result<()> {
         _ => (".zarray", &["0.0", "0.0.0"], chunk.get(1..).unwrap_or_default()),
     };
     let folder = tempfile::tempdir()?;
-    std::fs::create_dir_all(folder.path().join("c/0/0"))?;
-    parts.iter().try_for_each(|name| std::fs::write(folder.path().join(name), part))?;
-    let input = Input::from_bytes(folder.path().join(name), head.to_vec());
-    std::fs::write(input.name(), head)?;
-    let format = grids::FORMATS.iter().find(|format| format.about.name == target);
-    let items = format.expect("it is in the list").read(&input, &GridOptions::default())?;
-    solve(Box::new(items.take_while(|pending| pending.cells <= SOLVED_CELLS as u64)), &input)
+    let store = folder.path().join("a.zarr");
+    std::fs::create_dir_all(store.join("c/0/0"))?;
+    parts.iter().try_for_each(|name| std::fs::write(store.join(name), part))?;
+    std::fs::write(store.join(name), head)?;
+    let inputs = Inputs::new([if target == "vrt" { store.join(name) } else { store }]);
+    let (_, opened) = inputs.open_only(inputs.list(Accepted::ANYTHING)?, Accepted::ANYTHING)?;
+    let OpenFile::Grids(file) = opened else { return Err(Error::malformed("it holds no grid")) };
+    let items = file.grids(&GridOptions::default())?;
+    solve(Box::new(items.take_while(|pending| pending.cells <= SOLVED_CELLS as u64)), &file.input)
 }
 
 /// The bytes as each side file that is text, and the coordinate system that they may name.

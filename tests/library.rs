@@ -95,7 +95,7 @@ impl Monitor for Listener {
 }
 
 fn three_files() -> tempfile::TempDir {
-    folder_of(&[("a.pbm", b"P1 4 2 1101 1100"), ("b.pbm", b"P1 9"), ("c.NRRD", b"")])
+    folder_of(&[("a.pbm", b"P1 4 2 1101 1100"), ("b.pbm", b"P1 9"), ("c.DOCX", b"")])
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn a_batch_gives_typed_rows_and_notices() {
     });
     assert_eq!(rows, [(Some(1), Some(4), false), (Some(2), Some(1), false), (None, None, true)]);
     assert_eq!(listener.notices, [(true, "a.pbm".into()), (false, "b.pbm".into())]);
-    assert_eq!(listener.skipped, [("nrrd".into(), 1)]);
+    assert_eq!(listener.skipped, [("docx".into(), 1)]);
     let summary = summary.unwrap();
     assert_eq!((summary.files, summary.items, summary.failed, summary.skipped), (2, 2, 1, 1));
     let (done, total) = batch.control.progress();

@@ -64,9 +64,9 @@ mod tests {
     #[test]
     fn a_column_has_one_type_in_every_job() {
         let mut types = HashMap::new();
-        // An area is a count of cells, but in outlines.
+        // In outlines these are measures, and elsewhere counts of cells or moves.
         let columns = super::widest_schemas().into_iter().flat_map(|schema| schema.columns);
-        for column in columns.filter(|column| column.name != "area") {
+        for column in columns.filter(|column| !["area", "length"].contains(&column.name)) {
             assert_eq!(
                 *types.entry(column.name).or_insert(column.holds),
                 column.holds,

@@ -138,7 +138,7 @@ fn geotiff_corners_follow_the_tie_point_or_the_matrix() {
         (&[(34264, matrix.as_flattened())], keys(1., 32767.), [107., 201., 114., 202.], "LOCAL_CS"),
     ] {
         let file = tiff(2, &[0, 0, 0, 1], &[tags, &[(34735, keys.as_flattened())]].concat());
-        let ran = Sandbox::new().pipe("square - --world", file).exits(0);
+        let ran = Sandbox::new().pipe("rect - --world", file).exits(0);
         assert_near(&ran.columns(CORNERS)[0], expected);
         assert!(ran.columns("crs")[0].starts_with(crs));
     }

@@ -40,8 +40,11 @@ fn holes_come_before_the_margin_and_that_before_the_box() {
 
 #[test]
 fn nodata_is_filled_and_a_margin_may_be_in_metres() {
-    let sandbox =
-        with("a.asc", &raster("1 1 1 1 1\n1 1 1 1 1\n1 1 -9 1 1\n1 1 1 1 1\n1 1 1 1 1\n"));
+    let sandbox = with(
+        "a.asc",
+        &raster("1 1 1 1 1\n1 1 1 1 1\n1 1 -9 1 1\n1 1 1 1 1\n1 1 1 1 1\n")
+            .replace("corner 0", "corner 500000"),
+    );
     let set =
         |flags: &str| sandbox.run(&format!("info a.asc --fill-holes 1 {flags}")).columns("set");
     assert_eq!([set(""), set("--margin 0.5m"), set("--margin 0.6m")].concat(), ["25", "9", "1"]);

@@ -180,13 +180,9 @@ fn doubtful_flags_get_a_warning_or_an_error_and_sound_ones_do_not() {
 fn formats_that_are_not_read_are_named() {
     let at = |offset: usize, magic: &[u8]| [&vec![0; offset][..], magic].concat();
     for (name, file) in [
-        ("NIfTI", at(344, b"n+1\0")),
-        ("NRRD", b"NRRD0004\nsizes: 2 2\nencoding: ascii\n\n1 1\n1 1\n".to_vec()),
         ("MATLAB", b"MATLAB 5.0 MAT-file".to_vec()),
         ("FITS", b"SIMPLE  =                    T".to_vec()),
         ("DICOM", at(128, b"DICM\x02\0")),
-        ("VRT", b"<?xml version='1.0'?>\n<VRTDataset>".to_vec()),
-        ("Zarr", br#"{ "chunks": [1, 1], "zarr_format": 2}"#.to_vec()),
         ("COCO", br#"[{"image_id": 1, "segmentation": [[0, 1, 1, 0]]}]"#.to_vec()),
         ("labelme", b"{\"shapes\": [{\"points\": [\n[\n1,\n1\n]]}]}".to_vec()),
     ] {

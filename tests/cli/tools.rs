@@ -47,8 +47,9 @@ fn png_and_tiff_keep_the_place_on_the_map() {
         }
     }
     let said = |arguments: &str| sandbox.run(&format!("convert {arguments}")).exits(0).stderr;
-    assert!(said("island.tif -o c.pbm").contains("does not keep map coordinates"));
-    assert!(said("c.pbm -o b.png").contains("b.png.aux.xml was there before"));
+    assert!(said("island.tif -o c.pbm --force").contains("does not keep map coordinates"));
+    said("c.pbm -o b.png");
+    assert!(!sandbox.path("b.png.aux.xml").exists());
 }
 
 #[test]

@@ -64,7 +64,7 @@ impl Inputs {
     /// Every polygon, with the properties named in `keep`. Fails if `from` is a format of another kind.
     ///
     /// ```
-    /// # mod gridmill { pub use {gridmill_core::*, gridmill_io as read}; }
+    /// # mod gridmill { pub use gridmill_core::*; pub mod read { pub use gridmill_io::*; } }
     /// use gridmill::outline::{Outline, Search};
     /// use gridmill::read::Inputs;
     ///

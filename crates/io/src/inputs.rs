@@ -73,7 +73,7 @@ impl Inputs {
     /// One grid, counted from 0, of the only file that the paths lead to.
     ///
     /// ```
-    /// # mod gridmill { pub use {gridmill_core::*, gridmill_io as read}; }
+    /// # mod gridmill { pub use gridmill_core::*; pub mod read { pub use gridmill_io::*; } }
     /// use gridmill::read::{GridOptions, Inputs};
     ///
     /// # std::env::set_current_dir("../..").unwrap();

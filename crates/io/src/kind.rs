@@ -68,7 +68,7 @@ impl ItemKind {
 /// A format that gridmill reads, parsed from its name.
 ///
 /// ```
-/// # mod gridmill { pub use {gridmill_core::*, gridmill_io as read}; }
+/// # mod gridmill { pub use gridmill_core::*; pub mod read { pub use gridmill_io::*; } }
 /// use gridmill::read::FileFormat;
 ///
 /// let format: FileFormat = "sgf".parse()?;

@@ -17,7 +17,8 @@ use crate::{Error, Georef, Result};
 /// The file is complete or absent. One that is there already is replaced only if gridmill wrote it.
 ///
 /// ```
-/// # mod gridmill { pub use {gridmill_core::*, gridmill_io as read, gridmill_io::save as write}; }
+/// # mod gridmill { pub use gridmill_core::*; pub mod read { pub use gridmill_io::*; }
+/// # pub mod write { pub use gridmill_io::save::*; } }
 /// use gridmill::read::{GridOptions, Inputs};
 ///
 /// # std::env::set_current_dir("../..").unwrap();

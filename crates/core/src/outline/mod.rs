@@ -4,6 +4,7 @@
 //! search runs on the calling thread, and gives the same answer every time.
 //!
 //! ```
+//! # use gridmill_core as gridmill;
 //! use gridmill::outline::{Outline, Polygon, Search};
 //!
 //! let diamond = Polygon::new(vec![vec![[0.0, 3.0], [4.0, 0.0], [10.0, 8.0], [6.0, 11.0]]]);

@@ -1,7 +1,5 @@
 //! Polygons as files and other libraries hold them.
 
-use super::TurnedRect;
-
 /// A position: x, then y.
 pub type Point = [f64; 2];
 
@@ -49,12 +47,6 @@ impl Polygon {
         self.points().map(|point| [point; 2]).reduce(|[low, high], [[x, y], _]| {
             [[low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)]]
         })
-    }
-}
-
-impl From<TurnedRect> for Polygon {
-    fn from(rect: TurnedRect) -> Self {
-        Self::new(vec![rect.corners().to_vec()])
     }
 }
 

@@ -1,6 +1,6 @@
 //! The shapes that are found in outlines.
 
-use super::Point;
+use super::{Point, Polygon};
 
 /// A rectangle at any angle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,4 +62,10 @@ pub(crate) fn direction(degrees: f64) -> Point {
     let quarters = (degrees / 90.0).round();
     let (sin, cos) = (degrees - 90.0 * quarters).to_radians().sin_cos();
     [[cos, sin], [-sin, cos], [-cos, -sin], [sin, -cos]][quarters.rem_euclid(4.0) as usize]
+}
+
+impl From<TurnedRect> for Polygon {
+    fn from(rect: TurnedRect) -> Self {
+        Self::new(vec![rect.corners().to_vec()])
+    }
 }

@@ -19,8 +19,10 @@ crate::options! {
     /// grid keeps its shape and its positions throughout.
     ///
     /// ```
+    /// # mod gridmill { pub use gridmill_core::*; pub mod read { pub use gridmill_io::*; } }
     /// use gridmill::read::{GridOptions, Inputs};
     ///
+    /// # std::env::set_current_dir("../..").unwrap();
     /// let mut options = GridOptions::default();
     /// options.window = Some("0,0,10x20".parse()?);
     /// let map = Inputs::new(["datasets/grids/office.yaml"]).grid(0, &options)?;

@@ -30,6 +30,8 @@ pub struct WriteGamesOptions {
 /// The file is complete or absent. The first error among `records` ends the writing.
 ///
 /// ```
+/// # mod gridmill { pub use gridmill_core::*; pub mod read { pub use gridmill_io::*; }
+/// # pub mod write { pub use gridmill_io::save_games::*; } }
 /// use gridmill::game::{Colour, GameResult, Rule, parse_moves};
 /// use gridmill::read::{GameOptions, GameRecord, Inputs};
 ///
