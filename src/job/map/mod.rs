@@ -89,12 +89,12 @@ impl MapFlags {
         warn: &mut dyn FnMut(&str),
     ) -> Result<MapColumns> {
         let map_columns = self.map_columns(stored, false, warn)?;
-        match (&map_columns, &stored.georef) {
-            (MapColumns::Placed(map), _) if let Some(scale) = map.scale() => {
-                scale.expect_square_cells(stored, figure)?;
-            }
-            (_, Some(georef)) => warn_unless_square(Sides::on_map(georef), figure, warn),
-            _ => {}
+        if let MapColumns::Placed(map) = &map_columns
+            && let Some(scale) = map.scale()
+        {
+            scale.expect_square_cells(stored, figure)?;
+        } else if let Some(georef) = &stored.georef {
+            warn_unless_square(Sides::on_map(georef), figure, warn);
         }
         Ok(map_columns)
     }
