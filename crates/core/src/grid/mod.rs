@@ -257,11 +257,32 @@ impl<'a> Grid<'a> {
         bytes: Range<usize>,
         buffer: &'b mut Vec<u8>,
     ) -> Slab<'b> {
-        self.source.lend(rows.clone(), bytes.clone()).unwrap_or_else(|| {
-            let out = sized(buffer, rows.len() * bytes.len());
-            self.source.fill(rows.clone(), bytes.clone(), out);
-            Slab::new(out, rows.len(), bytes.len(), bytes.len())
-        })
+        let lent = self.source.lend(rows.clone(), bytes.clone());
+        lent.unwrap_or_else(|| self.filled(rows, bytes, buffer))
+    }
+
+    fn filled<'b>(
+        &self,
+        rows: Range<usize>,
+        bytes: Range<usize>,
+        buffer: &'b mut Vec<u8>,
+    ) -> Slab<'b> {
+        let out = sized(buffer, rows.len() * bytes.len());
+        self.source.fill(rows.clone(), bytes.clone(), out);
+        Slab::new(out, rows.len(), bytes.len(), bytes.len())
+    }
+
+    /// As [`Self::slab`], with nothing between the rows, for a reader of [`Slab::data`].
+    #[doc(hidden)]
+    pub fn gapless_slab<'b>(
+        &'b self,
+        rows: Range<usize>,
+        bytes: Range<usize>,
+        buffer: &'b mut Vec<u8>,
+    ) -> Slab<'b> {
+        let lent = self.source.lend(rows.clone(), bytes.clone());
+        let lent = lent.filter(|slab| slab.stride() == bytes.len());
+        lent.unwrap_or_else(|| self.filled(rows, bytes, buffer))
     }
 
     /// Cuts the grid into pieces of about `size` packed bytes.

@@ -64,7 +64,7 @@ impl Panels {
             let first = index / slabs * width;
             let top = index % slabs * height;
             let bytes = first..first + panels.width_at(first);
-            let slab = columns.slab(top..rows.min(top + height), bytes, buffer);
+            let slab = columns.gapless_slab(top..rows.min(top + height), bytes, buffer);
             panels.canvas.write(panels.offset(first, top), slab.data())
         })?;
         Ok(panels)

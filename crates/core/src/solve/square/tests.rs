@@ -285,3 +285,13 @@ fn grids_without_cells_have_no_square() {
         assert_eq!(largest_by(&bitmap.grid(), Algorithm::Bitwise), None);
     }
 }
+
+#[test]
+fn rows_that_lie_apart_in_a_wider_grid_give_the_same_square() {
+    let mut random = Random::new(71);
+    for density in [0.5, 0.8, 0.95] {
+        let wide = Bitmap::from_fn(200, 400, |_, _| random.chance(density));
+        let window = wide.grid().window(0..200, 16..330);
+        assert_eq!(largest_by(&window, Algorithm::Bitwise), reference::count(&window).largest);
+    }
+}

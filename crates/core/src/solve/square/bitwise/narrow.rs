@@ -47,7 +47,7 @@ impl Narrow {
         self.eroder.prepare(grid, width, sheet_tops, height);
         tops.clone().step_by(slab_tops).find_map(|first| {
             let end = tops.end.min(first + slab_tops);
-            let slab = grid.slab(first..end + height - 1, 0..stride, &mut self.slab);
+            let slab = grid.gapless_slab(first..end + height - 1, 0..stride, &mut self.slab);
             (0..end - first).step_by(sheet_tops).find_map(|top| {
                 let bytes = &slab.data()
                     [top * stride..((end - first).min(top + sheet_tops) + height - 1) * stride];
