@@ -307,7 +307,8 @@ def trim(
         box = (height, width, height * width, top, left)
         if each is None:
             return Rectangle(view.rows, view.cols, *box)
-        boxes.append(PartRectangle(*part, view.rows, view.cols, *box, 1))
+        label, region, cells = part
+        boxes.append(PartRectangle(label, region, cells, view.rows, view.cols, *box, 1))
     return boxes
 
 

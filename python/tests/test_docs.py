@@ -5,7 +5,7 @@ import pytest
 
 
 @pytest.mark.filterwarnings("ignore:.*no map coordinates")
-@pytest.mark.parametrize("name", ["python.md", "recipes.md", "outlines.md", "../README.md"])
+@pytest.mark.parametrize("name", ["python.md", "volumes.md", "outlines.md", "../README.md"])
 def test_the_examples_of_the_manual_run(datasets, monkeypatch, tmp_path, name):
     monkeypatch.chdir(datasets.parent)
     page = (datasets.parent / "docs" / name).read_text()

@@ -114,7 +114,7 @@ def test_options_say_how_files_are_read(tmp_path):
         ("square", {"from_": "sgf"}, ValueError, "from_"),
         ("square", {"io": "fast"}, ValueError, "io=fast: expected one of 'auto'"),
         ("square", {"output": "a.csv"}, TypeError, "output"),
-        ("rect", {"min_size": (1, 2, 3)}, ValueError, "min_size="),
+        ("rect", {"min_size": (1, 2, 3)}, ValueError, "min_size: .*three sides"),
         ("rect", {"aspect": (0, 1)}, ValueError, "aspect="),
         ("rect", {"loose": True}, ValueError, "loose.*aspect"),
         ("circle", {"min_cells": 5}, ValueError, "min_cells.*each"),

@@ -62,7 +62,7 @@ def test_records_replay_as_the_table_says(datasets):
 def test_a_bad_game_costs_no_other(tmp_path):
     path = tmp_path / "games.moves"
     path.write_text("h8 pass a99\nh8 ?\n" + "b1\n" * 3000)
-    games = gridmill.read_games(path, rule="renju")
+    games = gridmill.read_games(path, rule="renju", size=15)
     first = next(games)
     assert (first.moves, first.rule) == ([(7, 7), None, (-1, -1)], "renju")
     with pytest.raises(ValueError, match="games.moves.*line 2"):

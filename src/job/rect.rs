@@ -76,7 +76,7 @@ fn schema(ranking: Ranking, mapping: MapFlags, part_choice: PartChoice) -> Schem
 
 impl RectOptions {
     fn check(&self) -> Result<()> {
-        self.min_size.map_or(Ok(()), Size::check)
+        self.min_size.map_or(Ok(()), Size::check).map_err(|error| error.at("--min-size"))
     }
 
     fn takes_metres(&self) -> bool {
