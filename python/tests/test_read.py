@@ -69,7 +69,7 @@ def test_a_bad_game_costs_no_other(tmp_path):
         next(games)
     assert [game.item for game in games] == list(range(2, 3002))
     with pytest.warns(UserWarning, match="line 2"):
-        assert len(list(gridmill.read_games(path, errors="warn"))) == 3001
+        assert len(list(gridmill.read_games(path, size=15, errors="warn"))) == 3001
 
 
 def test_read_games_chooses_games(tmp_path):
