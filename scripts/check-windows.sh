@@ -45,9 +45,12 @@ needs_unix=(
     safe_outputs::{a_descriptor,a_dangling,working_files,names_cannot}
     shards::{more_tables,the_slurm}
     walking::links
+    grid_formats_limits::{a_loop,declared_sizes,endless_lines,pictures_that_lie,unsupported}
     # Wine needs TMPDIR itself, and does not know which file a Unix shell has redirected a stream to.
     compressed::a_large_mask grid_formats::an_array_in_fortran
-    outputs::an_output_never_overwrites safe_outputs::standard_input shards::shards_that_make_no
+    outputs::an_output_never_{overwrites,becomes} safe_outputs::standard_input shards::shards_that_make_no
+    # Wine has no NTFS streams, and without them a cut carries no signature.
+    cutting::{names_differ,resuming}
 )
 
 case ${1:-} in

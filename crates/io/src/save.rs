@@ -79,7 +79,8 @@ pub fn commit(
     let sides = write_sides(&name, &sides, force)?;
     sides.iter().try_for_each(|side| side.spare(inputs))?;
     sides.into_iter().try_for_each(Output::commit)?;
-    stale.iter().try_for_each(std::fs::remove_file)?;
+    // Where letter case does not count, two of the names are one file.
+    stale.iter().filter(|path| path.is_file()).try_for_each(std::fs::remove_file)?;
     output.commit().map(|()| warnings)
 }
 
