@@ -165,3 +165,11 @@ fn the_files_of_a_batch_give_its_table_when_they_are_solved_apart() {
     });
     assert_eq!(apart.collect::<Vec<_>>(), table(&whole));
 }
+
+#[test]
+fn choices_are_parsed_by_the_words_of_their_flags() {
+    assert_eq!("JSONL".parse::<Format>().unwrap(), Format::Jsonl);
+    assert_eq!("read".parse::<gridmill::read::Io>().unwrap(), gridmill::read::Io::Read);
+    let error = "fast".parse::<gridmill::square::Algorithm>().unwrap_err();
+    assert!(error.to_string().contains("auto, wavefront, bitwise"));
+}

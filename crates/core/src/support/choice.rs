@@ -13,6 +13,14 @@ pub trait Choice: Copy + PartialEq + 'static {
         let own = Self::VARIANTS.iter().find(|variant| variant.value == self);
         kebab_case(own.expect("every variant is listed").identifier)
     }
+
+    /// The variant with this name, in any letter case.
+    fn of_word(word: &str) -> crate::Result<Self> {
+        Self::all().find(|choice| choice.word().eq_ignore_ascii_case(word)).ok_or_else(|| {
+            let words: Vec<_> = Self::all().map(Self::word).collect();
+            crate::Error::usage(format!("{word:?} is not one of {}", words.join(", ")))
+        })
+    }
 }
 
 pub struct Variant<T> {
