@@ -1,34 +1,61 @@
-//! The best rectangle that a sweep has met, and the test of a vector of others against it.
+//! The rectangle that a sweep has to beat, and the test of a vector of others against it.
+
+use std::sync::Mutex;
 
 use fearless_simd::prelude::*;
 
 use super::Rect;
 use super::min_sizes::MinSizes;
+use super::rooms::Shortlist;
 
 /// Areas are compared as floats first. Below this they are exact.
 const EXACT_AREA: u64 = 1 << 24;
 /// A float area is rounded three times, and the best's once, each by at most 2^-24 of itself.
 /// This is four times their sum.
 const FLOAT_ERROR: f32 = 1e-6;
+/// Rooms are handed in by lots of this many, since the shortlist is shared between threads.
+const LOT_ROOMS: usize = if cfg!(test) { 3 } else { 256 };
+const RECENT_ROOMS: usize = 61;
 
-/// The best rectangle so far, as the swept grid has it.
-pub(super) struct Goal {
+/// The best rectangle so far, as the swept grid has it. In a listing of rooms, that is the best of
+/// those that the shortlist has left out.
+pub(super) struct Goal<'a> {
     min_sizes: MinSizes,
     transposed: bool,
     best: Rect,
     /// Float areas below the first lose, and those above the second win.
     unsure: (f32, f32),
+    listing: Option<Box<Listing<'a>>>,
 }
 
-impl Goal {
+/// One thread's rooms on their way to the shortlist, as the original grid has them.
+struct Listing<'a> {
+    shortlist: &'a Mutex<Shortlist>,
+    lot: Vec<Rect>,
+    /// Some of the last rooms. The sweep offers a room from each column that has its top.
+    recent: [Rect; RECENT_ROOMS],
+}
+
+impl<'a> Goal<'a> {
     /// `known` is a rectangle to beat, as the original grid has it.
     pub(super) fn new(min_sizes: MinSizes, transposed: bool, known: Option<Rect>) -> Self {
-        let mut goal =
-            Self { min_sizes, transposed, best: Rect::new(0, 0, 0, 0), unsure: (0.5, 0.5) };
+        let best = Rect::new(0, 0, 0, 0);
+        let mut goal = Self { min_sizes, transposed, best, unsure: (0.5, 0.5), listing: None };
         if let Some(known) = known {
             goal.offer(known.transposed_if(transposed));
         }
         goal
+    }
+
+    /// One that hands in every rectangle that `shortlist` might keep.
+    pub(super) fn listing(
+        min_sizes: MinSizes,
+        transposed: bool,
+        shortlist: &'a Mutex<Shortlist>,
+    ) -> Self {
+        let goal = Self::new(min_sizes, transposed, None);
+        let listing = Listing { shortlist, lot: Vec::new(), recent: [goal.best; RECENT_ROOMS] };
+        Self { listing: Some(Box::new(listing)), ..goal }
     }
 
     /// As the original grid has it.
@@ -74,12 +101,35 @@ impl Goal {
 
     #[inline(never)]
     pub(super) fn offer(&mut self, found: Rect) {
-        if self.upright(found).rank() > self.upright(self.best).rank() {
-            let area = found.area() as f32;
-            let error = if found.area() < EXACT_AREA { 0.0 } else { FLOAT_ERROR };
-            self.best = found;
-            self.unsure = (area * (1.0 - error), area * (1.0 + error));
+        let upright = self.upright(found);
+        if upright.rank() <= self.upright(self.best).rank() {
+            return;
         }
+        let Some(listing) = &mut self.listing else { return self.raise_to(found) };
+        let recent = &mut listing.recent[(found.top + found.left) % RECENT_ROOMS];
+        if std::mem::replace(recent, upright) != upright {
+            listing.lot.push(upright);
+        }
+        if listing.lot.len() == LOT_ROOMS {
+            self.hand_in();
+        }
+    }
+
+    /// Moves the rooms at hand to the shortlist, and learns what later ones must beat.
+    pub(super) fn hand_in(&mut self) {
+        let Some(listing) = &mut self.listing else { return };
+        let mut shortlist = listing.shortlist.lock().expect("no worker has panicked");
+        listing.lot.drain(..).for_each(|room| shortlist.add(room, room));
+        if let Some(to_beat) = shortlist.to_beat() {
+            self.raise_to(to_beat.transposed_if(self.transposed));
+        }
+    }
+
+    fn raise_to(&mut self, best: Rect) {
+        let area = best.area() as f32;
+        let error = if best.area() < EXACT_AREA { 0.0 } else { FLOAT_ERROR };
+        self.best = best;
+        self.unsure = (area * (1.0 - error), area * (1.0 + error));
     }
 
     /// Offers the `flagged` lanes, less those that are too small, lose a tie or are the best.

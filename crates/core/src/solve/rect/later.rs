@@ -1,47 +1,31 @@
 //! The rectangles after the first, each the largest of what is left.
 //!
-//! A rectangle belongs to each zone that holds one of its columns and a certain row: the first of
-//! its anchor as long as branching pays, and from then on its own last. Zones are stripes of rows at
-//! first, and are cut by columns too as the answers shrink.
-
-use std::ops::{Range, RangeInclusive};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+//! Large answers are found by zones, since each overlaps a great many rooms that are nearly as large.
+//! A small one overlaps few, so one sweep that lists the best rooms yields thousands of ranks.
 
 use super::Rect;
-use super::branch::{Branching, Budget, SpareRows};
-use super::stripes::{ColumnTops, Oriented};
-use crate::grid::Grid;
+use super::branch::Budget;
+use super::rooms::{RoomHeap, Shortlist};
+use super::stripes::Oriented;
+use super::zoned::ZonedRects;
 use crate::solve::square::bitwise::pyramid::Pyramid;
 use crate::solve::square::remainder::Remainder;
-use crate::solve::square::zones::{Cut, Known, MOST_ZONES, ZoneSearch, Zones};
+use crate::solve::square::zones::MOST_ZONES;
 
-/// What the tops of the columns above every zone may take, unless the threads need more zones.
-const MOST_TOPS_BYTES: usize = 32 << 20;
-/// Setting a stripe up costs about as much as twenty of its rows.
-const LEAST_SWEPT_ROWS: usize = 64;
-/// The shares of a sweep that branching may take: at the start, since the tallest anchors are few
-/// but slow, and for each zone searched, in multiples of its own share of the rows.
-const FIRST_GRANT: f64 = 0.5;
-const ZONE_GRANT: f64 = 2.0;
-/// Once zones are cut by columns, sweeping is as local as branching is. Beside answers under this
-/// area the bound drops little, so branching then gets less still.
-const SMALL_AREA: u64 = 128;
-const CUT_ZONE_GRANT: f64 = 0.7;
-const SMALL_ZONE_GRANT: f64 = 0.3;
-/// Beside smaller answers, runs are too short for chains to pay.
-const LEAST_CHAINED_AREA: u64 = if cfg!(test) { 16 } else { 1 << 14 };
-/// A run is searched by every zone that it crosses, so zones are wide beside the answers: so many
-/// times the side of a square as large, a quarter of that where they are swept, and at least so many words.
-const ZONE_SIDES: usize = if cfg!(test) { 1 } else { 16 };
-const LEAST_ZONE_WORDS: usize = if cfg!(test) { 1 } else { 16 };
-/// Zones are cut anew once they could be this many times as many.
-const RECUT_RATIO: usize = 2;
-/// By then a grid that can be copied has been, and gives parts of rows cheaply.
-const LEAST_RECUT_RANKS: usize = 16;
+/// Rooms are listed only beside answers up to this area.
+const MOST_LISTED_AREA: u64 = 1 << 12;
+/// Zones come first, until they have cost this many sweeps, since few ranks may be asked for.
+const FIRST_PATIENCE: f64 = 0.5;
+/// The first listing keeps one room for this many cells, which adds little to its sweep.
+const CELLS_A_FIRST_ROOM: usize = 4096;
+/// Cutting a room costs about as much as sweeping this many cells.
+const CELLS_A_CUT: usize = 512;
+/// If the largest listing yields fewer ranks, zones would have cost less.
+const LEAST_LISTED_RANKS: usize = if cfg!(test) { 8 } else { MOST_ZONES / 4 };
 
 enum Method {
-    Branch { pyramid: Pyramid, budget: Budget, spare: SpareRows },
-    Sweep { tops: ColumnTops, chain_work: u64 },
+    Zones(ZonedRects),
+    Rooms(RoomHeap),
 }
 
 pub(super) struct LaterRects<'a> {
@@ -49,9 +33,8 @@ pub(super) struct LaterRects<'a> {
     /// Of the view's grid.
     rest: Remainder<'a>,
     method: Method,
-    zones: Zones,
-    /// The answers since the zones were cut.
-    ranks: usize,
+    /// The sweeps that zones may cost before rooms are listed.
+    pub(super) patience: f64,
 }
 
 impl<'a> LaterRects<'a> {
@@ -61,163 +44,43 @@ impl<'a> LaterRects<'a> {
         branched: Option<(Pyramid, Budget)>,
         first: Rect,
     ) -> Self {
-        let rest = Remainder::new(&view.grid);
-        let rows = view.grid.rows();
-        let (method, cut) = match branched {
-            Some((pyramid, budget)) => {
-                budget.grant(FIRST_GRANT);
-                let zone_rows = rows.div_ceil(MOST_ZONES).next_multiple_of(pyramid.block_rows);
-                let cut = Cut::new(&view.grid, zone_rows, view.grid.row_bytes());
-                (Method::Branch { pyramid, budget, spare: SpareRows::default() }, cut)
-            }
-            None => sweeping(&view),
-        };
-        Self { view, rest, method, zones: Zones::new(cut, first.area()), ranks: 0 }
+        let method = Method::Zones(ZonedRects::new(&view, branched, first));
+        Self { rest: Remainder::new(&view.grid), view, method, patience: FIRST_PATIENCE }
     }
 
     /// Clears `last`, the answer before, and finds the best of what is left.
     pub(super) fn after(&mut self, last: Rect) -> Option<Rect> {
-        let cleared = last.transposed_if(self.view.transposed).cells();
-        self.rest.take(&cleared);
-        let taken = last.cells();
-        self.zones.forget(|best| best.overlap(&taken).is_some());
-        self.refine_zones(last);
-        match &mut self.method {
-            Method::Branch { pyramid, .. } => pyramid.clear(&cleared),
-            Method::Sweep { tops, .. } => tops.clear(&cleared),
-        }
+        self.rest.take(&last.transposed_if(self.view.transposed).cells());
         let view = self.view.of_cells(self.rest.grid());
-        loop {
-            let search = RectSearch {
-                view: &view,
-                method: &self.method,
-                cut: self.zones.cut(),
-                gave_up: AtomicBool::new(false),
+        let cells = view.grid.rows() * view.grid.cols();
+        let min_sizes = view.upright_min_sizes();
+        let if_allowed = |room: Rect| min_sizes.allow(room.height, room.width).then_some(room);
+        while !view.grid.stopped() {
+            let shortlist = match &mut self.method {
+                Method::Zones(zones) => {
+                    if last.area() > MOST_LISTED_AREA || zones.sweeps_spent < self.patience {
+                        return zones.after(last, &view);
+                    }
+                    Shortlist::new(cells / CELLS_A_FIRST_ROOM)
+                }
+                Method::Rooms(rooms) => {
+                    let found = rooms.take_best(&view.grid, if_allowed);
+                    if found.is_some() || rooms.was_complete() {
+                        return found;
+                    }
+                    if rooms.is_largest() && rooms.taken().len() < LEAST_LISTED_RANKS {
+                        self.patience = 2.0 * self.patience + 2.0;
+                        self.method = Method::Zones(ZonedRects::new(&view, None, last));
+                        continue;
+                    }
+                    rooms.next_shortlist()
+                }
             };
-            let best = self.zones.best(&search);
-            if !search.gave_up.into_inner() || view.grid.stopped() {
-                return best.map(Rect::of_cells);
-            }
-            let (method, stripes) = sweeping(&view);
-            let was_striped = self.zones.cut().is_striped();
-            let cut = if was_striped { stripes } else { method.finer(&view.grid, stripes, last) };
-            (self.method, self.zones) = (method, Zones::new(cut, last.area()));
+            let bounds =
+                Rect::new(view.grid.rows(), view.grid.cols(), 0, 0).transposed_if(view.transposed);
+            let rooms = view.list_rooms(shortlist).into_heap(bounds, cells / CELLS_A_CUT);
+            self.method = Method::Rooms(rooms);
         }
-    }
-
-    /// New zones must all be searched, so they wait until the ranks have cost about that much.
-    fn refine_zones(&mut self, last: Rect) {
-        self.ranks += 1;
-        let cut = self.zones.cut();
-        if self.ranks >= LEAST_RECUT_RANKS.max(cut.count() / 2)
-            && self.zones.refine(
-                self.method.finer(&self.view.grid, cut, last),
-                RECUT_RATIO,
-                last.area(),
-            )
-        {
-            self.ranks = 0;
-            if let Method::Branch { budget, .. } = &self.method {
-                budget.renew(FIRST_GRANT * cut_zone_grant(last.area()));
-            }
-        }
-    }
-}
-
-impl Method {
-    /// The zones that suit answers no larger than `last`, in place of `cut`.
-    fn finer(&self, grid: &Grid<'_>, cut: Cut, last: Rect) -> Cut {
-        let sides = if matches!(self, Self::Branch { .. }) { ZONE_SIDES } else { ZONE_SIDES / 4 };
-        let bytes = 8 * (sides * last.area().isqrt() as usize / 64).max(LEAST_ZONE_WORDS);
-        match self {
-            Self::Branch { pyramid, .. } => Cut::of_at_least(grid, pyramid.block_rows, bytes),
-            // The tops of the columns fix the rows.
-            Self::Sweep { .. } => {
-                let most_across = (MOST_ZONES / grid.rows().div_ceil(cut.rows)).max(1);
-                Cut::new(grid, cut.rows, grid.row_bytes().div_ceil(most_across).max(bytes))
-            }
-        }
-    }
-}
-
-fn cut_zone_grant(most_area: u64) -> f64 {
-    if most_area < SMALL_AREA { SMALL_ZONE_GRANT } else { CUT_ZONE_GRANT }
-}
-
-/// The method of sweeping `view`, and its zones.
-fn sweeping(view: &Oriented<'_>) -> (Method, Cut) {
-    let affordable = MOST_TOPS_BYTES / (size_of::<i32>() * view.grid.cols());
-    let count = affordable.clamp(1, MOST_ZONES);
-    let zone_rows = view.grid.rows().div_ceil(count).max(LEAST_SWEPT_ROWS).min(view.stripe_rows);
-    let tops = ColumnTops::new(&view.grid, zone_rows);
-    let chain_work = match view.grid.rows() {
-        1 => 0,
-        _ => Budget::against_sweep(&view.grid).chain_work(&view.grid),
-    };
-    (Method::Sweep { tops, chain_work }, Cut::new(&view.grid, zone_rows, view.grid.row_bytes()))
-}
-
-/// Columns from the start of a byte that hold every run of `rows` which has a cell in `bytes`.
-fn whole_runs(grid: &Grid<'_>, rows: &Range<usize>, bytes: Range<usize>) -> Range<usize> {
-    let mut buffer = Vec::new();
-    let mut is_crossed = |margin: Range<usize>| {
-        grid.slab(rows.clone(), margin, &mut buffer)
-            .iter()
-            .any(|row| row.iter().all(|&byte| byte == 0xff))
-    };
-    let margins =
-        || std::iter::successors(Some(1_usize), |margin| Some(margin + margin.div_ceil(2)));
-    let start = margins()
-        .map(|margin| bytes.start.saturating_sub(margin))
-        .find(|&start| start == 0 || !is_crossed(start..bytes.start));
-    let end = margins()
-        .map(|margin| grid.row_bytes().min(bytes.end + margin))
-        .find(|&end| end == grid.row_bytes() || !is_crossed(bytes.end..end));
-    let (start, end) = start.zip(end).expect("the margins grow to the grid's edges");
-    8 * start..grid.cols().min(8 * end)
-}
-
-struct RectSearch<'a> {
-    view: &'a Oriented<'a>,
-    method: &'a Method,
-    cut: Cut,
-    gave_up: AtomicBool,
-}
-
-impl ZoneSearch for RectSearch<'_> {
-    fn search(&self, zone: usize, wanted: RangeInclusive<u64>) -> Known {
-        let (rows, bytes) = self.cut.tile(zone);
-        match self.method {
-            Method::Branch { pyramid, budget, spare } => {
-                let grid = &self.view.grid;
-                let share =
-                    (rows.len() * bytes.len()) as f64 / (grid.rows() * grid.row_bytes()) as f64;
-                budget.grant(
-                    share
-                        * if self.cut.is_striped() {
-                            ZONE_GRANT
-                        } else {
-                            cut_zone_grant(*wanted.end())
-                        },
-                );
-                let branching = Branching::new(self.view, pyramid, budget, *wanted.start());
-                branching.search_from(rows, bytes.start / 8..bytes.end.div_ceil(8), spare);
-                self.gave_up.fetch_or(branching.gave_up(), Relaxed);
-                Known::from_search(branching.best().map(Rect::cells), &wanted)
-            }
-            Method::Sweep { tops, chain_work } => {
-                // Those that go on below count too, as far as the zone's end. An answer taken
-                // further down could leave just that much of them.
-                let above = tops.above(rows.start / self.cut.rows);
-                let cols = whole_runs(&self.view.grid, &rows, bytes);
-                let chain_work = if *wanted.end() >= LEAST_CHAINED_AREA { *chain_work } else { 0 };
-                let best = self.view.sweep_to_end(rows, cols, above, chain_work);
-                best.map_or(Known::AtMost(0), |best| Known::Best(best.cells()))
-            }
-        }
-    }
-
-    fn halted(&self) -> bool {
-        self.gave_up.load(Relaxed) || self.view.grid.stopped()
+        None
     }
 }

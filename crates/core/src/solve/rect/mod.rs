@@ -19,12 +19,14 @@ mod goal;
 mod later;
 mod min_sizes;
 pub mod reference;
+pub(crate) mod rooms;
 mod stripes;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod thin;
 mod tiny;
+mod zoned;
 
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;

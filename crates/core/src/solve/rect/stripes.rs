@@ -1,11 +1,13 @@
 //! Stripes of rows, swept in parallel once each knows how far its columns reach up.
 
 use std::ops::Range;
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use super::goal::Goal;
 use super::min_sizes::MinSizes;
+use super::rooms::Shortlist;
 use super::sweep::sweep;
 use super::{Rect, chains};
 use crate::grid::{Area, Grid, paint};
@@ -79,6 +81,11 @@ impl<'a> Oriented<'a> {
         Self { grid, min_sizes, transposed, stripe_rows, level }
     }
 
+    /// The least sizes as the original has them.
+    pub(super) fn upright_min_sizes(&self) -> MinSizes {
+        if self.transposed { self.min_sizes.transposed() } else { self.min_sizes }
+    }
+
     /// The same with other cells, which are turned already.
     pub(super) fn of_cells<'b>(&self, grid: Grid<'b>) -> Oriented<'b> {
         let Self { min_sizes, transposed, stripe_rows, level, .. } = *self;
@@ -89,6 +96,24 @@ impl<'a> Oriented<'a> {
     ///
     /// Each stripe follows chains of runs for as long as they take at most `chain_work` a row.
     pub(super) fn sweep(&self, known: Option<Rect>, chain_work: u64) -> Option<Rect> {
+        let new_goal = || Goal::new(self.min_sizes, self.transposed, known);
+        self.sweep_for(&new_goal, chain_work).iter().filter_map(Goal::best).max_by_key(Rect::rank)
+    }
+
+    /// Fills `shortlist` with the best rooms, as the original has them.
+    pub(super) fn list_rooms(&self, shortlist: Shortlist) -> Shortlist {
+        let shortlist = Mutex::new(shortlist);
+        let new_goal = || Goal::listing(self.min_sizes, self.transposed, &shortlist);
+        self.sweep_for(&new_goal, 0).iter_mut().for_each(Goal::hand_in);
+        shortlist.into_inner().expect("no worker has panicked")
+    }
+
+    /// Sweeps all stripes, and gives the goal of each thread.
+    fn sweep_for<'g>(
+        &self,
+        new_goal: &(dyn Fn() -> Goal<'g> + Sync),
+        chain_work: u64,
+    ) -> Vec<Goal<'g>> {
         let rows = self.grid.rows();
         let tops = ColumnTops::new(&self.grid, self.stripe_rows);
         let sweep_stripe = |goal: &mut Goal, index: usize| {
@@ -97,9 +122,7 @@ impl<'a> Oriented<'a> {
             self.search_stripe(stripe, closes, tops.above(index), chain_work, goal);
             !self.grid.stopped()
         };
-        let new_goal = || Goal::new(self.min_sizes, self.transposed, known);
-        let goals = in_order(rows.div_ceil(self.stripe_rows), new_goal, sweep_stripe);
-        goals.iter().filter_map(Goal::best).max_by_key(Rect::rank)
+        in_order(rows.div_ceil(self.stripe_rows), new_goal, sweep_stripe)
     }
 
     /// Offers `goal` at least what [`sweep`] would.

@@ -256,10 +256,10 @@ fn greedy_rectangles_are_the_largest_of_what_is_left() {
 }
 
 #[test]
-fn later_rectangles_are_exact_by_branching_by_sweeping_and_across_the_change() {
+fn later_rectangles_are_exact_by_each_method_and_across_the_changes() {
     let mut random = Random::new(16);
     for_each_pool(|| {
-        for case in 0..60 {
+        for case in 0..90 {
             let (rows, cols) = (1 + random.below(150), 1 + random.below(150));
             let mut bitmap = pattern(&mut random, rows, cols);
             let grid = &views(&bitmap)[case % 2];
@@ -269,6 +269,7 @@ fn later_rectangles_are_exact_by_branching_by_sweeping_and_across_the_change() {
             let branched =
                 sweep_work.map(|work| (random_pyramid(&mut random, &view.grid), Budget::new(work)));
             let mut later = LaterRects::new(view, branched, first);
+            later.patience = [0.0, 3.0, f64::INFINITY][case / 3 % 3];
             let found = std::iter::successors(Some(first), |&last| later.after(last));
             assert_takes_the_largest(&mut bitmap, limits, found, 30);
         }
@@ -327,9 +328,30 @@ fn later_rectangles_are_exact_in_zones_that_are_cut_by_columns() {
         let Some(first) = view.sweep(None, 0) else { continue };
         let branched = (random_pyramid(&mut random, grid), Budget::new(1e15));
         let mut later = LaterRects::new(view, (case % 4 < 2).then_some(branched), first);
+        later.patience = f64::INFINITY;
         let found = std::iter::successors(Some(first), |&last| later.after(last));
         assert_takes_the_largest(&mut bitmap, Limits::default(), found, 70);
     }
+}
+
+#[test]
+fn listed_rooms_give_every_rectangle_until_no_cell_is_left() {
+    let mut random = Random::new(21);
+    for_each_pool(|| {
+        for case in 0..40 {
+            let (rows, cols) = (1 + random.below(24), 1 + random.below(40));
+            let bitmap = pattern(&mut random, rows, cols);
+            let grid = &views(&bitmap)[case % 2];
+            for (_, level) in simd::levels() {
+                let Some((view, limits)) = random_view(&mut random, grid) else { continue };
+                let Some(first) = view.sweep(None, 0) else { continue };
+                let mut later = LaterRects::new(Oriented { level, ..view }, None, first);
+                later.patience = 0.0;
+                let found = std::iter::successors(Some(first), |&last| later.after(last));
+                assert_takes_the_largest(&mut bitmap.clone(), limits, found, usize::MAX);
+            }
+        }
+    });
 }
 
 #[test]

@@ -69,6 +69,11 @@ impl Budget {
         self.spent.fetch_add(work, Relaxed);
     }
 
+    /// What has been spent, as a share of a sweep.
+    pub(in crate::solve::rect) fn share_spent(&self) -> f64 {
+        self.spent.load(Relaxed) as f64 / self.sweep
+    }
+
     pub(super) fn is_spent(&self) -> bool {
         self.spent.load(Relaxed) > self.limit.load(Relaxed)
     }

@@ -70,16 +70,16 @@ pub(super) fn follow(
     row
 }
 
-struct Chains<'a> {
+struct Chains<'a, 'g> {
     live: VecDeque<Chain>,
     /// The runs of the last row.
     above: Vec<[u32; 2]>,
     cols: usize,
-    goal: &'a mut Goal,
+    goal: &'a mut Goal<'g>,
     work: u64,
 }
 
-impl Chains<'_> {
+impl Chains<'_, '_> {
     /// Makes a chain for each peak of the columns above `row`, unless that takes over `most_work`.
     fn start(&mut self, tops: &[i32], row: usize, most_work: u64) -> bool {
         let top_at = |col: usize| tops.get(col).map_or(row, |&top| top as usize);
