@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
-
 use super::{Area, Grid, SetRuns};
-use crate::support::simd;
 
 /// The rows `top..bottom`, which all have the same runs.
 #[derive(Clone, Copy)]
@@ -193,7 +190,7 @@ impl Grid<'_> {
                     return add(row, None);
                 }
                 set.clear();
-                dispatch!(simd::level(), _ => set.push_packed(slab.row(index), self.cols()));
+                set.push_packed(slab.row(index), self.cols());
                 add(row, Some(set.row(0)))
             })
         })

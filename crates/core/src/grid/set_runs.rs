@@ -2,45 +2,95 @@
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*, u8x64, u32x8};
 
 use super::Grid;
 use crate::support::simd::{self, Level};
 
 /// Bytes that are tested together for holding no edge.
 const CHUNK: usize = 64;
+/// How far ahead cells are fetched. The branch on each chunk keeps the processor from doing that.
+const PREFETCH_BYTES: usize = 2048;
+
+/// For each byte, the places of its set cells from the left.
+static SET_CELLS: [[u32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        let (byte, cell) = (index / 8, index % 8);
+        if byte & 0x80 >> cell != 0 {
+            table[byte][(byte >> (8 - cell)).count_ones() as usize] = cell as u32;
+        }
+        index += 1;
+    }
+    table
+};
 
 /// Consecutive rows of a grid, each as its runs of set cells.
 ///
 /// A run is `[start, end)`. Within a row runs are in order, not empty, and never touch.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct SetRuns {
-    /// The start and the end of each run in turn.
+    /// The start and the end of each run in turn, and then room. Writing a few edges too many into
+    /// that room costs less than counting them first.
     edges: Vec<u32>,
+    used: usize,
     /// For each finished row, the number of edges up to its end.
     row_ends: Vec<usize>,
+}
+
+impl PartialEq for SetRuns {
+    fn eq(&self, other: &Self) -> bool {
+        self.row_ends == other.row_ends && self.edges[..self.used] == other.edges[..other.used]
+    }
 }
 
 impl SetRuns {
     /// Adds a run to the unfinished row, after a gap.
     #[inline]
     pub fn push(&mut self, start: u32, end: u32) {
-        self.edges.extend([start, end]);
+        *self.room() = [start, end];
+        self.used += 2;
     }
 
     #[inline]
     pub fn end_row(&mut self) {
-        self.row_ends.push(self.edges.len());
+        self.row_ends.push(self.used);
     }
 
     #[inline]
     pub fn row(&self, index: usize) -> &[[u32; 2]] {
-        let start = index.checked_sub(1).map_or(0, |above| self.row_ends[above]);
-        self.edges[start..self.row_ends[index]].as_chunks().0
+        self.rows(index..index + 1)
+    }
+
+    /// The runs of one row after another.
+    #[inline]
+    pub(crate) fn rows(&self, indices: Range<usize>) -> &[[u32; 2]] {
+        let start = indices.start.checked_sub(1).map_or(0, |above| self.row_ends[above]);
+        self.edges[start..self.row_ends[indices.end - 1]].as_chunks().0
+    }
+
+    /// The number of runs in all rows.
+    pub(crate) fn len(&self) -> usize {
+        self.used / 2
+    }
+
+    /// Places for the next edges.
+    #[inline(always)]
+    fn room<const EDGES: usize>(&mut self) -> &mut [u32; EDGES] {
+        if self.edges.len() < self.used + EDGES {
+            self.grow(EDGES);
+        }
+        self.edges[self.used..].first_chunk_mut().expect("there is room now")
+    }
+
+    #[cold]
+    fn grow(&mut self, edges: usize) {
+        self.edges.resize(self.used + edges + (self.used / 2).min(1 << 16), 0);
     }
 
     pub fn clear(&mut self) {
-        self.edges.clear();
+        self.used = 0;
         self.row_ends.clear();
     }
 
@@ -61,44 +111,57 @@ impl SetRuns {
     }
 
     /// Adds a finished row from its first `cols` packed cells.
-    #[inline(always)]
     pub(crate) fn push_packed(&mut self, row: &[u8], cols: usize) {
-        let (whole, rest) = row.split_at(cols / 64 * 8);
-        // The cell before the next word, repeated in every bit.
-        let mut before = 0;
-        for (index, chunk) in whole.chunks(CHUNK).enumerate() {
-            let words = chunk.as_chunks::<8>().0;
-            if let Ok(words) = <&[[u8; 8]; CHUNK / 8]>::try_from(words)
-                && words.iter().fold(0, |any, &word| any | u64::from_ne_bytes(word) ^ before) == 0
-            {
+        self.push_packed_with(simd::level(), row, cols);
+    }
+
+    #[inline(never)]
+    fn push_packed_with(&mut self, level: Level, row: &[u8], cols: usize) {
+        let whole = cols / 8;
+        // The last byte has a clear cell past the row's end, which closes its last run.
+        let last = row.get(whole).map_or(0, |last| last & !(0xff >> (cols % 8)));
+        dispatch!(level, simd => for first in (0..=whole).step_by(CHUNK) {
+            simd::prefetch(row, first + PREFETCH_BYTES);
+            let inner = row[..whole].get(first.wrapping_sub(1)..).and_then(<[u8]>::first_chunk);
+            if let Some(bytes) = inner {
+                self.push_edges(simd, bytes, 8 * first);
                 continue;
             }
-            for (offset, &word) in words.iter().enumerate() {
-                let col = 8 * CHUNK * index + 64 * offset;
-                self.push_edges(u64::from_be_bytes(word), col, &mut before);
+            let (mut bytes, own) = ([0; CHUNK + 1], &row[first..whole.min(first + CHUNK)]);
+            bytes[0] = first.checked_sub(1).map_or(0, |before| row[before]);
+            bytes[1..=own.len()].copy_from_slice(own);
+            if own.len() < CHUNK {
+                bytes[own.len() + 1] = last;
             }
-        }
-        // The last word has a clear cell past the row's end, which closes its last run.
-        let last = rest.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56);
-        self.push_edges(last & !(u64::MAX >> (cols % 64)), 8 * whole.len(), &mut before);
+            self.push_edges(simd, &bytes, 8 * first);
+        });
         self.end_row();
     }
 
-    /// Adds the column of each cell of `word` that differs from the one on its left.
+    /// Adds the column of each cell that differs from the one on its left, in a chunk that starts at
+    /// `col`. The first of the `bytes` is the one before the chunk.
     #[inline(always)]
-    fn push_edges(&mut self, word: u64, col: usize, before: &mut u64) {
-        let changes = word ^ (word >> 1 | *before << 63);
-        if changes == 0 {
+    fn push_edges<S: Simd>(&mut self, simd: S, bytes: &[u8; CHUNK + 1], col: usize) {
+        let (before, own) =
+            (u8x64::from_slice(simd, &bytes[..CHUNK]), u8x64::from_slice(simd, &bytes[1..]));
+        let changes = own ^ (own >> 1 | before << 7);
+        let mut with_edges = !changes.simd_eq(0).to_bitmask();
+        if with_edges == 0 {
             return;
         }
-        *before = (word & 1).wrapping_neg();
-        // Clearing the lowest bit takes one cycle, and clearing the highest several.
-        let mut pending = changes.reverse_bits();
-        self.edges.extend((0..changes.count_ones()).map(|_| {
-            let edge = col as u32 + pending.trailing_zeros();
-            pending &= pending - 1;
-            edge
-        }));
+        let changes: [u8; CHUNK] = changes.into();
+        let (out, mut count) = (self.room::<{ 8 * CHUNK + 8 }>(), 0);
+        while with_edges != 0 {
+            let byte = with_edges.trailing_zeros() as usize;
+            with_edges &= with_edges - 1;
+            let changes = changes[byte];
+            let edges =
+                u32x8::from_slice(simd, &SET_CELLS[usize::from(changes)]) + (col + 8 * byte) as u32;
+            // The remainder changes nothing, and spares a check of the index.
+            edges.store_slice(&mut out[count % (8 * CHUNK)..][..8]);
+            count += changes.count_ones() as usize;
+        }
+        self.used += count;
     }
 }
 
@@ -125,9 +188,7 @@ impl Grid<'_> {
         let height = self.slab_rows();
         for top in rows.clone().step_by(height) {
             let slab = self.slab(top..rows.end.min(top + height), 0..self.row_bytes(), &mut buffer);
-            dispatch!(level, _ => for row in slab.iter() {
-                out.push_packed(row, self.cols());
-            });
+            slab.iter().for_each(|row| out.push_packed_with(level, row, self.cols()));
         }
     }
 }

@@ -35,9 +35,7 @@ impl WordRows {
                 for (word, &bytes) in body.iter_mut().zip(whole.as_chunks().0) {
                     *word = u64::from_be_bytes(bytes);
                 }
-                let last =
-                    rest.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56);
-                tail[0] = last & !(u64::MAX >> (cells % 64));
+                tail[0] = first_word(rest) & !(u64::MAX >> (cells % 64));
                 tail[1..].fill(0);
                 out[0] = 0;
             }
@@ -64,6 +62,15 @@ impl WordRows {
 pub(crate) fn batch_rows(grid: &Grid<'_>, words: &Range<usize>) -> usize {
     let bytes = grid.row_bytes().min(8 * words.len()).max(1);
     ((32 << 10) / bytes.max(24)).max(grid.source().rows_per_fill(bytes)).max(1)
+}
+
+/// The first 64 cells of packed bytes. Cells past their end are clear.
+#[inline(always)]
+pub(crate) fn first_word(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(&eight) => u64::from_be_bytes(eight),
+        None => bytes.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56),
+    }
 }
 
 /// The 64 cells that start `shift` cells into `first`, where `shift` is under 64.

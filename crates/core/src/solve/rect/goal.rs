@@ -75,24 +75,33 @@ impl<'a> Goal<'a> {
         self.best.area()
     }
 
+    /// The least height allowed at this width, or `usize::MAX`.
     #[inline(always)]
-    pub(super) fn least_width(&self, height: usize) -> Option<usize> {
-        self.min_sizes.least_width(height)
+    pub(super) fn least_height(&self, width: usize) -> usize {
+        self.min_sizes.transposed().least_width(width).unwrap_or(usize::MAX)
     }
 
-    /// The least height at which a rectangle as large as the best may win, if it ends in `row`
-    /// and starts no further left than `least_left`. It is 1 more for each row further down.
+    /// Whether `found` is allowed, and better than the best.
     #[inline(always)]
-    pub(super) fn least_tying_height(&self, row: usize, least_left: impl FnOnce() -> i32) -> i64 {
-        if self.area() == 0 {
-            i64::MIN
-        } else if !self.transposed {
-            row as i64 + 1 - self.best.top as i64
-        } else if least_left() as usize <= self.best.left {
-            i64::MIN
-        } else {
-            i64::MAX
-        }
+    pub(super) fn is_beaten_by(&self, found: Rect) -> bool {
+        self.min_sizes.allow(found.height, found.width)
+            && self.upright(found).rank() > self.upright(self.best).rank()
+    }
+
+    /// Whether the best could lose to a rectangle as large, which starts no higher than `least_top`
+    /// and no further left than `least_left`.
+    #[inline(always)]
+    pub(super) fn may_lose_a_tie(
+        &self,
+        least_top: usize,
+        least_left: impl FnOnce() -> i32,
+    ) -> bool {
+        self.area() > 0
+            && if self.transposed {
+                least_left() as usize <= self.best.left
+            } else {
+                least_top <= self.best.top
+            }
     }
 
     fn upright(&self, rect: Rect) -> Rect {

@@ -5,7 +5,7 @@
 
 use super::Rect;
 use super::branch::Budget;
-use super::rooms::{RoomHeap, Shortlist};
+use super::rooms::{RoomQueue, Shortlist};
 use super::stripes::Oriented;
 use super::zoned::ZonedRects;
 use crate::solve::square::bitwise::pyramid::Pyramid;
@@ -25,7 +25,7 @@ const LEAST_LISTED_RANKS: usize = if cfg!(test) { 8 } else { MOST_ZONES / 4 };
 
 enum Method {
     Zones(ZonedRects),
-    Rooms(RoomHeap),
+    Rooms(RoomQueue),
 }
 
 pub(super) struct LaterRects<'a> {
@@ -78,7 +78,7 @@ impl<'a> LaterRects<'a> {
             };
             let bounds =
                 Rect::new(view.grid.rows(), view.grid.cols(), 0, 0).transposed_if(view.transposed);
-            let rooms = view.list_rooms(shortlist).into_heap(bounds, cells / CELLS_A_CUT);
+            let rooms = view.list_rooms(shortlist).into_queue(bounds, cells / CELLS_A_CUT);
             self.method = Method::Rooms(rooms);
         }
         None

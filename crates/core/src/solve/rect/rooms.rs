@@ -2,7 +2,7 @@
 //!
 //! A *room* is a set rectangle that cannot grow. Any rectangle of what is left lies in a room, and
 //! if a taken one cuts that room, then in the piece of it above, below, left or right of the taken
-//! one. So a heap of the best rooms, cut when they come to the top, yields every answer down to
+//! one. So a queue of the best rooms, cut when they come to the front, yields every answer down to
 //! the best room that was left out. Only then must the rooms of what is left be listed again.
 
 use std::cmp::Reverse;
@@ -18,33 +18,49 @@ const MOST_ROOMS: usize = if cfg!(test) { 64 } else { 1 << 19 };
 const GROWTH: usize = 4;
 const LEAST_TILE_SIDE: usize = 16;
 
-/// Greater for the better answer.
-type Rank = (u64, Reverse<[u32; 3]>);
+/// Greater for the better answer. From the top bit down it holds the answer's area and the
+/// complements of its top and left, so that one comparison nearly always settles the order.
+type Key = u128;
 
-/// A room, by the rank of the best answer in it. The two share their top-left cell.
+/// A room, in the order of the best answer in it. The two share their top-left cell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Room {
-    rank: Rank,
+    key: Key,
+    answer_height: Reverse<u32>,
     size: [u32; 2],
 }
 
 impl Room {
     fn new(room: Rect, answer: Rect) -> Self {
-        let place = [answer.top, answer.left, answer.height].map(|n| n as u32);
+        let place = !((answer.top as u64) << 32 | answer.left as u64);
         Self {
-            rank: (answer.area(), Reverse(place)),
+            key: Key::from(answer.area()) << 64 | Key::from(place),
+            answer_height: Reverse(answer.height as u32),
             size: [room.height as u32, room.width as u32],
         }
     }
 
+    /// Whether its answer is at least as good as that of `floor`, if there is one.
+    fn reaches(self, floor: Option<Self>) -> bool {
+        floor.is_none_or(|floor| (self.key, self.answer_height) >= (floor.key, floor.answer_height))
+    }
+
+    fn answer_area(self) -> u64 {
+        (self.key >> 64) as u64
+    }
+
+    fn corner(self) -> [usize; 2] {
+        [32, 0].map(|shift| (!self.key >> shift) as u32 as usize)
+    }
+
     fn answer(self) -> Rect {
-        let [top, left, height] = self.rank.1.0.map(|n| n as usize);
-        Rect::new(height, (self.rank.0 / height as u64) as usize, top, left)
+        let ([top, left], Reverse(height)) = (self.corner(), self.answer_height);
+        Rect::new(height as usize, (self.answer_area() / u64::from(height)) as usize, top, left)
     }
 
     /// The largest pieces of the room that `taken`, which overlaps it, leaves. Some may be empty.
     fn pieces(self, taken: &Area) -> [Rect; 4] {
-        let [top, left, _] = self.rank.1.0.map(|n| n as usize);
+        let [top, left] = self.corner();
         let [height, width] = self.size.map(|n| n as usize);
         [
             Rect::new(taken.rows.start.saturating_sub(top), width, top, left),
@@ -81,40 +97,45 @@ impl Shortlist {
     /// Whether a room of this area is too small to hold an answer that is kept.
     #[inline]
     pub(crate) fn rules_out(&self, area: u64) -> bool {
-        self.floor.is_some_and(|floor| area < floor.rank.0)
+        self.floor.is_some_and(|floor| area < floor.answer_area())
     }
 
     /// `answer` is the best in `room`, at its top-left cell.
     #[inline]
     pub(crate) fn add(&mut self, room: Rect, answer: Rect) {
         let room = Room::new(room, answer);
-        if self.floor.is_none_or(|floor| room.rank >= floor.rank) {
+        if room.reaches(self.floor) {
             self.rooms.push(room);
         }
         if self.rooms.len() == 2 * self.capacity {
-            self.floor = Some(*self.rooms.select_nth_unstable_by(self.capacity, |a, b| b.cmp(a)).1);
-            self.rooms.truncate(self.capacity);
+            self.floor = Some(*self.rooms.select_nth_unstable(self.capacity - 1).1);
+            self.rooms.drain(..self.capacity);
         }
     }
 
     /// Ends a listing of the rooms within `bounds`, which cost as much as `cuts` cuts of a room do.
-    pub(crate) fn into_heap(self, bounds: Rect, cuts: usize) -> RoomHeap {
-        let Self { rooms, capacity, floor } = self;
-        RoomHeap {
+    pub(crate) fn into_queue(self, bounds: Rect, cuts: usize) -> RoomQueue {
+        let Self { mut rooms, capacity, floor } = self;
+        rooms.sort_unstable();
+        RoomQueue {
             taken: Taken::new(bounds, rooms.len()),
             cuts_left: (cuts + 2 * rooms.len()).min(4 * MOST_ROOMS) + LEAST_ROOMS,
-            heap: rooms.into(),
-            floor: floor.map(|floor| floor.rank),
+            listed: rooms,
+            pieces: BinaryHeap::new(),
+            floor,
             capacity,
         }
     }
 }
 
 /// The rooms of a finished listing, from which answers are taken.
-pub(crate) struct RoomHeap {
-    heap: BinaryHeap<Room>,
-    /// The rank of the best room that was left out. The heap holds all that are better.
-    floor: Option<Rank>,
+pub(crate) struct RoomQueue {
+    /// The best last. Sorting them once costs less than taking each from a heap too large for the cache.
+    listed: Vec<Room>,
+    /// What cuts have left of rooms.
+    pieces: BinaryHeap<Room>,
+    /// The best room that was left out. All whose answers are better are held.
+    floor: Option<Room>,
     /// The rooms that the listing was to keep.
     capacity: usize,
     /// Cuts make pieces that lie within others. After this many, a new listing costs less.
@@ -122,10 +143,14 @@ pub(crate) struct RoomHeap {
     taken: Taken,
 }
 
-impl RoomHeap {
+impl RoomQueue {
     /// Whether every answer has been taken, so that no listing need follow.
     pub(crate) fn was_complete(&self) -> bool {
-        self.heap.is_empty() && self.floor.is_none()
+        self.best().is_none() && self.floor.is_none()
+    }
+
+    fn best(&self) -> Option<Room> {
+        self.listed.last().max(self.pieces.peek()).copied()
     }
 
     pub(crate) fn next_shortlist(&self) -> Shortlist {
@@ -142,14 +167,14 @@ impl RoomHeap {
         &self.taken.areas
     }
 
-    /// The best answer that is left, where `inside` gives the best of a room. Nothing if the heap is
-    /// empty, or if the rooms should be listed again.
+    /// The best answer that is left, where `inside` gives the best of a room. Nothing if no room is
+    /// left, or if the rooms should be listed again.
     pub(crate) fn take_best(
         &mut self,
         whole: &Grid<'_>,
         inside: impl Fn(Rect) -> Option<Rect>,
     ) -> Option<Rect> {
-        while let Some(&room) = self.heap.peek() {
+        while let Some(room) = self.best() {
             let answer = room.answer();
             let Some(taken) = self.taken.overlapping(&answer.cells()) else {
                 self.taken.add(answer.cells());
@@ -159,12 +184,13 @@ impl RoomHeap {
                 return None;
             }
             self.cuts_left -= 1;
-            while self.heap.peek() == Some(&room) {
-                self.heap.pop();
+            while self.listed.pop_if(|last| *last == room).is_some() {}
+            while self.pieces.peek() == Some(&room) {
+                self.pieces.pop();
             }
             let pieces = room.pieces(taken).into_iter().filter(|piece| piece.area() > 0);
             let pieces = pieces.filter_map(|piece| Some(Room::new(piece, inside(piece)?)));
-            self.heap.extend(pieces.filter(|piece| Some(piece.rank) >= self.floor));
+            self.pieces.extend(pieces.filter(|piece| piece.reaches(self.floor)));
         }
         None
     }

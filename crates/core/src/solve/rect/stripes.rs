@@ -3,16 +3,17 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use rayon::prelude::*;
+use fearless_simd::dispatch;
 
 use super::goal::Goal;
 use super::min_sizes::MinSizes;
 use super::rooms::Shortlist;
 use super::sweep::sweep;
 use super::{Rect, chains};
+use crate::grid::words::set_bits;
 use crate::grid::{Area, Grid, paint};
-use crate::support::parallel::in_order;
-use crate::support::simd::Level;
+use crate::support::parallel::{in_order, map_each};
+use crate::support::simd::{Level, prefetch};
 
 /// More stripes even out the threads' work, but each needs the tops of the columns above it.
 const STRIPES_PER_THREAD: usize = 4;
@@ -115,7 +116,7 @@ impl<'a> Oriented<'a> {
         chain_work: u64,
     ) -> Vec<Goal<'g>> {
         let rows = self.grid.rows();
-        let tops = ColumnTops::new(&self.grid, self.stripe_rows);
+        let tops = ColumnTops::new(self, self.stripe_rows);
         let sweep_stripe = |goal: &mut Goal, index: usize| {
             let stripe = index * self.stripe_rows..rows.min((index + 1) * self.stripe_rows);
             let closes = stripe.end == rows;
@@ -141,7 +142,7 @@ impl<'a> Oriented<'a> {
         if followed == stripe.start {
             sweep(&self.grid, stripe, closes, tops, self.level, goal);
         } else if followed < stripe.end {
-            let mut later_tops = tops_within(&self.grid, stripe.start..followed);
+            let mut later_tops = tops_within(&self.grid, stripe.start..followed, self.level);
             later_tops.iter_mut().zip(tops).for_each(|(top, above)| *top = (*top).max(*above));
             sweep(&self.grid, followed..stripe.end, closes, &later_tops, self.level, goal);
         }
@@ -175,14 +176,12 @@ pub(super) struct ColumnTops {
 }
 
 impl ColumnTops {
-    pub(super) fn new(grid: &Grid<'_>, stripe_rows: usize) -> Self {
+    pub(super) fn new(Oriented { grid, level, .. }: &Oriented<'_>, stripe_rows: usize) -> Self {
         let count = grid.rows().div_ceil(stripe_rows);
         let mut stripes = vec![vec![0; grid.cols()]];
-        if count > 1 {
-            let above =
-                |index: usize| tops_within(grid, (index - 1) * stripe_rows..index * stripe_rows);
-            stripes.par_extend((1..count).into_par_iter().map(above));
-        }
+        stripes.extend(map_each(1..count, |index| {
+            tops_within(grid, (index - 1) * stripe_rows..index * stripe_rows, *level)
+        }));
         for index in 1..count {
             let [above, own] = &mut stripes[index - 1..=index] else { unreachable!() };
             own.iter_mut().zip(above).for_each(|(top, above)| *top = (*top).max(*above));
@@ -210,35 +209,43 @@ impl ColumnTops {
 }
 
 /// For each column, the row after its last clear cell in `rows`, or 0 if it has none there.
-fn tops_within(grid: &Grid<'_>, rows: Range<usize>) -> Vec<i32> {
+fn tops_within(grid: &Grid<'_>, rows: Range<usize>, level: Level) -> Vec<i32> {
+    const CHUNK: usize = 64;
+    const PREFETCH_CHUNKS: usize = 64;
     let mut tops = vec![0; grid.cols()];
     let mut buffer = Vec::new();
-    // The columns in which no clear cell has been met yet, on the way up.
-    let mut open = vec![0; grid.row_bytes()];
-    let mut open_count = grid.cols();
-    paint(&mut open, 0..grid.cols(), true);
-    let height = grid.slab_rows();
+    // The columns in which no clear cell has been met yet, on the way up, and the chunks that have any.
+    let mut open = vec![[0; CHUNK]; grid.row_bytes().div_ceil(CHUNK)];
+    paint(open.as_flattened_mut(), 0..grid.cols(), true);
+    let mut open_chunks: Vec<_> = (0..open.len()).collect();
     let mut end = rows.end;
-    while end > rows.start && open_count > 0 && !grid.stopped() {
-        let start = end.saturating_sub(height).max(rows.start);
+    while end > rows.start && !open_chunks.is_empty() && !grid.stopped() {
+        let start = end.saturating_sub(grid.slab_rows()).max(rows.start);
         let slab = grid.slab(start..end, 0..grid.row_bytes(), &mut buffer);
-        for row in (start..end).rev() {
-            for (chunk, (open, cells)) in
-                open.chunks_mut(64).zip(slab.row(row - start).chunks(64)).enumerate()
-            {
-                if open.iter().zip(cells).fold(0, |any, (open, cells)| any | open & !cells) == 0 {
+        let ahead = slab.stride() * (PREFETCH_CHUNKS / open_chunks.len()).max(1);
+        dispatch!(level, _ => for row in (start..end).rev() {
+            let (whole, rest) = slab.row(row - start).as_chunks::<CHUNK>();
+            let mut last = [0; CHUNK];
+            last[..rest.len()].copy_from_slice(rest);
+            for &chunk in &open_chunks {
+                // Rows go up, which the processor does not foresee.
+                prefetch(slab.data(), ((row - start) * slab.stride() + CHUNK * chunk).wrapping_sub(ahead));
+                let cells = whole.get(chunk).unwrap_or(&last).as_chunks::<8>().0;
+                let words = open[chunk].as_chunks_mut::<8>().0;
+                let closing = |open, cells| u64::from_ne_bytes(open) & !u64::from_ne_bytes(cells);
+                if words.iter().zip(cells).fold(0, |any, (&a, &b)| any | closing(a, b)) == 0 {
                     continue;
                 }
-                for (byte, (open, cells)) in open.iter_mut().zip(cells).enumerate() {
-                    while *open & !cells != 0 {
-                        let bit = (*open & !cells).leading_zeros() as usize;
-                        tops[8 * (64 * chunk + byte) + bit] = row as i32 + 1;
-                        *open &= !(0x80 >> bit);
-                        open_count -= 1;
+                for (word, (open, &cells)) in words.iter_mut().zip(cells).enumerate() {
+                    let closed = closing(*open, cells);
+                    *open = (u64::from_ne_bytes(*open) ^ closed).to_ne_bytes();
+                    for bit in set_bits(u64::from_be(closed)) {
+                        tops[8 * CHUNK * chunk + 64 * word + bit] = row as i32 + 1;
                     }
                 }
             }
-        }
+        });
+        open_chunks.retain(|&chunk| open[chunk] != [0; CHUNK]);
         end = start;
     }
     tops

@@ -176,7 +176,8 @@ fn branching_matches_the_reference() {
                 view.level = level;
                 let pyramid = random_pyramid(&mut random, &view.grid);
                 let is_ample = random.chance(0.8);
-                let budget = Budget::new(if is_ample { 1e15 } else { 1e3 });
+                let work = if is_ample { 1e15 } else { 1e3 };
+                let budget = Budget::new(work, work);
                 let branching = Branching::new(&view, &pyramid, &budget, 1);
                 branching.search_all(pyramid.block_rows << (2 + random.below(3)));
                 assert!(!(is_ample && branching.gave_up()));
@@ -266,8 +267,8 @@ fn later_rectangles_are_exact_by_each_method_and_across_the_changes() {
             let Some((view, limits)) = random_view(&mut random, grid) else { continue };
             let Some(first) = view.sweep(None, 0) else { continue };
             let sweep_work = [Some(1e15), Some(1e5), None][case % 3];
-            let branched =
-                sweep_work.map(|work| (random_pyramid(&mut random, &view.grid), Budget::new(work)));
+            let branched = sweep_work
+                .map(|work| (random_pyramid(&mut random, &view.grid), Budget::new(work, work)));
             let mut later = LaterRects::new(view, branched, first);
             later.patience = [0.0, 3.0, f64::INFINITY][case / 3 % 3];
             let found = std::iter::successors(Some(first), |&last| later.after(last));
@@ -326,7 +327,7 @@ fn later_rectangles_are_exact_in_zones_that_are_cut_by_columns() {
         let Some(min_sizes) = Limits::default().min_sizes(grid) else { continue };
         let view = Oriented::new(grid, min_sizes, simd::level(), Split::UPRIGHT);
         let Some(first) = view.sweep(None, 0) else { continue };
-        let branched = (random_pyramid(&mut random, grid), Budget::new(1e15));
+        let branched = (random_pyramid(&mut random, grid), Budget::new(1e15, 1e15));
         let mut later = LaterRects::new(view, (case % 4 < 2).then_some(branched), first);
         later.patience = f64::INFINITY;
         let found = std::iter::successors(Some(first), |&last| later.after(last));

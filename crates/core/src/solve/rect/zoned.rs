@@ -156,7 +156,7 @@ fn sweeping(view: &Oriented<'_>) -> (Method, Cut) {
     let affordable = MOST_TOPS_BYTES / (size_of::<i32>() * view.grid.cols());
     let count = affordable.clamp(1, MOST_ZONES);
     let zone_rows = view.grid.rows().div_ceil(count).max(LEAST_SWEPT_ROWS).min(view.stripe_rows);
-    let tops = ColumnTops::new(&view.grid, zone_rows);
+    let tops = ColumnTops::new(view, zone_rows);
     let chain_work = match view.grid.rows() {
         1 => 0,
         _ => Budget::against_sweep(&view.grid).chain_work(&view.grid),

@@ -3,7 +3,7 @@
 use super::staircase;
 use crate::grid::{Bands, Grid};
 use crate::solve::rect::Rect;
-use crate::solve::rect::rooms::{RoomHeap, Shortlist};
+use crate::solve::rect::rooms::{RoomQueue, Shortlist};
 
 /// The first listing keeps one room for this many runs.
 const RUNS_A_FIRST_ROOM: usize = 16;
@@ -23,7 +23,7 @@ enum Stage {
     Start,
     /// Nothing is set up for the later answers until they are asked for.
     After(Rect),
-    Listed(Box<RoomHeap>),
+    Listed(Box<RoomQueue>),
     Done,
 }
 
@@ -62,7 +62,7 @@ impl<F: Fn(Rect) -> Option<Rect>> Ranks<F> {
         }
     }
 
-    fn list(&self, whole: &Grid<'_>, mut shortlist: Shortlist) -> RoomHeap {
+    fn list(&self, whole: &Grid<'_>, mut shortlist: Shortlist) -> RoomQueue {
         let mut listed = 0;
         staircase::for_each_room(&self.bands, whole, |room, bottom_band| {
             listed += 1;
@@ -78,6 +78,6 @@ impl<F: Fn(Rect) -> Option<Rect>> Ranks<F> {
                 shortlist.add(room, answer);
             }
         });
-        shortlist.into_heap(self.bounds, listed / LISTED_A_CUT)
+        shortlist.into_queue(self.bounds, listed / LISTED_A_CUT)
     }
 }

@@ -4,20 +4,25 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::grid::Grid;
+use crate::grid::{Grid, SetRuns};
+use crate::solve::rect::chains;
 
 /// What the sweep takes for 512 cells: in a row equal to the one above, in any other row, and in
 /// addition if they themselves differ from those above. Measured with AVX-512, its best case.
 const SWEEP_EQUAL_WORK: usize = 10;
 const SWEEP_LOAD_WORK: usize = 100;
 const SWEEP_CHANGE_WORK: usize = 180;
+/// What chains of runs take to read 512 cells.
+const CHAIN_READ_WORK: usize = 15;
 /// Pairs of rows compared, to tell how much of a grid repeats.
 const SAMPLES: usize = 16;
+/// If runs begin, end, split or join in more of the pairs, chains are not counted on.
+const MOST_UNEVEN_SAMPLES: usize = 4;
 
-/// The shares of a sweep's work that may be lost in finding out that branching does not pay: in
+/// The shares of the fallback's work that may be lost in finding out that branching does not pay: in
 /// the pass, whose rate soon shows, and on the tall anchors, where nothing tells how far is left.
 const PASS_STAKE: f64 = 0.04;
-pub(super) const TALL_STAKE: f64 = 0.1;
+const TALL_STAKE: f64 = 0.1;
 /// Added to each, since climbing to a first good rectangle takes about this on any grid.
 const START_WORK: f64 = 40_000.0;
 /// The share that branching may take in all, and that the rest of a pass may be expected to take.
@@ -27,9 +32,15 @@ const CHAIN_SHARE: f64 = 0.4;
 /// In a smaller grid, starting the chains of each stripe costs what they would save.
 const LEAST_CHAINED_CELLS: usize = if cfg!(test) { 1 } else { 1 << 22 };
 
+fn is_chained(grid: &Grid<'_>) -> bool {
+    grid.rows() * grid.cols() >= LEAST_CHAINED_CELLS
+}
+
 pub(in crate::solve::rect) struct Budget {
     /// What a sweep of the whole grid would take.
     sweep: f64,
+    /// What giving up would take: less than the sweep, where chains of runs are likely to pay.
+    fallback: f64,
     spent: AtomicU64,
     limit: AtomicU64,
 }
@@ -38,7 +49,7 @@ impl Budget {
     /// `grid` must have two rows.
     pub(in crate::solve::rect) fn against_sweep(grid: &Grid<'_>) -> Self {
         let mut buffer = Vec::new();
-        let mut work = 0;
+        let (mut work, mut set, mut chain_works) = (0, SetRuns::default(), Vec::new());
         for sample in 0..SAMPLES {
             // The golden ratio spreads the samples without falling into step with any period.
             let top =
@@ -48,18 +59,29 @@ impl Budget {
             let changed = pairs.clone().filter(|(upper, lower)| upper != lower).count();
             let each = if changed == 0 { SWEEP_EQUAL_WORK } else { SWEEP_LOAD_WORK };
             work += pairs.len() * each + changed * SWEEP_CHANGE_WORK;
+            if is_chained(grid) && sample - chain_works.len() <= MOST_UNEVEN_SAMPLES {
+                set.clear();
+                slab.iter().for_each(|row| set.push_packed(row, grid.cols()));
+                let read = (pairs.len() * CHAIN_READ_WORK) as u64;
+                chain_works.extend(chains::work_of_row(set.row(0), set.row(1)).map(|it| it + read));
+            }
         }
-        Self::new(work as f64 / SAMPLES as f64 * grid.rows() as f64)
+        let sweep = work as f64 / SAMPLES as f64 * grid.rows() as f64;
+        if SAMPLES - chain_works.len() > MOST_UNEVEN_SAMPLES {
+            return Self::new(sweep, sweep);
+        }
+        let chains = chain_works.iter().sum::<u64>() as f64 / chain_works.len() as f64;
+        Self::new(sweep, sweep.min(chains * grid.rows() as f64))
     }
 
-    pub(in crate::solve::rect) fn new(sweep: f64) -> Self {
-        let limit = AtomicU64::new((PASS_STAKE * sweep + START_WORK) as u64);
-        Self { sweep, spent: AtomicU64::new(0), limit }
+    pub(in crate::solve::rect) fn new(sweep: f64, fallback: f64) -> Self {
+        let limit = AtomicU64::new((PASS_STAKE * fallback + START_WORK) as u64);
+        Self { sweep, fallback, spent: AtomicU64::new(0), limit }
     }
 
     /// What chains of runs may take for each row of `grid`, in place of the sweep.
     pub(in crate::solve::rect) fn chain_work(&self, grid: &Grid<'_>) -> u64 {
-        if grid.rows() * grid.cols() < LEAST_CHAINED_CELLS {
+        if !is_chained(grid) {
             return 0;
         }
         (CHAIN_SHARE * self.sweep / grid.rows() as f64) as u64
@@ -79,10 +101,15 @@ impl Budget {
     }
 
     /// Notes that this share of the pass is done. What is spent is lost either way, so the pass
-    /// goes on as long as the rest of it, at the rate so far, is cheaper than a sweep.
+    /// goes on as long as the rest of it, at the rate so far, is cheaper than giving up.
     pub(super) fn passed(&self, share: f64) {
         let allowed = (MOST * share / (1.0 - share)).min(MOST);
-        self.limit.fetch_max((allowed * self.sweep + START_WORK) as u64, Relaxed);
+        self.limit.fetch_max((allowed * self.fallback + START_WORK) as u64, Relaxed);
+    }
+
+    /// Allows what the tall anchors may take, whatever the pass has spent or saved.
+    pub(super) fn renew_for_tall_anchors(&self) {
+        self.renew(TALL_STAKE * self.fallback / self.sweep);
     }
 
     /// Allows this share of a sweep, whatever has been spent or saved so far.

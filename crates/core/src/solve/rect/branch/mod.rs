@@ -143,7 +143,7 @@ impl<'a> Branching<'a> {
         if self.gave_up() {
             return;
         }
-        self.budget.renew(budget::TALL_STAKE);
+        self.budget.renew_for_tall_anchors();
         let tall: Vec<_> = self.blocks(0..rows, 2 * most_low..rows + 1).collect();
         let search_block = |grower: &mut Grower<'_>, index: usize| {
             grower.search_block(tall[index].clone());
