@@ -5,7 +5,6 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
 
 use gridmill_core::solve::regions::{Part, Parts};
 use gridmill_core::support::parallel::map_each;
@@ -26,48 +25,69 @@ pub(super) struct PartAnswer<A> {
     pub(super) answer: Option<A>,
 }
 
-/// `F` gives the answers of one part.
-pub(super) struct PartAnswers<A, F> {
-    answers_of: Arc<F>,
+/// `F` gives the answers of one part, as an `I`.
+pub(super) struct PartAnswers<I: Iterator, F> {
+    answers_of: F,
     parts: Parts<'static>,
     /// The parts that are in no group yet.
     waiting: Range<usize>,
-    open: VecDeque<Group<A>>,
+    open: VecDeque<Group<I>>,
 }
 
-struct Group<A> {
-    ready: VecDeque<PartAnswer<A>>,
-    /// Nothing once it has ended.
-    later: Option<Box<dyn Iterator<Item = PartAnswer<A>> + Send>>,
+struct Group<I: Iterator> {
+    ready: VecDeque<PartAnswer<I::Item>>,
+    /// The part at which it has paused, and that part's later answers.
+    paused: Option<(usize, I)>,
+    /// Its parts that have not been begun.
+    waiting: Range<usize>,
 }
 
-impl<A> Group<A> {
-    fn prepare(&mut self) {
-        if let Some(later) = self.later.as_mut().filter(|_| self.ready.is_empty()) {
-            self.ready.extend(later.take(READY_ANSWERS));
-            if self.ready.len() < READY_ANSWERS {
-                self.later = None;
-            }
+impl<I: Iterator> Group<I> {
+    /// Finds more answers if none is ready. It has ended if there is still none.
+    fn prepare(&mut self, parts: &Parts<'static>, answers_of: impl Fn(&Part<'static>) -> I) {
+        let Self { ready, paused, waiting } = self;
+        if !ready.is_empty() {
+            return;
         }
+        if let Some((part, answers)) = paused
+            && Self::fills(ready, *part, answers)
+        {
+            return;
+        }
+        *paused = None;
+        ready.reserve(waiting.len());
+        parts.visit(waiting, |index, part| {
+            let mut answers = answers_of(part);
+            let first = answers.next();
+            let has_more = first.is_some();
+            ready.push_back(PartAnswer { part: index, answer: first });
+            if has_more && Self::fills(ready, index, &mut answers) {
+                *paused = Some((index, answers));
+            }
+            paused.is_none()
+        });
+    }
+
+    /// Adds a part's answers to those that are ready, and tells whether there are now enough.
+    fn fills(ready: &mut VecDeque<PartAnswer<I::Item>>, part: usize, answers: &mut I) -> bool {
+        while ready.len() < READY_ANSWERS {
+            let Some(answer) = answers.next() else { return false };
+            ready.push_back(PartAnswer { part, answer: Some(answer) });
+        }
+        true
     }
 }
 
-impl<A, I, F> PartAnswers<A, F>
+impl<I, F> PartAnswers<I, F>
 where
-    A: Send + 'static,
-    I: Iterator<Item = A> + Send + 'static,
-    F: Fn(&Part<'static>) -> I + Send + Sync + 'static,
+    I: Iterator<Item: Send> + Send,
+    F: Fn(&Part<'static>) -> I + Sync,
 {
     pub(super) fn new(parts: Parts<'static>, answers_of: F) -> Self {
-        Self {
-            answers_of: Arc::new(answers_of),
-            waiting: 0..parts.len(),
-            parts,
-            open: VecDeque::new(),
-        }
+        Self { answers_of, waiting: 0..parts.len(), parts, open: VecDeque::new() }
     }
 
-    fn next_group(&mut self) -> Option<Group<A>> {
+    fn next_group(&mut self) -> Option<Group<I>> {
         let first = self.waiting.start;
         let mut cells = 0;
         while self.waiting.start - first < GROUP_PARTS
@@ -76,18 +96,8 @@ where
         {
             cells += self.parts.extents().get(part).cells;
         }
-        let members = first..self.waiting.start;
-        if members.is_empty() {
-            return None;
-        }
-        let answers_of = Arc::clone(&self.answers_of);
-        let parts = self.parts.unshared();
-        let answers = members.flat_map(move |part| {
-            let mut answers = answers_of(&parts.get(part)).fuse();
-            let first = std::iter::once(answers.next());
-            first.chain(answers.map(Some)).map(move |answer| PartAnswer { part, answer })
-        });
-        Some(Group { ready: VecDeque::new(), later: Some(Box::new(answers)) })
+        let waiting = first..self.waiting.start;
+        (!waiting.is_empty()).then(|| Group { ready: VecDeque::new(), paused: None, waiting })
     }
 
     fn open_groups(&mut self) {
@@ -96,20 +106,16 @@ where
         {
             self.open.push_back(group);
         }
-        match self.open.make_contiguous() {
-            [only] => only.prepare(),
-            several => _ = map_each(several, Group::prepare),
-        }
+        map_each(&mut self.open, |group| group.prepare(&self.parts, &self.answers_of));
     }
 }
 
-impl<A, I, F> Iterator for PartAnswers<A, F>
+impl<I, F> Iterator for PartAnswers<I, F>
 where
-    A: Send + 'static,
-    I: Iterator<Item = A> + Send + 'static,
-    F: Fn(&Part<'static>) -> I + Send + Sync + 'static,
+    I: Iterator<Item: Send> + Send,
+    F: Fn(&Part<'static>) -> I + Sync,
 {
-    type Item = PartAnswer<A>;
+    type Item = PartAnswer<I::Item>;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
@@ -117,7 +123,9 @@ where
                 self.open_groups();
             }
             let first = self.open.front_mut()?;
-            first.prepare();
+            if first.ready.is_empty() && (first.paused.is_some() || !first.waiting.is_empty()) {
+                first.prepare(&self.parts, &self.answers_of);
+            }
             match first.ready.pop_front() {
                 Some(answer) => return Some(answer),
                 None => drop(self.open.pop_front()),

@@ -46,8 +46,8 @@ impl<'a> Fragments<'a> {
             for fragment in fragments {
                 let Extent { cells, height, .. } = fragment.extent(&stripe.band_rows);
                 let rows_a_band = (height / fragment.bands().len()) as u64;
-                texture.runs += u64::from(fragment.runs);
-                texture.row_runs += u64::from(fragment.runs) * rows_a_band;
+                texture.runs += u64::from(fragment.runs());
+                texture.row_runs += u64::from(fragment.runs()) * rows_a_band;
                 texture.band_cells += cells / rows_a_band;
             }
         }
@@ -77,7 +77,7 @@ impl<'a> Fragments<'a> {
 
     /// The cells as runs. Some are missing if `whole` stops.
     pub(super) fn bands(self, whole: &Grid<'_>) -> Bands {
-        let runs = self.by_stripe().flat_map(|(_, own)| own).map(|own| own.runs as usize).sum();
+        let runs = self.by_stripe().flat_map(|(_, own)| own).map(|own| own.runs() as usize).sum();
         let mut bands = Bands::with_capacity(self.extent.height.min(runs), runs);
         let mut merged = Vec::new();
         for (stripe, mut fragments) in self.by_stripe() {

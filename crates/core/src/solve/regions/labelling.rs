@@ -4,8 +4,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::extent::Each;
+use super::touching::{touching, touching_in_bits};
 use crate::grid::{Bands, Grid, LabelRuns};
 use crate::solve::forest::Forest;
+
+/// In rows with a run for every so many cells, runs that touch are sooner found in the bits.
+const SPECKLE_CELLS_A_RUN: usize = 32;
 
 /// Why rows could not be read.
 pub(super) enum Unread {
@@ -123,18 +127,18 @@ impl Labeller {
     }
 
     /// Finds the parts of the rows that were read last.
-    pub(super) fn label(&mut self, each: Each) -> Labelled<'_> {
+    pub(super) fn label(&mut self, grid: &Grid<'_>, each: Each) -> Labelled<'_> {
         let (parts, part_count) = if each == Each::Label {
             (&self.run_labels[..], self.numbers.labels.len())
         } else {
-            self.join_runs();
+            self.join_runs(grid);
             self.forest.numbers()
         };
         let (run_labels, labels) = (&self.run_labels, &self.numbers.labels);
         Labelled { bands: &self.bands, parts, part_count, run_labels, labels }
     }
 
-    fn join_runs(&mut self) {
+    fn join_runs(&mut self, grid: &Grid<'_>) {
         let (runs, labels) = (self.bands.runs(), &self.run_labels[..]);
         self.forest.reset(runs.len());
         let mut first = 0;
@@ -143,7 +147,13 @@ impl Labeller {
             let lower = upper.end..upper.end + below.runs.len();
             first = upper.end;
             if above.bottom == below.top {
-                let pairs = if labels.is_empty() {
+                let is_speckled =
+                    labels.is_empty() && lower.len() * SPECKLE_CELLS_A_RUN >= grid.cols();
+                let rows = below.top as usize - 1..below.top as usize + 1;
+                let bits = is_speckled.then(|| grid.source().lend(rows, 0..grid.row_bytes()));
+                let pairs = if let Some(bits) = bits.flatten() {
+                    touching_in_bits(bits, grid.cols(), upper, lower, &mut self.pairs)
+                } else if labels.is_empty() {
                     touching(runs, upper, lower, |_, _| true, &mut self.pairs)
                 } else {
                     let is_alike = |one: usize, other: usize| labels[one] == labels[other];
@@ -153,30 +163,4 @@ impl Labeller {
             }
         }
     }
-}
-
-/// The indices of each run of the `upper` row and run of the `lower` that share a column and are
-/// alike, from the left.
-///
-/// The merge has no branch that depends on the cells, since noise would mispredict every other one.
-#[inline(always)]
-pub(super) fn touching<'p>(
-    runs: &[[u32; 2]],
-    mut upper: Range<usize>,
-    mut lower: Range<usize>,
-    is_alike: impl Fn(usize, usize) -> bool,
-    pairs: &'p mut Vec<[u32; 2]>,
-) -> &'p mut [[u32; 2]] {
-    pairs.resize(pairs.len().max(upper.len() + lower.len()), [0; 2]);
-    let mut count = 0;
-    while upper.start < upper.end && lower.start < lower.end {
-        let [upper_start, upper_end] = runs[upper.start];
-        let [lower_start, lower_end] = runs[lower.start];
-        pairs[count] = [upper.start as u32, lower.start as u32];
-        let shares_column = upper_start.max(lower_start) < upper_end.min(lower_end);
-        count += usize::from(shares_column & is_alike(upper.start, lower.start));
-        upper.start += usize::from(upper_end <= lower_end);
-        lower.start += usize::from(lower_end <= upper_end);
-    }
-    &mut pairs[..count]
 }

@@ -39,6 +39,7 @@ mod survey;
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
+mod touching;
 
 use crate::Result;
 use crate::grid::Grid;

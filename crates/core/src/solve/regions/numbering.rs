@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::extent::{Each, Extent};
-use super::labelling::{LabelNumbers, touching};
+use super::labelling::LabelNumbers;
 use super::stripe::{FragmentId, Reading, Stripe};
+use super::touching::touching;
 use crate::Result;
 use crate::solve::forest::Forest;
 

@@ -1,6 +1,7 @@
 //! One part, and the choice between solving its box and solving its runs.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::cells::{CELLS_A_RUN, Cells, Fragments};
@@ -63,11 +64,20 @@ impl<'a> Parts<'a> {
         Part { parts: self.clone(), index }
     }
 
-    /// A clone with a reference count of its own. Threads that take millions of small parts from
-    /// one count would wait for its cache line.
+    /// Calls `visit` with some parts in order, until it returns false. They have a reference count of
+    /// their own: threads that took millions of small parts from one would wait for its cache line.
     #[doc(hidden)]
-    pub fn unshared(&self) -> Self {
-        Self(Arc::new((*self.0).clone()))
+    pub fn visit(
+        &self,
+        indices: &mut Range<usize>,
+        mut visit: impl FnMut(usize, &Part<'a>) -> bool,
+    ) {
+        assert!(indices.end <= self.len(), "no such part");
+        let mut part = Part { parts: Self(Arc::new((*self.0).clone())), index: 0 };
+        indices.all(|index| {
+            part.index = index;
+            visit(index, &part)
+        });
     }
 
     /// Every part in order.

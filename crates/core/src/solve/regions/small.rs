@@ -2,6 +2,7 @@
 //! has millions of such parts.
 
 use super::cells::Fragments;
+use crate::grid::words::first_word;
 use crate::solve::rect::Rect;
 
 /// The work grows with the square of the rows.
@@ -19,9 +20,9 @@ pub(super) fn best(part: Fragments<'_>, inside: impl Fn(Rect) -> Option<Rect>) -
     let mut rows = [0; MOST_ROWS + 2];
     let stripe = &part.stripes[id.stripe as usize];
     for (band, bytes) in stripe.fragments[id.index as usize].bit_rows(&stripe.bytes)? {
-        let word = bytes.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56);
         let [top, bottom] = stripe.band_rows[band].map(|row| row as usize + 1 - frame.rows.start);
-        rows[top..bottom].fill(word);
+        rows[top] = first_word(bytes);
+        (top + 1..bottom).for_each(|row| rows[row] = rows[top]);
     }
     let mut best = Rect::new(0, 0, 0, 0);
     for top in 0..frame.rows.len() {

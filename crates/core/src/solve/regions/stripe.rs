@@ -173,7 +173,7 @@ impl<'a> Reading<'a> {
         if self.grid.stopped() {
             return Ok(Stripe::default());
         }
-        let labelled = labeller.label(self.each);
+        let labelled = labeller.label(grid, self.each);
         if self.grid.stopped() {
             return Ok(Stripe::default());
         }
