@@ -89,10 +89,14 @@ impl Inputs {
         }
         // Sorting them now moves less, and leaves the last sort only long runs to merge.
         found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-        let stat_batch = |paths: &mut [PathBuf]| -> Vec<_> {
-            paths.iter_mut().filter_map(|path| Entry::stat(std::mem::take(path), false)).collect()
+        // The copies lie in memory in the order in which every later pass reads them.
+        let stat_batch = |paths: &[PathBuf]| -> Vec<_> {
+            let copies = paths.to_vec();
+            let mut entries = Vec::with_capacity(copies.len());
+            entries.extend(copies.into_iter().filter_map(|path| Entry::stat(path, false)));
+            entries
         };
-        let batches = map_each(found.chunks_mut(STAT_BATCH), stat_batch);
+        let batches = map_each(found.chunks(STAT_BATCH), stat_batch);
         let regular: usize = batches.iter().map(Vec::len).sum();
         discovery.listing.skipped.add_special(found.len() - regular);
         entries.extend(stdin.first().map(|_| discovery.stdin()));

@@ -13,13 +13,18 @@ pub struct Control(Arc<Shared>);
 struct Shared {
     total_bytes: AtomicU64,
     done_bytes: AtomicU64,
-    cancelled: AtomicBool,
+    cancelled: OwnCacheLine<AtomicBool>,
 }
+
+/// Every thread reads the flag all the time, and writes the counts beside it for each file.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+struct OwnCacheLine<T>(T);
 
 impl Control {
     /// Makes the run end soon with [`ErrorKind::Interrupted`].
     pub fn cancel(&self) {
-        self.0.cancelled.store(true, Relaxed);
+        self.0.cancelled.0.store(true, Relaxed);
     }
 
     /// The bytes of input dealt with so far, and in all.
@@ -42,12 +47,12 @@ impl Control {
     /// For solvers that take a flag.
     #[doc(hidden)]
     pub fn cancel_flag(&self) -> &AtomicBool {
-        &self.0.cancelled
+        &self.0.cancelled.0
     }
 
     #[doc(hidden)]
     pub fn cancelled(&self) -> bool {
-        self.0.cancelled.load(Relaxed)
+        self.0.cancelled.0.load(Relaxed)
     }
 
     #[doc(hidden)]

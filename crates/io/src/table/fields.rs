@@ -60,6 +60,8 @@ impl Rows {
     /// Starts a row with `path` and `item`.
     #[inline(always)]
     pub fn begin(&mut self, item: u64) -> &mut Self {
+        // The only row of a small file would otherwise grow its block several times.
+        self.bytes.reserve(self.path.1.len() + 8 * FIELD_ROOM);
         push_short(&mut self.bytes, &self.path.1);
         self.column = 1;
         self.put(Item { item })

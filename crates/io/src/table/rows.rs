@@ -17,6 +17,9 @@ pub(super) enum RowEncoding {
 }
 
 /// The columns of a table and how its rows are encoded.
+///
+/// The alignment keeps it off the cache line of its reference count, which changes for each block.
+#[repr(align(128))]
 pub struct RowFormat {
     pub(super) encoding: RowEncoding,
     pub columns: Vec<Column>,
@@ -74,10 +77,9 @@ impl Rows {
     /// An empty block for the same table and another file.
     pub fn for_path(&self, label: &str) -> Self {
         let mut rows = self.fresh();
-        rows.bytes.reserve(label.len() + 96);
+        rows.bytes.reserve(label.len() + 3);
         rows.value(Value::Text(label));
-        rows.path = Arc::new((label.to_owned(), rows.bytes.clone()));
-        rows.bytes.clear();
+        rows.path = Arc::new((label.to_owned(), std::mem::take(&mut rows.bytes)));
         rows.column = 0;
         rows
     }
