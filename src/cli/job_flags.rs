@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 
 use crate::batch::Job;
-use crate::options::{self, Field, Flag, Given, JOBS, JobKind, Setting, Value, Word};
+use crate::options::{self, Field, Flag, Given, JOBS, JobKind, Setting, Value, FlagWord};
 use crate::{Error, Result};
 
 /// A job, as the value of a flag.
@@ -14,15 +14,16 @@ impl Value for JobName {
     const HINT: &'static str = "";
 
     fn parse(text: &OsStr) -> Result<Self> {
-        Ok(Self(&JOBS[options::parse_choice(text, &Self::words())?]))
+        let kind = JobKind::named(&text.to_string_lossy());
+        kind.map(Self).ok_or_else(|| options::expected_one_of(&Self::words()))
     }
 
     fn text(&self) -> String {
         self.0.name.to_owned()
     }
 
-    fn words() -> Vec<Word> {
-        let word = |kind: &JobKind| Word {
+    fn words() -> Vec<FlagWord> {
+        let word = |kind: &JobKind| FlagWord {
             name: kind.name.into(),
             help: String::new(),
             aliases: Vec::new(),

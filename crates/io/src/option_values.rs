@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 
-use crate::options::{Value, Word};
+use crate::options::{Value, FlagWord};
 use crate::{CellBox, FileFormat, Length, MapBox, Point, Raw, Result, TextEncoding};
 
 crate::values! {
@@ -26,11 +26,11 @@ impl Value for FileFormat {
         self.to_string()
     }
 
-    fn words() -> Vec<Word> {
+    fn words() -> Vec<FlagWord> {
         let word = |format: Self| {
             let is_own = |name: &&str| *name != format.name() && name.parse() == Ok(format);
             let aliases = format.extensions().filter(is_own).collect();
-            Word { name: format.name().to_owned(), help: String::new(), aliases }
+            FlagWord { name: format.name().to_owned(), help: String::new(), aliases }
         };
         Self::all().map(word).collect()
     }

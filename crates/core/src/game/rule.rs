@@ -7,6 +7,7 @@ use super::Colour;
 use crate::Error;
 
 crate::choices! {
+    @own_from_str
     /// What wins a game, and what is forbidden.
     ///
     /// ```

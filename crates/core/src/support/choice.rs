@@ -14,13 +14,24 @@ pub trait Choice: Copy + PartialEq + 'static {
         kebab_case(own.expect("every variant is listed").identifier)
     }
 
-    /// The variant with this name, in any letter case.
-    fn of_word(word: &str) -> crate::Result<Self> {
-        Self::all().find(|choice| choice.word().eq_ignore_ascii_case(word)).ok_or_else(|| {
-            let words: Vec<_> = Self::all().map(Self::word).collect();
-            crate::Error::usage(format!("{word:?} is not one of {}", words.join(", ")))
-        })
+    /// The variant with this name or alias, in any letter case.
+    fn of_word(word: &str) -> Option<Self> {
+        let mut variants = Self::VARIANTS.iter();
+        variants.find(|it| is_named(word, it.identifier, it.aliases)).map(|it| it.value)
     }
+}
+
+fn is_named(word: &str, identifier: &str, aliases: &str) -> bool {
+    word.eq_ignore_ascii_case(&kebab_case(identifier))
+        || aliases.split_whitespace().any(|alias| word.eq_ignore_ascii_case(alias))
+}
+
+/// The `FromStr` of a choice.
+pub fn parse<T: Choice>(word: &str) -> crate::Result<T> {
+    T::of_word(word).ok_or_else(|| {
+        let words: Vec<_> = T::all().map(T::word).collect();
+        crate::Error::usage(format!("{word:?} is not one of {}", words.join(", ")))
+    })
 }
 
 pub struct Variant<T> {
@@ -43,11 +54,12 @@ pub fn kebab_case(identifier: &str) -> String {
     word
 }
 
-/// Declares an enum without fields, and implements [`Choice`] for it.
+/// Declares an enum without fields, and implements [`Choice`] and `FromStr` for it. An enum that
+/// implements `FromStr` itself starts with `@own_from_str`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! choices {
-    ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$($attribute:tt)*])* $variant:ident,)* }) => {
+    (@own_from_str $(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$($attribute:tt)*])* $variant:ident,)* }) => {
         $(#[$meta])*
         $vis enum $name {
             $($(#[$($attribute)*])* $variant,)*
@@ -62,6 +74,17 @@ macro_rules! choices {
                     aliases: concat!($($crate::text_of_attribute!(aliases: $($attribute)*)),*),
                 },
             )*];
+        }
+    };
+    ($(#[$meta:meta])* $vis:vis enum $name:ident $variants:tt) => {
+        $crate::choices! { @own_from_str $(#[$meta])* $vis enum $name $variants }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::Error;
+
+            fn from_str(word: &str) -> $crate::Result<Self> {
+                $crate::support::choice::parse(word)
+            }
         }
     };
 }

@@ -34,14 +34,6 @@ gridmill_core::choices! {
     }
 }
 
-impl std::str::FromStr for Io {
-    type Err = crate::Error;
-
-    fn from_str(word: &str) -> crate::Result<Self> {
-        gridmill_core::support::choice::Choice::of_word(word)
-    }
-}
-
 impl Stamp {
     /// Fails unless the file is `now` as it was.
     fn expect(self, now: io::Result<Self>) -> Result<()> {

@@ -131,7 +131,7 @@ pub enum Arity {
 
 /// One of the words that a flag takes.
 #[derive(Clone)]
-pub struct Word {
+pub struct FlagWord {
     pub name: String,
     pub help: String,
     pub aliases: Vec<&'static str>,
@@ -145,7 +145,7 @@ pub struct Setting {
     /// The type of one value in Python; see [`Value::HINT`](super::Value::HINT).
     pub hint: &'static str,
     /// All the values that it takes, or none if they are not words.
-    pub words: fn() -> Vec<Word>,
+    pub words: fn() -> Vec<FlagWord>,
     /// Its values as they would be typed. A switch that is on has one, which is empty.
     pub texts: Vec<String>,
     /// Its values, if they are paths.

@@ -12,10 +12,10 @@ mod value;
 
 use std::path::PathBuf;
 
-pub use flag::{Arity, Flag, Setting, Word, help_of};
+pub use flag::{Arity, Flag, Setting, FlagWord, help_of};
 pub use given::Given;
 pub use gridmill_core::text_of_attribute;
-pub use value::{Value, fill_one, parse_choice, setting_of, words_of};
+pub use value::{Value, expected_one_of, fill_one, setting_of, words_of};
 
 use crate::{Error, Result};
 

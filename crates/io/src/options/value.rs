@@ -12,7 +12,7 @@ use gridmill_core::solve::square::Algorithm;
 use gridmill_core::support::choice::{Choice, kebab_case};
 
 use super::given::wrong;
-use super::{Arity, Field, Flag, Given, Setting, Word, help_of};
+use super::{Arity, Field, Flag, Given, Setting, FlagWord, help_of};
 use crate::support::escape::path_label;
 use crate::table::Format;
 use crate::{Error, Io, Result};
@@ -31,7 +31,7 @@ pub trait Value: Sized {
     /// Text that no other value gives.
     fn text(&self) -> String;
 
-    fn words() -> Vec<Word> {
+    fn words() -> Vec<FlagWord> {
         Vec::new()
     }
 
@@ -71,15 +71,15 @@ macro_rules! values {
             const HINT: &'static str = $hint;
 
             fn parse(text: &std::ffi::OsStr) -> gridmill_core::Result<Self> {
-                let index = $crate::options::parse_choice(text, &Self::words())?;
-                Ok(<Self as gridmill_core::support::choice::Choice>::VARIANTS[index].value)
+                gridmill_core::support::choice::Choice::of_word(&text.to_string_lossy())
+                    .ok_or_else(|| $crate::options::expected_one_of(&Self::words()))
             }
 
             fn text(&self) -> String {
                 gridmill_core::support::choice::Choice::word(*self)
             }
 
-            fn words() -> Vec<$crate::options::Word> {
+            fn words() -> Vec<$crate::options::FlagWord> {
                 $crate::options::words_of::<Self>()
             }
         }
@@ -178,25 +178,19 @@ impl Value for Vec<Move> {
     }
 }
 
-pub fn words_of<T: Choice>() -> Vec<Word> {
+pub fn words_of<T: Choice>() -> Vec<FlagWord> {
     T::VARIANTS.iter().map(|it| variant_word(it.identifier, it.docs, it.aliases)).collect()
 }
 
-fn variant_word(identifier: &str, docs: &str, aliases: &'static str) -> Word {
+fn variant_word(identifier: &str, docs: &str, aliases: &'static str) -> FlagWord {
     let aliases = aliases.split_whitespace().collect();
-    Word { name: kebab_case(identifier), help: help_of(docs), aliases }
+    FlagWord { name: kebab_case(identifier), help: help_of(docs), aliases }
 }
 
-/// The index of the word that `text` is, in any letter case.
-pub fn parse_choice(text: &OsStr, words: &[Word]) -> Result<usize> {
-    let is_named = |word: &Word| {
-        text.eq_ignore_ascii_case(&word.name)
-            || word.aliases.iter().any(|alias| text.eq_ignore_ascii_case(alias))
-    };
-    words.iter().position(is_named).ok_or_else(|| {
-        let names: Vec<_> = words.iter().map(|word| format!("'{}'", word.name)).collect();
-        Error::usage(format!("expected one of {}", names.join(", ")))
-    })
+/// The error for a value that is none of a flag's words.
+pub fn expected_one_of(words: &[FlagWord]) -> Error {
+    let names: Vec<_> = words.iter().map(|word| format!("'{}'", word.name)).collect();
+    Error::usage(format!("expected one of {}", names.join(", ")))
 }
 
 pub fn setting_of<T: Value>(flag: Flag, arity: Arity, values: &[T]) -> Setting {

@@ -56,14 +56,6 @@ gridmill_core::choices! {
     }
 }
 
-impl std::str::FromStr for Format {
-    type Err = crate::Error;
-
-    fn from_str(word: &str) -> crate::Result<Self> {
-        gridmill_core::support::choice::Choice::of_word(word)
-    }
-}
-
 impl Format {
     /// The format that a file name asks for, if any, also before `.gz` or `.zst`.
     pub fn of_path(path: &Path) -> Option<Self> {

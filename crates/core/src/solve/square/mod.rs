@@ -97,14 +97,6 @@ crate::choices! {
     }
 }
 
-impl std::str::FromStr for Algorithm {
-    type Err = crate::Error;
-
-    fn from_str(word: &str) -> crate::Result<Self> {
-        crate::support::choice::Choice::of_word(word)
-    }
-}
-
 /// The largest square, unless no cell is set. Runs on the current rayon pool.
 pub fn largest(grid: &Grid<'_>) -> Option<Square> {
     largest_by(grid, Algorithm::Auto)
