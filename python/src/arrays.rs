@@ -15,7 +15,8 @@ use pyo3::prelude::*;
 use crate::errors::raise;
 use crate::view::{PartName, Split, Subject, View};
 
-type Answers<T> = PyResult<Vec<(PartName, T)>>;
+/// An answer for each part, or one for the whole array.
+pub(crate) type Answers<T> = PyResult<Vec<(PartName, T)>>;
 
 /// The side, top and left of each square, and the count of all squares.
 type Squares = (Vec<(usize, usize, usize)>, Option<u64>);
@@ -115,8 +116,6 @@ pub(crate) struct Window {
     cover: bool,
 }
 
-pub(crate) const TOO_MANY_PLACES: &str = "no memory for every place: give stride, sample or count";
-
 impl Window {
     fn query(&self) -> gridmill::Result<Query> {
         let query = Query::new(self.size[0], self.size[1])?
@@ -138,22 +137,39 @@ impl Window {
         if self.either_way { 4 } else { 2 }
     }
 
-    fn numbers_of(&self, place: Placement) -> impl Iterator<Item = i64> {
-        let all = [place.top, place.left, place.height, place.width];
-        all.into_iter().take(self.numbers()).map(|number| number as i64)
-    }
-
     fn collect(&self, places: impl Iterator<Item = Placement>) -> PyResult<Vec<i64>> {
-        let mut numbers = Vec::new();
-        for place in places {
-            numbers
-                .try_reserve(self.numbers())
-                .map_err(|_| PyMemoryError::new_err(TOO_MANY_PLACES))?;
-            numbers.extend(self.numbers_of(place));
-        }
-        numbers.shrink_to_fit();
-        Ok(numbers)
+        numbers_of(places.map(|it| [it.top, it.left, it.height, it.width]), self.numbers())
     }
+}
+
+/// The first `width` numbers of each place, in one list. Too many places raise `MemoryError`.
+pub(crate) fn numbers_of<const N: usize>(
+    places: impl Iterator<Item = [usize; N]>,
+    width: usize,
+) -> PyResult<Vec<i64>> {
+    let mut numbers = Vec::new();
+    for place in places {
+        numbers.try_reserve(width).map_err(|_| {
+            PyMemoryError::new_err("no memory for every place: give stride, sample or count")
+        })?;
+        numbers.extend(place.into_iter().take(width).map(|number| number as i64));
+    }
+    numbers.shrink_to_fit();
+    Ok(numbers)
+}
+
+/// Turns each part's list from [`numbers_of`] into an array with a row for each place.
+pub(crate) fn as_arrays(
+    py: Python<'_>,
+    answers: Vec<(PartName, PyResult<Vec<i64>>)>,
+    width: usize,
+) -> Answers<Bound<'_, PyArray2<i64>>> {
+    let as_array = |(name, numbers): (PartName, PyResult<Vec<i64>>)| {
+        let numbers = numbers?;
+        let shape = [numbers.len() / width, width];
+        Ok((name, numbers.into_pyarray(py).reshape(shape)?))
+    };
+    answers.into_iter().map(as_array).collect()
 }
 
 fn finder<'g>(subject: Subject<'_, 'g>, query: Query) -> Finder<'g> {
@@ -199,12 +215,7 @@ pub(crate) fn places<'py>(
             (None, None, _) => window.collect(finder.places().flatten()),
         }
     })?;
-    let as_array = |(name, numbers): (PartName, PyResult<Vec<i64>>)| {
-        let numbers = numbers?;
-        let shape = [numbers.len() / window.numbers(), window.numbers()];
-        Ok((name, numbers.into_pyarray(py).reshape(shape)?))
-    };
-    answers.into_iter().map(as_array).collect()
+    as_arrays(py, answers, window.numbers())
 }
 
 /// The row and column swaps, the witness of a broken pattern, and the plan.

@@ -6,23 +6,19 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use gridmill::read::Point;
 use gridmill::regions::Each;
 use gridmill::volume::{self, Chosen, Finder, Placement, Query, Stack, Steps, Volume};
-use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
-use pyo3::exceptions::PyMemoryError;
+use numpy::PyArray2;
 use pyo3::prelude::*;
 
+use crate::arrays::{Answers, as_arrays, numbers_of};
 use crate::errors::{raise, raise_for_array, wrong};
 use crate::interruptible::interruptible;
 use crate::keywords::{ArrayKeywords, Keywords};
-use crate::view::{Cells, PartName, Split};
-
-/// The slices that are packed at a time end at this many cells.
-const WAVE_CELLS: usize = 256 << 20;
+use crate::view::{Cells, Split};
 
 /// `gridmill._view.VolumeView`: the slices of an array, and which of their cells are set.
 #[derive(FromPyObject)]
 pub(crate) struct VolumeView<'py> {
     slices: Vec<Cells<'py>>,
-    shape: [usize; 3],
     keywords: Keywords,
 }
 
@@ -33,7 +29,7 @@ impl VolumeView<'_> {
         py: Python<'_>,
         split: Option<Split>,
         solve: impl Fn(volume::PartName, &Volume) -> gridmill::Result<T> + Send + Sync,
-    ) -> PyResult<Vec<(PartName, T)>> {
+    ) -> Answers<T> {
         let ArrayKeywords { cells: rule, fill_holes, margin, at, pool } =
             self.keywords.clone().parse(ArrayKeywords::default(), "an array")?;
         let parse =
@@ -41,14 +37,11 @@ impl VolumeView<'_> {
         let each: Option<Each> = split.as_ref().map(parse).transpose()?;
         let min_cells = split.map_or(0, |split| split.min_cells.max(1));
         let slices = self.slices.iter().map(Cells::lend).collect::<PyResult<Vec<_>>>()?;
-        let wave = (WAVE_CELLS / (self.shape[1] * self.shape[2]).max(1)).max(1);
         let stop = Arc::new(AtomicBool::new(false));
         let work = || {
             let mut stack = Stack::new(each.is_some_and(|each| each != Each::Region));
-            for slices in slices.chunks(wave) {
-                let grids = slices.iter().map(|slice| Ok(slice.grid(&rule)?.stop_on(&stop)));
-                stack.extend(&grids.collect::<gridmill::Result<Vec<_>>>()?)?;
-            }
+            let grids = slices.iter().map(|slice| Ok(slice.grid(&rule)?.stop_on(&stop)));
+            stack.extend(&grids.collect::<gridmill::Result<Vec<_>>>()?)?;
             let (at, stop) = (at.map(Point::voxel).transpose()?, Arc::clone(&stop));
             let steps = Steps { fill_holes, margin: [margin; 3], at, ..Steps::default() };
             let by_region = each.is_some_and(|each| each != Each::Label);
@@ -72,14 +65,9 @@ pub(crate) fn boxes(
     split: Option<Split>,
     cube: bool,
     least: [usize; 3],
-) -> PyResult<Vec<(PartName, Found)>> {
+) -> Answers<Found> {
     view.solve_each(py, split, |_, cells| {
-        let found = match cube {
-            true => {
-                volume::largest_cube(cells).filter(|it| least.iter().all(|&side| it.depth >= side))
-            }
-            false => volume::largest_box_within(cells, least),
-        };
+        let found = volume::largest_box_or_cube(cells, least, cube);
         Ok(found.map(|found| (found.size(), found.corner())))
     })
 }
@@ -111,21 +99,13 @@ pub(crate) fn count_box_places(
     view: VolumeView<'_>,
     split: Option<Split>,
     window: BoxWindow,
-) -> PyResult<Vec<(PartName, u64)>> {
+) -> Answers<u64> {
     let finder = window.finder().map_err(raise)?;
     view.solve_each(py, split, |_, cells| Ok(finder(cells)?.count()))
 }
 
 fn corners(places: impl Iterator<Item = Placement>) -> PyResult<Vec<i64>> {
-    let mut numbers = Vec::new();
-    for place in places {
-        numbers
-            .try_reserve(3)
-            .map_err(|_| PyMemoryError::new_err(crate::arrays::TOO_MANY_PLACES))?;
-        numbers.extend(place.window.corner().map(|number| number as i64));
-    }
-    numbers.shrink_to_fit();
-    Ok(numbers)
+    numbers_of(places.map(|place| place.window.corner()), 3)
 }
 
 /// Every place, or a sample of a size and a seed.
@@ -136,7 +116,7 @@ pub(crate) fn box_places<'py>(
     split: Option<Split>,
     window: BoxWindow,
     sample: Option<[u64; 2]>,
-) -> PyResult<Vec<(PartName, Bound<'py, PyArray2<i64>>)>> {
+) -> Answers<Bound<'py, PyArray2<i64>>> {
     let finder = window.finder().map_err(raise)?;
     let answers = view.solve_each(py, split, |part, cells| {
         let finder = finder(cells)?;
@@ -145,10 +125,5 @@ pub(crate) fn box_places<'py>(
             None => corners(finder.places()),
         })
     })?;
-    let as_array = |(name, numbers): (PartName, PyResult<Vec<i64>>)| {
-        let numbers = numbers?;
-        let shape = [numbers.len() / 3, 3];
-        Ok((name, numbers.into_pyarray(py).reshape(shape)?))
-    };
-    answers.into_iter().map(as_array).collect()
+    as_arrays(py, answers, 3)
 }

@@ -57,11 +57,7 @@ impl Search {
             Self::Fit(query, places) => (Finder::new(cells, query)?, places),
             Self::Cover(size, places) => (Finder::covering(cells, size)?, places),
             Self::Largest { is_cube, least } => {
-                let found = match is_cube {
-                    true => volume::largest_cube(cells)
-                        .filter(|cube| least.iter().all(|&side| cube.depth >= side)),
-                    false => volume::largest_box_within(cells, least),
-                };
+                let found = volume::largest_box_or_cube(cells, least, is_cube);
                 return Ok(Box::new([(found, 0)].into_iter()));
             }
         };

@@ -33,3 +33,13 @@ pub use erode::largest_cube;
 pub use fit::{Finder, Placement, Query};
 pub use largest::{largest_box, largest_box_within};
 pub use parts::{Labels, Part, Regions};
+
+/// The largest box, or cube, of at least this depth, height and width.
+#[doc(hidden)]
+pub fn largest_box_or_cube(volume: &Volume, least: [usize; 3], is_cube: bool) -> Option<Cuboid> {
+    if is_cube {
+        largest_cube(volume).filter(|cube| least.iter().all(|&side| cube.depth >= side))
+    } else {
+        largest_box_within(volume, least)
+    }
+}
