@@ -46,3 +46,6 @@ pub struct Finding {
     /// Its label and region, under `--each`.
     pub part: Option<Extent>,
 }
+
+/// A grid's findings, in the order of the table's rows. `next` may run on the current rayon pool.
+pub type Findings = Box<dyn Iterator<Item = Finding> + Send>;

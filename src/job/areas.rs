@@ -87,8 +87,8 @@ pub(super) struct AreaOnMap {
 }
 
 impl AreaOnMap {
-    pub(super) fn columns(mapping: MapFlags) -> Vec<Column> {
-        [Corners::COLUMNS, MapSize::COLUMNS].map(|some| only_if(mapping.is_on(), some)).concat()
+    pub(super) fn columns(map_flags: MapFlags) -> Vec<Column> {
+        [Corners::COLUMNS, MapSize::COLUMNS].map(|some| only_if(map_flags.is_on(), some)).concat()
     }
 
     /// `None` if the table has no such columns.

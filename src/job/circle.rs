@@ -12,11 +12,9 @@ use rayon::iter::Either;
 use super::areas::{GridShape, Ranking};
 use super::map::{MapColumns, MapFlags};
 use super::outline::Sought;
-use super::parts::PartChoice;
-use super::question::{Figure, Findings, Question};
-use super::{
-    Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
-};
+use super::parts::{ChoosesParts, PartChoice};
+use super::question::{AsksGrids, Figure, Question};
+use super::{Describe, ItemName, JobPlan, Work, grid_job_options, item_schema, only_if};
 use crate::Result;
 
 pub(super) const EXAMPLES: &str = "\
@@ -44,32 +42,26 @@ columns! {
     }
 }
 
-fn schema(ranking: Ranking, mapping: MapFlags, part_choice: PartChoice) -> Schema {
+fn schema(ranking: Ranking, map_flags: MapFlags, part_choice: PartChoice) -> Schema {
     let own = [
         GridShape::COLUMNS,
         Found::COLUMNS,
         ranking.columns(),
-        only_if(mapping.is_on(), MapRadius::COLUMNS),
-        only_if(mapping.is_on(), Centre::COLUMNS),
+        only_if(map_flags.is_on(), MapRadius::COLUMNS),
+        only_if(map_flags.is_on(), Centre::COLUMNS),
         &part_choice.columns(),
     ];
     item_schema(&own, Some("radius"))
 }
 
-impl CircleOptions {
-    fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Circles> {
-        let map_columns = self.mapping().square_map_columns(stored, "a circle", warn)?;
-        Ok(Circles { ranking: self.ranking(), shape: GridShape::of(stored), map_columns })
-    }
-}
-
 impl Describe for CircleOptions {
     fn plan(&self) -> Result<JobPlan> {
-        if let Some(flags) = self.turning() {
+        if let Some(flags) = self.outline_flags() {
             return flags.plan(Sought::Circle, self.ranking());
         }
-        let schema = schema(self.ranking(), self.mapping(), self.part_choice());
-        let work = Work::Grids(self.part_choice().reading(&self.grids)?, Arc::new(self.clone()));
+        let schema = schema(self.ranking(), self.map_flags(), self.part_choice());
+        let work =
+            Work::Grids(self.part_choice().grid_options(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();
         Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }
@@ -79,31 +71,17 @@ impl Describe for CircleOptions {
     }
 }
 
-impl GridJob for CircleOptions {
-    fn reads_columns(&self, _: &Grid<'_>) -> bool {
-        false
-    }
+impl AsksGrids for CircleOptions {
+    const NOUN: &str = "circle";
 
-    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        self.question(stored, &mut |text| out.warn(text))?.rows(
-            self.part_choice(),
-            stored,
-            item,
-            out,
-        )
-    }
-
-    fn findings(
+    fn question(
         &self,
         stored: &GridItem,
         _: ItemName<'_>,
         warn: &mut dyn FnMut(&str),
-    ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.part_choice(), stored)
-    }
-
-    fn finding_noun(&self) -> &'static str {
-        "circle"
+    ) -> Result<impl Question + use<>> {
+        let map_columns = self.map_flags().square_map_columns(stored, "a circle", warn)?;
+        Ok(Circles { ranking: self.ranking(), shape: GridShape::of(stored), map_columns })
     }
 }
 

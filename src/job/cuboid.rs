@@ -3,7 +3,7 @@
 use gridmill_io::table::Schema;
 
 use super::map::BoxSize;
-use super::parts::PartChoice;
+use super::parts::{ChoosesParts, PartChoice};
 use super::volume::{Asked, VolumeJob};
 use super::{Describe, JobPlan, grid_job_options};
 use crate::Result;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::rect::Rect;
-use gridmill_core::solve::regions::{self, Extent, Extents};
+use gridmill_core::solve::regions::{Extent, Extents};
 use gridmill_geo::{Georef, Sides};
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Fields, Rows, Schema, columns};
@@ -13,7 +13,7 @@ use rayon::iter::Either;
 
 use super::areas::GridShape;
 use super::listing::Lister;
-use super::parts::{PartChoice, PartNames};
+use super::parts::{ChoosesParts, PartChoice, PartNames};
 use super::question::{Figure, Finding, Findings};
 use super::{
     Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
@@ -60,18 +60,10 @@ fn schema(part_choice: PartChoice) -> Schema {
     item_schema(&[Understood::COLUMNS, &part_choice.columns(), bounds], None)
 }
 
-impl InfoOptions {
-    /// The index of each part that gets a row.
-    fn kept(&self, extents: Arc<Extents>) -> impl Iterator<Item = usize> + use<> {
-        let part_choice = self.part_choice();
-        (0..extents.len()).filter(move |&part| part_choice.keeps(&extents.get(part)))
-    }
-}
-
 impl Describe for InfoOptions {
     fn plan(&self) -> Result<JobPlan> {
         let part_choice = self.part_choice();
-        let work = Work::Grids(part_choice.reading(&self.grids)?, Arc::new(self.clone()));
+        let work = Work::Grids(part_choice.grid_options(&self.grids)?, Arc::new(self.clone()));
         let plan = JobPlan::new(schema(part_choice), work);
         Ok(JobPlan { has_long_items: self.each.is_some(), ..plan })
     }
@@ -88,18 +80,13 @@ impl GridJob for InfoOptions {
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         let facts = Facts::of(stored);
-        let Some(each) = self.part_choice().each else {
+        let Some(extents) = self.part_choice().extents_of(&stored.grid)? else {
             out.begin(item).put(facts.with_set(stored.grid.count_set())).end();
             return Ok(None);
         };
-        let extents = Arc::new(regions::extents_of_at_least(
-            &stored.grid,
-            each,
-            self.part_choice().min_cells,
-        )?);
         let names = PartNames::new(self.part_choice(), &extents, stored);
-        let mut kept = names.with_empty_features(self.kept(Arc::clone(&extents)), |&part| part);
-        ExtentLister { facts, extents, names, item }.list(kept.next(), kept.map(Some), out)
+        let mut parts = names.with_empty_features(0..extents.len(), |&part| part);
+        ExtentLister { facts, extents, names, item }.list(parts.next(), parts.map(Some), out)
     }
 
     fn findings(
@@ -109,13 +96,8 @@ impl GridJob for InfoOptions {
         _: &mut dyn FnMut(&str),
     ) -> Result<Findings> {
         let no_parts = || Error::usage("--job info draws the box of each part, so it needs --each");
-        let each = self.part_choice().each.ok_or_else(no_parts)?;
-        let extents = Arc::new(regions::extents_of_at_least(
-            &stored.grid,
-            each,
-            self.part_choice().min_cells,
-        )?);
-        Ok(Box::new(self.kept(Arc::clone(&extents)).map(move |part| {
+        let extents = self.part_choice().extents_of(&stored.grid)?.ok_or_else(no_parts)?;
+        Ok(Box::new((0..extents.len()).map(move |part| {
             let extent @ Extent { height, width, top, left, .. } = extents.get(part);
             Finding { figure: Figure::Box(Rect::new(height, width, top, left)), part: Some(extent) }
         })))
@@ -170,7 +152,7 @@ impl Facts {
 
 struct ExtentLister {
     facts: Facts,
-    extents: Arc<Extents>,
+    extents: Extents,
     names: PartNames,
     item: u64,
 }

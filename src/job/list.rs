@@ -39,7 +39,7 @@ macro_rules! jobs {
         }
 
         impl Job {
-            fn parts(&self) -> (&'static str, &dyn Describe) {
+            fn name_and_options(&self) -> (&'static str, &dyn Describe) {
                 match self {
                     $(Self::$variant(options) => ($name, options),)*
                 }
@@ -112,11 +112,10 @@ impl JobKind {
 impl Job {
     /// Fails if the options contradict each other.
     pub(crate) fn plan(&self) -> Result<JobPlan> {
-        let (name, options) = self.parts();
+        let (name, options) = self.name_and_options();
         options.validate()?;
         let mut plan = JobPlan { name, ..options.plan()? };
-        let defaults = JobKind::named(name).expect("every job is listed").with_defaults();
-        let changed = options::changed(self, &defaults);
+        let changed = self.changed_flags();
         if plan.polygons.is_some() {
             let is_implied = |it: &&Setting| it.flag.name == "count" && self.has_implied_count();
             outline::check_flags(&mut changed.iter().filter(|it| !is_implied(it)))?;
@@ -135,6 +134,12 @@ impl Job {
             Self::Fit(options) => options.cuts.added_to(plan, true),
             _ => Ok(plan),
         }
+    }
+
+    /// The flags whose values are not the defaults.
+    fn changed_flags(&self) -> Vec<Setting> {
+        let kind = JobKind::named(self.name_and_options().0).expect("every job is listed");
+        options::changed(self, &kind.with_defaults())
     }
 
     fn at_any_angle(&self) -> Result<Self> {
@@ -156,15 +161,14 @@ impl Job {
     /// Every column that its rows for items can have.
     #[doc(hidden)]
     pub fn widest_schema(&self) -> Schema {
-        self.parts().1.widest_schema()
+        self.name_and_options().1.widest_schema()
     }
 
     /// The job with the switches on that writing its table in this format implies.
     #[doc(hidden)]
     pub fn written_as(&self, format: Format) -> Result<Self> {
         let mut implied = Given::default();
-        let defaults = JobKind::named(self.parts().0).expect("every job is listed").with_defaults();
-        let has_crs = options::changed(self, &defaults).iter().any(|it| it.flag.name == "crs");
+        let has_crs = self.changed_flags().iter().any(|it| it.flag.name == "crs");
         for Setting { flag, .. } in options::settings(self) {
             let is_implied = |by: Format| by == format || by.has_shapes() && format.has_shapes();
             if flag.implied_by.is_some_and(is_implied) {
@@ -185,7 +189,7 @@ impl Job {
 
 impl Field for Job {
     fn list(&self, group: Flag, out: &mut Vec<Setting>) {
-        self.parts().1.list(group, out);
+        self.name_and_options().1.list(group, out);
     }
 
     fn fill(&mut self, name: &str, given: &mut Given) -> Result<()> {
@@ -193,6 +197,6 @@ impl Field for Job {
     }
 
     fn validate(&self) -> Result<()> {
-        self.parts().1.validate()
+        self.name_and_options().1.validate()
     }
 }

@@ -1,5 +1,7 @@
 //! Rows for any number of answers, written in bounded steps.
 
+use std::ops::Range;
+
 use gridmill_io::table::Rows;
 use rayon::prelude::*;
 
@@ -48,28 +50,34 @@ pub(super) trait Lister: Send + Sync + 'static {
             let wanted = if self.is_slow() { 1 } else { step_bytes.div_ceil(row_bytes) };
             step_bytes = LAST_STEP_BYTES.min(2 * step_bytes);
             let entries: Vec<_> = later.by_ref().take(wanted).collect();
-            write_all(&self, &entries, out)?;
+            let write = |range: Range<usize>, out: &mut Rows| {
+                entries[range].iter().try_for_each(|entry| self.write(entry, out))
+            };
+            write_all(entries.len(), &write, out)?;
             let last = entries.get(wanted - 1);
             Ok(last.map_or(Step::Done, |last| Step::More(self.progress(last))))
         })))
     }
 }
 
-/// Writes the rows up to the first that fails.
-fn write_all<L: Lister>(lister: &L, entries: &[L::Entry], out: &mut Rows) -> Result<()> {
-    let write = |entries: &[L::Entry], out: &mut Rows| {
-        entries.iter().try_for_each(|entry| lister.write(entry, out))
-    };
-    if entries.len() <= 2 * TASK_ROWS {
-        return write(entries, out);
+/// Writes `count` rows, in parallel if they are many, up to the first that fails. `write` is `dyn`
+/// so that rayon is compiled once, and not for each lister.
+fn write_all(
+    count: usize,
+    write: &(dyn Fn(Range<usize>, &mut Rows) -> Result<()> + Sync),
+    out: &mut Rows,
+) -> Result<()> {
+    if count <= 2 * TASK_ROWS {
+        return write(0..count, out);
     }
-    let task = |entries: &[L::Entry]| {
+    let task = |index: usize| {
+        let range = index * TASK_ROWS..count.min((index + 1) * TASK_ROWS);
         let mut rows = out.fresh();
-        rows.reserve(entries.len());
-        let written = write(entries, &mut rows);
+        rows.reserve(range.len());
+        let written = write(range, &mut rows);
         (rows, written)
     };
-    let blocks: Vec<_> = entries.par_chunks(TASK_ROWS).map(task).collect();
+    let blocks: Vec<_> = (0..count.div_ceil(TASK_ROWS)).into_par_iter().map(task).collect();
     blocks.into_iter().try_for_each(|(rows, written)| {
         out.append(rows);
         written

@@ -1,11 +1,12 @@
 //! The jobs. Each joins a kind of item, a solver and the columns of its table.
 
-mod among;
+mod answer_files;
 mod areas;
 pub(crate) mod chess;
 pub(crate) mod circle;
 pub(crate) mod cuboid;
 mod cut;
+mod dispatch;
 pub(crate) mod fit;
 pub(crate) mod forced;
 mod games;
@@ -18,21 +19,25 @@ pub(crate) mod omok;
 pub(crate) mod outline;
 mod part_answers;
 mod parts;
+mod places;
 mod plan;
 pub(crate) mod question;
 pub(crate) mod rect;
 mod rounds;
 mod shared_options;
-mod side_file;
 pub(crate) mod square;
+mod stage;
+mod text_file;
 pub(crate) mod trim;
 pub(crate) mod volume;
 
+pub(crate) use dispatch::rounds;
 pub(crate) use games::{GameJob, GamePart};
 pub use grids::GridJob;
 pub(crate) use grids::ItemName;
-pub(crate) use plan::{AnswerFiles, Describe, JobPlan, Stage, Work, rounds};
+pub(crate) use plan::{Describe, JobPlan, Work};
 pub(crate) use rounds::{MoreRows, RowRounds, Step};
+pub(crate) use stage::Stage;
 
 pub(crate) use list::public;
 pub use list::{JOBS, JobKind};

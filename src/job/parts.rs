@@ -1,6 +1,7 @@
 //! `--each` and `--min-cells`: which parts get rows, and the columns that name them.
 
-use gridmill_core::solve::regions::{Each, Extent, Extents};
+use gridmill_core::grid::Grid;
+use gridmill_core::solve::regions::{self, Each, Extent, Extents, Parts};
 use gridmill_io::GridOptions;
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::{Column, Fields, Rows, columns};
@@ -37,6 +38,11 @@ pub(super) struct PartChoice {
     by_feature: bool,
 }
 
+/// The options of a job that has `--each` and `--min-cells`.
+pub(super) trait ChoosesParts {
+    fn part_choice(&self) -> PartChoice;
+}
+
 impl PartChoice {
     pub(super) const WIDEST: Self =
         Self { each: Some(Each::LabelRegion), min_cells: 0, by_feature: false };
@@ -65,18 +71,18 @@ impl PartChoice {
     }
 
     /// The options under which grids can be divided so. Fails if the flags contradict each other.
-    pub(super) fn reading(self, grids: &GridOptions) -> Result<GridOptions> {
+    pub(super) fn grid_options(self, grids: &GridOptions) -> Result<GridOptions> {
         if self.each.is_none() && self.min_cells > 0 {
             return Err(Error::usage("--min-cells leaves out small parts, so it needs --each"));
         }
         if self.by_feature && grids.within.is_empty() {
             return Err(Error::usage("--each feature needs the polygons of --within"));
         }
-        let mut reading = grids.clone();
-        reading.labels_features = self.by_feature;
-        reading.keeps_labels = self.has_labels();
-        reading.validate()?;
-        Ok(reading)
+        let mut options = grids.clone();
+        options.labels_features = self.by_feature;
+        options.keeps_labels = self.has_labels();
+        options.validate()?;
+        Ok(options)
     }
 
     /// Writes the columns that name a part, whose label may have a colour.
@@ -102,8 +108,15 @@ impl PartChoice {
         }
     }
 
-    pub(super) fn keeps(self, extent: &Extent) -> bool {
-        extent.cells >= self.min_cells
+    /// The parts that get rows, or `None` without `--each`.
+    #[inline]
+    pub(super) fn parts_of<'g>(self, grid: &Grid<'g>) -> Result<Option<Parts<'g>>> {
+        self.each.map(|each| regions::parts_of_at_least(grid, each, self.min_cells)).transpose()
+    }
+
+    /// Only the sizes and boxes of those parts, which take less memory than their cells.
+    pub(super) fn extents_of(self, grid: &Grid<'_>) -> Result<Option<Extents>> {
+        self.each.map(|each| regions::extents_of_at_least(grid, each, self.min_cells)).transpose()
     }
 }
 

@@ -3,20 +3,71 @@
 use std::sync::Arc;
 
 use gridmill_core::grid::Grid;
-use gridmill_core::solve::regions::{self, Part, Parts};
+use gridmill_core::solve::regions::{Part, Parts};
 use gridmill_io::grids::GridItem;
 use gridmill_io::table::Rows;
 use rayon::iter::Either;
 
-use super::MoreRows;
 use super::listing::Lister;
 use super::part_answers::{PartAnswer, PartAnswers};
-use super::parts::{PartChoice, PartNames};
+use super::parts::{ChoosesParts, PartChoice, PartNames};
+use super::{GridJob, ItemName, MoreRows};
 use crate::Result;
-pub(crate) use crate::figure::{Figure, Finding};
+pub(crate) use crate::figure::{Figure, Finding, Findings};
 
-/// A grid's findings, in the order of the table's rows. Pulling one may run on the current rayon pool.
-pub type Findings = Box<dyn Iterator<Item = Finding> + Send>;
+/// The options of a job that asks each grid a [`Question`]. Its [`GridJob`] follows from this.
+pub(super) trait AsksGrids: ChoosesParts + Send + Sync {
+    /// What a picture calls one answer.
+    const NOUN: &str;
+
+    fn question(
+        &self,
+        stored: &GridItem,
+        name: ItemName<'_>,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<impl Question + use<Self>>;
+
+    /// See [`GridJob::reads_columns`].
+    fn reads_columns(&self, _grid: &Grid<'_>) -> bool {
+        false
+    }
+
+    /// See [`GridJob::sampled`].
+    fn sampled(&self, _count: u64) -> Option<Box<dyn GridJob>> {
+        None
+    }
+}
+
+impl<J: AsksGrids> GridJob for J {
+    fn reads_columns(&self, grid: &Grid<'_>) -> bool {
+        AsksGrids::reads_columns(self, grid)
+    }
+
+    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
+        // The name borrows `out`, so the warnings are added afterwards.
+        let (name, mut warnings) = (ItemName { label: out.label(), item }, Vec::new());
+        let question = self.question(stored, name, &mut |text| warnings.push(text.to_owned()));
+        warnings.into_iter().for_each(|text| out.warn(text));
+        question?.rows(self.part_choice(), stored, item, out)
+    }
+
+    fn findings(
+        &self,
+        stored: &GridItem,
+        name: ItemName<'_>,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Findings> {
+        self.question(stored, name, warn)?.findings(self.part_choice(), stored)
+    }
+
+    fn finding_noun(&self) -> &'static str {
+        J::NOUN
+    }
+
+    fn sampled(&self, count: u64) -> Option<Box<dyn GridJob>> {
+        AsksGrids::sampled(self, count)
+    }
+}
 
 /// A job's question, with its sizes and points turned into the cells of one grid.
 pub(super) trait Question: Sized + Send + Sync + 'static {
@@ -51,13 +102,12 @@ pub(super) trait Question: Sized + Send + Sync + 'static {
         item: u64,
         out: &mut Rows,
     ) -> Result<Option<MoreRows>> {
-        let Some(each) = part_choice.each else {
+        let Some(parts) = part_choice.parts_of(&stored.grid)? else {
             let mut answers = self.of_grid(&stored.grid);
             let first = answers.next();
             let later = answers.take(if first.is_some() { usize::MAX } else { 0 });
             return GridLister { question: self, item }.list(first, later.map(Some), out);
         };
-        let parts = regions::parts_of_at_least(&stored.grid, each, part_choice.min_cells)?;
         let names = PartNames::new(part_choice, parts.extents(), stored);
         let question = Arc::new(self);
         let asked = Arc::clone(&question);
@@ -69,11 +119,10 @@ pub(super) trait Question: Sized + Send + Sync + 'static {
 
     fn findings(self, part_choice: PartChoice, stored: &GridItem) -> Result<Findings> {
         let finding = |answer, part| Some(Finding { figure: Self::figure(answer)?, part });
-        let Some(each) = part_choice.each else {
+        let Some(parts) = part_choice.parts_of(&stored.grid)? else {
             let answers = self.of_grid(&stored.grid);
             return Ok(Box::new(answers.filter_map(move |answer| finding(answer, None))));
         };
-        let parts = regions::parts_of_at_least(&stored.grid, each, part_choice.min_cells)?;
         let grid = stored.grid.clone();
         let answers =
             PartAnswers::new(parts.clone(), move |part: &Part<'static>| self.of_part(part));

@@ -12,9 +12,9 @@ use rayon::iter::Either;
 use super::areas::{AreaOnMap, GridShape, Ranked, Ranking};
 use super::map::{GroundRects, MapColumns, MapFlags, Scale, Size};
 use super::outline::Sought;
-use super::parts::PartChoice;
-use super::question::{Figure, Findings, Question};
-use super::{Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema};
+use super::parts::{ChoosesParts, PartChoice};
+use super::question::{AsksGrids, Figure, Question};
+use super::{Describe, ItemName, JobPlan, Work, grid_job_options, item_schema};
 use crate::Result;
 
 pub(super) const EXAMPLES: &str = "\
@@ -63,12 +63,12 @@ impl Found {
     }
 }
 
-fn schema(ranking: Ranking, mapping: MapFlags, part_choice: PartChoice) -> Schema {
+fn schema(ranking: Ranking, map_flags: MapFlags, part_choice: PartChoice) -> Schema {
     let own = [
         GridShape::COLUMNS,
         Found::COLUMNS,
         ranking.columns(),
-        &AreaOnMap::columns(mapping),
+        &AreaOnMap::columns(map_flags),
         &part_choice.columns(),
     ];
     item_schema(&own, Some("area"))
@@ -85,7 +85,7 @@ impl RectOptions {
 
     /// Whether the question is about the ground, and not about cells.
     fn is_on_ground(&self) -> bool {
-        self.mapping().is_on() || self.takes_metres()
+        self.map_flags().is_on() || self.takes_metres()
     }
 
     fn limits_in_cells(&self, stored: &GridItem) -> Result<Limits> {
@@ -98,29 +98,19 @@ impl RectOptions {
         let (height, width) = least.turned().in_cells(stored)?;
         Ok(limits.turned_min_size(height, width))
     }
-
-    fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Rects> {
-        let map_columns = self.mapping().map_columns(stored, self.takes_metres(), warn)?;
-        let scale = self.is_on_ground().then(|| Scale::of(stored).ok()).flatten();
-        let weigh = |scale| GroundRects::if_needed(stored, &scale, self.limits, self.min_size);
-        let search = match scale.map(weigh).transpose()?.flatten() {
-            Some(rects) => Search::OnGround(rects),
-            None => Search::InCells(self.limits_in_cells(stored)?),
-        };
-        Ok(Rects { search, ranking: self.ranking(), shape: GridShape::of(stored), map_columns })
-    }
 }
 
 impl Describe for RectOptions {
     fn plan(&self) -> Result<JobPlan> {
-        if let Some(flags) = self.turning() {
+        if let Some(flags) = self.outline_flags() {
             let in_cells = Size::Cells(self.limits.min_size.0, self.limits.min_size.1);
             let min_size = self.min_size.or((self.limits.min_size != (0, 0)).then_some(in_cells));
             return flags
                 .plan(Sought::Rect { min_size, aspect: self.limits.aspect }, self.ranking());
         }
-        let schema = schema(self.ranking(), self.mapping(), self.part_choice());
-        let work = Work::Grids(self.part_choice().reading(&self.grids)?, Arc::new(self.clone()));
+        let schema = schema(self.ranking(), self.map_flags(), self.part_choice());
+        let work =
+            Work::Grids(self.part_choice().grid_options(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();
         // Only Rust can set the least size in `limits`, so no flag tells of it.
         let (height, width) = self.limits.min_size;
@@ -133,32 +123,28 @@ impl Describe for RectOptions {
     }
 }
 
-impl GridJob for RectOptions {
+impl AsksGrids for RectOptions {
+    const NOUN: &str = "rectangle";
+
     fn reads_columns(&self, grid: &Grid<'_>) -> bool {
         let is_plain = self.top.is_none() && self.each.is_none() && !self.is_on_ground();
         is_plain && rect::sweeps_columns(grid, self.limits)
     }
 
-    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        self.question(stored, &mut |text| out.warn(text))?.rows(
-            self.part_choice(),
-            stored,
-            item,
-            out,
-        )
-    }
-
-    fn findings(
+    fn question(
         &self,
         stored: &GridItem,
         _: ItemName<'_>,
         warn: &mut dyn FnMut(&str),
-    ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.part_choice(), stored)
-    }
-
-    fn finding_noun(&self) -> &'static str {
-        "rectangle"
+    ) -> Result<impl Question + use<>> {
+        let map_columns = self.map_flags().map_columns(stored, self.takes_metres(), warn)?;
+        let scale = self.is_on_ground().then(|| Scale::of(stored).ok()).flatten();
+        let weigh = |scale| GroundRects::if_needed(stored, &scale, self.limits, self.min_size);
+        let search = match scale.map(weigh).transpose()?.flatten() {
+            Some(rects) => Search::OnGround(rects),
+            None => Search::InCells(self.limits_in_cells(stored)?),
+        };
+        Ok(Rects { search, ranking: self.ranking(), shape: GridShape::of(stored), map_columns })
     }
 }
 

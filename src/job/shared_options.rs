@@ -6,9 +6,9 @@
 /// | Group | Fields | Method |
 /// |---|---|---|
 /// | `ranks` | `top` | `ranking` |
-/// | `parts` | `each`, `min_cells` | `part_choice` |
-/// | `turns` | `angle`, `tolerance`, `keep` | `turning` |
-/// | `map` | `world`, `crs` | `mapping` |
+/// | `parts` | `each`, `min_cells` | `ChoosesParts::part_choice` |
+/// | `turns` | `angle`, `tolerance`, `keep` | `outline_flags` |
+/// | `map` | `world`, `crs` | `map_flags` |
 /// | `cuts` | `cuts`, which `Job::plan` adds to the plan | |
 macro_rules! grid_job_options {
     ($(#[$meta:meta])* pub struct $name:ident with [$($group:ident),*] { $($fields:tt)* } $($rest:tt)*) => {
@@ -34,7 +34,7 @@ macro_rules! grid_job_options {
             pub min_cells: u64 => takes("N").drawn(),
         }
 
-        impl $name {
+        impl $crate::job::parts::ChoosesParts for $name {
             fn part_choice(&self) -> $crate::job::parts::PartChoice {
                 $crate::job::parts::PartChoice::new(self.each, self.min_cells)
             }
@@ -52,13 +52,13 @@ macro_rules! grid_job_options {
 
         impl $name {
             /// `None` for the search along rows and columns.
-            fn turning(&self) -> Option<$crate::job::outline::OutlineFlags<'_>> {
+            fn outline_flags(&self) -> Option<$crate::job::outline::OutlineFlags<'_>> {
                 self.angle.map(|angle| $crate::job::outline::OutlineFlags {
                     angle,
                     tolerance: self.tolerance,
                     keep: &self.keep,
                     part_choice: self.part_choice(),
-                    mapping: self.mapping(),
+                    map_flags: self.map_flags(),
                     grids: &self.grids,
                 })
             }
@@ -76,7 +76,7 @@ macro_rules! grid_job_options {
         }
 
         impl $name {
-            fn mapping(&self) -> $crate::job::map::MapFlags {
+            fn map_flags(&self) -> $crate::job::map::MapFlags {
                 $crate::job::map::MapFlags { world: self.world, crs: self.crs }
             }
         }

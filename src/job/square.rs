@@ -13,11 +13,9 @@ use rayon::iter::Either;
 use super::areas::{AreaOnMap, GridShape, Ranked, Ranking};
 use super::map::{MapColumns, MapFlags};
 use super::outline::Sought;
-use super::parts::PartChoice;
-use super::question::{Figure, Findings, Question};
-use super::{
-    Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema, only_if,
-};
+use super::parts::{ChoosesParts, PartChoice};
+use super::question::{AsksGrids, Figure, Question};
+use super::{Describe, ItemName, JobPlan, Work, grid_job_options, item_schema, only_if};
 use crate::Result;
 
 pub(super) const EXAMPLES: &str = "\
@@ -52,38 +50,27 @@ columns! {
     }
 }
 
-fn schema(count: bool, ranking: Ranking, mapping: MapFlags, part_choice: PartChoice) -> Schema {
+fn schema(count: bool, ranking: Ranking, map_flags: MapFlags, part_choice: PartChoice) -> Schema {
     let own = [
         GridShape::COLUMNS,
         Found::COLUMNS,
         only_if(count, Count::COLUMNS),
         ranking.columns(),
-        &AreaOnMap::columns(mapping),
+        &AreaOnMap::columns(map_flags),
         &part_choice.columns(),
     ];
     item_schema(&own, Some("area"))
 }
 
-impl SquareOptions {
-    fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Squares> {
-        Ok(Squares {
-            count: self.count,
-            algorithm: self.algorithm,
-            ranking: self.ranking(),
-            shape: GridShape::of(stored),
-            map_columns: self.mapping().square_map_columns(stored, "a square", warn)?,
-        })
-    }
-}
-
 impl Describe for SquareOptions {
     fn plan(&self) -> Result<JobPlan> {
-        if let Some(flags) = self.turning() {
+        if let Some(flags) = self.outline_flags() {
             return flags
                 .plan(Sought::Rect { min_size: None, aspect: Some((1, 1)) }, self.ranking());
         }
-        let schema = schema(self.count, self.ranking(), self.mapping(), self.part_choice());
-        let work = Work::Grids(self.part_choice().reading(&self.grids)?, Arc::new(self.clone()));
+        let schema = schema(self.count, self.ranking(), self.map_flags(), self.part_choice());
+        let work =
+            Work::Grids(self.part_choice().grid_options(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();
         Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }
@@ -93,32 +80,27 @@ impl Describe for SquareOptions {
     }
 }
 
-impl GridJob for SquareOptions {
+impl AsksGrids for SquareOptions {
+    const NOUN: &str = "square";
+
     fn reads_columns(&self, _: &Grid<'_>) -> bool {
         let is_plain = self.top.is_none() && self.each.is_none();
         is_plain && (self.count || self.algorithm != Algorithm::Bitwise)
     }
 
-    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        self.question(stored, &mut |text| out.warn(text))?.rows(
-            self.part_choice(),
-            stored,
-            item,
-            out,
-        )
-    }
-
-    fn findings(
+    fn question(
         &self,
         stored: &GridItem,
         _: ItemName<'_>,
         warn: &mut dyn FnMut(&str),
-    ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.part_choice(), stored)
-    }
-
-    fn finding_noun(&self) -> &'static str {
-        "square"
+    ) -> Result<impl Question + use<>> {
+        Ok(Squares {
+            count: self.count,
+            algorithm: self.algorithm,
+            ranking: self.ranking(),
+            shape: GridShape::of(stored),
+            map_columns: self.map_flags().square_map_columns(stored, "a square", warn)?,
+        })
     }
 }
 

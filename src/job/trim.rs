@@ -11,10 +11,10 @@ use gridmill_io::table::{Fields, Rows, Schema};
 
 use super::areas::{AreaOnMap, GridShape};
 use super::map::{MapColumns, MapFlags};
-use super::parts::PartChoice;
-use super::question::{Figure, Findings, Question};
+use super::parts::{ChoosesParts, PartChoice};
+use super::question::{AsksGrids, Figure, Question};
 use super::rect::Found;
-use super::{Describe, GridJob, ItemName, JobPlan, MoreRows, Work, grid_job_options, item_schema};
+use super::{Describe, ItemName, JobPlan, Work, grid_job_options, item_schema};
 use crate::Result;
 
 pub(super) const EXAMPLES: &str = "\
@@ -28,25 +28,21 @@ grid_job_options! {
     pub struct TrimOptions with [parts, map, cuts] {}
 }
 
-fn schema(mapping: MapFlags, part_choice: PartChoice) -> Schema {
-    let own =
-        [GridShape::COLUMNS, Found::COLUMNS, &AreaOnMap::columns(mapping), &part_choice.columns()];
+fn schema(map_flags: MapFlags, part_choice: PartChoice) -> Schema {
+    let own = [
+        GridShape::COLUMNS,
+        Found::COLUMNS,
+        &AreaOnMap::columns(map_flags),
+        &part_choice.columns(),
+    ];
     item_schema(&own, Some("area"))
-}
-
-impl TrimOptions {
-    fn question(&self, stored: &GridItem, warn: &mut dyn FnMut(&str)) -> Result<Boxes> {
-        Ok(Boxes {
-            shape: GridShape::of(stored),
-            map_columns: self.mapping().map_columns(stored, false, warn)?,
-        })
-    }
 }
 
 impl Describe for TrimOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let schema = schema(self.mapping(), self.part_choice());
-        let work = Work::Grids(self.part_choice().reading(&self.grids)?, Arc::new(self.clone()));
+        let schema = schema(self.map_flags(), self.part_choice());
+        let work =
+            Work::Grids(self.part_choice().grid_options(&self.grids)?, Arc::new(self.clone()));
         Ok(JobPlan { has_long_items: self.each.is_some(), ..JobPlan::new(schema, work) })
     }
 
@@ -55,31 +51,23 @@ impl Describe for TrimOptions {
     }
 }
 
-impl GridJob for TrimOptions {
+impl AsksGrids for TrimOptions {
+    const NOUN: &str = "rectangle";
+
     fn reads_columns(&self, _: &Grid<'_>) -> bool {
         self.each.is_none()
     }
 
-    fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        self.question(stored, &mut |text| out.warn(text))?.rows(
-            self.part_choice(),
-            stored,
-            item,
-            out,
-        )
-    }
-
-    fn findings(
+    fn question(
         &self,
         stored: &GridItem,
         _: ItemName<'_>,
         warn: &mut dyn FnMut(&str),
-    ) -> Result<Findings> {
-        self.question(stored, warn)?.findings(self.part_choice(), stored)
-    }
-
-    fn finding_noun(&self) -> &'static str {
-        "rectangle"
+    ) -> Result<impl Question + use<>> {
+        Ok(Boxes {
+            shape: GridShape::of(stored),
+            map_columns: self.map_flags().map_columns(stored, false, warn)?,
+        })
     }
 }
 

@@ -18,8 +18,9 @@ use gridmill_io::output::{Output, make_folder};
 use gridmill_io::table::{Column, RowFormat};
 use gridmill_io::{GridFile, GridOptions, Inputs};
 
+use super::answer_files::AnswerFiles;
 use super::volume::AnswersVolumes;
-use super::{AnswerFiles, GridJob, JobPlan, Work};
+use super::{GridJob, JobPlan, Work};
 use crate::{Error, Result};
 use array::{ArrayStage, Spool};
 

@@ -31,7 +31,7 @@ impl Describe for ForcedOptions {
         let work = Work::Games(self.games.clone(), Arc::new(searching));
         let plan = JobPlan { has_long_items: true, ..JobPlan::new(rows::schema(self), work) };
         Ok(match &self.puzzles {
-            Some(path) => plan.with_side_file("--puzzles", path),
+            Some(path) => plan.with_text_file("--puzzles", path),
             None => plan,
         })
     }

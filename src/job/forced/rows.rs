@@ -8,7 +8,7 @@ use gridmill_io::table::{Fields, Rows, Schema, Word, columns};
 
 use super::options::ForcedOptions;
 use crate::Result;
-use crate::job::side_file::SideText;
+use crate::job::text_file::RowText;
 use crate::job::{item_schema, only_if};
 
 columns! {
@@ -45,7 +45,7 @@ pub(super) fn schema(options: &ForcedOptions) -> Schema {
         only_if(options.threes, Method::COLUMNS),
         only_if(options.searches_every_ply(), Followed::COLUMNS),
         only_if(options.details, Particulars::COLUMNS),
-        only_if(options.puzzles.is_some(), SideText::COLUMNS),
+        only_if(options.puzzles.is_some(), RowText::COLUMNS),
     ];
     item_schema(&own, Some("length"))
 }
@@ -118,7 +118,7 @@ impl HeldGame {
             out.put(Particulars { black, white, result, event });
         }
         if options.puzzles.is_some() {
-            out.put(SideText { side_text: puzzle.unwrap_or_default() });
+            out.put(RowText { row_text: puzzle.unwrap_or_default() });
         }
         out.end();
         Ok(())

@@ -17,7 +17,7 @@ use gridmill_io::GameOptions;
 use gridmill_io::options::at_most_one;
 use gridmill_io::table::{Column, Fields, Label, Schema, Word, columns};
 
-use super::plan::MakeStage;
+use super::stage::MakeStage;
 use super::{Describe, JobPlan, Stage, Work, item_schema, only_if};
 use crate::Result;
 pub use groups::GroupBy;

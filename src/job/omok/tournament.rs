@@ -7,7 +7,7 @@ use gridmill_io::table::{Fields, Row, Rows, Schema, Value, Word, columns};
 use super::matrix::Matrix;
 use super::results::{Outcomes, Results};
 use crate::Result;
-use crate::job::plan::MakeLayout;
+use crate::job::stage::MakeLayout;
 use crate::job::{Stage, only_if};
 
 columns! {

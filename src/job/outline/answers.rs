@@ -94,8 +94,8 @@ impl OutlineJob {
         })
     }
 
-    /// At least one, which has no place if nothing was found. `draws` asks for the rims of circles.
-    pub(super) fn answers(&self, mut site: Site<'_>, draws: bool) -> Result<Vec<Answer>> {
+    /// At least one, which has no place if nothing was found. `with_rims` asks for the rims of circles.
+    pub(super) fn answers(&self, mut site: Site<'_>, with_rims: bool) -> Result<Vec<Answer>> {
         let margin = self.margin_size().map_or(Ok([0.0; 2]), |margin| site.lengths(margin))?[0];
         let mut search = self.search.margin(margin);
         if let Sought::Rect { min_size, aspect } = self.sought {
@@ -118,7 +118,7 @@ impl OutlineJob {
                     let found = site.outline.largest_circle_beside(&taken, search)?;
                     taken.extend(found.shape);
                     let place = |disc: Disc| {
-                        site.place(disc.centre, &if draws { rim(disc) } else { vec![] })
+                        site.place(disc.centre, &if with_rims { rim(disc) } else { vec![] })
                     };
                     let radius = found.shape.map_or(0.0, |disc| disc.radius);
                     (

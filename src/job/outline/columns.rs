@@ -46,11 +46,11 @@ impl Sought {
     pub(super) fn schema(
         self,
         ranking: Ranking,
-        mapping: MapFlags,
+        map_flags: MapFlags,
         part_choice: PartChoice,
         kept: &[Column],
     ) -> Schema {
-        let corners = only_if(mapping.is_on(), Corners::COLUMNS);
+        let corners = only_if(map_flags.is_on(), Corners::COLUMNS);
         let (own, corners, answer): (&[_], _, _) = match self {
             Self::Rect { .. } => {
                 (&[ProvedArea::COLUMNS, Sides::COLUMNS, Middle::COLUMNS], corners, "area")
@@ -58,7 +58,7 @@ impl Sought {
             Self::Fit { .. } => {
                 (&[Fits::COLUMNS, Sides::COLUMNS, Middle::COLUMNS], corners, "fits")
             }
-            Self::Circle if mapping.is_on() => {
+            Self::Circle if map_flags.is_on() => {
                 (&[ProvedRadius::COLUMNS, Centre::COLUMNS], &[], "radius")
             }
             Self::Circle => (&[ProvedRadius::COLUMNS, Middle::COLUMNS], &[], "radius"),
@@ -107,8 +107,8 @@ impl OutlineJob {
     /// Writes a whole row for each answer, up to one that cannot be placed on the map.
     pub(super) fn write(&self, answers: &[Answer], of: &RowsOf<'_>, out: &mut Rows) -> Result<()> {
         let local = CoordinateSystem::local();
-        let placer = || Placer::new(of.system.unwrap_or(&local), self.mapping.crs);
-        let placer = self.mapping.is_on().then(placer).transpose()?;
+        let placer = || Placer::new(of.system.unwrap_or(&local), self.map_flags.crs);
+        let placer = self.map_flags.is_on().then(placer).transpose()?;
         for answer in answers {
             if answer.falls_short(self.tolerance) {
                 out.warn(format!(
@@ -138,7 +138,7 @@ impl OutlineJob {
                     out.put(ProvedArea { area: rect.area(), bound }).put(sides(rect)).put(middle)
                 }
                 Measure::Fit { rect, fits } => out.put(Fits { fits }).put(sides(rect)).put(middle),
-                Measure::Circle { radius, bound } if self.mapping.is_on() => {
+                Measure::Circle { radius, bound } if self.map_flags.is_on() => {
                     out.put(ProvedRadius { radius, bound }).put(centre)
                 }
                 Measure::Circle { radius, bound } => {
@@ -146,7 +146,7 @@ impl OutlineJob {
                 }
             };
             self.ranking.put_rank(Some(answer.rank), out);
-            if self.mapping.is_on() && !matches!(self.sought, Sought::Circle) {
+            if self.map_flags.is_on() && !matches!(self.sought, Sought::Circle) {
                 out.put(corners);
             }
             (of.name_part)(out);

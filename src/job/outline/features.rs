@@ -126,12 +126,15 @@ impl OutlineJob {
         &self,
         feature: &Feature,
         input: &Input,
-        draws: bool,
+        with_rims: bool,
     ) -> Result<Vec<Vec<Answer>>> {
         let is_stopped = &|| input.check().is_err();
         let solve = |polygon: &Polygon, mut excluded: Vec<Polygon>| {
             excluded.append(&mut self.excluded.near(polygon, &feature.system)?);
-            self.answers(Site::of_polygon(polygon, &excluded, &feature.system, is_stopped)?, draws)
+            self.answers(
+                Site::of_polygon(polygon, &excluded, &feature.system, is_stopped)?,
+                with_rims,
+            )
         };
         if self.part_choice.each.is_none() || feature.polygon.parts.len() <= 1 {
             return Ok(vec![solve(&feature.polygon, Vec::new())?]);

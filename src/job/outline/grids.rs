@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gridmill_core::solve::regions::{self, Parts};
+use gridmill_core::solve::regions::Parts;
 use gridmill_core::support::parallel::in_waves;
 use gridmill_geo::Georef;
 use gridmill_io::grids::GridItem;
@@ -23,8 +23,11 @@ use crate::job::{GridJob, ItemName, MoreRows, Step};
 const WAVE_PARTS: usize = 64;
 
 impl OutlineJob {
-    fn of_grid(&self, stored: &GridItem, draws: bool) -> Result<Vec<Answer>> {
-        self.answers(Site::of_cells(stored.grid.clone(), [0, 0], stored.georef.as_ref())?, draws)
+    fn of_grid(&self, stored: &GridItem, with_rims: bool) -> Result<Vec<Answer>> {
+        self.answers(
+            Site::of_cells(stored.grid.clone(), [0, 0], stored.georef.as_ref())?,
+            with_rims,
+        )
     }
 
     /// The answers of each part with its index, a wave of parts at a time.
@@ -32,12 +35,15 @@ impl OutlineJob {
         self: Arc<Self>,
         parts: Parts<'static>,
         georef: Option<Georef>,
-        draws: bool,
+        with_rims: bool,
     ) -> impl Iterator<Item = Result<Vec<(usize, Vec<Answer>)>>> {
         in_waves(parts.len(), WAVE_PARTS, move |index| {
             let part = parts.get(index);
             let corner = [part.extent().top, part.extent().left];
-            Ok((index, self.answers(Site::of_cells(part.grid(), corner, georef.as_ref())?, draws)?))
+            Ok((
+                index,
+                self.answers(Site::of_cells(part.grid(), corner, georef.as_ref())?, with_rims)?,
+            ))
         })
     }
 }
@@ -60,11 +66,9 @@ impl GridJob for Arc<OutlineJob> {
                     .filter_map(|it| finding(it, part, georef.is_some(), shape, in_cells)),
             );
         };
-        match self.part_choice.each {
+        match self.part_choice.parts_of(&stored.grid)? {
             None => add(&self.of_grid(stored, true)?, None),
-            Some(each) => {
-                let parts =
-                    regions::parts_of_at_least(&stored.grid, each, self.part_choice.min_cells)?;
+            Some(parts) => {
                 for wave in Arc::clone(self).of_parts(parts.clone(), stored.georef.clone(), true) {
                     wave?.iter().for_each(|(index, answers)| {
                         add(answers, Some(parts.extents().get(*index)))
@@ -81,11 +85,10 @@ impl GridJob for Arc<OutlineJob> {
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         let system = stored.georef.as_ref().map(Georef::system);
-        let Some(each) = self.part_choice.each else {
+        let Some(parts) = self.part_choice.parts_of(&stored.grid)? else {
             let of = RowsOf { item, system, name_part: &|_| {}, properties: &[] };
             return self.write(&self.of_grid(stored, false)?, &of, out).map(|()| None);
         };
-        let parts = regions::parts_of_at_least(&stored.grid, each, self.part_choice.min_cells)?;
         let names = PartNames::new(self.part_choice, parts.extents(), stored);
         let nothing = Site::of_cells(stored.grid.corner(0, 0), [0, 0], stored.georef.as_ref())?;
         let no_answers = self.answers(nothing, false)?;

@@ -50,7 +50,7 @@ pub(super) struct OutlineFlags<'a> {
     pub(super) tolerance: f64,
     pub(super) keep: &'a [String],
     pub(super) part_choice: PartChoice,
-    pub(super) mapping: MapFlags,
+    pub(super) map_flags: MapFlags,
     pub(super) grids: &'a GridOptions,
 }
 
@@ -63,7 +63,7 @@ pub struct OutlineJob {
     margin: Option<Length>,
     ranking: Ranking,
     part_choice: PartChoice,
-    mapping: MapFlags,
+    map_flags: MapFlags,
     /// The properties that are copied, and the column of each.
     keep: Vec<String>,
     kept_columns: Vec<Column>,
@@ -85,7 +85,7 @@ impl OutlineFlags<'_> {
         };
         let search = search.tolerance(self.tolerance);
         search.check()?;
-        let mut grids = self.part_choice.reading(self.grids)?;
+        let mut grids = self.part_choice.grid_options(self.grids)?;
         let margin = grids.margin.take();
         let changed = options::changed(&grids, &GridOptions::default()).into_iter();
         let job = OutlineJob {
@@ -95,13 +95,13 @@ impl OutlineFlags<'_> {
             margin,
             ranking,
             part_choice: self.part_choice,
-            mapping: self.mapping,
+            map_flags: self.map_flags,
             keep: self.keep.to_vec(),
             kept_columns: columns::kept(self.keep, &sought.widest_schema())?,
             cell_flags: changed.map(|it| it.flag.name).filter(|&name| name != "exclude").collect(),
             excluded: Excluded::new(&grids.exclude),
         };
-        let schema = sought.schema(ranking, self.mapping, self.part_choice, &job.kept_columns);
+        let schema = sought.schema(ranking, self.map_flags, self.part_choice, &job.kept_columns);
         Ok((Arc::new(job), grids, schema))
     }
 }

@@ -5,6 +5,6 @@ mod rows;
 
 #[cfg(feature = "cli")]
 pub(crate) use question::VolumeRow;
-pub(crate) use question::{Asked, Places, VolumeJob};
+pub(crate) use question::{Asked, VolumeJob};
 pub(crate) use rows::AnswersVolumes;
 pub(super) use rows::widest_fit_schema;

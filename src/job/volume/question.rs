@@ -6,9 +6,9 @@ use gridmill_io::grids::VolumeItem;
 
 use crate::Result;
 use crate::job::ItemName;
-use crate::job::among::Among;
 use crate::job::map::BoxSize;
 use crate::job::parts::PartChoice;
+use crate::job::places::{Among, Places};
 
 #[derive(Clone, Copy)]
 pub(crate) struct VolumeJob {
@@ -21,14 +21,6 @@ pub(crate) struct VolumeJob {
 pub(crate) enum Asked {
     Largest { is_cube: bool, least: BoxSize },
     Fit { size: BoxSize, stride: BoxSize, share: Option<Share>, among: Among, places: Places },
-}
-
-/// Which places of a window are wanted.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Places {
-    All,
-    Count,
-    Sample { count: u64, seed: u64 },
 }
 
 /// One row of a table.
@@ -90,10 +82,8 @@ impl VolumeJob {
             Asked::Largest { is_cube, least } => {
                 Search::Largest { is_cube, least: least.in_cells(place)? }
             }
-            Asked::Fit { size, stride, share, among, mut places } => {
-                if let Places::Sample { seed, .. } = &mut places {
-                    *seed = name.seed(*seed);
-                }
+            Asked::Fit { size, stride, share, among, places } => {
+                let places = places.for_item(name);
                 let (size, share) = (size.in_cells(place)?, share.unwrap_or(Share::WHOLE));
                 let query = Query::new(size)?.stride(stride.in_cells(place)?)?.share(share);
                 match among {

@@ -7,10 +7,10 @@ use gridmill_io::bytes::Input;
 use gridmill_io::grids::{PendingVolume, VolumeItem, VoxelPlace};
 use gridmill_io::table::{Column, Fields, Rows, Schema, Word, columns};
 
-use super::question::{Asked, Places, VolumeJob, VolumeRow};
-use crate::job::among::Among;
+use super::question::{Asked, VolumeJob, VolumeRow};
 use crate::job::listing::Lister;
 use crate::job::parts::PartChoice;
+use crate::job::places::{Among, Count, Places, SetCells};
 use crate::job::rounds::Solvers;
 use crate::job::{ItemName, MoreRows, item_schema, only_if};
 use crate::{Error, Result};
@@ -33,14 +33,6 @@ columns! {
         front: usize,
         top: usize,
         left: usize,
-    }
-
-    struct SetCells {
-        set: u64,
-    }
-
-    struct Count {
-        places: u64,
     }
 
     struct InSpace {

@@ -5,28 +5,29 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use gridmill_io::guard::paths_digest;
 use gridmill_io::output::Output;
 use gridmill_io::table::{Row, Rows, Schema, Value, columns};
 
+use super::stage::{MakeStage, Stage};
 use crate::Result;
 
 columns! {
     /// A row's piece of the file. It comes last but for `error`.
-    pub(super) struct SideText {
-        side_text: String,
+    pub(super) struct RowText {
+        row_text: String,
     }
 }
 
-pub(crate) struct SideFile {
+pub(crate) struct TextFile {
     path: PathBuf,
     /// From `create` until `commit`.
     output: Mutex<Option<Output>>,
 }
 
-impl SideFile {
+impl TextFile {
     pub(super) fn new(path: &Path) -> Self {
         Self { path: path.into(), output: Mutex::default() }
     }
@@ -49,23 +50,34 @@ impl SideFile {
         self.lock().take().map_or(Ok(()), Output::commit)
     }
 
-    /// The table of rows that have these columns.
-    pub(super) fn table_schema(mut schema: Schema) -> Schema {
+    /// The stage that fills this file from rows with the columns of `schema`.
+    pub(super) fn stage(self: Arc<Self>, mut schema: Schema) -> MakeStage {
         schema.columns.remove(schema.columns.len() - 2);
-        schema
-    }
-
-    /// Appends a row's piece to the file, and the rest of the row to `out`.
-    pub(super) fn split(&self, row: Row<'_>, out: &mut Rows) -> Result<()> {
-        let [table @ .., piece, error] = row.values else { unreachable!("a row has its piece") };
-        if let (Value::Text(piece), Some(output)) = (piece, &mut *self.lock()) {
-            output.write_all(piece.as_bytes())?;
-        }
-        out.values(table).values(&[*error]).end_row();
-        Ok(())
+        Box::new(move || Box::new(TextStage { file: Arc::clone(&self), schema: schema.clone() }))
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Output>> {
         self.output.lock().expect("only the thread that writes the table takes the lock")
+    }
+}
+
+/// Appends each row's text to the file, and passes the rest of the row on to the table.
+struct TextStage {
+    file: Arc<TextFile>,
+    schema: Schema,
+}
+
+impl Stage for TextStage {
+    fn schema(&self) -> Schema {
+        self.schema.clone()
+    }
+
+    fn row(&mut self, row: Row<'_>, out: &mut Rows) -> Result<()> {
+        let [table @ .., text, error] = row.values else { unreachable!("a row has its text") };
+        if let (Value::Text(text), Some(output)) = (text, &mut *self.file.lock()) {
+            output.write_all(text.as_bytes())?;
+        }
+        out.values(table).values(&[*error]).end_row();
+        Ok(())
     }
 }
