@@ -24,6 +24,8 @@ pub mod save_games;
 pub mod select;
 pub mod support;
 pub mod table;
+#[cfg(test)]
+mod tests;
 pub mod text;
 mod volume_record;
 

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 
-use crate::options::{Value, FlagWord};
+use crate::options::{FlagWord, Value};
 use crate::{CellBox, FileFormat, Length, MapBox, Point, Raw, Result, TextEncoding};
 
 crate::values! {

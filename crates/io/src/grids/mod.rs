@@ -49,8 +49,6 @@ mod tones;
 mod transpose;
 mod volumes;
 pub mod write;
-#[cfg(test)]
-mod write_tests;
 mod xml;
 
 pub use axes::{Patch, VoxelPlace};

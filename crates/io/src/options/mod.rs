@@ -12,7 +12,7 @@ mod value;
 
 use std::path::PathBuf;
 
-pub use flag::{Arity, Flag, Setting, FlagWord, help_of};
+pub use flag::{Arity, Flag, FlagWord, Setting, help_of};
 pub use given::Given;
 pub use gridmill_core::text_of_attribute;
 pub use value::{Value, expected_one_of, fill_one, setting_of, words_of};

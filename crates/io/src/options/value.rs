@@ -12,7 +12,7 @@ use gridmill_core::solve::square::Algorithm;
 use gridmill_core::support::choice::{Choice, kebab_case};
 
 use super::given::wrong;
-use super::{Arity, Field, Flag, Given, Setting, FlagWord, help_of};
+use super::{Arity, Field, Flag, FlagWord, Given, Setting, help_of};
 use crate::support::escape::path_label;
 use crate::table::Format;
 use crate::{Error, Io, Result};

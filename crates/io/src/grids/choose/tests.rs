@@ -7,9 +7,10 @@ use gridmill_core::grid::{Bitmap, CellRule, CellTest, LabelRuns, Layout};
 use gridmill_core::support::random::Random;
 
 use super::*;
+use crate::grids::best_guess;
 use crate::grids::runs::GridBuilder;
 use crate::grids::runs::testing::assert_cells;
-use crate::{Georef, GridFile, MapBox};
+use crate::{Georef, MapBox};
 
 /// Values from 0 to 3 in stretches of any length.
 #[derive(Clone)]
@@ -118,8 +119,10 @@ fn views_keep_the_cells_runs_and_labels_that_they_should() {
 }
 
 fn load(file: &[u8], options: &GridOptions) -> Result<Vec<GridItem>> {
-    let file = GridFile::of_bytes(file);
-    file.grids(options)?.map(|grid| (grid.load)()?.by_rows(&file.input)).collect()
+    let input = Input::from_bytes("a", file.to_vec());
+    let items = best_guess(&input)?.read(&input, options)?;
+    let items = chosen(items, &input, options, |_, _| unreachable!("no other file is named"));
+    items.map(|grid| (grid.load)()?.by_rows(&input)).collect()
 }
 
 fn labelled(test: CellTest) -> GridOptions {
@@ -180,52 +183,6 @@ fn a_bit_is_its_own_label() {
     let item = load(b"P1 3 2 011 100", &labelled(CellTest::Valid)).unwrap().remove(0);
     let bits = [[0, 1, 1], [1, 0, 0]];
     assert_cells(&mut Random::new(1), &item.grid, true, |row, col| Some(bits[row][col]));
-}
-
-/// Each label must cover just the cells that `--value` or `--colour` finds for it.
-#[test]
-fn the_labels_of_every_fixture_are_its_values() {
-    let root = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
-    let folders = ["tests/fixtures/grids", "tests/fixtures/rasters", "datasets/grids"];
-    let mut formats = std::collections::BTreeSet::new();
-    let paths = folders.iter().flat_map(|folder| root.join(folder).read_dir().unwrap());
-    for path in paths.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
-        let read = |options: &GridOptions| {
-            crate::Inputs::new([&path]).grid(0, &GridOptions { stored: true, ..options.clone() })
-        };
-        let Ok(plain) = read(&GridOptions::default()) else { continue };
-        let record = match read(&labelled(CellTest::NonZero)) {
-            Ok(record) => record,
-            Err(error) => {
-                assert!(error.to_string().contains("no label"), "{error}");
-                continue;
-            }
-        };
-        let (grid, rows) = (record.grid(), record.grid().rows());
-        assert!(Bitmap::from(grid) == Bitmap::from(plain.grid()), "{path:?}");
-        let mut runs = LabelRuns::default();
-        assert!(grid.source().label_runs(0..rows, &mut runs), "{path:?}");
-        let label = (0..rows).find_map(|row| runs.row(row).last()).unwrap().label;
-        let test = match record.stored.colour_of(label) {
-            Some(colour) if record.stored.bands > 1 => {
-                CellTest::Colours(vec![gridmill_core::grid::Rgb(colour)])
-            }
-            None if record.stored.bands > 2 => continue,
-            _ => CellTest::OneOf(vec![label.into()]),
-        };
-        let found = read(&GridOptions { cells: test.into(), ..GridOptions::default() }).unwrap();
-        let expected = Bitmap::from_fn(rows, grid.cols(), |row, col| {
-            runs.row(row)
-                .iter()
-                .any(|run| run.label == label && (run.start..run.end).contains(&(col as u32)))
-        });
-        assert!(Bitmap::from(found.grid()) == expected, "{path:?}");
-        formats.insert(record.format().split([' ', ',']).next().unwrap().to_owned());
-    }
-    for format in ["asc", "bmp", "gif", "jpeg", "npz", "pbm", "png", "ros", "text", "tiff", "webp"]
-    {
-        assert!(formats.contains(format), "{format} is not among {formats:?}");
-    }
 }
 
 #[test]

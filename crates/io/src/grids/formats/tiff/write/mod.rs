@@ -225,7 +225,8 @@ mod tests {
     use gridmill_core::grid::Bitmap;
 
     use super::*;
-    use crate::grids::write_tests::read_back;
+    use crate::bytes::Input;
+    use crate::grids::best_guess;
 
     #[test]
     fn a_bigtiff_reads_back() {
@@ -236,6 +237,8 @@ mod tests {
             pages.add_page(Raster::Mask(&mask.grid()), Vec::new(), &|_| Ok(())).unwrap();
         }
         pages.finish_as(Width::Big, &mut bytes).unwrap();
-        assert!(read_back(&bytes) == masks);
+        let input = Input::from_bytes("a", bytes);
+        let items = best_guess(&input).unwrap().read(&input, &Default::default()).unwrap();
+        assert!(items.map(|item| Bitmap::from(&(item.load)().unwrap().grid)).eq(masks));
     }
 }
