@@ -62,7 +62,7 @@ pub(super) trait Syntax: Send + Sync + 'static {
 pub(super) fn read(input: &Input, start: usize, syntax: impl Syntax) -> Result<GameRounds> {
     Ok(Box::new(TextRounds {
         input: input.clone(),
-        syntax,
+        syntax: Box::new(syntax),
         position: start,
         lines: LineCounter::default(),
         said: SaidWarnings::default(),
@@ -114,15 +114,16 @@ fn too_long() -> Error {
     Error::limit(format!("a record is past the limit of {} MiB", MAX_RECORD_BYTES >> 20))
 }
 
-struct TextRounds<S> {
+struct TextRounds {
     input: Input,
-    syntax: S,
+    /// It is called once for each part, so `dyn` costs nothing, and the rounds are compiled once.
+    syntax: Box<dyn Syntax>,
     position: usize,
     lines: LineCounter,
     said: SaidWarnings,
 }
 
-impl<S: Syntax> TextRounds<S> {
+impl TextRounds {
     fn cut_parts(&self, window: &[u8], reaches_end: bool) -> Vec<Range<usize>> {
         let mut parts = Vec::new();
         let mut start = 0;
@@ -213,7 +214,7 @@ impl<S: Syntax> TextRounds<S> {
     }
 }
 
-impl<S: Syntax> Iterator for TextRounds<S> {
+impl Iterator for TextRounds {
     type Item = Result<Vec<Games>>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -8,8 +8,7 @@ use crate::format::About;
 use crate::games::encoding::Charset;
 use crate::games::format::{GameFormat, GameRounds, Sign};
 use crate::games::options::GameOptions;
-use crate::games::part::{GameFacts, ParsedPart};
-use crate::games::records::{self, Syntax};
+use crate::games::records;
 use crate::games::text::{self, expected, offset};
 use crate::table::read::Cell;
 use crate::text::at_line;
@@ -66,27 +65,10 @@ fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
             return Err(at_line(error, input, offset(&head, first)));
         }
     }
-    records::read(input, 0, ObjectLines { reads_rule: options.rule.is_none() })
-}
-
-struct ObjectLines {
-    reads_rule: bool,
-}
-
-impl Syntax for ObjectLines {
-    fn cut(&self, text: &[u8], least: usize) -> Option<usize> {
-        text::line_end(text, least)
-    }
-
-    fn parse(&self, text: &[u8], part: &mut ParsedPart) {
-        for line in text::lines(text) {
-            let read = read(line, self.reads_rule, part).map_err(|error| (error, line));
-            part.finish(text, line, read);
-        }
-    }
-}
-
-fn read(line: &[u8], reads_rule: bool, part: &mut ParsedPart) -> Result<GameFacts> {
-    let (columns, mut cells) = parse_line(line)?;
-    columns.read(|column| cells[column].take().into(), reads_rule, &mut part.moves)
+    let reads_rule = options.rule.is_none();
+    records::read_lines(input, 0, move |line, moves| {
+        let (columns, mut cells) = parse_line(line).map_err(|error| (error, line))?;
+        let read = columns.read(|column| cells[column].take().into(), reads_rule, moves);
+        read.map_err(|error| (error, line))
+    })
 }
