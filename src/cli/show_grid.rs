@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gridmill_core::grid::{CellTest, Grid, Rgb};
 use gridmill_core::solve::rect::Rect;
-use gridmill_io::cut::{Alignment, Layout, MaskFrame, Sources, thumbnail};
+use gridmill_io::cut::{Alignment, GridFootprint, SourceKind, Sources, thumbnail};
 use gridmill_io::grids::{GridItem, UNEXPLORED};
 use gridmill_io::support::escape::path_label;
 use gridmill_io::{GridFile, GridOptions, Inputs};
@@ -67,12 +67,12 @@ impl GridDrawing {
         item: u64,
     ) -> Result<Box<Photo<'static>>> {
         let (name, file) =
-            Sources::list(Inputs::new([source]), &self.grids, Layout::Grids)?.of(mask);
+            Sources::list(Inputs::new([source]), &self.grids, SourceKind::Grids)?.of(mask);
         let frame =
             file.and_then(|file| file.frame(if file.frames() > 1 { item as usize } else { 0 }));
         let frame = frame.map_err(|error| error.at(&name))?;
         let shape = [stored.grid.rows(), stored.grid.cols()];
-        let mask = MaskFrame { shape, georef: stored.georef.clone() };
+        let mask = GridFootprint { shape, georef: stored.georef.clone() };
         let alignment =
             Alignment::of(&mask, &frame.samples.image).map_err(|error| error.at(&name))?;
         Ok(Box::new(move |places| {

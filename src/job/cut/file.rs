@@ -9,7 +9,7 @@ use gridmill_core::support::parallel::map_each;
 use gridmill_core::volume::Cuboid;
 use gridmill_io::GridFile;
 use gridmill_io::bytes::Input;
-use gridmill_io::cut::{CutFolder, Layout, MaskFrame, SourceFile, VolumeFrame};
+use gridmill_io::cut::{CutFolder, GridFootprint, SourceFile, SourceKind, VolumeFootprint};
 use gridmill_io::grids::{GridItem, VolumeItem};
 use gridmill_io::table::{Row, Rows, Value, for_each_row};
 
@@ -30,7 +30,7 @@ pub(super) struct Cutting<J> {
 
 impl<J> Cutting<J> {
     pub(super) fn new(cutter: Arc<Cutter>, job: J, file: &GridFile, label: &str) -> Self {
-        let own = || SourceFile::open(file, &cutter.grids, cutter.layout).map(Arc::new);
+        let own = || SourceFile::open(file, &cutter.grids, cutter.kind).map(Arc::new);
         let (context, source, items) = match &cutter.started().sources {
             None => (None, own(), None),
             Some(sources) => {
@@ -72,14 +72,15 @@ impl GridJob for Cutting<Arc<dyn GridJob>> {
 
     fn answer(&self, stored: &GridItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
         let shape = [stored.grid.rows(), stored.grid.cols()];
-        let mask = Mask::Grid(MaskFrame { shape, georef: stored.georef.clone() });
+        let mask = Mask::Grid(GridFootprint { shape, georef: stored.georef.clone() });
         self.cut((mask, item), out, |found| self.job.answer(stored, item, found))
     }
 }
 
 impl AnswersVolumes for Cutting<Arc<dyn AnswersVolumes>> {
     fn answer(&self, stored: &VolumeItem, item: u64, out: &mut Rows) -> Result<Option<MoreRows>> {
-        let mask = Mask::Volume(VolumeFrame { shape: stored.cells.shape(), place: stored.place });
+        let mask =
+            Mask::Volume(VolumeFootprint { shape: stored.cells.shape(), place: stored.place });
         self.cut((mask, item), out, |found| self.job.answer(stored, item, found))
     }
 }
@@ -103,9 +104,9 @@ impl FileCutter {
         match self.items {
             _ if self.cutter.grids.common || frames == 1 => Ok(0..frames),
             Some(1) => Ok(0..frames),
-            Some(items) if items != frames => Err(Error::usage(match self.cutter.layout {
-                Layout::Grids => format!("it has {frames} frames for {items} grids"),
-                Layout::Volumes => format!("it has {frames} volumes for the mask's {items}"),
+            Some(items) if items != frames => Err(Error::usage(match self.cutter.kind {
+                SourceKind::Grids => format!("it has {frames} frames for {items} grids"),
+                SourceKind::Volumes => format!("it has {frames} volumes for the mask's {items}"),
             })),
             _ => Ok(item..item + 1),
         }
@@ -186,7 +187,7 @@ impl ItemCutter {
         // What a solver finds in a mask that has changed under it means nothing.
         mask.check()?;
         let Cuboid { depth, height, width, front, top, left, .. } = window;
-        let is_box = cutter.layout == Layout::Volumes;
+        let is_box = cutter.kind == SourceKind::Volumes;
         let cut = paired.frames(source, window).and_then(|(count, patch)| {
             let frame = |index| paired.frame((&self.mask, source), (window, patch), index);
             if let Some(spool) = &cutter.spool {

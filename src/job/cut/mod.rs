@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use gridmill_io::bytes::{extension, uncompressed_name};
-use gridmill_io::cut::{CutFolder, Layout, Sources};
+use gridmill_io::cut::{CutFolder, SourceKind, Sources};
 use gridmill_io::find::{Entry, Listing};
 use gridmill_io::grids::write::GridEncoding;
 use gridmill_io::output::{Output, make_folder};
@@ -106,10 +106,13 @@ impl CutOptions {
             plan.stage = Some(("--cut NAME.npy", Box::new(make)));
         }
         let (options, grids, started) = (self.clone(), grids.clone(), OnceLock::new());
-        let layout =
-            if matches!(plan.work, Work::Volumes(..)) { Layout::Volumes } else { Layout::Grids };
+        let kind = if matches!(plan.work, Work::Volumes(..)) {
+            SourceKind::Volumes
+        } else {
+            SourceKind::Grids
+        };
         plan.files =
-            Some(Arc::new(Cutter { options, path, grids, layout, job_rows, spool, started }));
+            Some(Arc::new(Cutter { options, path, grids, kind, job_rows, spool, started }));
         plan.has_long_items = true;
         Ok(plan)
     }
@@ -121,7 +124,7 @@ struct Cutter {
     /// The folder, or the array.
     path: PathBuf,
     grids: GridOptions,
-    layout: Layout,
+    kind: SourceKind,
     /// The job's own rows, before the step adds its column.
     job_rows: Arc<RowFormat>,
     spool: Option<Arc<Spool>>,
@@ -153,7 +156,7 @@ impl AnswerFiles for Cutter {
         let sources = self.options.source.as_ref().map(|path| {
             let mut of_source = Inputs::new([path]);
             (of_source.io, of_source.control) = (inputs.io, inputs.control.clone());
-            Sources::list(of_source, &self.grids, self.layout)
+            Sources::list(of_source, &self.grids, self.kind)
         });
         let folder = CutFolder { path: self.path.clone(), to: self.options.to, force };
         let source_path = Vec::from_iter(self.options.source.clone());

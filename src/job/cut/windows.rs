@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use gridmill_core::grid::Area;
 use gridmill_core::volume::Cuboid;
-use gridmill_io::cut::{Alignment, Frame, MaskFrame, SourceFile, VolumeAlignment, VolumeFrame};
+use gridmill_io::cut::{
+    Alignment, Frame, GridFootprint, SourceFile, VolumeAlignment, VolumeFootprint,
+};
 use gridmill_io::grids::Patch;
 use gridmill_io::table::Row;
 
@@ -12,8 +14,8 @@ use crate::{Error, Result};
 
 /// The shape and place of the item that the rows are about.
 pub(super) enum Mask {
-    Grid(MaskFrame),
-    Volume(VolumeFrame),
+    Grid(GridFootprint),
+    Volume(VolumeFootprint),
 }
 
 /// A row's window. In a grid it is one slice deep.
@@ -47,10 +49,10 @@ impl Paired {
         let of_volumes = match mask {
             Mask::Grid(mask) => Alignment::of(mask, &first.samples.image).map(|_| None)?,
             Mask::Volume(mask) => {
-                if volumes.iter().any(|other| other.frame.shape != volumes[0].frame.shape) {
+                if volumes.iter().any(|other| other.footprint.shape != volumes[0].footprint.shape) {
                     return Err(Error::usage("its volumes differ in shape"));
                 }
-                Some(VolumeAlignment::of(*mask, volumes[0].frame)?)
+                Some(VolumeAlignment::of(*mask, volumes[0].footprint)?)
             }
         };
         Ok(Self { items, first: (index, first), of_volumes })
@@ -64,7 +66,7 @@ impl Paired {
     ) -> Result<(usize, Option<Patch>)> {
         let Some(alignment) = &self.of_volumes else { return Ok((self.items.len(), None)) };
         let (window, volumes) = (alignment.cells_within(window)?, self.items.len());
-        let place = source.volumes()[self.items.start].frame.place;
+        let place = source.volumes()[self.items.start].footprint.place;
         Ok((volumes * window.depth, Some(Patch { window, volumes, place })))
     }
 
@@ -87,7 +89,9 @@ impl Paired {
             }
             Mask::Volume(_) => {
                 let image = &frame.samples.image;
-                if source.volumes()[self.items.start].frame.shape[1..] != [image.rows, image.cols] {
+                if source.volumes()[self.items.start].footprint.shape[1..]
+                    != [image.rows, image.cols]
+                {
                     return Err(Error::usage("its slices differ in shape"));
                 }
                 area_of(patch.map_or(window, |patch| patch.window))

@@ -13,7 +13,7 @@ const ROUNDING_SLACK: f64 = 1e-6;
 
 /// The shape and place of a mask.
 #[derive(Clone)]
-pub struct MaskFrame {
+pub struct GridFootprint {
     pub shape: [usize; 2],
     pub georef: Option<Georef>,
 }
@@ -53,7 +53,7 @@ pub struct Alignment([AxisMap; 2]);
 
 impl Alignment {
     /// By map position if both have one, and else by proportion.
-    pub fn of(mask: &MaskFrame, image: &Image) -> Result<Self> {
+    pub fn of(mask: &GridFootprint, image: &Image) -> Result<Self> {
         let image_shape = [image.rows, image.cols];
         let [rows, cols] = mask.shape;
         if let Some((own, theirs)) = mask.georef.as_ref().zip(image.georef.as_ref()) {

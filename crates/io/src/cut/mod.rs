@@ -8,9 +8,9 @@ mod source;
 mod thumbnail;
 mod write;
 
-pub use alignment::{Alignment, MaskFrame};
+pub use alignment::{Alignment, GridFootprint};
 pub use pairing::Sources;
-pub use patch::{VolumeAlignment, VolumeFrame};
-pub use source::{Frame, Layout, SourceFile, SourceVolume};
+pub use patch::{VolumeAlignment, VolumeFootprint};
+pub use source::{Frame, SourceFile, SourceKind, SourceVolume};
 pub use thumbnail::thumbnail;
 pub use write::{CUT_PROVENANCE, CutFolder};

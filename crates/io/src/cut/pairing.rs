@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use gridmill_core::grid::CellTest;
 
-use super::source::{Layout, SourceFile};
+use super::source::{SourceFile, SourceKind};
 use super::write::CUT_PROVENANCE;
 use crate::bytes::uncompressed_name;
 use crate::find::{Accepted, Entry};
@@ -20,7 +20,7 @@ use crate::{Error, ErrorKind, GridOptions, Inputs, OpenFile, Result};
 pub struct Sources {
     inputs: Inputs,
     options: GridOptions,
-    layout: Layout,
+    kind: SourceKind,
     accepted: Accepted,
     entries: Vec<Entry>,
     /// The file, if the path is one.
@@ -31,7 +31,7 @@ pub struct Sources {
 
 impl Sources {
     /// Lists the one path of `inputs`. Of the options for masks, those on an array's axes apply.
-    pub fn list(inputs: Inputs, of_masks: &GridOptions, layout: Layout) -> Result<Self> {
+    pub fn list(inputs: Inputs, of_masks: &GridOptions, kind: SourceKind) -> Result<Self> {
         let mut options = GridOptions::default();
         (options.stack, options.as_bands) = (of_masks.stack, of_masks.as_bands);
         options.cells.test = CellTest::Valid;
@@ -41,7 +41,7 @@ impl Sources {
         for (index, entry) in entries.iter().enumerate() {
             by_stem.entry(stem_of(&entry.path)).or_default().push(index);
         }
-        let mut sources = Self { inputs, options, layout, accepted, entries, only: None, by_stem };
+        let mut sources = Self { inputs, options, kind, accepted, entries, only: None, by_stem };
         if let [entry @ Entry { named: true, .. }] = &sources.entries[..] {
             sources.only = Some(sources.open(entry));
         }
@@ -99,7 +99,7 @@ impl Sources {
         let progress = FileProgress::new(&self.inputs.control, 0);
         match entry.open(self.accepted, self.inputs.io, progress)? {
             Some(OpenFile::Grids(file)) => {
-                SourceFile::open(&file, &self.options, self.layout).map(Arc::new)
+                SourceFile::open(&file, &self.options, self.kind).map(Arc::new)
             }
             _ => Err(Error::malformed("it is no image")),
         }

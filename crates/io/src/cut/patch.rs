@@ -8,7 +8,7 @@ use crate::{Error, Result};
 
 /// The shape and place of a volume.
 #[derive(Clone, Copy)]
-pub struct VolumeFrame {
+pub struct VolumeFootprint {
     pub shape: [usize; 3],
     pub place: Option<VoxelPlace>,
 }
@@ -18,7 +18,7 @@ pub struct VolumeAlignment([AxisMap; 3]);
 
 impl VolumeAlignment {
     /// By their places in space if both have one, and else by proportion.
-    pub fn of(mask: VolumeFrame, source: VolumeFrame) -> Result<Self> {
+    pub fn of(mask: VolumeFootprint, source: VolumeFootprint) -> Result<Self> {
         let (own, theirs) = (mask.shape, source.shape);
         if let Some(places) = mask.place.zip(source.place) {
             return Self::by_place(places, own, theirs);

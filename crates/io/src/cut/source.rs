@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::patch::VolumeFrame;
+use super::patch::VolumeFootprint;
 use crate::bytes::Input;
 use crate::grids::{GridFormat, Image, ImageSamples, VolumeSlices};
 use crate::support::own_threads::on_threads;
@@ -13,7 +13,7 @@ const MOST_KEPT_IMAGES: usize = 32;
 
 /// Whether a file's frames are taken one by one, or as the slices of volumes.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
+pub enum SourceKind {
     Grids,
     Volumes,
 }
@@ -23,7 +23,7 @@ pub enum Layout {
 pub struct SourceVolume {
     pub first: usize,
     pub step: usize,
-    pub frame: VolumeFrame,
+    pub footprint: VolumeFootprint,
 }
 
 pub struct SourceFile {
@@ -48,7 +48,7 @@ fn volumes_of(images: Vec<Result<Image>>, options: &GridOptions) -> Result<Vec<S
     let describe = |volume: VolumeSlices| SourceVolume {
         first: volume.first_grid,
         step: volume.step,
-        frame: VolumeFrame { shape: volume.shape(), place: volume.place },
+        footprint: VolumeFootprint { shape: volume.shape(), place: volume.place },
     };
     let volumes = VolumeSlices::of_images(Box::new(images.into_iter()), options.stack);
     volumes.map(|volume| volume.map(describe)).collect()
@@ -56,10 +56,10 @@ fn volumes_of(images: Vec<Result<Image>>, options: &GridOptions) -> Result<Vec<S
 
 impl SourceFile {
     /// Finds the file's images. None is decoded until it is asked for.
-    pub fn open(file: &GridFile, options: &GridOptions, layout: Layout) -> Result<Self> {
+    pub fn open(file: &GridFile, options: &GridOptions, kind: SourceKind) -> Result<Self> {
         let (mut images, mut frames) = (Vec::new(), 0);
         let found =
-            if layout == Layout::Volumes { file.slices(options) } else { file.images(options) };
+            if kind == SourceKind::Volumes { file.slices(options) } else { file.images(options) };
         for image in found? {
             let slices = image.as_ref().map_or(1, |image| image.slices);
             images.push((frames, image));
@@ -69,9 +69,11 @@ impl SourceFile {
             return Err(no_item());
         }
         let kept = images.iter().map(|_| OnceLock::new()).collect();
-        let volumes = match layout {
-            Layout::Grids => Vec::new(),
-            Layout::Volumes => volumes_of(images.iter().map(|it| it.1.clone()).collect(), options)?,
+        let volumes = match kind {
+            SourceKind::Grids => Vec::new(),
+            SourceKind::Volumes => {
+                volumes_of(images.iter().map(|it| it.1.clone()).collect(), options)?
+            }
         };
         Ok(Self {
             format: file.format()?,

@@ -64,9 +64,8 @@ impl CutFolder {
         let yaml = yaml_for_part(image, &name, corner).filter(|_| self.to.is_none());
         let path = self.path.join(&name);
         let mut output = Output::create(&path, self.force)?;
-        let mut bytes = std::io::BufWriter::with_capacity(64 << 10, &mut output);
         let mut writer =
-            GridWriter::new(format, Some(count as u64), &mut bytes, &|_| Ok(())).of_patch(patch);
+            GridWriter::new(format, Some(count as u64), &mut output, &|_| Ok(())).of_patch(patch);
         for index in 0..count {
             let (Frame { samples, slice }, area) = frame(index)?;
             let georef = samples.image.georef.as_ref().filter(|_| yaml.is_none());
@@ -75,8 +74,6 @@ impl CutFolder {
             samples.image.input.verify().and(added)?;
         }
         let leftovers = writer.finish()?;
-        bytes.flush()?;
-        drop(bytes);
         output.finish()?;
         let mut files = save::write_sides(&path, &leftovers.sides, self.force)?;
         files.push(output);
@@ -104,16 +101,12 @@ impl CutFolder {
         frame: &dyn Fn(usize) -> Result<(Frame, Area)>,
     ) -> Result<()> {
         let mut output = Output::create(&self.path.join(name), self.force)?;
-        let mut bytes = std::io::BufWriter::with_capacity(64 << 10, &mut output);
-        bytes.write_all(header)?;
+        output.write_all(header)?;
         for index in 0..count {
             let (Frame { samples, slice }, area) = frame(index)?;
             let pixels = samples.read(slice, &area);
-            bytes.write_all(&samples.image.input.verify().and(pixels)?)?;
+            output.write_all(&samples.image.input.verify().and(pixels)?)?;
         }
-        bytes.flush()?;
-        drop(bytes);
-        output.finish()?;
         output.set_provenance(CUT_PROVENANCE.to_owned());
         output.commit_unsynced()
     }

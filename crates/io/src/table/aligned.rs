@@ -19,19 +19,13 @@ pub(super) struct Aligned<'a> {
 
 impl<'a> Aligned<'a> {
     pub(super) fn new(columns: &[Column], out: Out<'a>) -> Self {
+        let is_numeric = |it: &Column| matches!(it.holds, ColumnType::Int | ColumnType::Float);
+        let header = columns.iter().map(|column| escape::printable(column.name).into()).collect();
         Self {
             out,
-            numeric: columns
-                .iter()
-                .map(|column| matches!(column.holds, ColumnType::Int | ColumnType::Float))
-                .collect(),
+            numeric: columns.iter().map(is_numeric).collect(),
             widths: columns.iter().map(|column| column.name.len()).collect(),
-            held: Some(vec![
-                columns
-                    .iter()
-                    .map(|column| crate::support::escape::printable(column.name).into())
-                    .collect(),
-            ]),
+            held: Some(vec![header]),
         }
     }
 

@@ -17,15 +17,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use cells::for_each_row;
-pub use fields::Field;
-pub use fields::{Fields, Label, Word, columns};
+pub use fields::{Field, Fields, Label, Word, columns};
 pub use rows::{RowFormat, Rows};
-pub use schema::Schema;
-pub use schema::{Column, ColumnType, Row, Value};
+pub use schema::{Column, ColumnType, Row, Schema, Value};
 pub use shapes::{Centre, Corners};
 pub use short::ShortFields;
-pub use tally::Notice;
-pub use tally::Tally;
+pub use tally::{Notice, Tally};
 
 use crate::bytes::{extension, uncompressed_name};
 use crate::{Error, Result};

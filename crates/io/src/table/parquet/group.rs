@@ -36,7 +36,7 @@ impl Group {
         for (column, out) in self.schema.columns().iter().zip(&mut outs) {
             let pages = Box::new(SerializedPageWriter::new(out));
             let writer = get_column_writer(Arc::clone(column), Arc::clone(&self.properties), pages);
-            columns.push((writer, Batch::default()));
+            columns.push((writer, ColumnCells::default()));
         }
         for block in self.blocks {
             for_each_row(&block, columns.len(), |values| {
@@ -63,14 +63,14 @@ impl Group {
 
 /// Some cells of one column. Only the vector of its type is used.
 #[derive(Default)]
-struct Batch {
+struct ColumnCells {
     present: Vec<i16>,
     ints: Vec<i64>,
     floats: Vec<f64>,
     texts: Vec<ByteArray>,
 }
 
-impl Batch {
+impl ColumnCells {
     fn push(&mut self, value: Value<'_>) {
         self.present.push(i16::from(value != Value::Null));
         match value {

@@ -40,25 +40,17 @@ fn field_of(column: &Column) -> Result<Arc<Type>> {
         ColumnType::Float => (Physical::DOUBLE, None),
         ColumnType::Text | ColumnType::Path => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
     };
-    let builder = Type::primitive_type_builder(column.name, physical);
-    Ok(Arc::new(
-        builder
-            .with_repetition(Repetition::OPTIONAL)
-            .with_logical_type(logical)
-            .build()
-            .map_err(parquet_error)?,
-    ))
+    let field = Type::primitive_type_builder(column.name, physical)
+        .with_repetition(Repetition::OPTIONAL)
+        .with_logical_type(logical);
+    field.build().map(Arc::new).map_err(parquet_error)
 }
 
 impl<'a> ParquetWriter<'a> {
     pub(in crate::table) fn new(columns: &[Column], out: Out<'a>) -> Result<Self> {
         let fields = columns.iter().map(field_of).collect::<Result<_>>()?;
-        let schema = Arc::new(
-            Type::group_type_builder("gridmill")
-                .with_fields(fields)
-                .build()
-                .map_err(parquet_error)?,
-        );
+        let schema = Type::group_type_builder("gridmill").with_fields(fields).build();
+        let schema = Arc::new(schema.map_err(parquet_error)?);
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         Ok(Self {
             file: SerializedFileWriter::new(out, Arc::clone(&schema), Arc::new(properties))
