@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use gridmill_io::bytes::extension;
 use gridmill_io::find::Accepted;
 use gridmill_io::output::Output;
-use gridmill_io::support::escape::printable;
 use gridmill_io::{Inputs, Io};
 
 use super::Status;
 use super::command::{Command, Run};
-use super::console::{MessageArgs, say};
+use super::console::{MessageArgs, say, warn};
 use super::table::{OutputArgs, can_write};
 use crate::batch::{Control, Format, thread_pool};
 use crate::bench::compare::Comparison;
@@ -34,7 +33,7 @@ Examples:
 
 pub(super) fn command() -> Command {
     let about = "Measure each job's throughput at 1, 2, 4 ... N threads on this machine";
-    Command::new("bench", about, EXAMPLES, Box::new(Args::default()))
+    Command::new("bench", about, EXAMPLES, Args::default())
 }
 
 gridmill_io::options! {
@@ -97,11 +96,9 @@ impl Args {
         picture: Option<&Output>,
         control: &Control,
     ) -> Result<Saved> {
-        if self
-            .paths
-            .iter()
-            .any(|path| path == Path::new("-") || !(path.is_file() || path.is_dir()))
-        {
+        let is_stored =
+            |path: &PathBuf| path != Path::new("-") && (path.is_file() || path.is_dir());
+        if !self.paths.iter().all(is_stored) {
             return Err(Error::usage(
                 "every PATH must be a file or directory, since it is read many times",
             ));
@@ -115,13 +112,12 @@ impl Args {
         let outputs = [&*output].into_iter().chain(picture);
         pool.install(|| inputs.list_apart_from(Accepted::ANYTHING, outputs))?;
         let thread_counts = &bench::thread_counts(&self.threads, pool.current_num_threads());
-        let measured =
-            Bench { paths: &self.paths, jobs: &self.jobs, thread_counts, io: self.io, control }
-                .run(&|step| {
-                    if self.messages.shows_progress() {
-                        say(step)
-                    }
-                })?;
+        let Self { paths, jobs, io, .. } = self;
+        let measured = Bench { paths, jobs, thread_counts, io: *io, control }.run(&|step| {
+            if self.messages.shows_progress() {
+                say(step)
+            }
+        })?;
         measured.machine.warning().into_iter().for_each(warn);
         let terminal = output.is_terminal();
         measured.write_table(self.output.format(), output, terminal)?;
@@ -142,8 +138,4 @@ impl Args {
         comparison.write_table(format, output, terminal)?;
         Ok(comparison.tables)
     }
-}
-
-fn warn(warning: String) {
-    say(&format!("gridmill: warning: {}", printable(&warning)));
 }

@@ -21,7 +21,7 @@ Examples:
 
 pub(super) fn command() -> Command {
     let about = "Compare the tables of a run with the answers that gen wrote";
-    Command::new("check", about, EXAMPLES, Box::new(Args::default()))
+    Command::new("check", about, EXAMPLES, Args::default())
 }
 
 gridmill_io::options! {
@@ -42,13 +42,12 @@ impl Run for Args {
         let (wrong, missing) = (total(|job| job.wrong), total(|job| job.missing));
         let mut report = String::new();
         for (name, job) in &jobs {
-            job.faults.iter().for_each(|fault| {
-                report += &format!("{}\n", printable(&format!("{name}: {fault}")))
-            });
+            let mut add =
+                |line: &str| report += &format!("{}: {}\n", printable(name), printable(line));
+            job.faults.iter().for_each(|fault| add(fault));
             if job.unasked > 0 {
                 let answers = counted(job.unasked, "answer");
-                let line = format!("{name}: there is no table, which leaves {answers} unchecked");
-                report += &format!("{}\n", printable(&line));
+                add(&format!("there is no table, which leaves {answers} unchecked"));
             }
         }
         let all = right + wrong + missing;

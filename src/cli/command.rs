@@ -42,9 +42,9 @@ impl Command {
         name: &'static str,
         about: &str,
         examples: &'static str,
-        defaults: Box<dyn Run>,
+        defaults: impl Run + 'static,
     ) -> Self {
-        Self { name, about: about.into(), examples, body: Body::Options(defaults) }
+        Self { name, about: about.into(), examples, body: Body::Options(Box::new(defaults)) }
     }
 
     pub(super) fn group(

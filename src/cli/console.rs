@@ -1,6 +1,7 @@
 //! Standard error: progress, messages and the closing summary.
 
 use std::cmp::Reverse;
+use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -65,6 +66,10 @@ impl MessageArgs {
 /// Prints a line of standard error. A closed one is not worth stopping for.
 pub(super) fn say(line: &str) {
     let _ = io::stderr().write_all(format!("{}\n", printable(line)).as_bytes());
+}
+
+pub(super) fn warn(warning: impl Display) {
+    say(&format!("gridmill: warning: {warning}"));
 }
 
 /// A number with its noun, such as `1 file` or `2,000 files`.
@@ -155,10 +160,8 @@ impl Console {
     pub(super) fn summarise(&mut self, summary: Summary) {
         let (items, files) = (counted(summary.items, "item"), counted(summary.files, "file"));
         let line = format!("{items} in {files}{}", asides(summary));
-        self.conclude(
-            &format!("{line}; {}", counted(summary.threads as u64, "thread")),
-            summary.bytes,
-        );
+        let threads = counted(summary.threads as u64, "thread");
+        self.conclude(&format!("{line}; {threads}"), summary.bytes);
         if !self.quiet && !self.skipped.is_empty() {
             say(&skipped_line(&mut self.skipped));
         }

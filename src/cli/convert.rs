@@ -97,7 +97,7 @@ Examples:
 
 pub(super) fn command() -> Command {
     let about = "Write grids or games in another format";
-    Command::new("convert", about, EXAMPLES, Box::new(Args::default()))
+    Command::new("convert", about, EXAMPLES, Args::default())
 }
 
 gridmill_io::options! {
@@ -134,20 +134,16 @@ impl Run for Args {
             force: self.force.force,
         };
         let mut console = Console::new(self.input.console, control, self.output == Path::new("-"));
-        let done = match console.follow(self.input.console.pool.threads, |say| conversion.run(say))
-        {
+        let threads = self.input.console.pool.threads;
+        let done = match console.follow(threads, |say| conversion.run(say)) {
             Ok(done) => done,
             Err(error) => return super::failed_input(error),
         };
-        let notes = [(done.repeats, "repeat"), (done.failed, "failure")]
-            .into_iter()
-            .filter(|&(count, _)| count > 0);
-        let notes: String =
-            notes.map(|(count, noun)| format!(", {} left out", counted(count, noun))).collect();
-        console.conclude(
-            &format!("{} written{notes}", counted(done.items, "item")),
-            control.progress().1,
-        );
+        let mut line = format!("{} written", counted(done.items, "item"));
+        for (count, noun) in [(done.repeats, "repeat"), (done.failed, "failure")] {
+            line.extend((count > 0).then(|| format!(", {} left out", counted(count, noun))));
+        }
+        console.conclude(&line, control.progress().1);
         Ok(if done.failed > 0 { Status::SomeFailed } else { Status::Success })
     }
 }

@@ -10,7 +10,7 @@ use crate::options::JobKind;
 
 pub(super) fn command(kind: &JobKind) -> Command {
     let defaults = Args { job: kind.with_defaults(), ..Args::default() };
-    Command::new(kind.name, &kind.about(), kind.examples, Box::new(defaults))
+    Command::new(kind.name, &kind.about(), kind.examples, defaults)
 }
 
 gridmill_io::options! {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 
 use crate::batch::Job;
-use crate::options::{self, Field, Flag, Given, JOBS, JobKind, Setting, Value, FlagWord};
+use crate::options::{self, Field, Flag, FlagWord, Given, JOBS, JobKind, Setting, Value};
 use crate::{Error, Result};
 
 /// A job, as the value of a flag.

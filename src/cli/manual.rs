@@ -24,12 +24,12 @@ Examples:
 
 pub(super) fn completions() -> Command {
     let about = "Print the completion script for a shell";
-    Command::new("completions", about, COMPLETION_EXAMPLES, Box::new(CompletionArgs::default()))
+    Command::new("completions", about, COMPLETION_EXAMPLES, CompletionArgs::default())
 }
 
 pub(super) fn man() -> Command {
     let about = "Print the man page, or write one for every command";
-    Command::new("man", about, MAN_EXAMPLES, Box::new(ManArgs::default()))
+    Command::new("man", about, MAN_EXAMPLES, ManArgs::default())
 }
 
 fn every_flag() -> clap::Command {

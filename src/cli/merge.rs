@@ -7,7 +7,7 @@ use gridmill_io::os::Stamp;
 
 use super::Status;
 use super::command::{Command, Run};
-use super::console::{asides, counted, say};
+use super::console::{asides, counted, say, warn};
 use super::table::OutputArgs;
 use crate::batch::Control;
 use crate::batch::merge::{Expected, check_whole, merge};
@@ -23,7 +23,7 @@ Examples:
 pub(super) fn command() -> Command {
     let about =
         "Join the tables of --shard runs into the table that one machine would have written";
-    Command::new("merge", about, EXAMPLES, Box::new(Args::default()))
+    Command::new("merge", about, EXAMPLES, Args::default())
 }
 
 gridmill_io::options! {
@@ -62,9 +62,7 @@ impl Run for Args {
         let terminal = output.is_terminal();
         let summary = merge(&self.tables, self.output.format(), &mut output, terminal, control)?;
         output.commit()?;
-        if let Some(doubt) = doubt {
-            say(&format!("gridmill: warning: {doubt}"));
-        }
+        doubt.into_iter().for_each(warn);
         if !self.quiet {
             let (rows, tables) =
                 (counted(summary.items, "row"), counted(seen.len() as u64, "table"));

@@ -12,10 +12,6 @@ mod manual;
 mod merge;
 mod run;
 mod show;
-mod show_game;
-mod show_grid;
-mod show_polygon;
-mod show_volume;
 mod table;
 
 use std::ffi::OsString;
@@ -138,7 +134,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     if let Some(warning) = simd::ignored_choice() {
-        console::say(&format!("gridmill: warning: {warning}"));
+        console::warn(warning);
     }
     keep_freed_memory();
     let control = Control::default();

@@ -28,7 +28,7 @@ Examples:
 pub(super) fn command() -> Command {
     let about = "Run several jobs over the same files: by default square and chess on grids, \
                  omok on games";
-    Command::new("run", about, EXAMPLES, Box::new(Args::default()))
+    Command::new("run", about, EXAMPLES, Args::default())
 }
 
 fn usual_jobs() -> Vec<JobName> {

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use indicatif::HumanCount;
+
 use super::grid_captions::{Caption, Captions};
 pub(crate) use super::grid_image::label_colour;
 use super::grid_image::{ANSWER, Colour, RUNNER_UP, SET, mix};
@@ -9,9 +11,9 @@ use super::grid_legend::{Legend, Listed, Mark};
 pub(crate) use super::grid_shape::CellMetres;
 use super::grid_survey::Survey;
 use super::grid_view::{Axis, Cells, View};
-pub(crate) use super::grid_view::{Ground, Photo};
+pub(crate) use super::grid_view::{Backdrop, Photo};
 use crate::Result;
-use crate::figure::{Figure, Finding};
+use crate::figure::{Figure, Finding, Findings};
 
 /// The longer side in pixels that small grids are scaled up towards.
 const COMFORTABLE: usize = 1200;
@@ -26,17 +28,17 @@ const MOST_BOLD: usize = 40;
 /// In pixels.
 const SMALLEST_RADIUS: f64 = 4.5;
 
-pub(crate) type Shapes = Box<dyn Iterator<Item = Finding>>;
-
 /// Where the shapes come from. They may be asked for more than once.
 pub(crate) trait Answers {
     /// What one of them is called.
     fn noun(&self) -> &'static str;
 
-    fn all(&self) -> Result<Shapes>;
+    fn all(&self) -> Result<Findings>;
 
     /// About `count` of them, each as likely as any other, if that costs less than all do.
-    fn sample(&self, count: u64) -> Option<Result<Shapes>>;
+    fn sample(&self, _count: u64) -> Option<Result<Findings>> {
+        None
+    }
 }
 
 /// Which of the answers are drawn.
@@ -48,18 +50,18 @@ enum Drawn {
 }
 
 pub(crate) struct GridPicture<'a> {
-    pub(crate) ground: Ground<'a>,
+    pub(crate) backdrop: Backdrop<'a>,
     pub(crate) cell: Option<CellMetres>,
     pub(crate) answers: &'a dyn Answers,
     /// Show only the cells around the answers.
     pub(crate) zoom: bool,
-    /// What the legend calls the ground, if its cells are not the input's own.
-    pub(crate) ground_name: Option<String>,
+    /// What the legend calls the backdrop, if its cells are not the input's own.
+    pub(crate) backdrop_name: Option<String>,
 }
 
 impl GridPicture<'_> {
     pub(crate) fn png(&self) -> Result<Vec<u8>> {
-        let whole = [0..self.ground.grid.rows(), 0..self.ground.grid.cols()];
+        let whole = [0..self.backdrop.grid.rows(), 0..self.backdrop.grid.cols()];
         let mut axes = Axis::pair(&whole, COMFORTABLE);
         let (mut survey, drawn) = self.survey(axes)?;
         let shown = match &survey.bounds {
@@ -73,11 +75,11 @@ impl GridPicture<'_> {
                 _ => self.survey(axes)?.0,
             };
         }
-        let mut view = View::new(self.ground, axes)?;
+        let mut view = View::new(self.backdrop, axes)?;
         let marks = self.draw(&survey, &mut view);
         let list = self.write_captions(&survey, &mut view);
-        let ground = self.ground_name.clone().unwrap_or_else(|| extent_note(&shown, &whole));
-        let notes = vec![ground, self.count_note(&survey, drawn)];
+        let backdrop = self.backdrop_name.clone().unwrap_or_else(|| extent_note(&shown, &whole));
+        let notes = vec![backdrop, self.count_note(&survey, drawn)];
         Legend { cell: self.cell, marks, notes, list }.under(&view).png()
     }
 
@@ -95,7 +97,7 @@ impl GridPicture<'_> {
     }
 
     fn colour(&self, shape: &Finding) -> Colour {
-        match self.ground.label_colour.zip(shape.label()) {
+        match self.backdrop.label_colour.zip(shape.label()) {
             Some((colour_of, label)) => mix(colour_of(label), [0; 3], 0.4),
             None if shape.is_runner_up() => RUNNER_UP,
             None => ANSWER,
@@ -108,7 +110,7 @@ impl GridPicture<'_> {
         let are_boxes = survey.largest.iter().all(is_box);
         let shading = match survey.is_crowded() {
             // A grey keeps the hues of the labels.
-            _ if self.ground.label_colour.is_some() => ([0; 3], 0.2),
+            _ if self.backdrop.label_colour.is_some() => ([0; 3], 0.2),
             true => (RUNNER_UP, 0.45),
             false => (ANSWER, 0.2),
         };
@@ -152,7 +154,7 @@ impl GridPicture<'_> {
         let (noun, mut key) = (self.answers.noun(), Vec::new());
         for shape in outlined {
             let colour = self.colour(shape);
-            let meaning = match shape.label().filter(|_| self.ground.label_colour.is_some()) {
+            let meaning = match shape.label().filter(|_| self.backdrop.label_colour.is_some()) {
                 _ if key.iter().any(|known: &Mark| known.outline == colour) => continue,
                 _ if key.len() == MOST_LISTED => {
                     key.push(Mark::of_outline(
@@ -196,8 +198,8 @@ impl GridPicture<'_> {
     fn count_note(&self, survey: &Survey, drawn: Drawn) -> String {
         let noun = self.answers.noun();
         let Some(first) = survey.largest.first() else { return format!("no {noun}") };
-        let count = grouped(survey.count);
-        let most = grouped(MOST_SHAPES);
+        let count = HumanCount(survey.count);
+        let most = HumanCount(MOST_SHAPES);
         let mut note = match drawn {
             Drawn::All if survey.count == 1 => format!("1 {noun}"),
             Drawn::All if survey.is_crowded() => format!("{count} {noun}s, all shaded"),
@@ -242,12 +244,4 @@ pub(super) fn extent_note(shown: &Cells, whole: &Cells) -> String {
     }
     let [rows, cols] = shown.each_ref().map(|span| format!("{} to {}", span.start, span.end - 1));
     format!("rows {rows} and columns {cols} of {shape}")
-}
-
-/// With commas between the thousands.
-fn grouped(count: u64) -> String {
-    match count {
-        ..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
-    }
 }

@@ -1,6 +1,7 @@
 //! Pictures of a chessboard's answer: the swaps, or the reason why none will do.
 
 use gridmill_core::grid::{Bitmap, Grid, bit};
+use gridmill_core::solve::chess::{self, Outcome};
 
 use super::grid_image::{ANSWER, CLEAR, Image, PAPER};
 use super::grid_view::{Cells, View};
@@ -13,14 +14,32 @@ const MARGIN: usize = 16;
 /// The room for the arrow between two boards.
 const GAP: usize = 80;
 
+/// The PNG for a board, whichever its outcome is.
+pub(crate) fn answer(grid: &Grid<'_>) -> Result<Vec<u8>> {
+    let order = |length: usize, swaps: &[(usize, usize)]| {
+        let mut order: Vec<_> = (0..length).collect();
+        swaps.iter().for_each(|&(first, second)| order.swap(first, second));
+        order
+    };
+    let is_uneven = |line: Grid<'_>| chess::solve(&line) == Outcome::Balance;
+    match chess::solve(grid) {
+        Outcome::Swaps { .. } => {
+            let plan = chess::plan(grid);
+            before_and_after(grid, &order(grid.rows(), &plan.rows), &order(grid.cols(), &plan.cols))
+        }
+        Outcome::Pattern { row, col } => broken_pattern(grid, row, col),
+        _ => unbalanced(
+            grid,
+            is_uneven(grid.corner(1, usize::MAX)),
+            is_uneven(grid.corner(usize::MAX, 1)),
+        ),
+    }
+}
+
 /// A PNG of the board before and after its swaps, with the lines that move marked at the edge.
 ///
 /// `row_order[i]` is the row that ends up at position `i`, and likewise `col_order`.
-pub(crate) fn before_and_after(
-    grid: &Grid,
-    row_order: &[usize],
-    col_order: &[usize],
-) -> Result<Vec<u8>> {
+fn before_and_after(grid: &Grid, row_order: &[usize], col_order: &[usize]) -> Result<Vec<u8>> {
     let orders = [row_order, col_order].map(|order| &order[..order.len().min(CORNER_CELLS)]);
     let unmoved = orders.map(|order| (0..order.len()).collect::<Vec<_>>());
     let boards = [pick(grid, &unmoved[0], &unmoved[1]), pick(grid, orders[0], orders[1])];
@@ -48,13 +67,13 @@ pub(crate) fn before_and_after(
 }
 
 /// A PNG that marks the corners from the first cell to this one, an odd number of which are set.
-pub(crate) fn broken_pattern(grid: &Grid, row: usize, col: usize) -> Result<Vec<u8>> {
+fn broken_pattern(grid: &Grid, row: usize, col: usize) -> Result<Vec<u8>> {
     let corners = [(0, 0), (0, col), (row, 0), (row, col)];
     marked(grid, &corners.map(|(row, col)| [row..row + 1, col..col + 1]))
 }
 
 /// A PNG that marks the first row, the first column or both, whichever is not half set.
-pub(crate) fn unbalanced(grid: &Grid, first_row: bool, first_col: bool) -> Result<Vec<u8>> {
+fn unbalanced(grid: &Grid, first_row: bool, first_col: bool) -> Result<Vec<u8>> {
     let row = [0..usize::from(first_row), 0..grid.cols()];
     marked(grid, &[row, [0..grid.rows(), 0..usize::from(first_col)]])
 }

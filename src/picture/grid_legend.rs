@@ -55,7 +55,7 @@ impl Legend {
     /// The view in the top-left corner of a page, with the legend below it.
     pub(super) fn under(&self, view: &View) -> Image {
         let mut key = vec![scale_bar(view.axes, self.cell)];
-        key.extend(ground_key(view));
+        key.extend(backdrop_key(view));
         key.extend(self.marks.iter().map(Mark::swatch));
         let notes = self.notes.iter().map(|note| worded(0, note)).collect();
         let paragraphs = [key, notes, self.list_entries()];
@@ -99,7 +99,7 @@ impl Legend {
     }
 }
 
-fn ground_key(view: &View) -> Vec<Image> {
+fn backdrop_key(view: &View) -> Vec<Image> {
     let mut key = Vec::new();
     if view.shows_photo {
         let hues = |y: usize, x: usize| [90 + 6 * x as u8, 170, 210 - 6 * y as u8];

@@ -21,7 +21,7 @@ const MOST_SHAPES: usize = MOST_LINES * MOST_LINES;
 impl GridPicture<'_> {
     /// A character for each cell, row 0 on top, and then a line for each answer.
     pub(crate) fn text(&self) -> Result<String> {
-        let grid = self.ground.grid;
+        let grid = self.backdrop.grid;
         let whole = [0..grid.rows(), 0..grid.cols()];
         if !self.zoom {
             check_small(&whole)?;
@@ -37,7 +37,7 @@ impl GridPicture<'_> {
         };
         check_small(&shown)?;
         let mut lines = characters(grid, &shown);
-        if let Some(valid) = self.ground.valid {
+        if let Some(valid) = self.backdrop.valid {
             let marks = characters(valid, &shown).concat();
             let cells = lines.iter_mut().flatten().zip(marks);
             cells

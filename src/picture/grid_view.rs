@@ -108,7 +108,7 @@ pub(crate) type Photo<'a> = dyn Fn([&[f64]; 2]) -> Result<Vec<Option<Colour>>> +
 
 /// What is drawn under the answers.
 #[derive(Clone, Copy)]
-pub(crate) struct Ground<'a> {
+pub(crate) struct Backdrop<'a> {
     pub(crate) grid: &'a Grid<'a>,
     /// The cells that are not nodata.
     pub(crate) valid: Option<&'a Grid<'a>>,
@@ -117,6 +117,13 @@ pub(crate) struct Ground<'a> {
     pub(crate) photo: Option<&'a Photo<'a>>,
     /// The colour of each label, if set cells are to be tinted by theirs.
     pub(crate) label_colour: Option<&'a dyn Fn(i64) -> Colour>,
+}
+
+impl<'a> Backdrop<'a> {
+    /// Set and clear cells, and nothing else.
+    pub(crate) fn plain(grid: &'a Grid<'a>) -> Self {
+        Self { grid, valid: None, unexplored: None, photo: None, label_colour: None }
+    }
 }
 
 pub(super) struct View {
@@ -132,32 +139,34 @@ pub(super) struct View {
 impl View {
     pub(super) fn whole(grid: &Grid, comfortable: usize) -> Self {
         let axes = Axis::pair(&[0..grid.rows(), 0..grid.cols()], comfortable);
-        let ground =
-            Ground { grid, valid: None, unexplored: None, photo: None, label_colour: None };
-        Self::over(ground, axes, None)
+        Self::over(Backdrop::plain(grid), axes, None)
     }
 
-    pub(super) fn new(ground: Ground<'_>, axes: [Axis; 2]) -> Result<Self> {
+    pub(super) fn new(backdrop: Backdrop<'_>, axes: [Axis; 2]) -> Result<Self> {
         let [rows, cols] = axes.map(|axis| -> Vec<f64> {
             let centre = |pixel| axis.first as f64 + (pixel as f64 + 0.5) / axis.pixels_per_cell();
             (0..axis.pixels).map(centre).collect()
         });
-        Ok(Self::over(ground, axes, ground.photo.map(|photo| photo([&rows, &cols])).transpose()?))
+        Ok(Self::over(
+            backdrop,
+            axes,
+            backdrop.photo.map(|photo| photo([&rows, &cols])).transpose()?,
+        ))
     }
 
-    fn over(ground: Ground<'_>, axes: [Axis; 2], photo: Option<Vec<Option<Colour>>>) -> Self {
+    fn over(backdrop: Backdrop<'_>, axes: [Axis; 2], photo: Option<Vec<Option<Colour>>>) -> Self {
         let [down, across] = axes;
-        let shown = ground.grid.window(down.span(), across.span());
+        let shown = backdrop.grid.window(down.span(), across.span());
         let set = count_bins(&shown, axes);
-        let valid = ground.valid.map(|valid| valid.window(down.span(), across.span()));
+        let valid = backdrop.valid.map(|valid| valid.window(down.span(), across.span()));
         let valid = valid
             .filter(|valid| valid.count_set() < valid.rows() as u64 * valid.cols() as u64)
             .map(|valid| count_bins(&valid, axes));
-        let unexplored = ground.unexplored.map(|cells| cells.window(down.span(), across.span()));
+        let unexplored = backdrop.unexplored.map(|cells| cells.window(down.span(), across.span()));
         let unexplored =
             unexplored.filter(|cells| cells.count_set() > 0).map(|cells| count_bins(&cells, axes));
         let (tints, labels) =
-            ground.label_colour.map(|colour_of| label_tints(&shown, axes, colour_of)).unzip();
+            backdrop.label_colour.map(|colour_of| label_tints(&shown, axes, colour_of)).unzip();
         let is_ruled =
             photo.is_none() && axes.iter().all(|axis| axis.pixels >= RULED_CELL * axis.cells);
         let [rows, cols] = axes.map(Axis::lines);

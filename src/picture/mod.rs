@@ -1,13 +1,12 @@
 //! Pictures of answers.
 
-pub(crate) mod board;
 mod font;
 pub(crate) mod game;
 mod game_svg;
 mod game_text;
 pub(crate) mod grid;
 mod grid_captions;
-mod grid_chess;
+pub(crate) mod grid_chess;
 mod grid_image;
 mod grid_legend;
 mod grid_shape;

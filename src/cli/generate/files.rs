@@ -7,11 +7,10 @@ use gridmill_core::support::choice::Choice;
 use gridmill_io::bytes::{extension, uncompressed_name};
 use gridmill_io::grids::write::GridEncoding;
 use gridmill_io::output::{Output, make_folder};
-use gridmill_io::support::escape::printable;
 
 use crate::batch::Control;
 use crate::cli::Status;
-use crate::cli::console::{Console, ConsoleArgs, counted, say};
+use crate::cli::console::{Console, ConsoleArgs, counted, warn};
 use crate::cli::convert::Target;
 use crate::cli::table::ForceArg;
 use crate::generate::dataset::Dataset;
@@ -122,9 +121,7 @@ impl FileArgs {
         })?;
         let made = format!("{} in {}", counted(total_items, "item"), counted(files as u64, "file"));
         console.conclude(&made, bytes);
-        if let Some(warning) = items.warning(&self.output) {
-            say(&printable(&format!("gridmill: warning: {warning}")));
-        }
+        items.warning(&self.output).into_iter().for_each(warn);
         Ok(Status::Success)
     }
 

@@ -50,15 +50,10 @@ pub(super) fn command() -> Command {
     let about =
         "Generate seeded datasets, with answers.jsonl where their construction fixes the answer";
     let kinds = vec![
-        Command::new("grid", "Masks and label images", GRID_EXAMPLES, Box::<GridArgs>::default()),
+        Command::new("grid", "Masks and label images", GRID_EXAMPLES, GridArgs::default()),
         volume::command(),
-        Command::new("chess", "Boards for chess", CHESS_EXAMPLES, Box::<ChessArgs>::default()),
-        Command::new(
-            "omok",
-            "Games for omok and forced",
-            OMOK_EXAMPLES,
-            Box::<OmokArgs>::default(),
-        ),
+        Command::new("chess", "Boards for chess", CHESS_EXAMPLES, ChessArgs::default()),
+        Command::new("omok", "Games for omok and forced", OMOK_EXAMPLES, OmokArgs::default()),
         polygons::command(),
     ];
     Command::group("gen", about, EXAMPLES, kinds)
@@ -127,15 +122,20 @@ fn distinct<T: Choice>(named: &[T], usual: &[T]) -> Vec<T> {
     T::all().filter(|job| wanted.contains(job)).collect()
 }
 
+fn check_density(density: f64) -> Result<()> {
+    if !(0.0..=1.0).contains(&density) {
+        return Err(Error::usage(format!("--density {density} is not from 0 to 1")));
+    }
+    Ok(())
+}
+
 impl GridArgs {
     /// That of the smallest grid.
     fn recipe(&self) -> Result<Recipe> {
         let Self { pattern, labels, .. } = *self;
         let (rows, cols) = self.size.least;
         let density = self.density.unwrap_or(if pattern == Pattern::Land { 0.5 } else { 0.99 });
-        if !(0.0..=1.0).contains(&density) {
-            return Err(Error::usage(format!("--density {density} is not from 0 to 1")));
-        }
+        check_density(density)?;
         let side = self.side.map_or(rows.min(cols).div_ceil(4), usize::from);
         if side > rows.min(cols) {
             return Err(Error::usage(format!("--side {side} does not fit --size {rows}x{cols}")));
@@ -170,12 +170,8 @@ impl Run for GridArgs {
         let (target, sizes) = (self.files.target(usual)?, self.size);
         let encoding = self.files.encoding(target, sizes)?;
         let answers = &distinct(&self.answers, &[GridAnswer::Square]);
-        self.files.write(
-            Items::Grids { recipe, sizes, encoding, answers },
-            &pattern,
-            target,
-            control,
-        )
+        let items = Items::Grids { recipe, sizes, encoding, answers };
+        self.files.write(items, &pattern, target, control)
     }
 
     fn offers(&self, flag: &str, word: &str) -> bool {

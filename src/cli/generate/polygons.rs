@@ -20,7 +20,7 @@ const MOST_POINTS: usize = 1_000_000;
 
 pub(super) fn command() -> Command {
     let about = "Polygons for square, rect and circle, as GeoJSON";
-    Command::new("polygons", about, EXAMPLES, Box::<Args>::default())
+    Command::new("polygons", about, EXAMPLES, Args::default())
 }
 
 gridmill_io::values! {

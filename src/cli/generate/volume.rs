@@ -18,7 +18,7 @@ Examples:
   gridmill gen volume --pattern blobs --size 300x512x512 -o organs.tif";
 
 pub(super) fn command() -> Command {
-    Command::new("volume", "Volumes for box, one to a file", EXAMPLES, Box::<Args>::default())
+    Command::new("volume", "Volumes for box, one to a file", EXAMPLES, Args::default())
 }
 
 gridmill_io::values! {
@@ -45,9 +45,7 @@ impl Run for Args {
         };
         let checked = check_shape(slices.saturating_mul(rows) as u64, cols as u64);
         checked.map_err(|error| Error::usage(error).at("--size"))?;
-        if !(0.0..=1.0).contains(&density) {
-            return Err(Error::usage(format!("--density {density} is not from 0 to 1")));
-        }
+        super::check_density(density)?;
         if files.count.get() > 1 {
             return Err(Error::usage("--count: a file holds one volume; --files makes more"));
         }

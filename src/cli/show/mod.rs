@@ -1,5 +1,10 @@
 //! `gridmill show`.
 
+mod game;
+mod grid;
+mod polygon;
+mod volume;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,12 +19,12 @@ use super::Status;
 use super::command::{Command, Run};
 use super::console::{Console, ConsoleArgs};
 use super::job_flags::{JobFlags, JobName};
-use super::show_game::GameDrawing;
-use super::show_grid::GridDrawing;
 use super::table::ForceArg;
 use crate::batch::{Control, Job, Notice};
 use crate::options::{self, InputOptions, JOBS, JobKind};
 use crate::{Error, Result};
+use game::GameDrawing;
+use grid::GridDrawing;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,7 +40,7 @@ Examples:
 
 pub(super) fn command() -> Command {
     let about = "Draw one answer: a grid as PNG, a game as SVG, or either as text";
-    Command::new("show", about, EXAMPLES, Box::new(Args::default()))
+    Command::new("show", about, EXAMPLES, Args::default())
 }
 
 gridmill_io::options! {
@@ -133,7 +138,7 @@ impl Args {
                 ));
             }
             (OpenFile::Outlines(file), _) => {
-                super::show_polygon::png(&self.job(false)?, file, &path, self.item, self.zoom)?
+                polygon::png(&self.job(false)?, file, &path, self.item, self.zoom)?
             }
             (OpenFile::Games(file), _) => draw_game(of_game?, file)?,
             (OpenFile::Grids(file), Ok(drawing)) => {

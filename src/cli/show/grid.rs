@@ -11,13 +11,14 @@ use gridmill_io::grids::{GridItem, UNEXPLORED};
 use gridmill_io::support::escape::path_label;
 use gridmill_io::{GridFile, GridOptions, Inputs};
 
-use super::show_volume::VolumeDrawing;
+use super::volume::VolumeDrawing;
 use crate::batch::Job;
+use crate::figure::Findings;
 use crate::job::map::Scale;
 use crate::job::volume::VolumeJob;
 use crate::job::{GridJob, ItemName, Work};
-use crate::picture::grid::{Answers, CellMetres, GridPicture, Ground, Photo, Shapes, label_colour};
-use crate::picture::{board, grid_text};
+use crate::picture::grid::{Answers, Backdrop, CellMetres, GridPicture, Photo, label_colour};
+use crate::picture::{grid_chess, grid_text};
 use crate::{Error, Result};
 
 type Warn<'a> = &'a dyn Fn(&str);
@@ -112,7 +113,7 @@ impl GridDrawing {
         let Some((job, valid_items)) = self.job.as_deref().zip(valid_items) else {
             let picture = match as_text {
                 true => grid_text::of_board(record.grid()).map(Vec::from),
-                false => board::answer(record.grid()),
+                false => grid_chess::answer(record.grid()),
             };
             return record.verify().and(picture);
         };
@@ -132,17 +133,14 @@ impl GridDrawing {
         let photo =
             self.source.as_ref().map(|source| self.photo(source, input.name(), stored, item));
         let photo = photo.transpose().map_err(|error| error.in_item(&path, item))?;
+        let has_labels = self.grids.keeps_labels || self.grids.labels_features;
         let picture = GridPicture {
-            ground: Ground {
+            backdrop: Backdrop {
                 grid: record.grid(),
                 valid: valid.as_ref(),
                 unexplored: unexplored.as_ref(),
                 photo: photo.as_deref(),
-                label_colour: if self.grids.keeps_labels || self.grids.labels_features {
-                    Some(&colour_of)
-                } else {
-                    None
-                },
+                label_colour: has_labels.then_some(&colour_of),
             },
             cell: cell_metres(stored),
             answers: &JobAnswers {
@@ -152,7 +150,7 @@ impl GridDrawing {
                 warn: Cell::new(Some(warn)),
             },
             zoom: self.zoom,
-            ground_name: None,
+            backdrop_name: None,
         };
         let drawn = if as_text { picture.text().map(Vec::from) } else { picture.png() };
         record.verify().and(drawn.map_err(|error| error.in_item(&path, item)))
@@ -174,9 +172,9 @@ struct JobAnswers<'a> {
 }
 
 impl JobAnswers<'_> {
-    fn shapes_of(&self, job: &dyn GridJob) -> Result<Shapes> {
+    fn findings_of(&self, job: &dyn GridJob) -> Result<Findings> {
         let mut warn = self.warn.take().unwrap_or(&|_| ());
-        Ok(Box::new(job.findings(self.stored, self.name, &mut warn)?))
+        job.findings(self.stored, self.name, &mut warn)
     }
 }
 
@@ -185,11 +183,11 @@ impl Answers for JobAnswers<'_> {
         self.job.finding_noun()
     }
 
-    fn all(&self) -> Result<Shapes> {
-        self.shapes_of(self.job)
+    fn all(&self) -> Result<Findings> {
+        self.findings_of(self.job)
     }
 
-    fn sample(&self, count: u64) -> Option<Result<Shapes>> {
-        self.job.sampled(count).map(|job| self.shapes_of(&*job))
+    fn sample(&self, count: u64) -> Option<Result<Findings>> {
+        self.job.sampled(count).map(|job| self.findings_of(&*job))
     }
 }

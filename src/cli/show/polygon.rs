@@ -5,9 +5,9 @@ use std::path::Path;
 use gridmill_io::OutlineFile;
 
 use crate::batch::Job;
-use crate::figure::Finding;
+use crate::figure::{Finding, Findings};
 use crate::job::outline::PolygonScene;
-use crate::picture::grid::{Answers, CellMetres, GridPicture, Ground, Shapes};
+use crate::picture::grid::{Answers, Backdrop, CellMetres, GridPicture};
 use crate::{Error, Result};
 
 pub(super) fn png(
@@ -30,17 +30,11 @@ pub(super) fn png(
     let PolygonScene { cells, cell_metres, findings } =
         scene.map_err(|error| error.in_item(path, item))?;
     let picture = GridPicture {
-        ground: Ground {
-            grid: &cells,
-            valid: None,
-            unexplored: None,
-            photo: None,
-            label_colour: None,
-        },
+        backdrop: Backdrop::plain(&cells),
         cell: Some(CellMetres { height: cell_metres, width: cell_metres }),
         answers: &Found { noun: job.noun(), findings },
         zoom,
-        ground_name: Some(format!("polygon {item}")),
+        backdrop_name: Some(format!("polygon {item}")),
     };
     file.input.verify().and(picture.png())
 }
@@ -55,11 +49,7 @@ impl Answers for Found {
         self.noun
     }
 
-    fn all(&self) -> Result<Shapes> {
+    fn all(&self) -> Result<Findings> {
         Ok(Box::new(self.findings.clone().into_iter()))
-    }
-
-    fn sample(&self, _: u64) -> Option<Result<Shapes>> {
-        None
     }
 }
