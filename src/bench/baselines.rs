@@ -98,12 +98,8 @@ impl Timed {
             if matches!(job, Job::Circle(_)) {
                 black_box(outline::reference::largest_radius(&feature.polygon, LATTICE));
             } else {
-                for degrees in 0..90 {
-                    black_box(outline::reference::rectangles(
-                        &feature.polygon,
-                        degrees.into(),
-                        LATTICE,
-                    ));
+                for degrees in (0..90).map(f64::from) {
+                    black_box(outline::reference::rectangles(&feature.polygon, degrees, LATTICE));
                 }
             }
             self.taken += 1.0;
@@ -179,12 +175,8 @@ impl Timed {
                 Job::Info(_) => {
                     let cells = Bitmap::from(&grid);
                     let label = |row, col| cells.get(row, col).then_some(1);
-                    black_box(regions::reference::parts(
-                        grid.rows(),
-                        grid.cols(),
-                        label,
-                        Each::Region,
-                    ));
+                    let (rows, cols) = (grid.rows(), grid.cols());
+                    black_box(regions::reference::parts(rows, cols, label, Each::Region));
                 }
                 Job::Chess(_) => _ = black_box(chess::reference::solve(&grid)),
                 _ => _ = black_box(square::reference::count(&grid)),

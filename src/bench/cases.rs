@@ -114,12 +114,8 @@ pub(super) fn generate(cases: &[Case], folder: &Path, control: &Control) -> Resu
     };
     fs::create_dir(folder.join("small"))?;
     for index in (0..SMALL_FILES).filter(|_| is_needed("small")) {
-        write(
-            &format!("small/{index}.pbm"),
-            grids(Pattern::Random, 0.9, SMALL_SIDE, Pbm),
-            1,
-            index,
-        )?;
+        let items = grids(Pattern::Random, 0.9, SMALL_SIDE, Pbm);
+        write(&format!("small/{index}.pbm"), items, 1, index)?;
     }
     let sizes = Sizes::only((SIDE, SIDE));
     let files = [

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 /// The most rows of one table. A dozen jobs on a thousand threads have less than a fifth of this.
 const MAX_ROWS: usize = 1000;
 
-/// The first release wrote no column after `simd`.
+/// Only the first four are required, so that tables with fewer columns can still be compared.
 const COLUMNS: NamedColumns<14> = NamedColumns {
     names: [
         "job",

@@ -104,12 +104,7 @@ impl Conversion<'_> {
             (None, _, Some(output)) => {
                 let encoding = self.grid_encoding.expect("every format holds grids or games");
                 let writer = GridWriter::new(encoding, None, output, &|_| Ok(()));
-                Converter::Grids(GridConverter {
-                    writer,
-                    encoding,
-                    options: &self.grids,
-                    force: self.force,
-                })
+                Converter::Grids(GridConverter { writer, encoding, options: &self.grids, force })
             }
             _ => unreachable!("only games go to a folder"),
         };

@@ -136,12 +136,8 @@ impl<'a> AnswerLines<'a> {
                 self.add(item, "square", LargestSquare { side, area: square.area(), top, left });
             }),
             GridAnswer::Rect => recipe.largest_rectangle().map(|(rows, cols)| {
-                let (top, left) = (rows.start, cols.start);
-                self.add(
-                    item,
-                    "rect",
-                    Rectangle { height: rows.len(), width: cols.len(), top, left },
-                );
+                let (height, width, top, left) = (rows.len(), cols.len(), rows.start, cols.start);
+                self.add(item, "rect", Rectangle { height, width, top, left });
             }),
             GridAnswer::Circle => recipe.largest_circle().map(|(squared, centre)| {
                 self.add(item, "circle", LargestCircle { squared, row: centre, col: centre });

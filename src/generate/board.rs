@@ -63,14 +63,8 @@ pub(crate) fn board(
         }
     };
     let flipped = (kind == BoardKind::Flipped).then_some((row, col));
-    (
-        Grid::new(
-            rows,
-            cols,
-            Board { first_row: first_row.row_mut(0).to_vec(), complemented, flipped },
-        ),
-        outcome,
-    )
+    let board = Board { first_row: first_row.row_mut(0).to_vec(), complemented, flipped };
+    (Grid::new(rows, cols, board), outcome)
 }
 
 impl Source for Board {

@@ -34,14 +34,14 @@ pub(crate) struct Checked {
 /// Where one file's answers for one job lie. They follow one another by item, among those of
 /// other jobs.
 struct AnswerSpan {
-    listing: usize,
+    answer_file: usize,
     offset: u64,
     count: u64,
 }
 
 /// The answers of a dataset, which stay on disk: there may be tens of millions.
 struct AnswerIndex {
-    listings: Vec<PathBuf>,
+    answer_files: Vec<PathBuf>,
     /// By job, and by the file's path within the dataset.
     spans: BTreeMap<String, BTreeMap<String, AnswerSpan>>,
 }
@@ -104,7 +104,7 @@ fn parse_answer(line: &str) -> Result<Map<String, Json>> {
 
 impl AnswerIndex {
     fn below(dataset: &Path, control: &Control) -> Result<Self> {
-        let mut answers = Self { listings: Vec::new(), spans: BTreeMap::new() };
+        let mut answers = Self { answer_files: Vec::new(), spans: BTreeMap::new() };
         for file in WalkDir::new(dataset).sort_by_file_name() {
             let file = file.map_err(|error| Error::from(std::io::Error::from(error)))?;
             if file.file_name() == ANSWERS {
@@ -117,8 +117,8 @@ impl AnswerIndex {
     }
 
     /// Adds the answers for the files in one `folder` of the dataset.
-    fn add(&mut self, listing: &Path, folder: &Path, control: &Control) -> Result<()> {
-        let mut lines = BufReader::new(File::open(listing)?);
+    fn add(&mut self, answer_file: &Path, folder: &Path, control: &Control) -> Result<()> {
+        let mut lines = BufReader::new(File::open(answer_file)?);
         let mut line = String::new();
         let mut offset = 0;
         for number in 1.. {
@@ -133,11 +133,11 @@ impl AnswerIndex {
                 Error::malformed("an answer needs a `job` and a `path`").at_line(number)
             })?;
             let path = plain_label(&format!("{}/{name}", path_label(folder)));
-            let first = AnswerSpan { listing: self.listings.len(), offset, count: 0 };
+            let first = AnswerSpan { answer_file: self.answer_files.len(), offset, count: 0 };
             self.spans.entry(job.into()).or_default().entry(path).or_insert(first).count += 1;
             offset += line.len() as u64;
         }
-        self.listings.push(listing.to_owned());
+        self.answer_files.push(answer_file.to_owned());
         Ok(())
     }
 
@@ -156,7 +156,7 @@ impl AnswerIndex {
         let columns = records.schema.columns.clone();
         let mut by_root = HashMap::<String, Checked>::new();
         let mut path = String::new();
-        let mut readings: Vec<(String, FileAnswers)> = Vec::new();
+        let mut candidates: Vec<(String, FileAnswers)> = Vec::new();
         for record in records {
             control.check()?;
             let record = record?;
@@ -165,10 +165,10 @@ impl AnswerIndex {
             let label = row.text("path").unwrap_or_default();
             if label != path {
                 path = label.to_owned();
-                readings = self.readings_of(&plain_label(label), spans)?;
+                candidates = self.candidates_for(&plain_label(label), spans)?;
             }
             if row.int("rank").is_none_or(|rank| rank == 1) {
-                for (root, answers) in &mut readings {
+                for (root, answers) in &mut candidates {
                     answers.compare(job, row, by_root.entry(root.clone()).or_default())?;
                 }
             }
@@ -187,22 +187,22 @@ impl AnswerIndex {
     }
 
     /// Each way to cut `path` into the dataset's name and a file that has answers.
-    fn readings_of(
+    fn candidates_for(
         &self,
         path: &str,
         spans: &BTreeMap<String, AnswerSpan>,
     ) -> Result<Vec<(String, FileAnswers)>> {
         let cuts = path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
-        let mut readings = Vec::new();
+        let mut candidates = Vec::new();
         for (root, within) in [("", path)].into_iter().chain(cuts) {
             if let Some(span) = spans.get(within) {
-                let mut file = File::open(&self.listings[span.listing])?;
+                let mut file = File::open(&self.answer_files[span.answer_file])?;
                 file.seek(SeekFrom::Start(span.offset))?;
                 let answers = FileAnswers { lines: BufReader::new(file), left: span.count };
-                readings.push((root.to_owned(), answers));
+                candidates.push((root.to_owned(), answers));
             }
         }
-        Ok(readings)
+        Ok(candidates)
     }
 }
 

@@ -11,7 +11,7 @@ use gridmill_io::support::control::Control;
 use gridmill_io::support::escape::path_label;
 
 use super::answers::ANSWERS;
-use super::items::{Items, Share};
+use super::items::{FilePlan, Items};
 use crate::Result;
 
 /// Files up to this size are made many at a time, and are not synced one by one.
@@ -85,9 +85,9 @@ impl Dataset<'_> {
         take_answers: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<u64> {
         let indices = index * self.items_a_file..(index + 1) * self.items_a_file;
-        let share = Share { seed: self.seed, indices, label, control: self.control };
+        let plan = FilePlan { seed: self.seed, indices, label, control: self.control };
         let mut out = CountingWriter { out, bytes: 0 };
-        self.items.write(&share, &mut out, take_answers)?;
+        self.items.write(&plan, &mut out, take_answers)?;
         Ok(out.bytes)
     }
 }

@@ -61,7 +61,7 @@ pub(crate) enum Items<'a> {
 }
 
 /// One file's share of the endless sequence of items that a seed names.
-pub(super) struct Share<'a> {
+pub(super) struct FilePlan<'a> {
     pub(super) seed: u64,
     pub(super) indices: Range<u64>,
     /// The file's name in its answers.
@@ -69,7 +69,7 @@ pub(super) struct Share<'a> {
     pub(super) control: &'a Control,
 }
 
-impl Share<'_> {
+impl FilePlan<'_> {
     /// Each item's number in the file, and its own seed.
     fn seeded(&self) -> impl Iterator<Item = (u64, u64)> {
         (0..).zip(self.indices.clone().map(|index| Random::stream(self.seed, index).next()))
@@ -84,23 +84,24 @@ impl Share<'_> {
 impl Items<'_> {
     /// The bytes of a usual item, before any compression. Progress is counted in these.
     pub(super) fn bytes_each(self) -> u64 {
+        let grid_bytes = |encoding, rows: usize, cols: usize| {
+            let row_bytes = match encoding {
+                GridEncoding::Text => 2 * cols,
+                GridEncoding::Npy => cols,
+                _ if self.has_labels() => cols,
+                _ => cols.div_ceil(8),
+            };
+            (rows * row_bytes) as u64
+        };
         match self {
             Self::Grids { sizes, encoding, .. } | Self::Boards { sizes, encoding, .. } => {
-                let rows = sizes.least.0.midpoint(sizes.most.0);
-                let cols = sizes.least.1.midpoint(sizes.most.1);
-                let row_bytes = match encoding {
-                    GridEncoding::Text => 2 * cols,
-                    GridEncoding::Npy => cols,
-                    _ if self.has_labels() => cols,
-                    _ => cols.div_ceil(8),
-                };
-                (rows * row_bytes) as u64
+                let Sizes { least, most, .. } = sizes;
+                grid_bytes(encoding, least.0.midpoint(most.0), least.1.midpoint(most.1))
             }
-            Self::Volumes { recipe, encoding } => {
-                let sizes = Sizes::only((recipe.shape[1], recipe.shape[2]));
-                recipe.shape[0] as u64
-                    * Self::Boards { kind: BoardKind::Solvable, sizes, encoding }.bytes_each()
-            }
+            Self::Volumes {
+                recipe: VolumeRecipe { shape: [slices, rows, cols], .. },
+                encoding,
+            } => slices as u64 * grid_bytes(encoding, rows, cols),
             Self::Games { format, .. } if matches!(format.layout, Layout::Framed(_)) => 130,
             Self::Games { .. } => 300,
             Self::Polygons { points, .. } => 100 + 38 * points as u64,
@@ -115,11 +116,14 @@ impl Items<'_> {
     /// What the files do not hold, so that they are not read as meant.
     pub(crate) fn warning(self, output: &Path) -> Option<String> {
         match self {
-            Self::Grids { recipe, .. } if recipe.pattern == Pattern::Labels => (!self.has_labels())
-                .then(|| {
+            Self::Grids { recipe, .. }
+                if recipe.pattern == Pattern::Labels && !self.has_labels() =>
+            {
+                Some(
                     "the format keeps only which cells have a label; png, tif and npy keep all"
-                        .into()
-                }),
+                        .into(),
+                )
+            }
             Self::Games { terms, format, .. } => flags_to_read(terms, format, output),
             _ => None,
         }
@@ -128,7 +132,7 @@ impl Items<'_> {
     /// Writes the file, and hands its answers on as they are made.
     pub(super) fn write(
         self,
-        share: &Share<'_>,
+        plan: &FilePlan<'_>,
         out: &mut dyn Write,
         take_answers: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
@@ -137,21 +141,16 @@ impl Items<'_> {
             | Self::Boards { encoding, .. }
             | Self::Volumes { encoding, .. } => encoding,
             Self::Polygons { kind, points } => {
-                let mut lines = AnswerLines::new(share.label);
-                return polygons::write(
-                    kind,
-                    points,
-                    &mut share.seeded(),
-                    out,
-                    &mut |item, optima| {
-                        optima.into_iter().for_each(|optima| lines.add_polygon(item, optima));
-                        lines.hand_over(take_answers)?;
-                        share.advance(self.bytes_each())
-                    },
-                );
+                let mut lines = AnswerLines::new(plan.label);
+                let mut take = |item, optima: Option<_>| {
+                    optima.into_iter().for_each(|optima| lines.add_polygon(item, optima));
+                    lines.hand_over(take_answers)?;
+                    plan.advance(self.bytes_each())
+                };
+                return polygons::write(kind, points, &mut plan.seeded(), out, &mut take);
             }
             Self::Games { terms, format, answers } => {
-                return write_games(terms, format, answers, share, out, take_answers);
+                return write_games(terms, format, answers, plan, out, take_answers);
             }
         };
         let bytes_a_stored_byte = match encoding {
@@ -159,12 +158,12 @@ impl Items<'_> {
             GridEncoding::Npy if !self.has_labels() => 8,
             _ => 1,
         };
-        let on_progress = |stored: u64| share.advance(stored * bytes_a_stored_byte);
+        let on_progress = |stored: u64| plan.advance(stored * bytes_a_stored_byte);
         let grids_each = if let Self::Volumes { recipe, .. } = self { recipe.shape[0] } else { 1 };
-        let count = (share.indices.end - share.indices.start) * grids_each as u64;
+        let count = (plan.indices.end - plan.indices.start) * grids_each as u64;
         let mut writer = GridWriter::new(encoding, Some(count), out, &on_progress);
-        let mut lines = AnswerLines::new(share.label);
-        for (item, seed) in share.seeded() {
+        let mut lines = AnswerLines::new(plan.label);
+        for (item, seed) in plan.seeded() {
             self.write_grid(item, seed, &mut writer, &mut lines)?;
             lines.hand_over(take_answers)?;
         }
@@ -200,13 +199,12 @@ impl Items<'_> {
             Self::Volumes { recipe, .. } => {
                 let recipe = VolumeRecipe { seed, ..recipe };
                 recipe.largest_box().into_iter().for_each(|found| lines.add_box(item, found));
-                in_waves(recipe.shape[0], 1, |slice| Ok(recipe.slice(slice))).try_for_each(
-                    |slices| {
-                        slices?
-                            .iter()
-                            .try_for_each(|slice| writer.add(Raster::Mask(&slice.grid()), None))
-                    },
-                )
+                for slices in in_waves(recipe.shape[0], 1, |slice| Ok(recipe.slice(slice))) {
+                    for slice in slices? {
+                        writer.add(Raster::Mask(&slice.grid()), None)?;
+                    }
+                }
+                Ok(())
             }
             _ => unreachable!("these are no grids"),
         }
@@ -233,15 +231,15 @@ fn write_games(
     terms: Terms,
     format: &'static Encoder,
     answers: &[GameAnswer],
-    share: &Share<'_>,
+    plan: &FilePlan<'_>,
     out: &mut dyn Write,
     take_answers: &mut dyn FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    let Range { start, end } = share.indices;
+    let Range { start, end } = plan.indices;
     let play = |task: usize| {
-        let (mut bytes, mut lines) = (Vec::new(), AnswerLines::new(share.label));
+        let (mut bytes, mut lines) = (Vec::new(), AnswerLines::new(plan.label));
         for index in (start + task as u64 * GAMES_A_TASK..end).take(GAMES_A_TASK as usize) {
-            let planned = terms.game(share.seed, index);
+            let planned = terms.game(plan.seed, index);
             let game =
                 Game { moves: &planned.moves, set_up: 0, header: terms.header(), notes: None };
             (format.encode)(game, &mut bytes)?;
@@ -249,7 +247,7 @@ fn write_games(
                 lines.add_game(index - start, terms.size.into(), &planned, job);
             }
         }
-        share.advance(bytes.len() as u64)?;
+        plan.advance(bytes.len() as u64)?;
         Ok((bytes, lines))
     };
     let mut writer = Writer::new(format, out)?;

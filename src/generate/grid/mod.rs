@@ -110,13 +110,9 @@ impl Recipe {
     fn draw(&self, row: usize, part: &mut RowPart<'_>) {
         let period = self.period;
         let ends_period = |period: usize| row % period == period - 1;
-        part.bytes.fill(
-            if matches!(self.pattern, Pattern::Disc | Pattern::Triangle | Pattern::Blobs) {
-                0
-            } else {
-                0xff
-            },
-        );
+        let starts_clear =
+            matches!(self.pattern, Pattern::Disc | Pattern::Triangle | Pattern::Blobs);
+        part.bytes.fill(if starts_clear { 0 } else { 0xff });
         match self.pattern {
             Pattern::Random => self.scatter(row, self.density, part),
             Pattern::Thinning => {

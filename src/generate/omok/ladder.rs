@@ -81,10 +81,10 @@ fn place(
     let mut own_stones = (0..).zip(roles).filter(|(_, role)| **role == Attacker);
     let (anchor_index, _) = own_stones.nth(script.random.below(3))?;
     let (step, sign) = (STEPS[script.random.below(4)], [1, -1][script.random.below(2)]);
-    let reach = script.reach(anchor, step);
+    let on_board = script.steps_on_board(anchor, step);
     let point_at = |index: isize| {
         let count = sign * (index - anchor_index);
-        reach.contains(&count).then(|| along(anchor, step, count))
+        on_board.contains(&count).then(|| along(anchor, step, count))
     };
 
     let length = roles.len() as isize;

@@ -31,7 +31,7 @@ pub(crate) struct Terms {
 enum Plan {
     Draw,
     /// A five, or no ending.
-    Contest,
+    FiveOrUnfinished,
     /// The last move makes six in a row, which decides the game.
     Overline,
     /// The last move is this foul.
@@ -49,7 +49,7 @@ impl Terms {
     pub(super) fn game(self, seed: u64, index: u64) -> Planned {
         let mut random = Random::stream(seed, index);
         let Some(rule) = self.rule else {
-            let plan = if random.chance(DRAWS) { Plan::Draw } else { Plan::Contest };
+            let plan = if random.chance(DRAWS) { Plan::Draw } else { Plan::FiveOrUnfinished };
             let mut attempts = std::iter::repeat_with(|| self.attempt(plan, &mut random));
             return attempts.find_map(|game| game).expect("there is no end to attempts");
         };
@@ -70,8 +70,8 @@ impl Terms {
         let (mut script, rule) =
             (Script::new(self.size.into(), random), self.rule.unwrap_or_default());
         match plan {
-            Plan::Draw => Some(script.draw()),
-            Plan::Contest => script.contest(),
+            Plan::Draw => Some(script.full_board()),
+            Plan::FiveOrUnfinished => script.five_or_unfinished(),
             Plan::Overline => fouls::overline(&mut script, rule),
             Plan::Crossing(foul) => fouls::crossing(&mut script, rule, foul),
             Plan::Ladder(links) => ladder::game(&mut script, links),
@@ -91,7 +91,7 @@ impl Plan {
             36..=40 if rule.bans_double_four_and_overline(black) => {
                 Self::Crossing(Reason::DoubleFour)
             }
-            _ => Self::Contest,
+            _ => Self::FiveOrUnfinished,
         }
     }
 }

@@ -59,7 +59,7 @@ impl<'a> Script<'a> {
     }
 
     /// The counts of steps from a point that stay on the board.
-    pub(super) fn reach(&self, from: usize, step: usize) -> RangeInclusive<isize> {
+    pub(super) fn steps_on_board(&self, from: usize, step: usize) -> RangeInclusive<isize> {
         let (up, left) = (from / STRIDE - 1, from % STRIDE - 1);
         let (down, right) = (self.size - 1 - up, self.size - 1 - left);
         let (behind, ahead) = match step {
@@ -73,7 +73,7 @@ impl<'a> Script<'a> {
 
     /// The point so many steps on, unless the board ends first.
     pub(super) fn walk(&self, from: usize, step: usize, count: isize) -> Option<usize> {
-        self.reach(from, step).contains(&count).then(|| along(from, step, count))
+        self.steps_on_board(from, step).contains(&count).then(|| along(from, step, count))
     }
 
     /// Whether a stone on this empty point would be the third of its colour among five points in
@@ -94,7 +94,7 @@ impl<'a> Script<'a> {
         if self.size + 4 <= STRIDE {
             return bits;
         }
-        let (behind, ahead) = self.reach(point, step).into_inner();
+        let (behind, ahead) = self.steps_on_board(point, step).into_inner();
         bits & u32::MAX << (4 + behind.max(-4)) & u32::MAX >> (27 - ahead.min(4))
     }
 
@@ -142,7 +142,7 @@ impl<'a> Script<'a> {
     }
 
     /// A game that is won or given up, or `None` if the plan does not fit the board.
-    pub(super) fn contest(&mut self) -> Option<Planned> {
+    pub(super) fn five_or_unfinished(&mut self) -> Option<Planned> {
         let length = self.any_length();
         let mut points = vec![None; length];
         let mut verdict = Verdict::UNFINISHED;
@@ -218,7 +218,7 @@ impl<'a> Script<'a> {
     }
 
     /// A full board without five in a row, played from a point outwards.
-    pub(super) fn draw(&mut self) -> Planned {
+    pub(super) fn full_board(&mut self) -> Planned {
         let (size, area) = (self.size, self.size * self.size);
         let board = (0..area).map(|at| (1 + at / size) * STRIDE + 1 + at % size);
         // Pairs of stones, shifted by a pair in each row, make no row longer than two.

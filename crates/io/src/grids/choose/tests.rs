@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gridmill_core::grid::testing::{by_columns, edgy_length, pattern, views};
-use gridmill_core::grid::{Bitmap, CellRule, CellTest, LabelRuns, Layout};
+use gridmill_core::grid::{Bitmap, CellRule, CellTest, Layout};
 use gridmill_core::support::random::Random;
 
 use super::*;
