@@ -10,9 +10,10 @@ use super::GridJob;
 use super::volume::AnswersVolumes;
 use crate::Result;
 
-/// What writes files for a job's answers, beside its table.
+/// A step after a job, which writes a file for each of its rows.
 pub(crate) trait AnswerFiles: Send + Sync {
-    /// Comes before the other methods. The run's `outputs` may not replace what it reads.
+    /// Prepares the step, before any other method is called. It takes its own earlier files out of
+    /// `listing`, and fails if one of the run's `outputs` would replace a file that it reads.
     fn start(
         &self,
         inputs: &Inputs,
@@ -21,13 +22,13 @@ pub(crate) trait AnswerFiles: Send + Sync {
         force: bool,
     ) -> Result<()>;
 
-    /// Whether the rows of an earlier run can still name their files.
+    /// Whether the files that an earlier run's rows name may still be there.
     fn may_resume(&self) -> bool;
 
     /// The files that it reads, beside the run's inputs.
     fn also_reads(&self) -> Vec<&Entry>;
 
-    /// The job for the file with this label, followed by the writing.
+    /// Wraps `job` so that this step follows it on one input file, which rows call `label`.
     fn after(
         self: Arc<Self>,
         job: Arc<dyn GridJob>,
@@ -43,6 +44,6 @@ pub(crate) trait AnswerFiles: Send + Sync {
         label: &str,
     ) -> Arc<dyn AnswersVolumes>;
 
-    /// Comes once every row has been written.
+    /// Completes the files, once every row has been written.
     fn finish(&self) -> Result<()>;
 }

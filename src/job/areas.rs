@@ -36,7 +36,7 @@ impl GridShape {
     }
 }
 
-/// How many areas of a grid or part get a row, if `--top` says.
+/// The value of `--top`: how many answers of a grid or part get a row.
 #[derive(Clone, Copy)]
 pub(super) struct Ranking(pub(super) Option<NonZeroUsize>);
 
@@ -48,6 +48,7 @@ pub(super) struct Ranked {
 }
 
 impl Ranking {
+    /// The value that gives the most columns.
     pub(super) const WIDEST: Self = Self(Some(NonZeroUsize::MIN));
 
     pub(super) fn most(self) -> usize {
@@ -58,7 +59,7 @@ impl Ranking {
         only_if(self.0.is_some(), Rank::COLUMNS)
     }
 
-    /// The areas that are wanted. None beyond them is searched for.
+    /// Numbers the first `most` areas. The iterator is lazy, so later ones are never searched for.
     pub(super) fn rank(self, areas: impl Iterator<Item = Rect>) -> impl Iterator<Item = Ranked> {
         areas.take(self.most()).zip(1..).map(|(area, rank)| Ranked { area, rank })
     }
@@ -80,7 +81,8 @@ impl Ranking {
     }
 }
 
-/// The columns that `--world` adds to an area's row, worked out before the row is begun.
+/// The columns that `--world` adds to an area's row. Working them out can fail, so it comes before
+/// the row is begun.
 pub(super) struct AreaOnMap {
     corners: Option<Corners>,
     size: Option<MapSize>,

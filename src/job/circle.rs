@@ -99,7 +99,8 @@ struct RankedCircle {
 }
 
 impl Circles {
-    /// `cells` gives the cells that the circles lie in, and the row and column where those start.
+    /// Adds ranks and radii in metres. `cells` gives the cells that were searched and the row and
+    /// column of their corner. It is called only if the grid lies on a map.
     fn ranked<I: Iterator<Item = Circle>>(
         &self,
         circles: I,

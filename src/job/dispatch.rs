@@ -10,8 +10,8 @@ use super::volume::AnswersVolumes;
 use super::{JobPlan, Work, games, outline};
 use crate::{Error, Result};
 
-/// Starts some jobs that all take this file, each with an empty block for its rows. The jobs on one
-/// kind of item share one decoding, under the first one's options.
+/// Starts the jobs that take this file. Each comes with an empty block, which tells how its rows
+/// are encoded. Jobs on the same kind of item share one decoding, under the first one's options.
 pub(crate) fn rounds(file: OpenFile, jobs: Vec<(&JobPlan, Rows)>) -> Result<RowRounds> {
     if jobs.iter().any(|(job, _)| job.polygons.is_some() && job.files.is_some()) {
         return Err(Error::usage("a turned answer cannot be cut out"));
@@ -61,10 +61,11 @@ pub(crate) fn rounds(file: OpenFile, jobs: Vec<(&JobPlan, Rows)>) -> Result<RowR
     Ok(of_grids.into_iter().chain(of_volumes).reduce(chained).expect("the jobs take this file"))
 }
 
-/// The jobs on one kind of item, with their places among all the jobs.
+/// The jobs on one kind of item.
 struct JobGroup<'a, O, J> {
     options: Option<&'a O>,
     jobs: Vec<J>,
+    /// Each job's index among all the jobs.
     indices: Vec<usize>,
     empty_blocks: Vec<Rows>,
 }
@@ -83,6 +84,7 @@ impl<'a, O, J> JobGroup<'a, O, J> {
         self.empty_blocks.push(empty);
     }
 
+    /// The rounds of the items that `find` lists, or `None` if the group has no job.
     fn rounds<P>(
         self,
         file: &GridFile,

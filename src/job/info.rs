@@ -33,7 +33,7 @@ grid_job_options! {
 }
 
 columns! {
-    struct Understood<'a> {
+    struct GridInfo<'a> {
         format: &'a str,
         rows: usize,
         cols: usize,
@@ -57,7 +57,7 @@ columns! {
 
 fn schema(part_choice: PartChoice) -> Schema {
     let bounds = only_if(part_choice.each.is_some(), BoundingBox::COLUMNS);
-    item_schema(&[Understood::COLUMNS, &part_choice.columns(), bounds], None)
+    item_schema(&[GridInfo::COLUMNS, &part_choice.columns(), bounds], None)
 }
 
 impl Describe for InfoOptions {
@@ -108,7 +108,7 @@ impl GridJob for InfoOptions {
     }
 }
 
-/// What every row of a grid says of it.
+/// The columns that are the same in every row of a grid.
 struct Facts {
     format: Cow<'static, str>,
     shape: GridShape,
@@ -132,9 +132,9 @@ impl Facts {
         }
     }
 
-    fn with_set(&self, set: u64) -> Understood<'_> {
+    fn with_set(&self, set: u64) -> GridInfo<'_> {
         let GridShape { rows, cols } = self.shape;
-        Understood {
+        GridInfo {
             format: &self.format,
             rows,
             cols,
@@ -159,13 +159,13 @@ struct ExtentLister {
 
 impl Lister for ExtentLister {
     /// The index of a part, a feature without cells, or `None` for a grid with neither.
-    type Entry = Option<Either<usize, i64>>;
+    type RowData = Option<Either<usize, i64>>;
 
-    fn write(&self, entry: &Self::Entry, out: &mut Rows) -> Result<()> {
-        let part = entry.and_then(Either::left);
+    fn write(&self, row: &Self::RowData, out: &mut Rows) -> Result<()> {
+        let part = row.and_then(Either::left);
         let extent = part.map(|part| self.extents.get(part));
         out.begin(self.item).put(self.facts.with_set(extent.map_or(0, |extent| extent.cells)));
-        match entry.and_then(Either::right) {
+        match row.and_then(Either::right) {
             Some(feature) => self.names.put_empty_feature(feature, out),
             None => self.names.put(part.zip(extent), out),
         }
@@ -179,7 +179,7 @@ impl Lister for ExtentLister {
         Ok(())
     }
 
-    fn progress(&self, entry: &Self::Entry) -> f64 {
-        entry.and_then(Either::left).map_or(0.0, |part| part as f64 / self.extents.len() as f64)
+    fn progress(&self, row: &Self::RowData) -> f64 {
+        row.and_then(Either::left).map_or(0.0, |part| part as f64 / self.extents.len() as f64)
     }
 }

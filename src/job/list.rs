@@ -26,7 +26,7 @@ macro_rules! jobs {
             with_defaults: || Job::$variant(Default::default()),
         },)*];
 
-        /// What `batch` offers of the jobs.
+        /// The jobs' types that the `batch` module re-exports.
         pub(crate) mod public {
             pub use super::Job;
             pub use crate::job::cut::CutOptions;
@@ -110,7 +110,7 @@ impl JobKind {
 }
 
 impl Job {
-    /// Fails if the options contradict each other.
+    /// Checks the options, and completes their plan with what all jobs share.
     pub(crate) fn plan(&self) -> Result<JobPlan> {
         let (name, options) = self.name_and_options();
         options.validate()?;
@@ -142,6 +142,7 @@ impl Job {
         options::changed(self, &kind.with_defaults())
     }
 
+    /// The same job with `--angle any`.
     fn at_any_angle(&self) -> Result<Self> {
         let (mut job, mut given) = (self.clone(), Given::default());
         given.add("angle", vec!["any".into()]);
@@ -152,7 +153,7 @@ impl Job {
         matches!(self, Self::Fit(options) if options.is_count_implied)
     }
 
-    /// Its question about each outline. Fails unless it has an angle.
+    /// The job as it runs on polygons. Fails unless it has an angle.
     #[doc(hidden)]
     pub fn in_outlines(&self) -> Result<Arc<OutlineJob>> {
         self.plan()?.polygons.ok_or_else(|| Error::usage("an angle is needed"))
@@ -164,7 +165,7 @@ impl Job {
         self.name_and_options().1.widest_schema()
     }
 
-    /// The job with the switches on that writing its table in this format implies.
+    /// The job with the flags that this format implies, such as `--world` for GeoJSON.
     #[doc(hidden)]
     pub fn written_as(&self, format: Format) -> Result<Self> {
         let mut implied = Given::default();

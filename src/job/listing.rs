@@ -1,4 +1,4 @@
-//! Rows for any number of answers, written in bounded steps.
+//! Writing the rows of an item that may have millions, a bounded number at a time.
 
 use std::ops::Range;
 
@@ -8,23 +8,25 @@ use rayon::prelude::*;
 use super::{MoreRows, Step};
 use crate::Result;
 
-/// Steps grow from one size to the other, so an item that waits for its turn holds little.
+/// Each step writes twice the bytes of the last, between these limits. An item that must wait for
+/// its turn to be written therefore holds little memory.
 const FIRST_STEP_BYTES: usize = 32 << 10;
 const LAST_STEP_BYTES: usize = 1 << 20;
 /// The rows that one task encodes.
 const TASK_ROWS: usize = 512;
 
-/// What turns entries into rows.
+/// Writes the rows of one item.
 pub(super) trait Lister: Send + Sync + 'static {
-    type Entry: Send + Sync;
+    /// What one row is made from.
+    type RowData: Send + Sync;
 
     /// Writes a whole row, or nothing if it fails.
-    fn write(&self, entry: &Self::Entry, out: &mut Rows) -> Result<()>;
+    fn write(&self, row: &Self::RowData, out: &mut Rows) -> Result<()>;
 
-    /// The share of the item that is done after this entry.
-    fn progress(&self, entry: &Self::Entry) -> f64;
+    /// How much of the item is done after this row, from 0 to 1.
+    fn progress(&self, row: &Self::RowData) -> f64;
 
-    /// Whether an entry takes so long to find that its row should not wait for the next.
+    /// Whether each row takes a search of its own, so that it is sent on without waiting for more.
     fn is_slow(&self) -> bool {
         false
     }
@@ -32,8 +34,8 @@ pub(super) trait Lister: Send + Sync + 'static {
     /// Writes the row of `first`, and returns what writes the later ones, if there may be any.
     fn list(
         self,
-        first: Self::Entry,
-        mut later: impl Iterator<Item = Self::Entry> + Send + 'static,
+        first: Self::RowData,
+        mut later: impl Iterator<Item = Self::RowData> + Send + 'static,
         out: &mut Rows,
     ) -> Result<Option<MoreRows>>
     where
@@ -49,12 +51,12 @@ pub(super) trait Lister: Send + Sync + 'static {
         Ok(Some(Box::new(move |out| {
             let wanted = if self.is_slow() { 1 } else { step_bytes.div_ceil(row_bytes) };
             step_bytes = LAST_STEP_BYTES.min(2 * step_bytes);
-            let entries: Vec<_> = later.by_ref().take(wanted).collect();
+            let step: Vec<_> = later.by_ref().take(wanted).collect();
             let write = |range: Range<usize>, out: &mut Rows| {
-                entries[range].iter().try_for_each(|entry| self.write(entry, out))
+                step[range].iter().try_for_each(|row| self.write(row, out))
             };
-            write_all(entries.len(), &write, out)?;
-            let last = entries.get(wanted - 1);
+            write_all(step.len(), &write, out)?;
+            let last = step.get(wanted - 1);
             Ok(last.map_or(Step::Done, |last| Step::More(self.progress(last))))
         })))
     }

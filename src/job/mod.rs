@@ -1,4 +1,8 @@
 //! The jobs. Each joins a kind of item, a solver and the columns of its table.
+//!
+//! A job's options become a `JobPlan` (`list`, `plan`). For each file, `dispatch` starts the plans
+//! that take it, and `rounds` or `games` feeds them its items. `trim` is the smallest job, and the
+//! one to read first.
 
 mod answer_files;
 mod areas;
@@ -45,7 +49,8 @@ pub use list::{JOBS, JobKind};
 use gridmill_io::table::{Column, Schema};
 use shared_options::grid_job_options;
 
-/// For each job, every column that its rows for items can have, to read its tables back.
+/// Every column that each job's table can have. `merge` and `check` take the types of columns from
+/// these.
 pub fn widest_schemas() -> Vec<Schema> {
     let of_jobs = JOBS.iter().map(|kind| kind.with_defaults().widest_schema());
     of_jobs.chain([volume::widest_fit_schema()]).chain(outline::widest_schemas()).collect()

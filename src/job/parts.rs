@@ -44,6 +44,7 @@ pub(super) trait ChoosesParts {
 }
 
 impl PartChoice {
+    /// The choice that gives the most columns.
     pub(super) const WIDEST: Self =
         Self { each: Some(Each::LabelRegion), min_cells: 0, by_feature: false };
 
@@ -70,7 +71,8 @@ impl PartChoice {
         .concat()
     }
 
-    /// The options under which grids can be divided so. Fails if the flags contradict each other.
+    /// `grids`, changed to keep the labels that these parts need. Fails if the flags contradict
+    /// each other.
     pub(super) fn grid_options(self, grids: &GridOptions) -> Result<GridOptions> {
         if self.each.is_none() && self.min_cells > 0 {
             return Err(Error::usage("--min-cells leaves out small parts, so it needs --each"));
@@ -125,7 +127,8 @@ pub(super) struct PartNames {
     part_choice: PartChoice,
     /// Each part's colour, if the labels have colours.
     colours: Vec<Option<[u8; 3]>>,
-    /// Each feature that gets a row without being a part, and the number of parts before it.
+    /// The polygons of `--each feature` that hold no cell, and so get a row without being a part.
+    /// Each comes with the number of parts before it.
     empty_features: Vec<(i64, usize)>,
 }
 
@@ -141,8 +144,7 @@ impl PartNames {
         }
     }
 
-    /// The entries of the parts, in order, and among them the number of each feature that holds no
-    /// cell and so is no part.
+    /// Merges the empty features (`Right`) into the parts' `entries` (`Left`), in order.
     pub(super) fn with_empty_features<T, I: Iterator<Item = T>>(
         &self,
         entries: I,
@@ -151,7 +153,7 @@ impl PartNames {
         let (mut entries, mut empty) =
             (entries.peekable(), self.empty_features.clone().into_iter().peekable());
         std::iter::from_fn(move || {
-            // Without such features, no entry is sought before its turn.
+            // Peeking would start the next entry's search early, so it is avoided where possible.
             let Some(&(_, before)) = empty.peek() else { return entries.next().map(Either::Left) };
             let entry = entries.next_if(|entry| part_of(entry) < before).map(Either::Left);
             entry.or_else(|| empty.next().map(|(feature, _)| Either::Right(feature)))
@@ -162,7 +164,7 @@ impl PartNames {
         self.part_choice.put(Some((feature, None)), None, 0, out);
     }
 
-    /// Names the part with this index and extent, or says that the grid has none.
+    /// Writes the columns for the part with this index and extent. `None` is a grid without parts.
     pub(super) fn put(&self, part: Option<(usize, Extent)>, out: &mut Rows) {
         let label = part.and_then(|(index, extent)| Some((extent.label?, self.colours[index])));
         let extent = part.map(|(_, extent)| extent);

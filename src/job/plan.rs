@@ -1,4 +1,5 @@
-//! What a job says of itself. The runner knows jobs by this alone.
+//! A job's plan: its columns, its work and its further steps. The runner knows nothing else of a
+//! job.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,12 +19,12 @@ use super::volume::VolumeJob;
 use super::{GameJob, GridJob};
 use crate::{Error, Result};
 
-/// What a job's options are for.
+/// Implemented by each job's options.
 pub(crate) trait Describe: Field {
-    /// The options have passed `validate`.
+    /// The plan for these options, which have passed `validate`.
     fn plan(&self) -> Result<JobPlan>;
 
-    /// The columns of its rows for items with every flag on.
+    /// The job's columns with every flag on that adds one.
     fn widest_schema(&self) -> Schema;
 }
 
@@ -35,14 +36,15 @@ pub(crate) struct JobPlan {
     pub(crate) noun: &'static str,
     /// Every flag that shapes the table, leaving out defaults. `--resume` and `merge` compare them.
     pub(crate) flags: Vec<String>,
-    /// The rows that `work` makes.
+    /// The columns of the rows that `work` makes, before any `stage`.
     pub(crate) schema: Schema,
     pub(crate) work: Work,
-    /// What it does with polygons, if it takes them as well as grids.
+    /// The job for files of polygons. It is set if `--angle` is.
     pub(crate) polygons: Option<Arc<OutlineJob>>,
-    /// The job that it becomes if its inputs are polygons, which imply `--angle any`.
+    /// Without `--angle`: the same job with `--angle any`, which replaces this one if the inputs
+    /// are polygons.
     pub(crate) for_polygons: Option<Job>,
-    /// Its error if they are not.
+    /// The error to report if the inputs are not polygons, when a flag such as `--keep` needs them.
     pub(crate) unless_polygons: Option<Error>,
     /// The files that its options name, which every row may depend on.
     pub(crate) also_reads: Vec<PathBuf>,
@@ -51,11 +53,13 @@ pub(crate) struct JobPlan {
 
     /// A last step that needs all rows in order, and the flag that asks for it.
     pub(crate) stage: Option<(&'static str, MakeStage)>,
-    /// What the stage writes besides the table.
+    /// The file of `--puzzles`, which the stage writes.
     pub(crate) side_file: Option<Arc<TextFile>>,
+    /// The step of `--cut`.
     pub(crate) files: Option<Arc<dyn AnswerFiles>>,
 }
 
+/// The kind of item that a job takes, how those are read, and what answers each.
 #[allow(clippy::large_enum_variant, reason = "a run has one for each job")]
 pub(crate) enum Work {
     Grids(GridOptions, Arc<dyn GridJob>),
@@ -79,7 +83,7 @@ impl VolumeJob {
 }
 
 impl JobPlan {
-    /// A plan for jobs to start from. `Job::plan` adds the name, the flags and the files.
+    /// A plan without further steps. `Job::plan` fills in the name, the flags and the files.
     pub(super) fn new(schema: Schema, work: Work) -> Self {
         Self {
             name: "",
@@ -110,12 +114,12 @@ impl JobPlan {
         Self { stage, side_file: Some(file), ..self }
     }
 
-    /// The columns that are written in the end.
+    /// The columns of the final table, after any stage.
     pub(crate) fn table_schema(&self) -> Schema {
         self.stage.as_ref().map_or_else(|| self.schema.clone(), |(_, make)| make().schema())
     }
 
-    /// Begins the table that is written in the end.
+    /// Begins the final table.
     pub(crate) fn table<'a>(
         &self,
         format: Format,
@@ -148,7 +152,7 @@ impl JobPlan {
         }
     }
 
-    /// The files that some of these jobs take.
+    /// Which files are listed for a run of these jobs.
     pub(crate) fn accepted_by(jobs: &[Self], from: Option<FileFormat>) -> Result<Accepted> {
         let grid_options = jobs.iter().find_map(|job| match &job.work {
             Work::Grids(options, _) | Work::Volumes(options, _) => Some(options),

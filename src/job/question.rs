@@ -1,4 +1,5 @@
-//! The step from a grid to its answers, whole or part by part, which tables and pictures share.
+//! What `square`, `rect`, `circle`, `fit` and `trim` share: solving a grid whole or part by part,
+//! for a table or for a picture.
 
 use std::sync::Arc;
 
@@ -69,18 +70,20 @@ impl<J: AsksGrids> GridJob for J {
     }
 }
 
-/// A job's question, with its sizes and points turned into the cells of one grid.
+/// A job's question about one grid, with its sizes and points already turned into cells.
 pub(super) trait Question: Sized + Send + Sync + 'static {
     type Answer: Copy + Send + Sync;
 
     /// Whether each answer takes a search of its own.
     const IS_SLOW: bool;
 
+    /// The answers in a whole grid, in the order of their rows.
     fn of_grid(
         &self,
         grid: &Grid<'static>,
     ) -> impl Iterator<Item = Self::Answer> + Send + use<Self>;
 
+    /// The answers in one part of it.
     fn of_part(
         &self,
         part: &Part<'static>,
@@ -89,12 +92,14 @@ pub(super) trait Question: Sized + Send + Sync + 'static {
     /// Starts a row and puts the job's own columns, or writes nothing if it fails.
     fn begin_row(&self, answer: Option<Self::Answer>, item: u64, out: &mut Rows) -> Result<()>;
 
+    /// What a picture draws for an answer, if anything.
     fn figure(answer: Self::Answer) -> Option<Figure>;
 
-    /// The share of a whole grid's answers that have come with this one.
+    /// How much of a whole grid is done after this answer, from 0 to 1.
     fn progress(&self, answer: Self::Answer) -> f64;
 
-    /// A row for each answer, or one without if the grid or a part has none.
+    /// Writes a row for each answer. A grid or part without an answer gets one row, with no
+    /// position.
     fn rows(
         self,
         part_choice: PartChoice,
@@ -138,16 +143,16 @@ struct GridLister<Q> {
 }
 
 impl<Q: Question> Lister for GridLister<Q> {
-    type Entry = Option<Q::Answer>;
+    type RowData = Option<Q::Answer>;
 
     #[inline]
-    fn write(&self, answer: &Self::Entry, out: &mut Rows) -> Result<()> {
+    fn write(&self, answer: &Self::RowData, out: &mut Rows) -> Result<()> {
         self.question.begin_row(*answer, self.item, out)?;
         out.end();
         Ok(())
     }
 
-    fn progress(&self, answer: &Self::Entry) -> f64 {
+    fn progress(&self, answer: &Self::RowData) -> f64 {
         answer.map_or(1.0, |answer| self.question.progress(answer))
     }
 
@@ -165,12 +170,12 @@ struct PartLister<Q> {
 
 impl<Q: Question> Lister for PartLister<Q> {
     /// A part's answer, a feature without cells, or `None` for a grid with neither.
-    type Entry = Option<Either<PartAnswer<Q::Answer>, i64>>;
+    type RowData = Option<Either<PartAnswer<Q::Answer>, i64>>;
 
-    fn write(&self, entry: &Self::Entry, out: &mut Rows) -> Result<()> {
-        let found = entry.and_then(Either::left);
+    fn write(&self, row: &Self::RowData, out: &mut Rows) -> Result<()> {
+        let found = row.and_then(Either::left);
         self.question.begin_row(found.and_then(|found| found.answer), self.item, out)?;
-        match entry.and_then(Either::right) {
+        match row.and_then(Either::right) {
             Some(feature) => self.names.put_empty_feature(feature, out),
             None => {
                 self.names.put(found.map(|it| (it.part, self.parts.extents().get(it.part))), out)
@@ -180,9 +185,7 @@ impl<Q: Question> Lister for PartLister<Q> {
         Ok(())
     }
 
-    fn progress(&self, entry: &Self::Entry) -> f64 {
-        entry
-            .and_then(Either::left)
-            .map_or(0.0, |found| found.part as f64 / self.parts.len() as f64)
+    fn progress(&self, row: &Self::RowData) -> f64 {
+        row.and_then(Either::left).map_or(0.0, |found| found.part as f64 / self.parts.len() as f64)
     }
 }

@@ -112,7 +112,7 @@ impl Describe for RectOptions {
         let work =
             Work::Grids(self.part_choice().grid_options(&self.grids)?, Arc::new(self.clone()));
         let has_long_items = self.top.is_some() || self.each.is_some();
-        // Only Rust can set the least size in `limits`, so no flag tells of it.
+        // The least size in `limits` has no flag, but `--resume` must compare it too.
         let (height, width) = self.limits.min_size;
         let least = (height.max(width) > 1).then(|| format!("--min-size {height}x{width}"));
         Ok(JobPlan { has_long_items, flags: Vec::from_iter(least), ..JobPlan::new(schema, work) })
@@ -148,6 +148,7 @@ impl AsksGrids for RectOptions {
     }
 }
 
+/// Whether areas are compared in cells, or in square metres where cells differ in size.
 enum Search {
     InCells(Limits),
     OnGround(GroundRects),

@@ -1,7 +1,7 @@
-//! A text file that a job writes beside its table, with a piece from each row.
+//! A text file beside the table, to which each row adds some text, as `forced --puzzles` does.
 //!
-//! The pieces travel in a column of the workers' rows, so that they come in order and are in the
-//! journal of a run that is resumed.
+//! The text travels in a column of the workers' rows. It therefore arrives in order, and the
+//! journal keeps it for `--resume`.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use super::stage::{MakeStage, Stage};
 use crate::Result;
 
 columns! {
-    /// A row's piece of the file. It comes last but for `error`.
+    /// A row's text for the file. It is the last column before `error`.
     pub(super) struct RowText {
         row_text: String,
     }
@@ -32,14 +32,14 @@ impl TextFile {
         Self { path: path.into(), output: Mutex::default() }
     }
 
-    /// Begins the file, and lends it out so that the run can keep it apart from its inputs.
+    /// Creates the file. The output is returned so that the run can check that it is no input.
     pub(crate) fn create(
         &self,
         inputs: &[PathBuf],
         force: bool,
     ) -> Result<MutexGuard<'_, Option<Output>>> {
         let mut created = Output::create(&self.path, force)?;
-        // The same command then knows the file for its own, should a walk come across it.
+        // If the same command runs again and its walk finds this file, it skips it.
         created.set_provenance(paths_digest(inputs));
         let mut output = self.lock();
         *output = Some(created);

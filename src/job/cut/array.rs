@@ -22,6 +22,7 @@ use crate::{Error, Result};
 /// Bytes that are copied at a time.
 const BLOCK_BYTES: u64 = 1 << 20;
 
+/// A temporary file that holds the windows in the order in which workers finish them.
 #[derive(Default)]
 pub(super) struct Spool {
     file: OnceLock<File>,
@@ -32,9 +33,9 @@ pub(super) struct Spool {
 #[derive(Default)]
 struct State {
     output: Option<Output>,
-    /// Each form that windows have had, with their bytes.
+    /// Each distinct shape and type of window, with the bytes of one such window.
     forms: Vec<(ArrayForm, u64)>,
-    /// For each window as it came, its offset and its index in `forms`.
+    /// For each window in order of arrival: its offset in the file, and its index in `forms`.
     spooled: Vec<(u64, usize)>,
     /// The same in the order of the rows.
     ordered: Vec<(u64, usize)>,
@@ -55,8 +56,8 @@ impl Spool {
         Ok(())
     }
 
-    /// Keeps a window whose frames lie along these axes, and returns its number in the order of
-    /// arrival.
+    /// Stores a window and returns its number, in order of arrival. `leading` is the shape of its
+    /// stack of frames, which is empty for one frame.
     pub(super) fn add(
         &self,
         leading: &[usize],

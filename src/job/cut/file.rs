@@ -19,10 +19,11 @@ use crate::job::volume::AnswersVolumes;
 use crate::job::{GridJob, MoreRows};
 use crate::{Error, Result};
 
-/// The columns that tell apart two rows with one window, and how a file's name says them.
+/// The columns that name a part, each with its letter in file names. Two parts may have the same
+/// window.
 const PART_COLUMNS: [(&str, char); 3] = [("label", 'l'), ("region", 'r'), ("feature", 'f')];
 
-/// A job on one file, with the step after it.
+/// A job on one file, followed by the cutting of its answers.
 pub(super) struct Cutting<J> {
     job: J,
     file: Arc<FileCutter>,
@@ -44,7 +45,7 @@ impl<J> Cutting<J> {
         Self { job, file: Arc::new(FileCutter { cutter, mask, prefix, context, source, items }) }
     }
 
-    /// Cuts the rows that `answer` writes, and those that it leaves for later.
+    /// Runs `answer` and cuts its rows, including those that it writes later.
     fn cut(
         &self,
         (mask, item): (Mask, u64),
@@ -90,15 +91,16 @@ struct FileCutter {
     mask: Input,
     /// How the names of its files begin.
     prefix: String,
-    /// What errors call the source, if it is another file.
+    /// The source's name in errors, if `--source` gave it.
     context: Option<String>,
     source: Result<Arc<SourceFile>>,
-    /// How many items the mask's file has, if the source is another with several frames.
+    /// The number of items in the mask's file. It is counted only if `--source` has several.
     items: Option<usize>,
 }
 
 impl FileCutter {
-    /// The frames that belong to an item: all if it stands for the whole file, and else its own.
+    /// The source's frames for an item of the mask: all of them if the mask has one item, and else
+    /// the frame with the same number.
     fn frames_of(&self, item: usize, source: &SourceFile) -> Result<Range<usize>> {
         let frames = source.items();
         match self.items {
@@ -124,7 +126,7 @@ struct ItemCutter {
     file: Arc<FileCutter>,
     item: u64,
     mask: Mask,
-    /// Known once a row has needed it.
+    /// The source's frames, opened for the first row that has a window.
     paired: Option<Paired>,
 }
 
@@ -136,8 +138,8 @@ enum Cut {
 }
 
 impl ItemCutter {
-    /// Moves the job's rows to the table, each once its window has been written. It fails for a
-    /// source that no window can be cut from; one window that fails costs only its row.
+    /// Cuts each row of `found`, and moves it to `out` with the added column. A window that fails
+    /// gets an error row. A source that cannot be opened fails the whole item.
     fn cut_rows(&mut self, found: &mut Rows, out: &mut Rows) -> Result<()> {
         out.tally.notices.append(&mut found.tally.notices);
         let (bytes, file) = (std::mem::take(&mut found.bytes), Arc::clone(&self.file));
@@ -149,7 +151,7 @@ impl ItemCutter {
         let rows: Vec<_> =
             values.chunks(columns.len()).map(|values| Row { columns, values }).collect();
         if self.paired.is_none() && rows.iter().any(|&row| window_of(row).is_some()) {
-            // The source may be there, or whole, when the run is resumed.
+            // `--resume` tries again, since the source may have been added or mended.
             let opened = self.open().inspect_err(|_| out.tally.retry = true);
             self.paired = Some(opened.map_err(|error| file.blame_source(error))?);
         }
@@ -168,7 +170,7 @@ impl ItemCutter {
             };
             out.begin(self.item).values(&row.values[2..columns.len() - 1]).values(&[added]).end();
         }
-        // The spool does not outlive the run.
+        // The spool is deleted when the run ends, so `--resume` must cut these rows again.
         out.tally.retry |= file.cutter.spool.is_some();
         Ok(())
     }
@@ -184,7 +186,7 @@ impl ItemCutter {
         else {
             return Ok(Cut::Nothing);
         };
-        // What a solver finds in a mask that has changed under it means nothing.
+        // If the mask changed while it was solved, the window may be nonsense.
         mask.check()?;
         let Cuboid { depth, height, width, front, top, left, .. } = window;
         let is_box = cutter.kind == SourceKind::Volumes;

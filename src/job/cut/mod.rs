@@ -1,7 +1,7 @@
 //! `--cut`: a step after any job on grids, which writes the window of each row to a file.
 //!
-//! It knows a job by its columns alone: `top`, `left`, and `height` and `width` or `side`, and in
-//! a volume `front` and `depth`.
+//! It finds a row's window by the columns `top`, `left`, and `height` and `width` or `side`. In a
+//! volume it also reads `front` and `depth`.
 
 mod array;
 mod file;
@@ -77,13 +77,13 @@ impl CutOptions {
         self.cut.as_ref().is_some_and(|path| extension(&uncompressed_name(path)) == "npy")
     }
 
-    /// The plan with a step that cuts its answers, if they are to be cut. `have_one_size` tells
-    /// that they could make an array.
+    /// Adds the cutting step to `plan`, if `--cut` is given. `have_one_size` says that the job's
+    /// windows are all alike, as those of one array must be.
     pub(super) fn added_to(&self, mut plan: JobPlan, have_one_size: bool) -> Result<JobPlan> {
         let Some(path) = self.cut.clone() else { return Ok(plan) };
         let grids = match &plan.work {
             Work::Grids(grids, _) | Work::Volumes(grids, _) => grids,
-            // Their answers are turned, and each gets an error row.
+            // No job on games has `--cut`.
             _ => &GridOptions::default(),
         };
         if plan.polygons.is_none() && plan.schema.index_of("top").is_none() {
@@ -127,14 +127,16 @@ struct Cutter {
     kind: SourceKind,
     /// The job's own rows, before the step adds its column.
     job_rows: Arc<RowFormat>,
+    /// Set for `--cut NAME.npy`.
     spool: Option<Arc<Spool>>,
     started: OnceLock<Started>,
 }
 
+/// What is known only once the run has listed its files.
 struct Started {
     folder: CutFolder,
     sources: Option<Sources>,
-    /// Whether the folder had nothing in it, so that no earlier row can name a file.
+    /// Whether the folder was empty, in which case the cuts of an earlier run are gone.
     was_empty: bool,
 }
 

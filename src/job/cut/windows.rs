@@ -1,4 +1,4 @@
-//! The frames and pixels of a source that a row's window stands for.
+//! Finding the frames and pixels of the source that lie under a row's window.
 
 use std::ops::Range;
 
@@ -35,13 +35,13 @@ fn area_of(window: Cuboid) -> Area {
 /// The items of a source that belong to one item of a mask.
 pub(super) struct Paired {
     items: Range<usize>,
-    /// Kept, so that it is decoded once for all windows.
+    /// The first frame with its number, kept so that it is decoded once for all windows.
     first: (usize, Frame),
     of_volumes: Option<VolumeAlignment>,
 }
 
 impl Paired {
-    /// Fails if no window can be cut from them.
+    /// Fails if the source cannot be aligned with the mask.
     pub(super) fn new(mask: &Mask, source: &SourceFile, items: Range<usize>) -> Result<Self> {
         let volumes = source.volumes().get(items.clone()).unwrap_or_default();
         let index = volumes.first().map_or(items.start, |volume| volume.first);
@@ -58,7 +58,7 @@ impl Paired {
         Ok(Self { items, first: (index, first), of_volumes })
     }
 
-    /// The number of a window's frames, and the patch that they make if they are of volumes.
+    /// How many frames a window has, and for volumes also its box in the source.
     pub(super) fn frames(
         &self,
         source: &SourceFile,
@@ -70,7 +70,7 @@ impl Paired {
         Ok((volumes * window.depth, Some(Patch { window, volumes, place })))
     }
 
-    /// One of those frames, with the pixels to take from it.
+    /// A window's frame number `index`, and the pixels to take from it.
     pub(super) fn frame(
         &self,
         (mask, source): (&Mask, &SourceFile),

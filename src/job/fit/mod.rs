@@ -60,7 +60,8 @@ grid_job_options! {
         pub nearest: Option<Point> => takes("ROW,COL").drawn(),
     }
     without flags {
-        /// Whether only the format asked for `count`, which outlines then do without.
+        /// Whether `count` is on only because of `--format answer`. It is then ignored for
+        /// outlines, which cannot be counted.
         pub(crate) is_count_implied: bool,
     }
     check = Self::check;
@@ -184,7 +185,8 @@ impl AsksGrids for FitOptions {
         Fits::new(self, stored, name, warn)
     }
 
-    /// A sample for each part would be no smaller, and one of a sample would have other places.
+    /// Not with `--each`, where a sample of every part would be no smaller, nor with `--sample`,
+    /// where it would show other places than the table has.
     fn sampled(&self, count: u64) -> Option<Box<dyn GridJob>> {
         let is_every_place = self.sample.is_none() && self.each.is_none();
         is_every_place

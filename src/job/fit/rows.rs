@@ -62,8 +62,9 @@ pub(super) struct Fits {
     places: Places,
     /// The row and column of `--nearest`, which overrules `places`.
     nearest: Option<(i64, i64)>,
-    /// As it was asked for, for the rows that have no place.
+    /// The size that was asked for, which rows without a place show.
     window: WindowSize,
+    /// Whether rows have the column `set`.
     tells_set: bool,
     shape: GridShape,
     map_columns: MapColumns,

@@ -1,4 +1,4 @@
-//! Dealing out tasks of which a few take a million times as long as the rest.
+//! Sharing out tasks among threads, when a few of them take a million times as long as the rest.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-/// Tasks for each thread before the threads try to stop together.
+/// The tasks that each thread runs before all try to stop.
 const STRIDE: usize = 1 << 14;
-/// How long a thread waits for the others to stop, before it takes on more instead.
+/// How long a thread waits for the others to stop, before it takes more tasks instead.
 const PATIENCE: Duration = Duration::from_millis(1);
 
 struct Deal {
@@ -22,11 +22,11 @@ struct Deal {
     all_stopped: Condvar,
 }
 
-/// Runs the first of some `tasks`, one to a thread at a time, and gives the first that was not run
-/// and the state of each thread. All before it have been run.
+/// Runs a prefix of `tasks` in parallel. Returns the first task that was not run, and each thread's
+/// state.
 ///
-/// The threads stop at a moment when none is on a slow task, so none waits for long unless the
-/// tasks run out, or one returns false, which ends the deal.
+/// The threads stop at a moment when none is on a slow task, so that none waits for long. They also
+/// stop when the tasks run out, or when a task returns false.
 pub(super) fn some_of<S: Default + Send>(
     tasks: Range<usize>,
     task: impl Fn(&mut S, usize) -> bool + Sync,

@@ -83,8 +83,8 @@ impl ForcedOptions {
         self.every_ply || self.missed
     }
 
-    /// Whether a finding passes `--missed` and `--min-length`, or `None` if the nodes ran out
-    /// before that was known.
+    /// Whether a finding gets a row under `--missed` and `--min-length`. `None` if the search ran
+    /// out of nodes before that was known.
     pub(super) fn lists(&self, finding: &Finding) -> Option<bool> {
         if !self.missed && self.min_length.is_none() {
             return Some(true);

@@ -38,7 +38,7 @@ columns! {
     }
 }
 
-/// The rows that the workers make. With `--puzzles`, the table lacks their last column before `error`.
+/// The columns of the workers' rows. The text of `--puzzles` among them does not reach the table.
 pub(super) fn schema(options: &ForcedOptions) -> Schema {
     let own = [
         Searched::COLUMNS,
@@ -50,7 +50,7 @@ pub(super) fn schema(options: &ForcedOptions) -> Schema {
     item_schema(&own, Some("length"))
 }
 
-/// What the rows of a game need of it, once its part of the file is gone.
+/// A copy of what a game's rows need, which outlives the parsed file.
 pub(super) struct HeldGame {
     pub(super) moves: Box<[Move]>,
     pub(super) set_up: usize,
@@ -77,7 +77,7 @@ impl HeldGame {
         Ok(Self { moves: game.moves.into(), set_up: game.set_up, rule, size, result, notes })
     }
 
-    /// The memory that it points to.
+    /// The heap memory that it holds.
     pub(super) fn bytes(&self) -> usize {
         let of_notes = |notes: &Notes| {
             let texts = [&notes.black, &notes.white, &notes.date, &notes.event];
@@ -86,7 +86,7 @@ impl HeldGame {
         size_of_val(&*self.moves) + self.notes.as_deref().map_or(0, of_notes)
     }
 
-    /// Writes the row of one position. It has a `proof` if it is to be a puzzle.
+    /// Writes the row of one position. With a `proof`, the row also carries its puzzle.
     pub(super) fn write(
         &self,
         item: u64,

@@ -7,7 +7,8 @@ use gridmill_geo::Sides;
 use super::Scale;
 
 impl Scale {
-    /// `cells` holds the cells that the circle was found in, from the row and column `corner` on.
+    /// The distance in metres from a circle's centre to the nearest clear cell. `cells` are those
+    /// that were searched, and `corner` is their first row and column in the whole grid.
     pub(in crate::job) fn clearance(
         &self,
         circle: Circle,
@@ -20,8 +21,8 @@ impl Scale {
     }
 }
 
-/// Every cell whose centre is nearer than the root of `squared` is set, so only a thin ring beyond
-/// those is read. All outside the grid is clear.
+/// The cells within the circle are known to be set, so only a thin ring around it is read. Cells
+/// outside the grid count as clear.
 fn to_nearest_clear(grid: &Grid<'_>, [row, col]: [usize; 2], squared: u64, cell: Sides) -> f64 {
     let gap = |cells: usize, side: f64| (cells as f64 - 0.5).max(0.0) * side;
     let mut nearest = gap((row + 1).min(grid.rows() - row), cell.height)

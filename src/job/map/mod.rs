@@ -30,7 +30,7 @@ pub(super) struct MapFlags {
     pub(super) crs: Option<Crs>,
 }
 
-/// What the rows of one grid say of the map.
+/// How the columns of `--world` are filled for one grid.
 #[derive(Clone)]
 pub(super) enum MapColumns {
     /// The table has no columns for it.
@@ -41,13 +41,16 @@ pub(super) enum MapColumns {
 }
 
 impl MapFlags {
+    /// The flags that give the most columns.
     pub(super) const WIDEST: Self = Self { world: true, crs: None };
 
     pub(super) fn is_on(self) -> bool {
         self.world || self.crs.is_some()
     }
 
-    /// Also warns if metres, given out here or taken in by the job, rest on an assumption.
+    /// Places a grid on its map. Warns if sizes in metres are unknown or rest on an assumed unit.
+    /// `takes_metres` says that an option is in metres, which needs those warnings even without
+    /// `--world`.
     #[inline]
     pub(super) fn map_columns(
         self,
@@ -80,7 +83,8 @@ impl MapFlags {
         Ok(MapColumns::Placed(Arc::new(Map { georef: georef.clone(), scale: scale.ok(), placer })))
     }
 
-    /// As `map_columns`, for a `figure` that is found in cells and has to be that on the ground too.
+    /// As `map_columns`, for a square or a circle, which keeps its shape on the ground only if
+    /// cells are square. Other cells are an error with `--world`, and else a warning.
     #[inline]
     pub(super) fn square_map_columns(
         self,
@@ -118,7 +122,7 @@ pub(super) struct Map {
 }
 
 impl Map {
-    /// `None` if the map's unit is in doubt.
+    /// `None` if sizes in metres are unknown.
     pub(super) fn scale(&self) -> Option<&Scale> {
         self.scale.as_ref()
     }

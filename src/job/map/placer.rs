@@ -45,7 +45,7 @@ impl fmt::Display for Crs {
     }
 }
 
-/// Turns points of an input into the columns of a table.
+/// Turns an input's coordinates into columns, converted as `--crs` asks.
 pub(in crate::job) struct Placer {
     system: CoordinateSystem,
     converts: bool,
@@ -62,7 +62,7 @@ impl Placer {
         Ok(Self { system: system.clone(), converts })
     }
 
-    /// From the corners of a figure, in order around it.
+    /// The columns for a figure's corners, which are given in order around it.
     pub(in crate::job) fn corners(&self, corners: [Point; 4]) -> Result<Corners> {
         Ok(Corners::new(self.converted(corners)?, self.crs()))
     }

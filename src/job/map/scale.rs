@@ -8,7 +8,7 @@ use gridmill_io::grids::GridItem;
 
 use crate::{Error, Result};
 
-/// What helps where cells differ too much.
+/// The advice in errors about cells that differ too much in size.
 pub(super) const SMALLER_PART: &str =
     "solve a smaller part with --window or --bbox, or warp it to a local projection";
 
@@ -37,15 +37,15 @@ impl Scale {
         })
     }
 
-    /// `None` off the Earth.
+    /// A rectangle's size in metres. `None` if it lies outside the projection.
     pub(crate) fn size_of(&self, rect: Rect) -> Option<Sides> {
         let Sides { height, width, area } = self.0.size_of(&area_of(rect))?;
         let [height, width, area] = [height, width, area].map(|metres| self.tidied(metres));
         Some(Sides { height, width, area })
     }
 
-    /// Without the noise of binary fractions, so that 12 cells of 0.05 m are 0.6 m. What is
-    /// measured through a projection keeps six digits.
+    /// Rounds away floating-point noise, so that 12 cells of 0.05 m are 0.6 m. A length measured
+    /// through a projection keeps six digits.
     pub(super) fn tidied(&self, metres: f64) -> f64 {
         match self.0.even_cell() {
             Some(_) if (1e-3..1e3).contains(&metres) => (metres * 1e12).round() / 1e12,
@@ -54,8 +54,8 @@ impl Scale {
         }
     }
 
-    /// The least and the most size of the cells that an answer could hold. Those of the whole grid
-    /// stand for them if they pass `suffice`, which spares a pass over the cells.
+    /// The smallest and the largest cell that an answer could hold. If those of the whole grid pass
+    /// `suffice`, they are returned, which saves the pass that finds the box of the set cells.
     pub(super) fn extremes(
         &self,
         grid: &Grid<'_>,

@@ -11,7 +11,7 @@ use super::Scale;
 use super::scale::SMALLER_PART;
 use crate::{Error, Result};
 
-/// The share of a length by which it may pass a whole number of cells and not take another.
+/// A length that passes a whole number of cells by only this fraction is not rounded up.
 const FORGIVEN: f64 = 1e-9;
 
 /// A height and a width.
@@ -77,7 +77,7 @@ impl Size {
         self.check()
     }
 
-    /// The same in a volume, where one number stands for all three sides.
+    /// This size as a box. One number stands for all three sides.
     pub(in crate::job) fn for_volume(self, flag: &str) -> Result<BoxSize> {
         let size = match self {
             Self::Box(size) => size,
@@ -107,7 +107,8 @@ impl Size {
             }
             Self::Metres(..) => Scale::of(stored).map_err(refuse)?,
         };
-        // A cell half way between the extremes stands for all, if it is within the tolerance of both.
+        // Sizes are converted with the mean of the smallest and the largest cell, which must be
+        // within the tolerance of both.
         let are_alike = |[least, most]: [Sides; 2]| {
             let allowed = 1.0 + 2.0 * CELL_TOLERANCE;
             most.height <= least.height * allowed && most.width <= least.width * allowed
@@ -116,7 +117,7 @@ impl Size {
         if !are_alike([least, most]) {
             return Err(refuse(&format!("its cells differ too much in size: {SMALLER_PART}")));
         }
-        // No grid is as long as the cap, which keeps the number fit for a table.
+        // The cap is longer than any grid, and keeps the number within a table's integers.
         let cells = |metres: f64, side: f64| (metres / side * (1.0 - FORGIVEN)).ceil().min(1e18);
         let [height, width] = self.sides();
         Ok((

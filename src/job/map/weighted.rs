@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// Finds rectangles by their area on the ground. Cloning is cheap.
 #[derive(Clone)]
 pub(in crate::job) struct GroundRects {
-    /// For each row and one more: the sums over the cells above it in one column.
+    /// Prefix sums down a column: entry `r` is the total size of the cells in rows `0..r`.
     above: Arc<[Sides]>,
     least: Size,
     either_way: bool,
@@ -110,7 +110,7 @@ impl GroundRects {
         })
     }
 
-    /// `taken` is in order of `left`.
+    /// The largest rectangle that avoids those `taken`, which are sorted by `left`.
     fn largest(&self, cells: &Grid<'_>, corner: [usize; 2], taken: &[Rect]) -> Option<Rect> {
         let mut best = None;
         let mut runs = SetRuns::default();

@@ -7,10 +7,11 @@
 const ELO_A_UNIT: f64 = 400.0 / std::f64::consts::LN_10;
 /// A step this small moves no rating by a ten-thousandth of a point.
 const SETTLED: f64 = 1e-7;
-/// The curvature changes too little within a step this long for it to lower the likelihood.
+/// A step up to this length cannot lower the likelihood, since the curvature barely changes.
 const SAFE_STEP: f64 = 0.25;
 const MOST_STEPS: usize = 200;
-/// The share of its squared residual at which a step counts as solved. The next step mends the rest.
+/// Conjugate gradients stop at this fraction of the first squared residual. The next Newton step
+/// corrects the rest.
 const SOLVED: f64 = 1e-6;
 
 /// Some games between two players.

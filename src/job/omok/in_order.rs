@@ -9,7 +9,7 @@ use crate::Result;
 use crate::job::Stage;
 
 pub(super) struct InOrder {
-    /// Of the rows for games that leave this step.
+    /// The columns of a game's row after this stage.
     schema: Schema,
     at: ColumnIndices,
     check: bool,

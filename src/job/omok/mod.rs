@@ -125,6 +125,8 @@ impl OmokOptions {
         self.standings || self.crosstable
     }
 
+    /// `for_unique` are the columns of `--unique`: `Fingerprint` in the workers' rows, and
+    /// `Duplicate` in the table.
     fn schema(&self, for_unique: &'static [Column]) -> Schema {
         if self.is_by_player() {
             return item_schema(&[Pairing::COLUMNS], None);
@@ -144,7 +146,7 @@ impl OmokOptions {
         item_schema(&own, Some("ply"))
     }
 
-    /// The flag, if any, whose table needs every game in one place.
+    /// The first flag that needs a stage, because its table depends on all the games.
     fn staged_by(&self) -> Option<&'static str> {
         let staged = [
             ("--unique", self.unique),

@@ -35,6 +35,7 @@ pub(super) fn opening(game: Game, size: usize) -> Option<String> {
     })
 }
 
+/// An offset under each of the board's eight symmetries.
 fn images((x, y): Offset) -> [Offset; 8] {
     [(x, y), (-x, y), (x, -y), (-x, -y), (y, x), (-y, x), (y, -x), (-y, -x)]
 }

@@ -7,10 +7,10 @@ use std::ops::Add;
 
 use super::elo::{self, Encounter};
 
-/// The list is sorted and its repeats are joined when it has doubled, and is at least this long.
+/// The list of meetings is compacted whenever it has doubled, once it is this long.
 const LEAST_TO_JOIN: usize = 1 << 20;
 
-/// Some games, as one player had them.
+/// One player's wins, draws and losses.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Outcomes {
     pub(super) wins: u64,
@@ -75,7 +75,7 @@ impl Meeting {
     }
 }
 
-/// Sorts meetings, and joins those that are alike.
+/// Sorts meetings, and merges those of the same players and result.
 fn join(meetings: &mut Vec<Meeting>) {
     meetings.sort_unstable_by_key(Meeting::key);
     meetings.dedup_by(|later, kept| {
@@ -84,12 +84,14 @@ fn join(meetings: &mut Vec<Meeting>) {
     });
 }
 
-/// The games of one table, as they come.
+/// The games of one table, in the order in which they were added.
 #[derive(Default)]
 pub(super) struct Results {
+    /// Each player's number, by name.
     numbers: HashMap<Box<str>, u32>,
     /// In each, `player` is black.
     meetings: Vec<Meeting>,
+    /// The length of `meetings` after it was last compacted.
     joined: usize,
 }
 
@@ -140,7 +142,7 @@ pub(super) struct Standing<'a> {
 }
 
 impl SortedResults {
-    /// By score, and then by name.
+    /// The players, sorted by score and then by name.
     pub(super) fn standings(&self) -> Vec<Standing<'_>> {
         let played = self.meetings.iter().filter(|meeting| meeting.player != meeting.opponent);
         let encounters = played.map(|&Meeting { player, opponent, half_points, games }| {

@@ -40,7 +40,7 @@ columns! {
         duplicates: u64,
     }
 
-    /// By the moves if they decide the game, and else as recorded.
+    /// A game's result is that of its moves if they decide it, and else the recorded one.
     #[derive(Clone, Copy, Default)]
     struct Results {
         black_results: u64,

@@ -1,4 +1,4 @@
-//! Where each game was first seen.
+//! For `--unique`: the path and item at which each distinct game first appeared.
 
 use std::io::{Read, Seek, SeekFrom, Write};
 
@@ -7,9 +7,9 @@ use tempfile::SpooledTempFile;
 
 use crate::Result;
 
-/// Beyond this, paths go to a temporary file: with one game a file they outweigh the games.
+/// Further paths go to a temporary file. With one game a file, paths would take most of the memory.
 const PATH_BYTES_IN_MEMORY: usize = 1 << 20;
-/// The width of an item's index, and of its path's offset in `paths`.
+/// The bytes that store an item's number, or the offset of its path in `paths`.
 const NUMBER_BYTES: usize = 5;
 
 pub(super) struct Originals {
@@ -28,7 +28,7 @@ impl Originals {
         Self { seen: Seen::new(), paths, current: none.clone(), recalled: none }
     }
 
-    /// The path and item of the first game with this fingerprint, unless this is it.
+    /// Records a game. If one with this fingerprint came before, returns its path and item.
     pub(super) fn earlier(
         &mut self,
         fingerprint: u128,

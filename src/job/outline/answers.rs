@@ -1,4 +1,4 @@
-//! The answers in one site, each placed in the input's coordinates.
+//! Solving one outline, and converting its answers to the input's coordinates.
 
 use gridmill_core::grid::Grid;
 use gridmill_core::outline::{Disc, Fit, Point, Polygon, TurnedRect};
@@ -43,7 +43,7 @@ pub struct Place {
 }
 
 impl Answer {
-    /// Whether it is further from its bound than `tolerance`.
+    /// Whether the answer is smaller than its proved bound by more than `tolerance`.
     pub(super) fn falls_short(&self, tolerance: f64) -> bool {
         match self.measure {
             Measure::Rect { rect, bound } => rect.area() < (1.0 - tolerance) * bound,
@@ -87,6 +87,7 @@ impl OutlineJob {
         self.answers(Site::of_cells(cells, corner, None)?, true)
     }
 
+    /// `--margin` as a size with equal sides.
     pub(super) fn margin_size(&self) -> Option<Size> {
         self.margin.map(|margin| match margin {
             Length::Metres(metres) => Size::Metres(metres, metres),
@@ -94,7 +95,8 @@ impl OutlineJob {
         })
     }
 
-    /// At least one, which has no place if nothing was found. `with_rims` asks for the rims of circles.
+    /// The answers by rank. If nothing fits, there is one, without a place. `with_rims` adds the
+    /// points by which circles are drawn.
     pub(super) fn answers(&self, mut site: Site<'_>, with_rims: bool) -> Result<Vec<Answer>> {
         let margin = self.margin_size().map_or(Ok([0.0; 2]), |margin| site.lengths(margin))?[0];
         let mut search = self.search.margin(margin);

@@ -76,7 +76,7 @@ impl Sought {
 
 /// The columns of `--keep`. A property that is named like one of `own` gets `feature_` in front.
 pub(super) fn kept(properties: &[String], own: &Schema) -> Result<Vec<Column>> {
-    // Columns have static names, so each distinct one is kept for the rest of the process.
+    // A column's name is `'static`, so each distinct name is leaked, once.
     static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
     let mut columns = Vec::new();

@@ -23,7 +23,8 @@ pub struct PolygonScene {
     pub findings: Vec<Finding>,
 }
 
-/// `None` for an answer without a place. `in_cells` gives the row and column of a point.
+/// An answer as a figure to draw, or `None` if it has no place. `in_cells` turns a point of the
+/// input into a row and column.
 pub(super) fn finding(
     answer: &Answer,
     part: Option<Extent>,

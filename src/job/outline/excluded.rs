@@ -21,7 +21,7 @@ impl Excluded {
         Self { paths: paths.to_vec(), layers: OnceLock::new() }
     }
 
-    /// Reads the files, unless that has been done. Fails if any feature in them does.
+    /// Reads the files on the first call. Fails if any feature in them cannot be read.
     pub(super) fn load(&self, control: &Control) -> Result<()> {
         let read = |path: &PathBuf| {
             let mut inputs = Inputs::new([path]).controlled_by(control);
@@ -38,7 +38,7 @@ impl Excluded {
         layers.as_ref().map(drop).map_err(Clone::clone)
     }
 
-    /// What matters of them to a polygon, in its system. They must have been loaded.
+    /// The excluded polygons near `polygon`, converted to its `system`. Call `load` first.
     pub(super) fn near(
         &self,
         polygon: &Polygon,

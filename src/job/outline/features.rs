@@ -17,11 +17,11 @@ use super::{OutlineJob, PolygonIndex, Sought};
 use crate::job::rounds::{self, MoreRows, RowRounds, Solvers};
 use crate::{Error, Result};
 
-/// What a stored byte of a feature counts for in a round, whose size is measured in cells.
+/// Rounds are measured in cells. Each stored byte of a feature counts as this many.
 const CELLS_A_BYTE: u64 = 64;
 
-/// The flags for grids that would keep an answer out of some place, so that it would be wrong to
-/// pass over them.
+/// The flags for grids that limit where an answer may lie. Ignoring them for polygons would give
+/// wrong answers, so they are errors, while other such flags only warn.
 const PLACE_FLAGS: [&str; 6] = ["within", "window", "bbox", "at", "common", "common_files"];
 
 /// Starts some jobs on a file, each with an empty block for its rows.
@@ -60,6 +60,7 @@ impl Solvers for Vec<Arc<OutlineJob>> {
 }
 
 impl OutlineJob {
+    /// Fails if a flag cannot apply to polygons, and loads those of `--exclude`.
     pub(super) fn check_for_polygons(&self, input: &Input) -> Result<()> {
         let flag = if self.part_choice.each.is_some_and(|each| each != Each::Region) {
             "each, but for region,"

@@ -8,8 +8,8 @@ use crate::Result;
 /// The least x and y of a box, and the greatest.
 type Bounds = [Point; 2];
 
-/// Polygons in a tree of boxes. The middle one of any range holds the box around all of the range,
-/// and parts the rest into two such ranges.
+/// A tree of bounding boxes, stored in one list. The middle node of a range is its root: it holds
+/// the box around the whole range, and the nodes before and after it are its two subtrees.
 pub struct PolygonIndex {
     nodes: Vec<Node>,
     system: CoordinateSystem,
@@ -23,7 +23,7 @@ struct Node {
 }
 
 impl PolygonIndex {
-    /// Of polygons in this system.
+    /// Indexes polygons that are all in `system`.
     pub fn new(polygons: Vec<Polygon>, system: CoordinateSystem) -> Self {
         let node = |(index, polygon): (usize, Polygon)| {
             let own = polygon.bounds()?;
@@ -34,8 +34,8 @@ impl PolygonIndex {
         Self { nodes, system }
     }
 
-    /// Those near a polygon, in its system and without their points that are far off. The one
-    /// numbered `except` is left out.
+    /// The polygons near `polygon`, converted to its `system` and without their distant points. The
+    /// one with the index `except` is left out.
     pub fn near(
         &self,
         polygon: &Polygon,
@@ -64,6 +64,7 @@ impl PolygonIndex {
     }
 }
 
+/// Puts nodes in the order of the tree, splitting each range across its longer side.
 fn arrange(nodes: &mut [Node]) {
     let boxes = nodes.iter().map(|node| node.own);
     let Some(around @ [low, high]) = boxes.reduce(|[low, high], [from, to]| {
@@ -83,8 +84,8 @@ fn meet([low, high]: Bounds, [from, to]: Bounds) -> bool {
     (0..2).all(|axis| low[axis] <= to[axis] && from[axis] <= high[axis])
 }
 
-/// A ring that is the same within the box. A point is left out if it is beyond the same side as both
-/// its neighbours, since the shortcut then is too.
+/// The ring with fewer points, unchanged within the box. A point is dropped if it and both its
+/// neighbours lie beyond the same side, since the edge that replaces it then does too.
 fn cropped(ring: &Ring, [low, high]: Bounds) -> Ring {
     let sides = |[x, y]: Point| {
         u8::from(x < low[0])

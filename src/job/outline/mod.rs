@@ -1,5 +1,5 @@
-//! The tables of `rect`, `square`, `circle` and `fit` in outlines: polygons, and grids under
-//! `--angle`.
+//! `rect`, `square`, `circle` and `fit` in outlines. An outline is a polygon or, under `--angle`,
+//! the edge of a grid's set cells. Shapes in it may turn, and need not follow the cells.
 
 mod angle;
 mod answers;
@@ -31,7 +31,7 @@ use super::map::{MapFlags, Size};
 use super::parts::PartChoice;
 use crate::{Error, Result};
 
-/// The flags, beside those that choose cells, that have a meaning in an outline.
+/// The flags that work in outlines, apart from those of `GridOptions`.
 const FLAGS: &str = "angle tolerance keep top each min_cells world crs min_size aspect either_way \
                      size nearest cut source to";
 
@@ -57,7 +57,7 @@ pub(super) struct OutlineFlags<'a> {
 /// A job's question about each outline.
 pub struct OutlineJob {
     sought: Sought,
-    /// Without the sizes, whose units depend on the item.
+    /// The angle and tolerance. Sizes are added for each item, since their unit depends on it.
     search: Search,
     tolerance: f64,
     margin: Option<Length>,
@@ -67,7 +67,7 @@ pub struct OutlineJob {
     /// The properties that are copied, and the column of each.
     keep: Vec<String>,
     kept_columns: Vec<Column>,
-    /// The flags that were given for the cells of grids, and that polygons have no use for.
+    /// The flags given that apply only to grids. A file of polygons warns of them, or fails.
     cell_flags: Vec<&'static str>,
     excluded: Excluded,
 }
@@ -106,7 +106,7 @@ impl OutlineFlags<'_> {
     }
 }
 
-/// Fails for a flag that was given, and that only the search along rows and columns has.
+/// Fails if one of the flags given does not work in outlines.
 pub(super) fn check_flags(changed: &mut dyn Iterator<Item = &Setting>) -> Result<()> {
     let of_grids = options::settings(&GridOptions::default());
     let is_known = |name| {
@@ -121,7 +121,7 @@ pub(super) fn check_flags(changed: &mut dyn Iterator<Item = &Setting>) -> Result
     }
 }
 
-/// The error of a job without `--angle` that meets no polygons, if it was given flags for them.
+/// If a flag or a size was given that needs polygons or `--angle`, the error that says so.
 pub(super) fn unless_polygons(changed: &[Setting]) -> Option<Error> {
     let is_fraction = |text: &String| matches!(text.parse(), Ok(Size::Units(..)));
     changed.iter().find_map(|setting| {
@@ -136,7 +136,7 @@ pub(super) fn unless_polygons(changed: &[Setting]) -> Option<Error> {
     })
 }
 
-/// For each shape, every column that its rows can have but those of `--keep`.
+/// Every column that each shape's table can have, apart from those of `--keep`.
 pub(super) fn widest_schemas() -> [Schema; 3] {
     let fit = Sought::Fit { size: Size::Cells(1, 1), nearest: None };
     [Sought::Rect { min_size: None, aspect: None }, Sought::Circle, fit].map(Sought::widest_schema)

@@ -7,11 +7,12 @@ use gridmill_geo::{CELL_TOLERANCE, CoordinateSystem, Georef, Ground, Plane, Unit
 use crate::job::map::Size;
 use crate::{Error, Result};
 
+/// An outline, projected to the flat plane in which it is solved.
 pub(super) struct Site<'a> {
     pub(super) outline: Outline<'a>,
     pub(super) plane: Plane,
     source: Source,
-    /// In the input's coordinates.
+    /// The centre of its bounding box, in the input's coordinates.
     middle: Point,
     /// Whether its map names no system, and could be in degrees.
     is_unit_in_doubt: bool,
@@ -44,7 +45,7 @@ impl<'a> Site<'a> {
         })
     }
 
-    /// `cells` are some of a grid's, whose first is at the row and column `corner`.
+    /// The outline of `cells`, which begin at the row and column `corner` of their grid.
     pub(super) fn of_cells(
         cells: Grid<'a>,
         corner: [usize; 2],
@@ -73,7 +74,8 @@ impl<'a> Site<'a> {
         })
     }
 
-    /// A size in the plane. One without a unit is in a grid's cells, and else in the plane's units.
+    /// Converts a size to the plane's units. A size without a unit is in cells for a grid, and
+    /// already in the plane's units for a polygon.
     pub(super) fn lengths(&self, size: Size) -> Result<[f64; 2]> {
         let refuse = |why: &str| Err(Error::usage(format!("{size} {why}")));
         match (&self.source, size.is_in_metres()) {

@@ -33,6 +33,7 @@ pub(crate) struct VolumeRow {
     pub(crate) count: u64,
 }
 
+/// Each box that is found, with the `count` of its row.
 type Found = Box<dyn Iterator<Item = (Option<Cuboid>, u64)> + Send>;
 
 /// A search with its sizes in the cells of one volume.
@@ -64,7 +65,7 @@ impl Search {
     }
 }
 
-/// The items, or `lone` if there is none.
+/// `items`, or only `lone` if they are empty.
 fn or_else<T>(items: impl Iterator<Item = T>, lone: T) -> impl Iterator<Item = T> {
     let mut items = items.peekable();
     items.peek().is_none().then_some(lone).into_iter().chain(items)

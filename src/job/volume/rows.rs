@@ -137,15 +137,15 @@ impl Solvers for Vec<Arc<dyn AnswersVolumes>> {
 struct VolumeLister {
     job: VolumeJob,
     stored: VolumeItem,
-    /// The size in a row that has no box.
+    /// The size to show in a row without a box: that of `fit`'s window, or zero.
     window: [usize; 3],
     item: u64,
 }
 
 impl Lister for VolumeLister {
-    type Entry = Result<VolumeRow>;
+    type RowData = Result<VolumeRow>;
 
-    fn write(&self, row: &Self::Entry, out: &mut Rows) -> Result<()> {
+    fn write(&self, row: &Self::RowData, out: &mut Rows) -> Result<()> {
         let VolumeRow { part, found, count } = row.clone()?;
         let ([slices, rows, cols], [depth, height, width]) =
             (self.stored.cells.shape(), found.map_or(self.window, Cuboid::size));
@@ -170,7 +170,7 @@ impl Lister for VolumeLister {
         Ok(())
     }
 
-    fn progress(&self, row: &Self::Entry) -> f64 {
+    fn progress(&self, row: &Self::RowData) -> f64 {
         let found = row
             .as_ref()
             .ok()
