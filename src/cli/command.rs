@@ -1,4 +1,4 @@
-//! Commands, and the way between their options and clap.
+//! Building clap's parser from declared options, and filling those options from what it parsed.
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches};
@@ -8,16 +8,17 @@ use crate::Result;
 use crate::batch::Control;
 use crate::options::{self, Arity, Field, Flag, Given, Setting};
 
-/// The options of a command, which can run it.
+/// The options of a command, and what the command does with them.
 pub(super) trait Run: Field {
     fn run(&self, control: &Control) -> Result<Status>;
 
-    /// Whether help lists this word for this flag. `run` refuses the others, and says why.
+    /// Whether help lists `word` among the values of `flag`. Hidden words are still parsed, so that
+    /// `run` can explain why it refuses them.
     fn offers(&self, _flag: &str, _word: &str) -> bool {
         true
     }
 
-    /// Changes what the options' declarations give for help.
+    /// Adjusts the help that was built from the options.
     fn amend(&self, command: clap::Command) -> clap::Command {
         command
     }
@@ -56,7 +57,8 @@ impl Command {
         Self { name, about: about.into(), examples, body: Body::Commands(commands) }
     }
 
-    /// Only the commands whose names pass `has_flags` get their flags, which shortens every start.
+    /// Builds the parser. Only commands whose names pass `has_flags` get their flags, since
+    /// building all of them would slow down every start.
     pub(super) fn for_clap(&self, has_flags: &dyn Fn(&str) -> bool) -> clap::Command {
         let command = clap::Command::new(self.name).about(&self.about).after_help(self.examples);
         match &self.body {
@@ -127,6 +129,7 @@ fn argument(setting: &Setting, command: &dyn Run) -> Arg {
     argument.value_parser(PossibleValuesParser::new(words)).ignore_case(true).value_delimiter(comma)
 }
 
+/// The flags that clap found on the command line.
 fn given(settings: &[Setting], matches: &ArgMatches) -> Given {
     let mut given = Given::default();
     for &Setting { flag: Flag { name, .. }, arity, .. } in settings {

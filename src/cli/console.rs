@@ -63,7 +63,7 @@ impl MessageArgs {
     }
 }
 
-/// Prints a line of standard error. A closed one is not worth stopping for.
+/// Prints a line to standard error, with control characters escaped. A failure to write is ignored.
 pub(super) fn say(line: &str) {
     let _ = io::stderr().write_all(format!("{}\n", printable(line)).as_bytes());
 }
@@ -77,7 +77,7 @@ pub(super) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
-/// The counts that follow those of items and files, each after a comma, unless they are zero.
+/// The rest of the summary, such as `, 2 failed, 1 skipped`. Counts of zero are left out.
 pub(super) fn asides(summary: Summary) -> String {
     let notes = [
         (summary.failed, "failed"),
@@ -103,7 +103,8 @@ pub(super) struct Console {
 }
 
 impl Console {
-    /// With `rows_on_terminal`, the bar makes way whenever rows are written.
+    /// With `rows_on_terminal`, the bar is cleared whenever rows are written, so that they do not
+    /// mix.
     pub(super) fn new(args: ConsoleArgs, control: &Control, rows_on_terminal: bool) -> Self {
         let progress = match args.messages.progress {
             _ if args.messages.quiet => Progress::None,
@@ -125,7 +126,7 @@ impl Console {
         }
     }
 
-    /// Runs `work` on a pool of `threads`, and shows its progress and what it says meanwhile.
+    /// Runs `work` on a pool of `threads`, while this thread shows its progress and its notices.
     pub(super) fn follow<T: Send>(
         &mut self,
         threads: usize,
@@ -147,7 +148,7 @@ impl Console {
         result.expect("the scope waits for the work")
     }
 
-    /// Clears the progress and prints a line, unless quiet.
+    /// Clears the progress bar and, unless quiet, prints `what` with the time and the rate.
     pub(super) fn conclude(&mut self, what: &str, bytes: u64) {
         self.clear();
         if !self.quiet {

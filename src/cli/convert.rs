@@ -80,7 +80,8 @@ impl Target {
         }
     }
 
-    /// For `gen`, whose games record no result to train on.
+    /// The encoder for `gen omok`. Training formats are refused, since generated games record no
+    /// result.
     pub(super) fn for_games(self) -> Result<&'static Encoder> {
         let format = games::encoder_for(&self.word()).filter(|it| it.keeps != Keeps::TrainingData);
         format.ok_or_else(|| Error::usage("games can be written as omk, txt, sgf, psq or moves"))

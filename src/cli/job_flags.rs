@@ -32,7 +32,7 @@ impl Value for JobName {
     }
 }
 
-/// Some flags of all jobs, kept as text until it is known which job parses them.
+/// The flags of all jobs that pass `is_offered`. They stay text until the job is known.
 pub(super) struct JobFlags {
     is_offered: fn(&Flag) -> bool,
     given: Given,
@@ -48,12 +48,13 @@ impl JobFlags {
         self.given.names()
     }
 
-    /// Whether this job declares the flag, and it is offered.
+    /// Whether the flag is offered, and this job has it.
     pub(super) fn is_of(&self, kind: &JobKind, name: &str) -> bool {
         kind.settings().iter().any(|it| it.flag.name == name && (self.is_offered)(&it.flag))
     }
 
-    /// The job with all the flags. Fails if one is not its own, and then calls the job `taker`.
+    /// The job with every flag that was given. Fails for a flag that it lacks, in a message that
+    /// calls the job `taker`.
     pub(super) fn all_for(&self, kind: &JobKind, taker: &str) -> Result<Job> {
         if let Some(name) = self.names().find(|name| !self.is_of(kind, name)) {
             let owners = JOBS.iter().filter(|other| self.is_of(other, name));
@@ -64,7 +65,7 @@ impl JobFlags {
         self.own_for(kind, taker)
     }
 
-    /// The job with those of the flags that are its own.
+    /// The job with the given flags that it has. The others are ignored.
     pub(super) fn own_for(&self, kind: &JobKind, taker: &str) -> Result<Job> {
         let mut job = kind.with_defaults();
         let own = self.given.clone().split_off(&|name| self.is_of(kind, name));

@@ -82,7 +82,8 @@ impl From<Summary> for Status {
     }
 }
 
-/// For commands without error rows: an input that cannot be read is a failed item, not bad usage.
+/// The exit status of `show` and `convert`, which have no error rows: an unreadable input is a
+/// failed item, not bad usage.
 fn failed_input(error: Error) -> Result<Status> {
     if !matches!(
         error.kind(),
@@ -94,8 +95,9 @@ fn failed_input(error: Error) -> Result<Status> {
     Ok(Status::SomeFailed)
 }
 
-/// glibc returns freed memory to the system, to be faulted in again by the next round, unless it
-/// has seen a larger block freed: see M_MMAP_THRESHOLD in mallopt(3). This one is never touched.
+/// Stops glibc from returning each round's memory to the system, only to fault it in again for the
+/// next. Freeing one large block raises its threshold for that: see M_MMAP_THRESHOLD in mallopt(3).
+/// The block is never touched, so it costs nothing.
 fn keep_freed_memory() {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
 }
@@ -109,6 +111,7 @@ fn cancel_on_interrupt(control: Control) {
     });
 }
 
+/// Whether clap's error is that no input was named.
 fn lacks_path(error: &clap::Error) -> bool {
     let missing = error.get(clap::error::ContextKind::InvalidArg);
     error.kind() == clap::error::ErrorKind::MissingRequiredArgument

@@ -35,7 +35,8 @@ fn usual_jobs() -> Vec<JobName> {
     USUAL_JOBS.into_iter().filter_map(JobKind::named).map(JobName).collect()
 }
 
-/// These flags mean the same to every job that has them, so the jobs can share one decoding.
+/// Whether `run` offers a flag. It takes only those that say how files are read, since all its jobs
+/// share one decoding.
 fn says_how_files_are_read(flag: &Flag) -> bool {
     static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
         let mut all = options::settings(&GridOptions::default());
@@ -69,7 +70,7 @@ impl Run for Args {
                 return Err(options::no_option(&format!("--jobs {}", jobs.join(",")), name));
             }
         }
-        let job = |&JobName(kind): &JobName| match is_plain(kind) {
+        let job = |&JobName(kind): &JobName| match needs_no_flag(kind) {
             true => self.reading.own_for(kind, kind.name),
             false => Err(Error::usage(format!("--jobs: {} needs flags of its own", kind.name))),
         };
@@ -97,12 +98,13 @@ impl Run for Args {
 
     fn offers(&self, flag: &str, word: &str) -> bool {
         match flag {
-            "jobs" => JobKind::named(word).is_some_and(is_plain),
+            "jobs" => JobKind::named(word).is_some_and(needs_no_flag),
             _ => !["geojson", "gpkg"].contains(&word) || flag != "format",
         }
     }
 }
 
-fn is_plain(kind: &JobKind) -> bool {
+/// Whether a job can run without a flag of its own.
+fn needs_no_flag(kind: &JobKind) -> bool {
     !kind.settings().iter().any(|setting| setting.flag.is_required)
 }

@@ -18,7 +18,7 @@ use crate::{Error, Result};
 
 pub(super) const OUTPUT: &str = "Output";
 
-/// Extensions of other programs' files, which a table under that name would only pass for.
+/// Extensions of other programs' files. A CSV file under such a name would mislead.
 const FOREIGN: &str = "arrow avro db dbf dcm docx duckdb feather fgb fits h5 hdf5 htm html jp2 \
                        kml kmz mat nc nii nrrd ods orc pdf pkl prj shp shx sqlite svg vrt xls xlsb \
                        xlsm xlsx zarr zip 7z bz2 lz4 tar xz";
@@ -66,7 +66,8 @@ impl OutputArgs {
         self.format.or_else(|| Format::of_path(self.path())).unwrap_or(usual)
     }
 
-    /// Refuses a name that says the file is no table, as when `-o` took the first of `*.png`.
+    /// Refuses an output whose name is not that of a table. It catches `-o *.png`, where the shell
+    /// makes the first input the output.
     pub(super) fn check_name(&self, inputs: &[PathBuf]) -> Result<()> {
         let path = self.path();
         if self.format.is_some() {

@@ -102,10 +102,10 @@ columns! {
     }
 }
 
-/// Answers about the items of one file.
+/// The lines of `answers.jsonl` for the items of one file.
 pub(super) struct AnswerLines<'a> {
     label: &'a str,
-    /// An encoder for each set of columns that has come up.
+    /// A JSON encoder for each set of columns that has been used.
     encoders: Vec<(&'static [Column], Rows)>,
     pub(super) bytes: Vec<u8>,
 }
@@ -128,7 +128,8 @@ impl<'a> AnswerLines<'a> {
         self.bytes.append(&mut rows.bytes);
     }
 
-    /// `None` if the pattern does not fix this answer.
+    /// Adds a grid's answer for `job`. Returns `None` if its pattern does not determine that
+    /// answer.
     pub(super) fn add_grid(&mut self, item: u64, recipe: &Recipe, job: GridAnswer) -> Option<()> {
         match job {
             GridAnswer::Square => recipe.largest_square().map(|square| {
@@ -189,6 +190,7 @@ impl<'a> AnswerLines<'a> {
         }
     }
 
+    /// Passes the lines so far to `take`, and forgets them.
     pub(super) fn hand_over(&mut self, take: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
         take(&std::mem::take(&mut self.bytes))
     }

@@ -25,8 +25,8 @@ struct Board {
     flipped: Option<(usize, usize)>,
 }
 
-/// An alternating line after some swaps, and their number. No cell is swapped twice and at most
-/// half are, so there is no shorter way back to either alternating line.
+/// An alternating line after some random swaps, and the number of those. No cell is swapped twice,
+/// and at most half of the cells are, so no fewer swaps can make the line alternate again.
 fn shuffled_line(length: usize, random: &mut Random) -> (Bitmap, usize) {
     let mut line = Bitmap::from_fn(1, length, |_, index| index % 2 == 0);
     let swaps = random.below(length / 4 + 1);

@@ -31,9 +31,10 @@ pub(crate) struct Checked {
     pub(crate) faults: Vec<String>,
 }
 
-/// Where one file's answers for one job lie. They follow one another by item, among those of
+/// Where the answers for one file and one job begin. They are in order of item, mixed with those of
 /// other jobs.
 struct AnswerSpan {
+    /// An index into `AnswerIndex::answer_files`.
     answer_file: usize,
     offset: u64,
     count: u64,
@@ -46,8 +47,8 @@ struct AnswerIndex {
     spans: BTreeMap<String, BTreeMap<String, AnswerSpan>>,
 }
 
-/// Checks each job that has answers below `dataset` against its table in the folder `results`.
-/// Only the `required` jobs must have one, unless none has.
+/// Checks each job that has answers below `dataset` against its table in `results`. A missing table
+/// is a fault if the job is `required`, or if no job has a table.
 pub(crate) fn check(
     dataset: &Path,
     results: &Path,
@@ -141,9 +142,11 @@ impl AnswerIndex {
         Ok(())
     }
 
-    /// A table names files by the paths that its run was given, so the dataset may have another
-    /// name there than `folder`. Every prefix that leaves the name of a file with answers is a
-    /// candidate, and the one that is most like `folder` is taken.
+    /// Compares one table with a job's answers.
+    ///
+    /// The table's paths begin with the dataset's folder as the run was given it, which may differ
+    /// from `folder`. Each prefix that leaves the name of a file with answers is tried, and the
+    /// result for the one most like `folder` is returned.
     fn compare(
         &self,
         job: &str,
@@ -186,7 +189,7 @@ impl AnswerIndex {
         Ok(checked)
     }
 
-    /// Each way to cut `path` into the dataset's name and a file that has answers.
+    /// Each way to split `path` into a prefix and a file that has answers, with those answers.
     fn candidates_for(
         &self,
         path: &str,
@@ -259,8 +262,8 @@ impl FileAnswers {
     }
 }
 
-/// What is wrong with a proved answer, if it or its bound is on the wrong side of the optimum, or
-/// they are further apart than the usual tolerance.
+/// Describes the fault of an answer in a polygon, if it has one. The true optimum must lie between
+/// the answer and its bound, and those two within the default tolerance.
 fn misses_optimum(optimum: f64, row: Row<'_>) -> Option<String> {
     let Some((found, bound)) = row.float("area").or(row.float("radius")).zip(row.float("bound"))
     else {

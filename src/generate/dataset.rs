@@ -28,13 +28,13 @@ pub(crate) struct Dataset<'a> {
 }
 
 impl Dataset<'_> {
-    /// The size of a file before any compression, near enough for progress.
+    /// An estimate of a file's size before compression, for the progress bar.
     pub(crate) fn file_bytes(&self) -> u64 {
         self.items_a_file.saturating_mul(self.items.bytes_each())
     }
 
-    /// Writes the files, all in `folder`, and replaces what its answers said about those names.
-    /// Returns the bytes written.
+    /// Writes the files into `folder`, and replaces their lines in its `answers.jsonl`. Returns the
+    /// bytes written.
     pub(crate) fn write_files(&self, folder: &Path, names: &[PathBuf]) -> Result<u64> {
         let mut answers = Output::create(&folder.join(ANSWERS), self.force)?;
         let mut is_changed = keep_other_answers(&folder.join(ANSWERS), names, &mut answers)?;
@@ -107,7 +107,8 @@ impl Write for CountingWriter<'_> {
     }
 }
 
-/// Copies the answers for other files than `names`, and tells whether any were left out.
+/// Copies the lines of an earlier `answers.jsonl`, except those about `names`. Returns whether it
+/// dropped any.
 fn keep_other_answers(path: &Path, names: &[PathBuf], out: &mut dyn Write) -> Result<bool> {
     if !fs::exists(path)? {
         return Ok(false);

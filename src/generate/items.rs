@@ -60,7 +60,8 @@ pub(crate) enum Items<'a> {
     },
 }
 
-/// One file's share of the endless sequence of items that a seed names.
+/// Which items go into one file. A seed defines an endless sequence of items, and each file takes a
+/// range of it.
 pub(super) struct FilePlan<'a> {
     pub(super) seed: u64,
     pub(super) indices: Range<u64>,
@@ -113,7 +114,8 @@ impl Items<'_> {
             if recipe.pattern == Pattern::Labels && encoding.holds_labels())
     }
 
-    /// What the files do not hold, so that they are not read as meant.
+    /// A warning if the format loses something, so that the files would not be read as they were
+    /// meant.
     pub(crate) fn warning(self, output: &Path) -> Option<String> {
         match self {
             Self::Grids { recipe, .. }
@@ -211,6 +213,8 @@ impl Items<'_> {
     }
 }
 
+/// A warning that names the flags needed to read these games, if the format loses their rule or
+/// size.
 fn flags_to_read(terms: Terms, encoder: &Encoder, output: &Path) -> Option<String> {
     let (size, rule) = (terms.size, terms.rule.unwrap_or(Rule::Standard));
     let mut flags = Vec::new();

@@ -1,4 +1,5 @@
-//! Seeded datasets, with the answers that their construction fixes.
+//! Seeded datasets. Items are built so that their answers are known without solving them, and
+//! `check` compares a run's tables with those answers.
 
 pub(crate) mod answers;
 pub(crate) mod board;

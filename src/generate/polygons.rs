@@ -9,7 +9,7 @@ use gridmill_core::support::random::Random;
 
 use crate::Result;
 
-/// They lie in UTM zone 31 north, in rows of a thousand, from this point in the open sea.
+/// The polygons lie in UTM zone 31 north, in rows of `ROW`, from a `CORNER` in the open sea.
 const HEADER: &str = r#"{"type":"FeatureCollection","crs":{"type":"name","properties":{"name":"urn:ogc:def:crs:EPSG::32631"}},"features":["#;
 const CORNER: Point = [400_000.0, 200_000.0];
 const SPACING: f64 = 200.0;
@@ -51,7 +51,8 @@ fn on_circle(turn: f64) -> Point {
     [[x, y], [-y, x], [-x, -y], [y, -x]][turn as usize % 4]
 }
 
-/// The rings about the origin, with `points` or so in the outer one where the kind allows.
+/// A polygon near the origin, with its optima if they are known. A disc or parcel gets about
+/// `points` points.
 fn shape(
     kind: PolygonKind,
     points: usize,

@@ -1,4 +1,4 @@
-//! Where `gen` writes, and what it says of that.
+//! The flags of `gen` that say where it writes, and the writing itself.
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ use crate::generate::items::Items;
 use crate::generate::sizes::Sizes;
 use crate::{Error, Result};
 
-/// More files than this in one directory serve nobody.
+/// The limit of `--files`, all of which go into one directory.
 const MAX_FILES: usize = 10_000_000;
 
 gridmill_io::options! {
@@ -46,6 +46,7 @@ impl FileArgs {
         self.files.is_some() || self.output.is_dir() || is_bare
     }
 
+    /// The format to write: by `--to`, else by the output's extension, else `usual`.
     pub(super) fn target(&self, usual: Target) -> Result<Target> {
         match self.to {
             Some(target) => Ok(target),
@@ -54,6 +55,8 @@ impl FileArgs {
         }
     }
 
+    /// The encoding for `target`. Fails if one such file cannot hold `--count` grids of these
+    /// sizes.
     pub(super) fn encoding(&self, target: Target, sizes: Sizes) -> Result<GridEncoding> {
         let (encoding, count) = (target.for_grids()?, self.count.get());
         let fault = |why: &str| Error::usage(format!("--count {count}: {why}; --files makes more"));
@@ -64,7 +67,7 @@ impl FileArgs {
         Ok(encoding)
     }
 
-    /// The files of a directory are named after `stem`.
+    /// Writes the items. In a directory, the files are named `STEM-0000000` and so on.
     pub(super) fn write(
         &self,
         items: Items,

@@ -110,13 +110,14 @@ gridmill_io::options! {
     }
 }
 
-/// Whether help lists this word for this flag: `--to` has the formats of games, or of grids.
+/// `Run::offers` for `gen`: help lists only the formats of games, or only those of grids, for
+/// `--to`.
 fn offers(flag: &str, word: &str, of_games: bool) -> bool {
     let fits = |to: Target| if of_games { to.for_games().is_ok() } else { to.for_grids().is_ok() };
     flag != "to" || Target::parse(word.as_ref()).is_ok_and(fits)
 }
 
-/// Each job once, and `usual` if none is named.
+/// The jobs of `--answers` without repeats, or `usual` if none is named.
 fn distinct<T: Choice>(named: &[T], usual: &[T]) -> Vec<T> {
     let wanted = if named.is_empty() { usual } else { named };
     T::all().filter(|job| wanted.contains(job)).collect()
@@ -130,7 +131,7 @@ fn check_density(density: f64) -> Result<()> {
 }
 
 impl GridArgs {
-    /// That of the smallest grid.
+    /// The checked recipe, with the shape of the smallest grid that `--size` allows.
     fn recipe(&self) -> Result<Recipe> {
         let Self { pattern, labels, .. } = *self;
         let (rows, cols) = self.size.least;

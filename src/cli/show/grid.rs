@@ -1,4 +1,4 @@
-//! What `gridmill show` draws of a grid: the way from a job's answers to their picture.
+//! What `gridmill show` draws of a grid: its cells, with a job's answers on them.
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ type Warn<'a> = &'a dyn Fn(&str);
 
 /// What is to be drawn of a grid.
 pub(super) struct GridDrawing {
-    /// `None` for chess, whose answer is no shape.
+    /// `None` for `chess` and for volumes, which have pictures of their own.
     job: Option<Arc<dyn GridJob>>,
     /// The job, if it is one on volumes.
     of_volume: Option<VolumeJob>,
@@ -52,6 +52,7 @@ impl GridDrawing {
         Ok(Self { job: (!is_chess).then_some(work), of_volume: None, grids, zoom, source: None })
     }
 
+    /// Adds the image of `--source` to draw over.
     pub(super) fn over(self, source: Option<&Path>) -> Result<Self> {
         if source.is_some() && self.job.is_none() {
             return Err(Error::usage("--source goes only with the shapes on a grid"));
@@ -59,7 +60,7 @@ impl GridDrawing {
         Ok(Self { source: source.map(Path::to_owned), ..self })
     }
 
-    /// What gives the colours of the source at the places of a grid.
+    /// Opens `--source`, and returns a function that gives its colours at the grid's cells.
     fn photo(
         &self,
         source: &Path,
@@ -167,7 +168,7 @@ struct JobAnswers<'a> {
     job: &'a dyn GridJob,
     stored: &'a GridItem,
     name: ItemName<'a>,
-    /// The first pass takes it, so that nothing is said twice.
+    /// The answers may be searched for twice. The first search takes this, so that it alone warns.
     warn: Cell<Option<Warn<'a>>>,
 }
 

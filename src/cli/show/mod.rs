@@ -90,6 +90,7 @@ impl Run for Args {
     }
 }
 
+/// Whether `show` can draw this job.
 fn is_drawn(kind: &JobKind) -> bool {
     kind.settings().iter().any(|setting| setting.flag.is_drawn)
 }
@@ -99,8 +100,8 @@ fn takes_games(kind: &JobKind) -> bool {
 }
 
 impl Args {
-    /// Which kind of item the file holds is not known until it is open, so the flags are read for
-    /// both, and only the error of the kind that it holds is reported.
+    /// The flags are parsed for both a grid and a game, since the file's kind is not known until it
+    /// is open. Only the error for the kind that it holds is reported.
     fn draw(&self, control: &Control, warn: &dyn Fn(&str)) -> Result<()> {
         if self.text && matches!(extension(&self.output).as_str(), "png" | "svg") {
             return Err(Error::usage("--text does not go with a name that ends in .png or .svg"));
@@ -163,7 +164,7 @@ impl Args {
         if let Some(flag) = shown {
             return Err(options::no_option(&format!("the picture of a {item}"), flag));
         }
-        // The picture of a ply has the forced win, whichever job is named.
+        // `--ply` draws the forced win, so `--job omok` does not rule out the flags of `forced`.
         let named =
             self.job.map(|job| job.0).filter(|kind| self.ply.is_none() || kind.name != "omok");
         if let Some(kind) = named {

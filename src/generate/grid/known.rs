@@ -1,4 +1,5 @@
-//! The answers that a pattern fixes. Each is `None` where it does not.
+//! The answers that follow from a pattern. Each method returns `None` for patterns that do not
+//! determine its answer.
 
 use std::ops::Range;
 
@@ -47,7 +48,7 @@ impl Recipe {
     pub(in crate::generate) fn largest_rectangle(&self) -> Option<(Range<usize>, Range<usize>)> {
         let Self { rows, cols, period, .. } = *self;
         let area = |(rows, cols): &(Range<usize>, Range<usize>)| rows.len() * cols.len();
-        // Of equal areas `max_by_key` takes the last, so candidates run against the order of ties.
+        // `max_by_key` takes the last of equals, so the candidate that wins a tie comes last.
         match self.pattern {
             Pattern::Full => Some((0..rows, 0..cols)),
             Pattern::Stripes => Some((0..rows.min(period - 1), 0..cols)),

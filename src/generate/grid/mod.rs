@@ -47,6 +47,7 @@ impl Recipe {
         }
     }
 
+    /// The square of `Pattern::Planted`.
     fn planted(&self) -> Square {
         let (side, mut random) = (self.side, Random::stream(self.seed, u64::MAX));
         Square::new(side, random.below(self.rows - side + 1), random.below(self.cols - side + 1))
@@ -64,14 +65,16 @@ impl Recipe {
         start..(self.cols - start).max(start)
     }
 
+    /// Sets each cell with probability `density`. Each word of 64 cells has a random stream of its
+    /// own, so any part of the grid can be made alone.
     fn scatter(&self, row: usize, density: f64, part: &mut RowPart<'_>) {
         let fraction = (density * f64::from(1u32 << DENSITY_BITS)).round() as u32;
         let (first, mut done) = (part.cols.start / 8, 0);
         while done < part.bytes.len() {
             let (word, skip) = ((first + done) / 8, (first + done) % 8);
             let mut random = Random::stream(self.seed, (row as u64) << 32 | word as u64);
-            // From the density's last binary place on, a 0 halves the chance of a set cell, and a 1
-            // halves that of a clear one.
+            // One random word for each bit of the density, lowest first: AND for a 0 halves the
+            // chance of a set cell, and OR for a 1 halves that of a clear one.
             let halve = |cells: u64, place: u32| {
                 if fraction >> place & 1 == 1 {
                     cells | random.next()

@@ -1,11 +1,11 @@
-//! Fractal terrain: the cells above some height make a coast, and many such make labels.
+//! Fractal terrain. The cells above some height, the shore, are land. A label is one terrain's land.
 //!
 //! The height is a sum of octaves. Each has random bumps on a square mesh twice as fine as the one
 //! before, and runs straight between them. Along a row, the sum down to some octave is therefore
 //! straight between that octave's knots. Where both ends of such a stretch are farther from the
 //! shore than all finer bumps could reach, it is wholly land or sea. So the cost follows the coast.
 //!
-//! All of it is in integers, and depends on the cell alone: any part comes out alike anywhere.
+//! Heights are integers and depend only on the cell, so any part can be made alone, on any machine.
 
 use std::ops::Range;
 
@@ -19,8 +19,8 @@ use super::recipe::Recipe;
 const FINEST: u32 = 2;
 /// The highest bump. Times the widest mesh, 2^29, it still fits 63 bits.
 const TALLEST: i64 = 1 << 30;
-/// The share of its height, in percent, that each octave keeps of the one before. A coast then has
-/// a dimension of about 1.3, and the patches of a label are smoother.
+/// Each octave's height as a percentage of the one before. A coast gets a fractal dimension of
+/// about 1.3, and the patches of a label are smoother.
 const COAST_ROUGHNESS: i64 = 62;
 const PATCH_ROUGHNESS: i64 = 45;
 /// The shore is set by a sample of this many heights down, and as many across.
@@ -47,7 +47,7 @@ impl Octave {
     }
 }
 
-/// The value so many cells along a straight stretch of 2^`level`.
+/// Interpolates between two heights that are 2^`level` cells apart, `along` cells from the first.
 fn between([first, last]: [i64; 2], along: usize, level: u32) -> i64 {
     first + (((last - first) * along as i64) >> level)
 }
@@ -107,7 +107,7 @@ impl Terrain {
         Stretch { octave: 0, left, ends }
     }
 
-    /// Both halves with the next octave added, unless there is none.
+    /// Splits a stretch in two and adds the next octave. `None` at the finest octave.
     fn halves(&self, row: usize, Stretch { octave, left, ends }: Stretch) -> Option<[Stretch; 2]> {
         let finer = self.octaves.get(octave + 1)?;
         let knot = |index: usize| left + (index << finer.level);
@@ -129,7 +129,7 @@ impl Terrain {
         between(stretch.ends, col - stretch.left, FINEST)
     }
 
-    /// Visits the land among `cols` of a row, with the columns counted from the first of those.
+    /// Calls `visit` with each run of land among `cols` of a row, counted from `cols.start`.
     fn land(&self, row: usize, cols: &Range<usize>, visit: &mut impl FnMut(Range<usize>)) {
         let level = self.octaves[0].level;
         for left in (cols.start >> level << level..cols.end).step_by(1 << level) {

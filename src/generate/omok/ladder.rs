@@ -21,9 +21,9 @@ use gridmill_core::solve::referee::Verdict;
 use super::planned::Planned;
 use super::script::{Cell, STEPS, Script, along};
 
-/// A fourth almost never finds room, even on the largest board.
+/// A fourth closed link almost never fits, even on the largest board.
 pub(super) const MOST_LINKS: usize = 3;
-/// Moves besides those that the ladder needs, at most.
+/// The most moves that are added to those of the ladder.
 const MOST_FILLERS: usize = 24;
 /// Places tried for one link before the ladder is given up.
 const ATTEMPTS: usize = 16;
@@ -69,8 +69,8 @@ pub(super) fn game(script: &mut Script<'_>, links: usize) -> Option<Planned> {
     Some(Planned { moves, verdict: Verdict::UNFINISHED, forced_length: Some(links + 2) })
 }
 
-/// The new points of a link in which the previous `key` is one of the attacker's stones, if a
-/// place drawn at random has room for it.
+/// Tries a random position for a link, in which the previous link's `key` is one of the attacker's
+/// stones. Returns the link's new points, or `None` if they do not fit there.
 fn place(
     script: &mut Script<'_>,
     roles: &[Role],

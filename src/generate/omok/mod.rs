@@ -30,13 +30,12 @@ pub(crate) struct Terms {
 #[derive(Clone, Copy)]
 enum Plan {
     Draw,
-    /// A five, or no ending.
     FiveOrUnfinished,
     /// The last move makes six in a row, which decides the game.
     Overline,
     /// The last move is this foul.
     Crossing(Reason),
-    /// The game stops before a forced win with so many fours that can be blocked.
+    /// The game stops where the side to move has a forced win, with this many links; see `ladder`.
     Ladder(usize),
 }
 
@@ -45,7 +44,7 @@ impl Terms {
         GameHeader { rule: self.rule, ..GameHeader::of_size(self.size) }
     }
 
-    /// This game of the endless sequence that `seed` names.
+    /// Game number `index` of the endless sequence that `seed` defines.
     pub(super) fn game(self, seed: u64, index: u64) -> Planned {
         let mut random = Random::stream(seed, index);
         let Some(rule) = self.rule else {
@@ -53,8 +52,8 @@ impl Terms {
             let mut attempts = std::iter::repeat_with(|| self.attempt(plan, &mut random));
             return attempts.find_map(|game| game).expect("there is no end to attempts");
         };
-        // Under other rules a filler stone can be a foul, or spoil the five. The referee throws such
-        // games out; it never supplies an answer. The tests check the rest with the plain one.
+        // Under other rules a filler stone can be a foul, or spoil the five. The referee only
+        // rejects such games, and never supplies an answer. Tests check the rest with its reference.
         let ends_as_planned =
             |game: &Planned| replay(&game.moves, rule, self.size.into()) == Ok(game.verdict);
         loop {
@@ -83,7 +82,7 @@ impl Plan {
     fn any(rule: Rule, random: &mut Random) -> Self {
         let black = Colour::Black;
         match random.below(100) {
-            // A full board all but always holds a foul.
+            // Under a rule with fouls, a full board nearly always has one.
             0 if !rule.has_fouls(black) => Self::Draw,
             1..=20 => Self::Ladder(random.below(ladder::MOST_LINKS + 1)),
             21..=25 if rule.wins(Colour::White, true, false) => Self::Overline,

@@ -1,7 +1,8 @@
-//! A game whose ending goes on the board before its other stones.
+//! Building a game backwards: the stones of its ending go on the board first, and the other moves
+//! are filled in afterwards.
 //!
-//! Every other stone lands near an earlier one, and is refused if it would stand in a row of five.
-//! So under the standard rule, nothing but the planned ending can decide the game.
+//! Each filler stone lands near an earlier one, and is refused if it would make five in a row. So
+//! under the standard rule, only the planned ending can decide the game.
 
 use std::ops::RangeInclusive;
 
@@ -11,11 +12,13 @@ use gridmill_core::support::random::Random;
 
 use super::planned::Planned;
 
-/// The largest board, and a border that stops every row.
+/// A point is an index into `Script::cells`, whose rows hold the largest board and a border.
 const STRIDE: usize = 34;
 const FALLING: usize = STRIDE + 1;
+/// The step to the next point in each of the four directions.
 pub(super) const STEPS: [usize; 4] = [1, STRIDE, FALLING, STRIDE - 1];
 
+/// The shares of games that nobody wins, and that contain a row of six.
 const UNFINISHED: f64 = 0.1;
 const OVERLINES: f64 = 0.1;
 const LONGEST: usize = 110;
@@ -41,7 +44,8 @@ pub(super) struct Script<'a> {
     /// The board as it will be at the end.
     pub(super) cells: [Cell; STRIDE * STRIDE],
     pub(super) random: &'a mut Random,
-    /// Whether further stones must not even be the third of their colour among five points.
+    /// Whether filler stones must also make no threat: none may be the third of its colour among
+    /// five points in line.
     pub(super) is_quiet: bool,
 }
 
@@ -58,7 +62,7 @@ impl<'a> Script<'a> {
         (1 + self.random.below(self.size)) * STRIDE + 1 + self.random.below(self.size)
     }
 
-    /// The counts of steps from a point that stay on the board.
+    /// How many steps back and forward from a point stay on the board.
     pub(super) fn steps_on_board(&self, from: usize, step: usize) -> RangeInclusive<isize> {
         let (up, left) = (from / STRIDE - 1, from % STRIDE - 1);
         let (down, right) = (self.size - 1 - up, self.size - 1 - left);
@@ -84,8 +88,9 @@ impl<'a> Script<'a> {
         counted & (counted >> 1 | counted >> 2 | counted >> 3 | counted >> 4) != 0
     }
 
-    /// A bit for each point that `counts`, from four steps behind this one to four ahead. Stones are
-    /// too random for a branch on each, so all nine are read, and those off the board masked out.
+    /// A bit for each of the nine points around `point` whose cell passes `counts`. Branches on
+    /// random stones would be mispredicted, so all nine are read, and those off the board are
+    /// masked out.
     #[inline(always)]
     fn line(&self, point: usize, step: usize, counts: impl Fn(Cell) -> bool) -> u32 {
         let cell = |bit: isize| self.cells[along(point, step, bit - 4).min(self.cells.len() - 1)];
@@ -181,7 +186,8 @@ impl<'a> Script<'a> {
         Some(played)
     }
 
-    /// Gives the stones, in order, to free turns of their colour.
+    /// Assigns the stones, in order, to random free turns of their colour. `None` if there are too
+    /// few.
     pub(super) fn schedule(
         &mut self,
         stones: &[usize],
