@@ -1,5 +1,5 @@
-//! What a format says of itself. The walk, the scheduler, the guard against overwriting and the
-//! resume journal know formats by this alone.
+//! A format's description. The walk, the scheduler, the guard against overwriting and the resume
+//! journal know nothing else of a format.
 
 use std::path::{Path, PathBuf};
 

@@ -65,8 +65,8 @@ impl Sources {
         }
     }
 
-    /// Of several files with the mask's stem, that in folders of the same names as the mask's, and
-    /// then that which lies least deep. The mask itself is none of them.
+    /// The file with the mask's stem. Among several, the mask itself is skipped, and the one whose
+    /// folders are named most like the mask's wins, and then the least deep one.
     fn pair(&self, mask: &Path) -> Result<&Entry> {
         let stem = stem_of(mask);
         let same_stem = self.by_stem.get(&stem).into_iter().flatten().map(|&at| &self.entries[at]);

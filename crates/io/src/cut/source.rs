@@ -29,11 +29,11 @@ pub struct SourceVolume {
 pub struct SourceFile {
     pub(super) format: &'static GridFormat,
     pub input: Input,
-    /// Each with its first frame.
+    /// Each image with the number of its first frame.
     images: Vec<(usize, Result<Image>)>,
     kept: Vec<OnceLock<Result<Arc<ImageSamples>>>>,
     frames: usize,
-    /// Empty unless it was opened for them.
+    /// Empty unless the file was opened as `SourceKind::Volumes`.
     volumes: Vec<SourceVolume>,
 }
 

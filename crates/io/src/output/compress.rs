@@ -10,7 +10,7 @@ use crate::bytes::extension;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// The way from an output's bytes to its file.
+/// An output's buffer, and its compressor if it has one.
 pub(super) enum Stream {
     Plain(BufWriter<Sink>),
     /// The compressor gets whole buffers and is never flushed, so that the file does not depend on

@@ -1,8 +1,8 @@
-//! Whether the file that already has an output's name may be replaced.
+//! Whether an existing file may be replaced by an output.
 //!
-//! It may if that loses nothing of the user's: if it is empty, or has a signature that still
-//! holds, or has the very bytes that are being written. The last is what lets a command run again
-//! after a copy has dropped the signature.
+//! It may if the user loses nothing: if it is empty, has a valid signature, or has exactly the
+//! bytes that are being written. The last case lets a command run again after a copy has dropped
+//! the signature.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -26,7 +26,7 @@ pub(super) fn is_replaceable(path: &Path, stamp: Stamp) -> bool {
     stamp.size == 0 || read_provenance(path).is_some()
 }
 
-/// An earlier file without a signature, with which the output is compared as it is written.
+/// An existing file without a signature. The output is compared with it while it is written.
 pub(super) struct Unsigned {
     rest: BufReader<File>,
     refusal: Error,
@@ -44,7 +44,7 @@ impl Unsigned {
         Ok(Some(Self { rest: BufReader::with_capacity(64 << 10, file), refusal: refusal(path) }))
     }
 
-    /// Fails unless the file goes on with these bytes.
+    /// Fails unless these are the file's next bytes.
     pub(super) fn expect(&mut self, mut bytes: &[u8]) -> io::Result<()> {
         while !bytes.is_empty() {
             let theirs = self.rest.fill_buf()?;

@@ -1,11 +1,11 @@
-//! Sending a large output to the disk while it is still being made, so that the commit, which no
-//! other thread can share, waits only for the end of it.
+//! Syncing a large output in the background while it grows, so that the commit has little left to
+//! wait for.
 
 use std::fs::File;
 use std::io;
 use std::thread::{Builder, JoinHandle};
 
-/// A disk takes a few milliseconds for this much.
+/// The bytes between two syncs. A disk writes them in a few milliseconds.
 const STEP_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
@@ -24,14 +24,15 @@ impl EarlySync {
         }
         self.wait()?;
         self.unsynced_bytes = 0;
-        // Without a spare descriptor or thread, the commit has more to do, and nothing is lost.
+        // If no descriptor or thread can be had, the commit does the syncing instead.
         let started =
             file.try_clone().and_then(|file| Builder::new().spawn(move || file.sync_data()));
         self.running = started.ok();
         Ok(())
     }
 
-    /// The system reports a failed write to one sync only, so each one's result counts.
+    /// Waits for the running sync. The system reports a failed write only once, so no sync's result
+    /// may be dropped.
     pub(super) fn wait(&mut self) -> io::Result<()> {
         self.running.take().map_or(Ok(()), |thread| thread.join().expect("a sync does not panic"))
     }

@@ -25,8 +25,8 @@ pub struct OutputFolder {
 }
 
 impl OutputFolder {
-    /// With `force`, a folder that holds the user's files is taken too. They stay in it, but for
-    /// those whose names are written.
+    /// With `force`, a folder that holds the user's files is accepted too. They are kept, unless a
+    /// new file has the same name.
     pub fn create(target: &Path, force: bool) -> Result<Self> {
         let create = || {
             // `.` and a link cannot be renamed as the folder itself.
@@ -44,7 +44,7 @@ impl OutputFolder {
         fs::write(path, bytes).map_err(|error| self.explain(error))
     }
 
-    /// Has the signature say what the folder was made from.
+    /// Sets the text that the signature records about what the folder was made from.
     pub fn set_provenance(&mut self, provenance: String) {
         self.provenance = provenance;
     }
@@ -73,6 +73,7 @@ impl OutputFolder {
         !self.target.exists() || is_empty() || self.earlier_provenance().is_some()
     }
 
+    /// Replaces the target folder as a whole, or else moves the new files into it one by one.
     fn move_in(&self, as_a_whole: bool) -> io::Result<()> {
         let (new, old) = (self.hidden.path().join("new"), self.hidden.path().join("old"));
         if !as_a_whole {

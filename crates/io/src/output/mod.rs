@@ -1,4 +1,7 @@
-//! Outputs that are complete or absent, and that replace no file of the user's.
+//! Outputs that are either complete or absent, and that never replace a file of the user's.
+//!
+//! Bytes go through `compress` and `sink` into a hidden `partial` file. The commit gives that a
+//! `signature` and renames it. `earlier` decides whether an existing file may be replaced.
 
 mod compress;
 mod earlier;
@@ -29,19 +32,21 @@ use sink::Sink;
 /// A destination. A regular file is written under a hidden name, and gets its own in `commit`;
 /// descriptors, pipes and devices are written directly. `.gz` and `.zst` names are compressed.
 pub struct Output {
-    /// Comes first, so that the hidden file is removed while the stream still holds its lock.
+    /// The hidden file. It is dropped before `stream`, so that it is removed while it is still
+    /// locked.
     partial: Option<Partial>,
     stream: Stream,
     label: String,
     force: bool,
-    /// Whether it is a regular file of which gridmill writes every byte.
+    /// Whether it gets a signature: it is a regular file, and gridmill writes all of it.
     is_signed: bool,
+    /// What the signature says that the file was made from.
     provenance: String,
 }
 
 impl Output {
-    /// `-` is standard output. Without `force`, a file of the user's under this name is an error:
-    /// here, or at the first byte that differs from it.
+    /// `-` is standard output. Without `force`, an existing file of the user's is an error, either
+    /// here or at the first byte written that differs from it.
     pub fn create(path: &Path, force: bool) -> Result<Self> {
         let label =
             if path == Path::new("-") { "standard output".into() } else { path_label(path) };
@@ -87,12 +92,13 @@ impl Output {
         self.partial.as_ref().is_some_and(|partial| !partial.is_locked)
     }
 
-    /// Whether the target has no signature, so that it is replaced only by the same bytes.
+    /// Whether the existing file has no signature, so that writing fails unless the bytes are the
+    /// same.
     pub fn may_be_refused(&self) -> bool {
         self.stream.sink().must_equal.is_some()
     }
 
-    /// Fails at once in that case, for a command that would not give the same bytes again.
+    /// Fails now if `may_be_refused`. It is for commands whose output differs from run to run.
     pub fn refuse_unsigned(&self) -> Result<()> {
         self.target()
             .filter(|_| self.may_be_refused())
@@ -110,7 +116,7 @@ impl Output {
         self.is_signed
     }
 
-    /// Has the signature say what the file was made from.
+    /// Sets the text that the signature records about what the file was made from.
     pub fn set_provenance(&mut self, provenance: String) {
         self.provenance = provenance;
     }
@@ -127,8 +133,8 @@ impl Output {
         self.sign_and_rename(true).map_err(|error| unwritable(error, &self.label))
     }
 
-    /// For one of thousands of small files. It is safe against a killed process but not against a
-    /// power cut, and is signed only where that takes no second file.
+    /// Commits without syncing, for one of thousands of small files. That is safe against a killed
+    /// process, but not a power cut. The file is signed only if it can hold an attribute.
     pub fn commit_unsynced(mut self) -> Result<()> {
         self.finish()?;
         self.sign_and_rename(false).map_err(|error| unwritable(error, &self.label))
@@ -136,7 +142,7 @@ impl Output {
 
     fn sign_and_rename(&mut self, sync: bool) -> io::Result<()> {
         let file = &self.stream.sink().file;
-        // A network file system may set the time that the signature holds only now.
+        // The signature holds the file's time, which a network file system may set only on a sync.
         if sync && self.partial.is_some() {
             file.sync_all()?;
         }
@@ -163,7 +169,7 @@ fn open(path: &Path) -> Result<(Sink, Option<Partial>)> {
             return Ok((Sink { is_console: sink.file.is_terminal(), ..sink }, None));
         }
         Destination::Descriptor(2) => os::duplicate(io::stderr())?,
-        // Whatever the caller has already written to it stays.
+        // Appending keeps what the parent process has already written there.
         Destination::Descriptor(_) => File::options().append(true).open(path)?,
         Destination::Path(target) => match Stamp::of_path(path).ok() {
             Some(found) if !found.is_regular() => File::options().write(true).open(path)?,
@@ -177,7 +183,7 @@ fn open(path: &Path) -> Result<(Sink, Option<Partial>)> {
     Ok((Sink::new(file), None))
 }
 
-/// Says which output failed, unless the error is a refusal of ours and already does.
+/// Adds the output's name to an I/O error. An `Error` that was wrapped in one already has it.
 fn unwritable(error: io::Error, label: &str) -> Error {
     error.downcast().unwrap_or_else(|error| {
         let kind =

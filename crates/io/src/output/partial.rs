@@ -9,7 +9,7 @@ use super::place::{hidden_sibling, make_empty};
 use crate::os::{self, Stamp};
 use crate::{Error, Result};
 
-/// Removes its file when it is dropped before `rename`.
+/// The hidden file. Dropping it before `rename` removes it.
 pub(super) struct Partial {
     pub(super) path: PathBuf,
     pub(super) target: PathBuf,
@@ -36,7 +36,7 @@ impl Partial {
             Err(TryLockError::Error(_)) => false,
         };
         if !is_locked {
-            // With a name of its own for each, whichever run ends last leaves a whole file.
+            // Without locks each run uses a random name, so that two runs cannot mix their bytes.
             fs::remove_file(&path).ok();
             let suffix = format!("{:x}.partial", RandomState::new().hash_one(0));
             path = hidden_sibling(&target, &suffix);
@@ -67,7 +67,7 @@ impl Partial {
     }
 }
 
-/// The run that held the lock may have renamed this very file since it was opened.
+/// Whether `path` still names the open file. The run that held the lock before may have renamed it.
 fn is_still_at(file: &File, path: &Path) -> bool {
     let both = Stamp::of_file(file).ok().zip(Stamp::of_path(path).ok());
     both.is_some_and(|(open, named)| open.same_file(&named))

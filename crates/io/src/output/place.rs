@@ -40,8 +40,8 @@ pub(super) fn destination(path: &Path) -> io::Result<Destination> {
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
-/// `.NAME.suffix` beside `NAME`, or a digest in place of a name that would make that too long. It
-/// is fixed so that a killed run's file gets reused.
+/// The path `.NAME.suffix` beside `NAME`, with a digest in place of a name that is too long. The
+/// path is always the same, so that the next run reuses what a killed run left.
 pub fn hidden_sibling(path: &Path, suffix: &str) -> PathBuf {
     let name = path.file_name().unwrap_or_default();
     let mut hidden = OsString::from_iter([".".as_ref(), name, ".".as_ref(), suffix.as_ref()]);
@@ -51,14 +51,14 @@ pub fn hidden_sibling(path: &Path, suffix: &str) -> PathBuf {
     path.with_file_name(hidden)
 }
 
-/// ext4 sends a file that was truncated to the disk when it is closed, even a deleted one
-/// (`auto_da_alloc`), so a new file is left alone.
+/// Truncates a file unless it is empty already. ext4 flushes a truncated file when it is closed,
+/// even a deleted one (`auto_da_alloc`), which would slow down every small output.
 pub fn make_empty(file: &File) -> io::Result<()> {
     if file.metadata()?.len() == 0 { Ok(()) } else { file.set_len(0) }
 }
 
-/// Makes a rename last. The file is in place by now, so a folder that may not be read, or a file
-/// system that cannot sync one, is no reason to fail.
+/// Makes a rename durable. Errors are ignored: the file is already in place, and some folders
+/// cannot be opened or synced.
 pub(super) fn sync_folder(folder: &Path) {
     os::open_folder(folder).and_then(|folder| folder.sync_all()).ok();
 }

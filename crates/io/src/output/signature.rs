@@ -1,8 +1,8 @@
-//! The signature by which gridmill knows a file that it wrote.
+//! The signature by which gridmill recognises a file that it wrote.
 //!
-//! A signature is the file's size and time, so that it lapses when anyone changes the file, and
-//! then the provenance: text in which the command says what it made the file from. It is kept in
-//! an attribute of the file or, where the file system has none, in `.NAME.note` beside it.
+//! A signature starts with the file's size and time, so any change to the file invalidates it. The
+//! provenance follows: the command's own text about what the file was made from. It is stored in an
+//! attribute of the file or, on file systems without those, in `.NAME.note` beside it.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -13,8 +13,8 @@ use crate::os::{self, Stamp};
 
 const STAND_IN_SUFFIX: &str = "note";
 
-/// Signs an open file, which lies at `path` if that is known. Where it can have no attribute, the
-/// signature goes beside `final_name`, if one is given.
+/// Signs an open file, which lies at `path` if that is known. If the attribute cannot be written,
+/// the signature goes into a file beside `final_name`, if one is given.
 pub(super) fn sign(
     file: &File,
     path: Option<&Path>,
@@ -30,12 +30,12 @@ pub(super) fn sign(
     stand_in.write_all(signature.as_bytes())
 }
 
-/// What the signature of this version of a file starts with.
+/// The start of a valid signature for a file with this size and time.
 pub(super) fn opening(stamp: Stamp) -> String {
     format!("{} {} ", stamp.size, stamp.modified_nanos)
 }
 
-/// A path's signatures, in the attribute and beside it, whether or not they have lapsed.
+/// A path's signatures, valid or not: that in its attribute, and that in the file beside it.
 pub(super) fn signatures(path: &Path) -> impl Iterator<Item = String> {
     let stand_in = hidden_sibling(path, STAND_IN_SUFFIX);
     let beside = move || stand_in.is_file().then(|| fs::read_to_string(stand_in))?.ok();

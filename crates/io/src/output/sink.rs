@@ -22,7 +22,8 @@ impl Sink {
         Self { file, is_console: false, early_sync: None, must_equal: None }
     }
 
-    /// Follows the last byte.
+    /// Call it after the last byte. Fails if `must_equal` is longer, or if a background sync
+    /// failed.
     pub(super) fn finish(&mut self) -> io::Result<()> {
         self.must_equal.as_mut().map(Unsigned::expect_end).transpose()?;
         self.must_equal = None;

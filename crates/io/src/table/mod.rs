@@ -87,7 +87,8 @@ impl Format {
     }
 }
 
-/// What takes rows as values, not as the bytes to write.
+/// A writer that takes rows as values, for formats that cannot be encoded a row at a time by
+/// workers.
 pub trait RowSink {
     fn row(&mut self, values: &[Value<'_>]) -> Result<()>;
     fn finish(self: Box<Self>) -> Result<()>;
@@ -110,7 +111,7 @@ pub struct Table<'a> {
 }
 
 impl Format {
-    /// Fails if a table with these columns cannot be written so.
+    /// Fails if a table with these columns cannot be written in this format.
     #[doc(hidden)]
     pub fn check(self, schema: &Schema) -> Result<()> {
         match self {
@@ -173,6 +174,7 @@ impl<'a> Table<'a> {
         Ok(Self::of_values(schema.columns, sink))
     }
 
+    /// A table whose rows go to `sink`.
     pub fn of_values(columns: Vec<Column>, sink: impl RowSink + 'a) -> Self {
         Self::of_sink(columns, Box::new(sink))
     }
@@ -181,7 +183,7 @@ impl<'a> Table<'a> {
         Self { format: RowFormat::cells(columns), receiver: Receiver::Sink(sink) }
     }
 
-    /// How many threads may do the encoding that is left after [`Rows`].
+    /// Sets how many threads may encode Parquet row groups. Other formats need none.
     #[cfg_attr(not(feature = "parquet"), allow(unused_variables))]
     pub fn use_threads(&mut self, threads: usize) {
         #[cfg(feature = "parquet")]
@@ -209,7 +211,7 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
-    /// Pushes finished rows on, so that a reader sees them while the run goes on.
+    /// Flushes the rows so far, so that a reader sees them while the run goes on.
     pub fn flush(&mut self) -> Result<()> {
         match &mut self.receiver {
             Receiver::Direct(out) => Ok(out.flush()?),

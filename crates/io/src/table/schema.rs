@@ -125,7 +125,7 @@ impl Schema {
     }
 }
 
-/// For rows that may come from a resume journal, and so hold anything.
+/// These fail and do not panic, since a row may come from a damaged resume journal.
 impl<'a> Value<'a> {
     #[doc(hidden)]
     pub fn int(self) -> Result<i64> {

@@ -10,7 +10,7 @@ pub struct Tally {
     pub failed: u64,
     /// Items that `omok --check` found at odds with their record.
     pub disagreements: u64,
-    /// Whether a failure was not the input's, so that another try may succeed.
+    /// Whether `--resume` should solve the file again, as after an I/O error.
     pub retry: bool,
     pub notices: Vec<Notice>,
 }
@@ -30,7 +30,7 @@ impl Notice {
         Self { path: path.map(Into::into), item: None, text: text.into() }
     }
 
-    /// An error that a command passes over, whose text names its file.
+    /// An error that `--keep-going` passes over. Its text already names the file.
     #[doc(hidden)]
     pub fn error(error: &crate::Error) -> Self {
         Self { path: None, item: Some(0), text: error.to_string() }

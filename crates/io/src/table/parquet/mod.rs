@@ -1,4 +1,4 @@
-//! Parquet tables, written a row group at a time .
+//! Parquet tables, written a row group at a time.
 
 mod group;
 mod write;

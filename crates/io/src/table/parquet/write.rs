@@ -1,7 +1,7 @@
-//! Rows to Parquet. The thread that writes only cuts them into row groups.
+//! Rows to Parquet. The thread that writes the table only splits the rows into row groups.
 //!
-//! Each group is encoded on a thread of its own. In the pool, a worker that waits for the rest of a
-//! round would take one up, and hold that round back for as long as twenty rounds take.
+//! Each group is encoded on a thread of its own, outside the rayon pool. In the pool, a worker
+//! could steal a group while it waits for a round, and so delay that round about twentyfold.
 
 use std::collections::VecDeque;
 use std::panic::resume_unwind;
@@ -20,7 +20,8 @@ use crate::table::{Column, ColumnType, Out, cells};
 
 const GROUP_ROWS: usize = 1 << 17;
 const GROUP_TEXT_BYTES: usize = 32 << 20;
-/// Each holds its rows, about 15 MB of them. So many encode faster than one thread can cut.
+/// The most groups that are encoded at once. Each holds about 15 MB, and this many keep up with the
+/// thread that feeds them.
 const MOST_GROUPS_UNDER_WAY: usize = 16;
 
 pub(in crate::table) struct ParquetWriter<'a> {
@@ -82,7 +83,7 @@ impl<'a> ParquetWriter<'a> {
                 self.hand_over_group()?;
             }
         }
-        // A block of few rows may have room for many.
+        // The block is held until its group is full, so its spare capacity is given back.
         block.shrink_to_fit();
         self.blocks.extend((!block.is_empty()).then_some(block));
         Ok(())
@@ -104,6 +105,8 @@ impl<'a> ParquetWriter<'a> {
         Ok(())
     }
 
+    /// Waits for the oldest groups and writes them, until only the `latest` are still being
+    /// encoded.
     fn append_all_but(&mut self, latest: usize) -> Result<()> {
         while self.under_way.len() > latest
             && let Some(thread) = self.under_way.pop_front()

@@ -15,14 +15,14 @@ use crate::{Error, Result};
 const TITLE_LINES: usize = 32;
 const BLOCK_BYTES: usize = fuzzable::piece(256 << 10);
 const MAX_ROW_BYTES: usize = 256 << 20;
-/// Stands for the two spaces or more of `--format table`.
+/// The delimiter of `--format table`, whose cells are separated by two or more spaces.
 const ALIGNED: u8 = b' ';
 
 /// How a table's text is split. It works on slices, so that a large file can be parsed in parallel.
 pub struct Delimited {
     delimiter: u8,
     header: ByteRecord,
-    /// As far as the last column that has one.
+    /// The columns' names, without any empty ones at the end.
     pub names: Vec<String>,
 }
 
@@ -31,14 +31,14 @@ fn reader_of(text: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
     builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text)
 }
 
-/// Empty cells leave no trace in aligned text.
+/// Splits a line of aligned text. Empty cells cannot be seen in it, and are lost.
 fn aligned_cells(line: &[u8]) -> ByteRecord {
     text::string(line).split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect()
 }
 
 impl Delimited {
-    /// The table under the first line of `head` that is a header, and the offset at which that
-    /// line ends. Only lines that pass `may_be_header`, which should be quick, are split.
+    /// Finds the header among the first lines of `head`. Returns the table, and the offset at which
+    /// the header ends. `may_be_header` is a quick test that spares splitting most lines.
     pub fn under_header(
         head: &[u8],
         may_be_header: impl Fn(&[u8]) -> bool,
@@ -91,8 +91,8 @@ impl Delimited {
 
     /// Calls `visit` with each row's offset, text and cells, while it returns true.
     ///
-    /// A quote that is never closed would take the rows after it. Its line is visited alone, with
-    /// an error for its cells.
+    /// An unclosed quote would swallow the following rows. Its line alone is visited with an error
+    /// instead, and reading goes on after it.
     pub fn for_each_row<'a>(
         &self,
         text: &'a [u8],
@@ -152,7 +152,8 @@ impl Delimited {
         cut
     }
 
-    /// A row's cell, without the `'` that keeps a spreadsheet from evaluating it. Paths have none.
+    /// A row's cell, without the `'` that gridmill adds to keep a spreadsheet from evaluating it.
+    /// Paths never get one.
     pub fn cell(&self, record: &ByteRecord, column: usize) -> Cell {
         match record.get(column).map(|bytes| String::from_utf8(bytes.to_vec())) {
             None => Cell::Null,

@@ -45,8 +45,8 @@ impl Cell {
     }
 }
 
-/// Where a column stands among some names. Unless one is the very same, letter case does not
-/// count, and a space or a hyphen is an underscore.
+/// The index of the column `name`. An exact match wins. Otherwise letter case is ignored, and a
+/// space or a hyphen counts as an underscore.
 pub fn position(names: &[impl AsRef<str>], name: &str) -> Option<usize> {
     let plain = |byte: u8| if b" -".contains(&byte) { b'_' } else { byte.to_ascii_lowercase() };
     let is_it = |own: &str| own.trim().bytes().map(plain).eq(name.bytes().map(plain));
@@ -54,7 +54,8 @@ pub fn position(names: &[impl AsRef<str>], name: &str) -> Option<usize> {
     exact.or_else(|| names.iter().position(|own| is_it(own.as_ref())))
 }
 
-/// Tells the names of a header from the words of a title, and from a line split at the wrong marks.
+/// Whether some names are the header that the caller wants, and not a title or a line that was
+/// split at the wrong delimiter.
 pub type IsHeader<'a> = &'a dyn Fn(&[String]) -> bool;
 
 /// The rows of one format.
@@ -62,10 +63,10 @@ trait RowSource: Send {
     /// The next row's cells in these columns, which are the same in every call.
     fn next(&mut self, columns: &[Option<usize>]) -> Option<Result<Vec<Cell>>>;
 
-    /// Puts the place of the latest row before an error.
+    /// Adds the line or number of the latest row to an error.
     fn locate(&mut self, error: Error) -> Error;
 
-    /// What the file says of itself under a key, before the first row is read.
+    /// The value of a key in the file's metadata. It is available until the first row is read.
     fn metadata(&self, _key: &str) -> Option<&str> {
         None
     }
@@ -130,7 +131,7 @@ impl TableReader {
         self.columns = columns.into_iter().collect();
     }
 
-    /// Puts the line or the number of the latest row before an error of the caller's.
+    /// Adds the line or number of the latest row to an error that the caller found in it.
     pub fn locate(&mut self, error: Error) -> Error {
         match &mut self.source {
             Some(source) => source.locate(error),

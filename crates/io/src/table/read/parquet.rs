@@ -47,7 +47,7 @@ impl ChunkReader for Chunks {
     }
 }
 
-/// The decoder panics on some damaged files, where the fault is the file's.
+/// Turns the decoder's panics on some damaged files into errors.
 fn guarded<T>(decode: impl FnOnce() -> ParquetResult<T>) -> Result<T> {
     let damaged = |_| Error::malformed("the Parquet data is damaged");
     catch_unwind(AssertUnwindSafe(decode)).map_err(damaged)?.map_err(parquet_error)
@@ -81,9 +81,9 @@ pub(super) fn open(input: &Input) -> Result<(Vec<String>, Box<dyn RowSource>)> {
 }
 
 struct ParquetRows {
-    /// Until the first row is asked for.
+    /// The file, until the first row is read and `rows` takes it over.
     file: Option<SerializedFileReader<Chunks>>,
-    /// From then until the data turns out to be damaged.
+    /// `None` before the first row, and after damaged data.
     rows: Option<RowIter<'static>>,
     /// The columns that `rows` has, in the file's order.
     decoded: Vec<usize>,

@@ -15,8 +15,8 @@ pub struct TypedRows {
     pub schema: Schema,
 }
 
-/// Opens a table as the one of `schemas` that has the most of its columns. Any other column is
-/// text, as those are that a job copies from its input.
+/// Opens a table, and takes its types from the schema that shares most columns with it. Other
+/// columns, such as those of `--keep`, are text.
 pub fn read_typed(path: &Path, schemas: &[Schema]) -> Result<TypedRows> {
     let is_header =
         |names: &[String]| ["path", "item"].iter().all(|it| position(names, it).is_some());
@@ -31,10 +31,10 @@ pub fn read_typed(path: &Path, schemas: &[Schema]) -> Result<TypedRows> {
     let known_names: Vec<_> = known.columns.iter().map(|column| column.name).collect();
     let column = |name: &String| match position(&known_names, name) {
         Some(at) if position(names, known_names[at]) == position(names, name) => known.columns[at],
-        // A column's name is static, and a command reads few tables with names of their own.
+        // A column's name is `'static`. A command reads few unknown names, so they are leaked.
         _ => Column::text(name.clone().leak()),
     };
-    // pandas and R put the rows' numbers under no name.
+    // pandas and R add a column of row numbers, which has no name.
     let mut columns: Vec<_> = names.iter().filter(|name| !name.is_empty()).map(column).collect();
     if !columns.starts_with(&known.columns[..2]) {
         columns.sort_by_key(|column| known.index_of(column.name).unwrap_or(usize::MAX));
@@ -45,7 +45,7 @@ pub fn read_typed(path: &Path, schemas: &[Schema]) -> Result<TypedRows> {
 }
 
 impl TypedRows {
-    /// Has the rows hold these columns, which the table has, in this order and with these types.
+    /// Selects these columns of the table, in this order and with these types.
     pub fn arrange(&mut self, columns: Vec<Column>) {
         let places = columns.iter().map(|column| position(self.reader.names(), column.name));
         self.reader.select(places.collect::<Vec<_>>());

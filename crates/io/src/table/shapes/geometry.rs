@@ -67,9 +67,9 @@ pub(super) fn points_in(coordinates: &[Value<'_>]) -> Option<Vec<Point>> {
 pub(in crate::table) struct Geometries {
     /// Where the coordinates stand among the columns. Their system follows them.
     pub(super) coordinates: Range<usize>,
-    /// That of the features so far. A file has only one.
+    /// The coordinate system of the features so far. A file can have only one.
     system: Option<CoordinateSystem>,
-    /// The latest spelling of it.
+    /// The latest row's `crs`, so that the same text is not parsed again.
     spelling: String,
 }
 
@@ -94,7 +94,7 @@ impl Geometries {
         self.system.as_ref()
     }
 
-    /// Of a row or of the columns, all but the coordinates.
+    /// A row's values, or the table's columns, without the coordinates.
     pub(super) fn properties<'r, T>(
         &self,
         row: &'r [T],
@@ -116,6 +116,7 @@ impl Geometries {
         }))
     }
 
+    /// Fails unless `crs` is the system of the earlier rows.
     fn admit(&mut self, crs: &str, near: Point) -> Result<()> {
         let system = CoordinateSystem::parse(crs)?;
         let first = self.system.get_or_insert_with(|| system.clone());

@@ -14,7 +14,8 @@ use crate::{Error, ErrorKind, Result};
 /// Rows are stored so many at a time, since preparing the statement costs more than a row does.
 const BATCH_ROWS: usize = 256;
 
-/// The number of a system that has no EPSG code. GDAL trusts a code only if it is the number too.
+/// The `srs_id` of a system without an EPSG code. Other systems use their code, since GDAL trusts a
+/// code only if it equals the `srs_id`.
 const OWN_SYSTEM: i32 = 100_000;
 const WGS84: i32 = 4326;
 const NO_SYSTEM: i32 = -1;
@@ -68,7 +69,7 @@ fn number_of(system: Option<&CoordinateSystem>) -> i32 {
 impl<'a> GeoPackage<'a> {
     pub(in crate::table) fn new(columns: &[Column], out: Out<'a>) -> Result<Self> {
         let geometries = Geometries::new(columns)?;
-        // A kept property may have the name that one of these would.
+        // A column of `--keep` may already have one of these names.
         let [id, geometry_column] = ["fid", "geom"].map(|name| {
             let mut name = name.to_owned();
             while columns.iter().any(|column| column.name.eq_ignore_ascii_case(&name)) {

@@ -6,7 +6,7 @@ pub(super) fn flat(corners: [[f64; 2]; 4]) -> Ring {
     closed(corners.to_vec())
 }
 
-/// For longitudes that follow one another without a jump, and so may pass 180.
+/// The rings for corners in degrees. Their longitudes must not wrap around, and so may pass 180.
 pub(super) fn on_globe(corners: [[f64; 2]; 4]) -> Vec<Ring> {
     let longitudes = corners.map(|[longitude, _]| longitude);
     let mut ring = corners.to_vec();
@@ -50,6 +50,7 @@ fn clipped(ring: &[[f64; 2]], meridian: f64) -> Ring {
     kept
 }
 
+/// Closes a ring, and makes it anticlockwise.
 fn closed(mut ring: Ring) -> Ring {
     // Measured from the first point, which keeps the digits of a small shape far from the origin.
     let [x, y] = ring[0];

@@ -1,8 +1,10 @@
-//! Judge text whose games open lines, at least at first.
+//! Judge text in which each game starts a line, at least near the start of the file.
 //!
-//! There, a game's first line alone holds an odd number of fields, so lines and counts each say
-//! where a game ends. Where they disagree, either a count is wrong or the line breaks have become
-//! free. The lines that follow tell which: after a wrong count they agree with the counts again.
+//! A game's first line holds its count and whole moves, so it is the only one with an odd number of
+//! fields. The end of a game can therefore be found in two ways: by its count, and by the next odd
+//! line. If the two disagree, either the count is wrong, or the file has changed to *free breaks*,
+//! which fall anywhere. The following games tell which: after a wrong count, the two ways agree
+//! again.
 
 use std::ops::Range;
 
@@ -14,13 +16,13 @@ use crate::games::part::ParsedPart;
 use crate::games::records::{PART_BYTES, Syntax};
 use crate::games::text::{self, fields, offset};
 
-/// Lines and counts that agree for this many bytes do not do so by chance.
+/// If lines and counts agree for this many bytes, it is not by chance.
 const AGREEING_BYTES: usize = 1024;
-/// How far the counts are followed to see whether line breaks have become free.
+/// How many games are followed by their counts, to see whether breaks have become free.
 const TRIAL_GAMES: usize = 16;
 /// The fewest moves that make five.
 const SHORTEST_WIN: usize = 9;
-/// Holds the longest game several times.
+/// The most text that is searched for a cut. It holds the longest game several times.
 const LOOKAHEAD_BYTES: usize = 4 << 20;
 
 pub(super) struct ByLine;
@@ -37,7 +39,7 @@ fn agreed_start(text: &[u8], from: usize) -> Option<usize> {
     let start = next_odd_line(near, from)?;
     let sample = &near[start..next_odd_line(near, start + AGREEING_BYTES)?];
     let agrees = plain::read(simd::level(), sample, true).is_some() || {
-        let numbers = JudgeNumbers::of(sample);
+        let numbers = Fields::of(sample);
         numbers.games().all(|game| numbers.agreed_end(game.start) == Some(game.end))
     };
     agrees.then_some(start)
@@ -45,9 +47,9 @@ fn agreed_start(text: &[u8], from: usize) -> Option<usize> {
 
 impl Syntax for ByLine {
     fn cut(&self, text: &[u8], least: usize) -> Option<usize> {
-        // The end of a text may be no end of the file, so the games near it are in doubt.
+        // The text may stop in mid-file, so a start is trusted only if more games follow it.
         let walk = |length: usize, games_after: usize| {
-            let numbers = JudgeNumbers::of(&text[..length.min(text.len())]);
+            let numbers = Fields::of(&text[..length.min(text.len())]);
             let mut starts = numbers.games().map(|game| numbers.list[game.start].start as usize);
             let start = starts.find(|&start| start >= least)?;
             (starts.take(games_after).count() == games_after).then_some(start)
@@ -68,7 +70,7 @@ impl Syntax for ByLine {
             part.games = games;
             return;
         }
-        let numbers = JudgeNumbers::of(text);
+        let numbers = Fields::of(text);
         for game in numbers.games() {
             let first = numbers.field(game.start);
             let rest = (game.start + 1..game.end).map(|index| numbers.field(index));
@@ -78,27 +80,28 @@ impl Syntax for ByLine {
     }
 }
 
-struct JudgeNumber {
+/// One field: its bytes in the text.
+struct Field {
     start: u32,
     end: u32,
-    /// The fields of its line if it is the first of them, and else 0.
+    /// For the first field of a line, the number of fields on that line. For any other, 0.
     line_width: u32,
 }
 
-/// The fields of a text. Positions and ranges count fields.
-struct JudgeNumbers<'a> {
+/// The fields of a text. The positions that its methods take and return are indices into `list`.
+struct Fields<'a> {
     text: &'a [u8],
-    list: Vec<JudgeNumber>,
+    list: Vec<Field>,
 }
 
-impl<'a> JudgeNumbers<'a> {
+impl<'a> Fields<'a> {
     fn of(text: &'a [u8]) -> Self {
         let mut list = Vec::new();
         for line in text::lines(text) {
             let first = list.len();
             list.extend(fields(line).map(|field| {
                 let start = offset(text, field) as u32;
-                JudgeNumber { start, end: start + field.len() as u32, line_width: 0 }
+                Field { start, end: start + field.len() as u32, line_width: 0 }
             }));
             let width = list.len() - first;
             if let Some(number) = list.get_mut(first) {
@@ -116,16 +119,18 @@ impl<'a> JudgeNumbers<'a> {
         self.list.get(at).map_or(0, |number| number.line_width as usize)
     }
 
-    /// Where the count says that its game ends, which may be past the text.
+    /// The end of the game at `start` according to its count. It may lie past the text.
     fn end_by_count(&self, start: usize) -> Option<usize> {
         Some(start + 1 + 2 * move_count(self.field(start)).ok()?)
     }
 
-    /// Where the lines say that the game ends, or some line's end past `limit` if that is sooner.
+    /// The end of the game at `start` according to the lines. The search stops at the first line
+    /// that ends past `limit`.
     fn end_by_lines(&self, start: usize, limit: usize) -> usize {
         let wanted_end = self.end_by_count(start).unwrap_or(start);
         let is_whole_line = self.line_width(start) > 2;
-        // After a move that lost a number, the lines of the game fall short by just that one.
+        // A line with one field is a move that lost a number, and not the next count, if the
+        // lines of two after it end one field short of what the count says.
         let lost_number = |lone: usize| {
             let mut line_starts = (lone + 1..).step_by(2);
             line_starts.find(|&at| self.line_width(at) != 2) == Some(wanted_end - 1)
@@ -147,7 +152,7 @@ impl<'a> JudgeNumbers<'a> {
         end
     }
 
-    /// The end of the game at `start`, if it opens a line and lines and count agree.
+    /// The end of the game at `start`, if the game starts a line and both ways give the same end.
     fn agreed_end(&self, start: usize) -> Option<usize> {
         if self.line_width(start) == 0 {
             return None;
@@ -155,13 +160,14 @@ impl<'a> JudgeNumbers<'a> {
         self.end_by_count(start).filter(|&end| self.end_by_lines(start, end) == end)
     }
 
-    /// Whether lines and counts agree on two games from here, or on the last.
+    /// Whether both ways agree on the next two games, or on the last game of the text.
     fn lines_hold_from(&self, start: usize) -> bool {
         let end = self.agreed_end(start).filter(|&end| end > start + 1);
         end.is_some_and(|end| end == self.list.len() || self.agreed_end(end).is_some())
     }
 
-    /// Whether the counts are right and the lines mean nothing, at a game on which they disagree.
+    /// For a game on which the two ways disagree: true if breaks have become free, and false if its
+    /// count is wrong.
     fn breaks_become_free(&self, start: usize) -> bool {
         let mut lengths = Vec::new();
         let mut end = start;
@@ -181,26 +187,27 @@ impl<'a> JudgeNumbers<'a> {
                 _ => return false,
             }
         }
-        // After a wrong count, following the counts runs over games that the lines bear out.
-        let mut overrun = 0;
-        let mut borne_out = 0;
+        // If the count was wrong, following it has skipped games on which both ways agree.
+        let mut skipped = 0;
+        let mut skipped_sound = 0;
         let mut at = self.end_by_lines(start, end);
         // A number left over from lines of two stands alone, and is no game.
         while at + 1 < end {
-            overrun += 1;
-            borne_out += usize::from(self.agreed_end(at).is_some_and(|end| end > at + 1));
+            skipped += 1;
+            skipped_sound += usize::from(self.agreed_end(at).is_some_and(|end| end > at + 1));
             at = self.end_by_lines(at, end);
         }
-        // Among lines of one move each, it also takes coordinates for counts.
+        // With one move on each line, following a wrong count reads coordinates as counts.
         let pairs = (start..end).filter(|&at| self.line_width(at) == 2).count();
         let is_pair_a_line = 5 * 2 * pairs >= 4 * (end - start);
         let are_whole_games =
-            overrun == 0 && lengths.iter().skip(1).all(|&moves| moves >= SHORTEST_WIN);
-        (borne_out == 0 || 3 * borne_out < overrun)
+            skipped == 0 && lengths.iter().skip(1).all(|&moves| moves >= SHORTEST_WIN);
+        (skipped_sound == 0 || 3 * skipped_sound < skipped)
             && (!is_pair_a_line || lengths.len() == 1 || are_whole_games)
     }
 
-    /// Each game, with its count. A faulty one has more or fewer fields than its count says.
+    /// The fields of each game, starting with its count. A faulty game has more or fewer than its
+    /// count says.
     fn games(&self) -> impl Iterator<Item = Range<usize>> {
         let all = self.list.len();
         let mut next = 0;

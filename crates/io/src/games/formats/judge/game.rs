@@ -6,7 +6,8 @@ use crate::games::part::{Flaw, GameFacts};
 use crate::games::text::{expected, integer};
 use crate::{Error, Result};
 
-/// The board and rule of the puzzle that judge text comes from.
+/// Judge text states no board or rule. These are those of the programming puzzle that it comes
+/// from.
 pub(in crate::games::formats) const HEADER: GameHeader =
     GameHeader::of_size(19).assuming(Rule::Standard);
 
@@ -17,7 +18,7 @@ pub(super) fn move_count(field: &[u8]) -> Result<usize, Flaw<'_>> {
     Ok(count)
 }
 
-/// Reads a game from all of `numbers`, which must be as many as `first` says.
+/// Reads one game: `first` is its move count, and `numbers` must be exactly that many pairs.
 pub(super) fn read_game<'a>(
     first: &'a [u8],
     numbers: impl Iterator<Item = &'a [u8]>,

@@ -1,4 +1,5 @@
-//! What the opening of a file of numbers shows: games or a grid, and how the games are laid out.
+//! Telling from the start of a file of numbers whether it holds games or a grid, and whether each
+//! game starts a line.
 
 use std::collections::HashSet;
 
@@ -14,18 +15,19 @@ const SAMPLE: usize = 8192;
 /// Games with fewer moves are rare, and small numbers in other files are common.
 const FEWEST_MOVES: i64 = 5;
 
+/// The first numbers of a file, after any title lines.
 pub(super) struct NumberSample<'a> {
     /// The byte at which the titles end.
     pub(super) start: usize,
     first_line: &'a [u8],
     /// `None` stands for a field that is not a whole number.
     numbers: Vec<Option<i64>>,
-    /// The fields of each line.
+    /// The number of fields on each line.
     widths: Vec<usize>,
     is_whole_file: bool,
 }
 
-/// Titles are mostly words. A game with a stray word is mostly numbers.
+/// Whether a line is a title, which is mostly words. A game with a stray word is mostly numbers.
 fn is_title(line: &[u8]) -> bool {
     let numbers = fields(line).filter(|field| integer(field).is_some()).count();
     let words = fields(line).count() - numbers;
@@ -37,11 +39,13 @@ fn is_coordinate(number: &Option<i64>) -> bool {
     number.is_some_and(|number| (1..=*SIZES.end() as i64).contains(&number))
 }
 
+/// Whether a game's first number is the count of the pairs after it.
 fn has_its_count(game: &[Option<i64>]) -> bool {
     game[0] == Some(game.len() as i64 / 2)
 }
 
-/// Whether most games have moves, and most of their first moves are on free points of some board.
+/// Whether these look like real games: most have moves, and most early moves are on free points of
+/// a board.
 fn look_played(games: &[&[Option<i64>]]) -> bool {
     let mut moves = 0;
     let mut sound = 0;
@@ -76,7 +80,7 @@ impl<'a> NumberSample<'a> {
         Self { start: offset(head, first_line), first_line, numbers, widths, is_whole_file }
     }
 
-    /// Why the file should not be read as games at all.
+    /// The error for a file that clearly holds no games, even under `--from judge`.
     pub(super) fn objection(&self) -> Option<Flaw<'a>> {
         let error = match self.numbers.first() {
             None if text::trim(self.first_line).is_empty() => return None,
@@ -101,7 +105,7 @@ impl<'a> NumberSample<'a> {
         Some((error, self.first_line))
     }
 
-    /// The numbers from each line with an odd number of fields to the next.
+    /// The sample split into games at each line with an odd number of fields.
     fn games_by_line(&self) -> Vec<&[Option<i64>]> {
         let mut starts = Vec::new();
         let mut at = 0;
@@ -113,7 +117,7 @@ impl<'a> NumberSample<'a> {
         starts.windows(2).map(|ends| &self.numbers[ends[0]..ends[1]]).collect()
     }
 
-    /// The numbers from each count to the next, as far as there are counts.
+    /// The sample split into games by their counts, up to the first number that is no count.
     fn games_by_count(&self) -> Vec<&[Option<i64>]> {
         let mut games = Vec::new();
         let mut rest = &self.numbers[..];
@@ -125,7 +129,7 @@ impl<'a> NumberSample<'a> {
         games
     }
 
-    /// Whether the lines with an odd number of fields are those that open games.
+    /// Whether each game starts a line, so that `by_line` can read the file.
     pub(super) fn games_open_lines(&self) -> bool {
         let games = self.games_by_line();
         let right = games.iter().filter(|game| has_its_count(game)).count();
@@ -133,13 +137,13 @@ impl<'a> NumberSample<'a> {
             || (self.is_pair_a_line() && !(self.is_whole_file && self.counts_add_up()))
     }
 
-    /// Whether reading the numbers as games gives something like games.
+    /// Whether the numbers make plausible games.
     pub(super) fn is_likely(&self) -> bool {
         if self.numbers.is_empty() || self.is_pair_a_line() {
             return true;
         }
         if self.games_open_lines() {
-            // Where lines bear the counts out, only a table can do so by chance.
+            // Lines and counts agree by chance only in a table, whose lines are equally long.
             let games = self.games_by_line();
             let right = games.iter().filter(|game| has_its_count(game)).count();
             let is_exact = right == games.len();
@@ -161,11 +165,13 @@ impl<'a> NumberSample<'a> {
         has_support && look_played(&games)
     }
 
-    /// Whether this is surely judge text, rather than a grid or other numbers.
+    /// Whether the file is surely judge text, and not a grid or other numbers. Format detection
+    /// uses this.
     pub(super) fn holds_games(&self) -> bool {
         self.has_shape_of_games() && self.is_likely()
     }
 
+    /// Whether the numbers are mostly coordinates, and their lines are not those of a grid.
     fn has_shape_of_games(&self) -> bool {
         let coordinates =
             self.numbers.iter().skip(1).filter(|number| is_coordinate(number)).count();

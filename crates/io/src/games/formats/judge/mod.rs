@@ -1,7 +1,9 @@
 //! Judge text: a move count, then that many `row col` pairs, and so on for any number of games.
 //!
-//! Line breaks are free, but in most files each game opens a line. `by_line` uses that to cut the
-//! file anywhere, and to keep a wrong count from spoiling more than one game.
+//! Line breaks have no meaning in the format, but in most files each game starts a line. `layout`
+//! tells whether a file is like that. If so, `by_line` can split it anywhere for the threads, and a
+//! wrong count spoils only one game. Otherwise `ByCount` follows the counts. Both try the fast
+//! reader in `plain` first.
 
 mod by_line;
 mod game;
@@ -53,8 +55,8 @@ fn encode(game: Game, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-/// Fails if a file that fits no format is unlikely to be judge text either. Any list of small
-/// numbers can be read as games, and their verdicts would mean nothing.
+/// Fails unless a file that fits no other format looks like judge text. Any list of small numbers
+/// can be read as games, but their verdicts would mean nothing.
 pub(super) fn check_likely(input: &Input) -> Result<()> {
     let head = input.head();
     let sample = NumberSample::of(&head);
@@ -79,7 +81,8 @@ fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     }
 }
 
-/// Only the counts tell where games begin.
+/// The syntax of files whose line breaks say nothing, so that only the counts tell where games
+/// begin.
 struct ByCount;
 
 impl Syntax for ByCount {

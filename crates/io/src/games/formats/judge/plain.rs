@@ -1,6 +1,7 @@
-//! The vector reader for judge text that is only digits and separators, and has no mistake.
+//! The SIMD reader for judge text that has only digits and separators, and no mistake.
 //!
-//! Each number becomes one byte. A game's bytes are then already its moves, so nothing is copied.
+//! Each number becomes one byte, its *token*. A game's tokens are then already its moves, so
+//! nothing is copied.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x32, u16x16};
@@ -10,20 +11,20 @@ use super::game::HEADER;
 use crate::games::text::leading_number;
 
 const BLOCK: usize = 64;
-/// The bytes before a block that tell how its first number begins. One after it is needed too.
+/// A block is read with this many bytes before it and one after it, for the numbers at its edges.
 const BEHIND: usize = 2;
 const WINDOW: usize = BEHIND + BLOCK + 1;
 
 /// Set on a number that is the first of its line.
 const OPENS_LINE: u8 = 0x80;
-/// Stands for a number of three or more digits, whose value is listed aside.
+/// The token of a number of three or more digits, whose value is in `Tokens::long`.
 const LONG: u8 = 0x7e;
 
-/// Each separator at the place of its low four bits.
+/// A lookup table: each separator stands at the index of its low four bits.
 const SEPARATORS: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n;,\r\0\0";
 
-/// The games, or `None` if the text needs the careful reader. With `by_line`, that includes text
-/// whose lines do not agree with its counts.
+/// The games, or `None` if the text needs the field-by-field reader. With `by_line`, that includes
+/// text whose lines disagree with its counts.
 pub(super) fn read(level: Level, text: &[u8], by_line: bool) -> Option<Games> {
     dispatch!(level, simd => games(tokenise(simd, text)?, by_line))
 }
@@ -77,6 +78,7 @@ fn pad<'a>(text: &[u8], start: usize, window: &'a mut [u8; WINDOW]) -> &'a [u8; 
     window
 }
 
+/// What is found in half a block.
 struct Half<S: Simd> {
     /// At the last digit of each number, its token plus one. Elsewhere zero.
     numbers: u8x32<S>,
@@ -116,6 +118,8 @@ fn half<S: Simd>(simd: S, window: &[u8]) -> Half<S> {
     }
 }
 
+/// Merges each two neighbouring bytes, of which at most one is not zero, into the low byte of a
+/// lane.
 #[inline(always)]
 fn fold_pairs<S: Simd>(numbers: u8x32<S>) -> u16x16<S> {
     let pairs: u16x16<S> = numbers.bitcast();
@@ -129,6 +133,7 @@ fn long_number(text: &[u8]) -> Option<(u16, bool)> {
     Some((value, start == 0 || matches!(text[start - 1], b'\n' | b'\r')))
 }
 
+/// Splits tokens into games by their counts.
 #[inline(always)]
 fn games(tokens: Tokens, by_line: bool) -> Option<Games> {
     let length = tokens.bytes.len();
