@@ -60,8 +60,7 @@ impl Describe for CircleOptions {
             return flags.plan(Sought::Circle, self.ranking());
         }
         let schema = schema(self.ranking(), self.map_flags(), self.part_choice());
-        let work =
-            Work::Grids(self.part_choice().grid_options(&self.grids)?, Arc::new(self.clone()));
+        let work = Work::on_grids(self, &self.grids)?;
         let has_long_items = self.top.is_some() || self.each.is_some();
         Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }

@@ -1,7 +1,6 @@
 //! The `info` table.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::rect::Rect;
@@ -62,9 +61,8 @@ fn schema(part_choice: PartChoice) -> Schema {
 
 impl Describe for InfoOptions {
     fn plan(&self) -> Result<JobPlan> {
-        let part_choice = self.part_choice();
-        let work = Work::Grids(part_choice.grid_options(&self.grids)?, Arc::new(self.clone()));
-        let plan = JobPlan::new(schema(part_choice), work);
+        let work = Work::on_grids(self, &self.grids)?;
+        let plan = JobPlan::new(schema(self.part_choice()), work);
         Ok(JobPlan { has_long_items: self.each.is_some(), ..plan })
     }
 

@@ -13,6 +13,7 @@ use super::answer_files::AnswerFiles;
 use super::areas::Ranking;
 use super::list::Job;
 use super::outline::{OutlineFlags, OutlineJob, Sought};
+use super::parts::ChoosesParts;
 use super::stage::MakeStage;
 use super::text_file::TextFile;
 use super::volume::VolumeJob;
@@ -65,6 +66,16 @@ pub(crate) enum Work {
     Grids(GridOptions, Arc<dyn GridJob>),
     Volumes(GridOptions, VolumeJob),
     Games(GameOptions, Arc<dyn GameJob>),
+}
+
+impl Work {
+    /// The work of a job with `--each`, on grids that are read under `grids`.
+    pub(super) fn on_grids<J>(job: &J, grids: &GridOptions) -> Result<Self>
+    where
+        J: GridJob + ChoosesParts + Clone + 'static,
+    {
+        Ok(Self::Grids(job.part_choice().grid_options(grids)?, Arc::new(job.clone())))
+    }
 }
 
 impl OutlineFlags<'_> {

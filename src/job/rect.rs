@@ -1,7 +1,5 @@
 //! The `rect` table.
 
-use std::sync::Arc;
-
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::rect::{self, Limits, Rect};
 use gridmill_core::solve::regions::Part;
@@ -109,8 +107,7 @@ impl Describe for RectOptions {
                 .plan(Sought::Rect { min_size, aspect: self.limits.aspect }, self.ranking());
         }
         let schema = schema(self.ranking(), self.map_flags(), self.part_choice());
-        let work =
-            Work::Grids(self.part_choice().grid_options(&self.grids)?, Arc::new(self.clone()));
+        let work = Work::on_grids(self, &self.grids)?;
         let has_long_items = self.top.is_some() || self.each.is_some();
         // The least size in `limits` has no flag, but `--resume` must compare it too.
         let (height, width) = self.limits.min_size;

@@ -1,7 +1,5 @@
 //! The `square` table.
 
-use std::sync::Arc;
-
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::rect::Rect;
 use gridmill_core::solve::regions::Part;
@@ -69,8 +67,7 @@ impl Describe for SquareOptions {
                 .plan(Sought::Rect { min_size: None, aspect: Some((1, 1)) }, self.ranking());
         }
         let schema = schema(self.count, self.ranking(), self.map_flags(), self.part_choice());
-        let work =
-            Work::Grids(self.part_choice().grid_options(&self.grids)?, Arc::new(self.clone()));
+        let work = Work::on_grids(self, &self.grids)?;
         let has_long_items = self.top.is_some() || self.each.is_some();
         Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }

@@ -1,7 +1,5 @@
 //! The `trim` table.
 
-use std::sync::Arc;
-
 use gridmill_core::grid::Grid;
 use gridmill_core::solve::rect::Rect;
 use gridmill_core::solve::regions::{Extent, Part};
@@ -41,8 +39,7 @@ fn schema(map_flags: MapFlags, part_choice: PartChoice) -> Schema {
 impl Describe for TrimOptions {
     fn plan(&self) -> Result<JobPlan> {
         let schema = schema(self.map_flags(), self.part_choice());
-        let work =
-            Work::Grids(self.part_choice().grid_options(&self.grids)?, Arc::new(self.clone()));
+        let work = Work::on_grids(self, &self.grids)?;
         Ok(JobPlan { has_long_items: self.each.is_some(), ..JobPlan::new(schema, work) })
     }
 

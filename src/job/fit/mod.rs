@@ -3,7 +3,6 @@
 mod rows;
 
 use std::num::NonZeroU64;
-use std::sync::Arc;
 
 use gridmill_core::solve::fit::Share;
 use gridmill_io::Point;
@@ -162,8 +161,7 @@ impl Describe for FitOptions {
             return job.plan(&self.grids);
         }
         let schema = rows::schema(self);
-        let work =
-            Work::Grids(self.part_choice().grid_options(&self.grids)?, Arc::new(self.clone()));
+        let work = Work::on_grids(self, &self.grids)?;
         let has_long_items = self.each.is_some() || !(self.count || self.nearest.is_some());
         Ok(JobPlan { has_long_items, ..JobPlan::new(schema, work) })
     }

@@ -3,9 +3,9 @@
 use gridmill_core::game::notation::HUGE;
 
 use crate::Error;
-use crate::bytes::HEAD_BYTES;
+use crate::bytes::{HEAD_BYTES, Input};
 pub(super) use crate::text::line_end;
-use crate::text::{excerpt, with_str};
+use crate::text::{at_line, excerpt, with_str};
 pub(super) use gridmill_core::game::notation::{after, is_separator, leading_number};
 
 /// How many lines of titles and headers may stand before the first game.
@@ -92,6 +92,13 @@ pub(super) fn after_titles(head: &[u8], is_record: impl Fn(&[u8]) -> bool) -> us
 /// "expected this, found that", with the find cut short and escaped.
 pub(super) fn expected(what: &str, found: &[u8]) -> Error {
     Error::malformed(format!("expected {what}, found `{}`", excerpt(found)))
+}
+
+/// The error for a file that does not start with `what`. It quotes the first line.
+pub(super) fn expected_first(what: &str, input: &Input) -> Error {
+    let head = input.head();
+    let first = lines(&head).next().unwrap_or(&head);
+    at_line(expected(what, first), input, offset(&head, first))
 }
 
 /// The side of a square board within the limits.

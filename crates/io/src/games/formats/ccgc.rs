@@ -11,9 +11,8 @@ use crate::games::format::{GameFormat, GameRounds, Sign};
 use crate::games::options::GameOptions;
 use crate::games::part::{Flaw, GameFacts, ParsedPart};
 use crate::games::records::{self, Syntax};
-use crate::games::text::{self, MAX_TITLE_LINES, after, expected, offset};
+use crate::games::text::{self, MAX_TITLE_LINES, after, expected};
 use crate::games::words::read_result;
-use crate::text::at_line;
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
@@ -52,12 +51,7 @@ fn next_record(text: &[u8], from: usize) -> Option<usize> {
 fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     let head = input.head();
     let Some(start) = next_record(&head, 0) else {
-        let first = text::lines(&head).next().unwrap_or(&head);
-        return Err(at_line(
-            expected("a record that opens with `{[C5]`", first),
-            input,
-            offset(&head, first),
-        ));
+        return Err(text::expected_first("a record that opens with `{[C5]`", input));
     };
     records::read(input, start, BracedRecords)
 }

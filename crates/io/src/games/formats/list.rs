@@ -14,7 +14,6 @@ use crate::games::records::{self, Syntax};
 use crate::games::text::{
     self, MAX_TITLE_LINES, expected, fields, integer, leading_number, offset,
 };
-use crate::text::at_line;
 use crate::{Error, Result};
 
 pub(super) static FORMAT: GameFormat = GameFormat {
@@ -67,8 +66,7 @@ fn first_move(head: &[u8]) -> Option<&[u8]> {
 fn open(input: &Input, _: &GameOptions) -> Result<GameRounds> {
     let head = input.head();
     let Some(first) = first_move(&head) else {
-        let first = text::lines(&head).next().unwrap_or(&head);
-        return Err(at_line(expected(A_MOVE, first), input, offset(&head, first)));
+        return Err(text::expected_first(A_MOVE, input));
     };
     records::read(input, offset(&head, first), NumberedLines)
 }

@@ -252,13 +252,8 @@ impl Syntax for Tables {
             && find(record, b"</games").or(find(record, b"</database")).is_none()
         {
             let end = text::trim(record);
-            part.fail(
-                text,
-                (
-                    Error::malformed("the file is cut short: <games> is not closed"),
-                    &end[end.len()..],
-                ),
-            );
+            let error = Error::malformed("the file is cut short: <games> is not closed");
+            part.fail(text, (error, &end[end.len()..]));
         }
     }
 }

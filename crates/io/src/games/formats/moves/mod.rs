@@ -144,12 +144,9 @@ impl Syntax for GameLines {
                 rest.split_at(text::line_end(rest, 0).map_or(rest.len(), |end| end + 1));
             if let Some(line) = text::lines(line).next() {
                 let (recorded, string) = split_result(line);
-                let read = read_moves(string, &mut part.moves);
-                part.finish(
-                    text,
-                    line,
-                    read.map(|()| GameFacts::bare(GameHeader { recorded, ..self.0 })),
-                );
+                let facts = GameFacts::bare(GameHeader { recorded, ..self.0 });
+                let read = read_moves(string, &mut part.moves).map(|()| facts);
+                part.finish(text, line, read);
             }
             rest = after;
         }

@@ -61,9 +61,7 @@ fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
         && !head.trim_ascii().is_empty()
         && next_opening(&head, 0).is_none()
     {
-        let first = text::lines(&head).next().unwrap_or(&head);
-        let error = text::expected("an SGF game tree, which opens with `(;`", first);
-        return Err(crate::text::at_line(error, input, offset(&head, first)));
+        return Err(text::expected_first("an SGF game tree, which opens with `(;`", input));
     }
     let given =
         Given { size: options.size.map(check_size).transpose()?, has_rule: options.rule.is_some() };

@@ -41,13 +41,8 @@ impl<'a> SetUp<'a> {
             let (top, left) = point(first, size).map_err(|error| (error, value))?;
             let (bottom, right) = point(last, size).map_err(|error| (error, value))?;
             if top > bottom || left > right || bottom.max(right) >= side {
-                return Err((
-                    expected(
-                        &format!("set-up stones on a board of size {size} (see --size)"),
-                        value,
-                    ),
-                    value,
-                ));
+                let wanted = format!("set-up stones on a board of size {size} (see --size)");
+                return Err((expected(&wanted, value), value));
             }
             for row in top..=bottom {
                 edit_of[row * side..][left..=right].fill(Some(index));

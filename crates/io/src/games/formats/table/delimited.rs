@@ -9,7 +9,7 @@ use crate::games::format::{GameFormat, GameRounds, Sign};
 use crate::games::options::GameOptions;
 use crate::games::part::ParsedPart;
 use crate::games::records::{self, Syntax};
-use crate::games::text::{self, expected, offset};
+use crate::games::text;
 use crate::table::read::{Cell, Delimited};
 use crate::text::{at_line, line_end};
 
@@ -38,9 +38,7 @@ fn recognises(head: &[u8]) -> bool {
 fn open(input: &Input, options: &GameOptions) -> Result<GameRounds> {
     let head = input.head();
     let Some((rows, start)) = GameRows::under_header(&head) else {
-        let first = text::lines(&head).next().unwrap_or(&head);
-        let error = expected("a header with a column `moves`", first);
-        return Err(at_line(error, input, offset(&head, first)));
+        return Err(text::expected_first("a header with a column `moves`", input));
     };
     if row::are_counts(&rows.first_cells(&head[start..])) {
         return Err(at_line(row::only_counts(), input, start));
