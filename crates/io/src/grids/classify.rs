@@ -27,12 +27,13 @@ pub(super) struct ValueTest {
     pub(super) keeps_labels: bool,
 }
 
-/// The cells of an image's slices, and what they have in common as items.
+/// The cells of an image's slices, and the description that their items share.
 pub(super) struct Classified {
     slices: Slices,
     valid: Option<Grid<'static>>,
     /// The label of each index, where that is a palette's grey.
     greys: Option<Arc<[u8]>>,
+    /// The rule in words, for `info`.
     words: Cow<'static, str>,
     colours: LabelColours,
     /// What is doubtful about the test.
@@ -116,7 +117,7 @@ impl ValueTest {
 /// Reads one image's pixels as values.
 struct ValueReader<'a> {
     image: &'a Image,
-    /// The image's, as the test takes it.
+    /// The image's pixel, without any scaling or opacity that the test ignores.
     pixel: Cow<'a, Pixel>,
     /// The value of each index, if the palette holds only greys.
     greys: Option<Arc<[u8]>>,
@@ -139,7 +140,7 @@ impl<'a> ValueReader<'a> {
         Ok(Self { image, pixel, greys, is_stored: test.stored })
     }
 
-    /// Lossy formats keep opacity exact.
+    /// Whether the tested band was compressed with loss. Lossy formats keep opacity exact.
     fn is_lossy(&self, rule: &CellRule) -> bool {
         self.image.origin == SampleOrigin::Lossy
             && rule.band.is_none_or(|band| !self.image.pixel.alpha.contains(&(band.get() - 1)))
@@ -217,8 +218,8 @@ impl<'a> ValueReader<'a> {
         Ok((1..(slices * rows * cols) as u64).contains(&count))
     }
 
-    /// Turns the rule to the alpha band. On a map, and in a palette, transparency may as well mark
-    /// the nodata of a mask that is empty.
+    /// Changes the rule to test the alpha band. Fails for a map or a palette, where transparency
+    /// could just as well be the nodata of an empty mask.
     fn test_alpha(&mut self, rule: &CellRule) -> Result<CellRule> {
         let band = self.pixel.alpha.first().map(|index| index + 1);
         if band.is_none() || rule.invert || self.image.georef.is_some() {
@@ -274,7 +275,7 @@ fn is_rgba_array(image: &Image) -> Result<bool> {
     Ok(is_full(4)? || (is_full(1)? && is_full(2)? && is_full(3)?))
 }
 
-/// Looks no further than the first set cell.
+/// Whether no cell is set. It stops at the first set one.
 fn is_clear(slices: &Slices, count: usize) -> bool {
     let mut buffer = Vec::new();
     (0..count).map(|slice| slices.get(slice)).all(|grid| {

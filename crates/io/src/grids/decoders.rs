@@ -1,5 +1,5 @@
-//! The decoders that most formats need no more than: for pixels that lie in the file as an array,
-//! for pixels that come row after row, and for single bits.
+//! Decoders that most formats share: for pixels that lie in the file as an array, for pixels that
+//! come row after row, and for single bits.
 
 use std::sync::Arc;
 

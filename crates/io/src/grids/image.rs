@@ -51,7 +51,7 @@ pub struct Image {
     /// Whether each band is to be an item of its own.
     pub splits_bands: bool,
     pub placement: Placement,
-    /// Its place, once the side files have had their say.
+    /// Its place on the map, from `placement` and the side files.
     pub georef: Option<Georef>,
     pub valid: Option<ValidCells>,
     /// How its slices, and those of the images after it, make volumes.
@@ -77,7 +77,7 @@ pub struct Placement {
     pub crs: Option<CoordinateSystem>,
 }
 
-/// What else is known of an image's samples.
+/// Where an image's samples came from, which affects how they are tested.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SampleOrigin {
     Exact,
@@ -97,7 +97,7 @@ pub struct Meaning {
     pub sets_shade: Option<Arc<dyn Fn(f64) -> bool + Send + Sync>>,
 }
 
-/// What a decoder is asked to make cells by.
+/// The test by which a decoder turns pixels into cells.
 pub struct CellRequest<'a> {
     /// It has a labeller if the cells must keep their labels.
     pub classifier: Arc<Classifier>,

@@ -67,7 +67,8 @@ impl fmt::Debug for OtherGrids {
 }
 
 impl Other {
-    /// The one grid of `file`, no longer tied to it, since nothing watches it from here on.
+    /// The one grid of `file`. It is copied out of the file, which nothing checks for changes
+    /// later.
     pub(crate) fn of_grids(mut grids: GridItems, file: &Input, asking: &Input) -> Result<Self> {
         let load = |grid: PendingGrid| (grid.load)().map_err(|error| file.explain(error));
         let mut item = load(grids.next().ok_or_else(no_item)?)?;
@@ -75,7 +76,7 @@ impl Other {
             load(second)?;
             return Err(Error::usage("one file that holds one grid or polygons is needed"));
         }
-        // Only decoding makes runs, so those do not lie in the file.
+        // A grid of runs was decoded into memory already, and needs no copy.
         if !item.grid.source().set_runs(0..0, &mut SetRuns::default()) {
             item.grid = copy(asking, &item.grid)?;
         }

@@ -11,7 +11,7 @@ use super::labelled_runs::LabelledRuns;
 use crate::Result;
 use crate::outlines::Feature;
 
-/// What a reader of `--within` is told of the grid that it is for.
+/// The shape and place of the grid that polygons are laid over.
 #[derive(Clone, Copy)]
 pub(in crate::grids) struct Frame<'a> {
     pub(in crate::grids) shape: [usize; 2],
