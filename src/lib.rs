@@ -3,6 +3,7 @@
 //! | Module | Question |
 //! |---|---|
 //! | [`square`], [`rect`], [`circle`] | Where is the largest such shape of set cells? |
+//! | [`outline`] | And at any angle, in a polygon or a grid? |
 //! | [`fit`] | Where does a window fit, and which windows pack or cover the set cells? |
 //! | [`trim`] | Which box holds all set cells? |
 //! | [`prepare`] | What is the mask with its holes filled, or less a margin? |
@@ -30,8 +31,8 @@
 //! With `default-features = false` the crate is the solvers alone. All of these are on by default:
 //!
 //! - `batch`: the `read` module, which turns paths into grids and games, and the `batch` module,
-//!   which turns them into tables. They need Unix, and are tested on Linux.
-//! - `images`: PNG, TIFF and other images, ROS maps, and map projections.
+//!   which turns them into tables. They take every format but Parquet.
+//! - `images`: the same as `batch`.
 //! - `parquet`: Parquet tables.
 //! - `cli`: the `gridmill` command.
 

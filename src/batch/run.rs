@@ -87,12 +87,12 @@ impl<'a> Run<'a> {
         &mut self,
         outputs: impl IntoIterator<Item = &'o Output>,
     ) -> Result<RunListing> {
-        let side_files: Vec<_> = self.jobs.iter().filter_map(|job| job.side_file.clone()).collect();
-        let side_outputs =
-            side_files.iter().map(|it| it.create(&self.batch.paths, self.batch.force));
-        let side_outputs: Vec<_> = side_outputs.collect::<Result<_>>()?;
+        let text_files: Vec<_> = self.jobs.iter().filter_map(|job| job.text_file.clone()).collect();
+        let text_outputs =
+            text_files.iter().map(|it| it.create(&self.batch.paths, self.batch.force));
+        let text_outputs: Vec<_> = text_outputs.collect::<Result<_>>()?;
         let mut outputs: Vec<&Output> = outputs.into_iter().collect();
-        outputs.extend(side_outputs.iter().filter_map(|output| output.as_ref()));
+        outputs.extend(text_outputs.iter().filter_map(|output| output.as_ref()));
         let mut listing = self.pool.install(|| {
             for job in &self.jobs {
                 outputs.iter().try_for_each(|output| output.spare(&job.also_reads))?;
@@ -150,7 +150,7 @@ impl<'a> Run<'a> {
         self.solve(listing, &mut writers, monitor)?;
         let [writer] = writers;
         let written = writer.finish(monitor)?;
-        self.jobs[0].side_file.iter().try_for_each(|file| file.commit())?;
+        self.jobs[0].text_file.iter().try_for_each(|file| file.commit())?;
         Ok(self.summary(written.totals, listing))
     }
 

@@ -41,7 +41,7 @@ impl Run<'_> {
             let key = RunKey::new(job, self.batch, format);
             let has_its_files = job.files.iter().all(|files| files.may_resume());
             // A finished table does not show that its side file is still there.
-            let may_be_finished = has_its_files && job.side_file.is_none();
+            let may_be_finished = has_its_files && job.text_file.is_none();
             match self.finished_before(&output, &key, listing)?.filter(|_| may_be_finished) {
                 Some(before) => totals[index] = Totals { resumed: before.files, ..before },
                 None => {
@@ -121,7 +121,7 @@ impl Run<'_> {
             let provenance = Provenance::new(&table.key, listing, written);
             table.output.set_provenance(provenance.text(&self.batch.paths));
         }
-        table.job.side_file.iter().try_for_each(|file| file.commit())?;
+        table.job.text_file.iter().try_for_each(|file| file.commit())?;
         table.output.commit()?;
         table.journal.into_iter().for_each(Journal::remove);
         Ok(())

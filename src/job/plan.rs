@@ -55,7 +55,7 @@ pub(crate) struct JobPlan {
     /// A last step that needs all rows in order, and the flag that asks for it.
     pub(crate) stage: Option<(&'static str, MakeStage)>,
     /// The file of `--puzzles`, which the stage writes.
-    pub(crate) side_file: Option<Arc<TextFile>>,
+    pub(crate) text_file: Option<Arc<TextFile>>,
     /// The step of `--cut`.
     pub(crate) files: Option<Arc<dyn AnswerFiles>>,
 }
@@ -112,7 +112,7 @@ impl JobPlan {
             also_reads: Vec::new(),
             has_long_items: false,
             stage: None,
-            side_file: None,
+            text_file: None,
             files: None,
         }
     }
@@ -122,7 +122,7 @@ impl JobPlan {
     pub(super) fn with_text_file(self, flag: &'static str, path: &Path) -> Self {
         let file = Arc::new(TextFile::new(path));
         let stage = Some((flag, Arc::clone(&file).stage(self.schema.clone())));
-        Self { stage, side_file: Some(file), ..self }
+        Self { stage, text_file: Some(file), ..self }
     }
 
     /// The columns of the final table, after any stage.
