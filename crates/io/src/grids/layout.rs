@@ -16,6 +16,9 @@ pub struct FileLayout {
     pub short_axis: ShortAxis,
     /// Whether the images must say how they make volumes, which may take more reading.
     pub needs_stacking: bool,
+    /// Whether only the cells of each slice are read, so that the slices of a stack may differ in
+    /// size. Thousands of tiny images then share one test of value.
+    pub allows_mixed_sizes: bool,
 }
 
 /// What an axis means that could be the bands of one image, or part of a stack.

@@ -62,7 +62,8 @@ impl GridFormat {
         if let Some(parse) = self.parse.filter(|_| !options.mosaic) {
             return parse(input, &options.cells, options.keeps_labels);
         }
-        let images = self.images(input, options)?;
+        let layout = FileLayout { allows_mixed_sizes: true, ..layout_of(options) };
+        let images = self.images_in(input, options, &layout)?;
         let test = ValueTest::of(options);
         let loader = Arc::new(Loader { test, bounds: options.bounds(), file: input.clone() });
         Ok(Box::new(images.enumerate().flat_map(move |(index, image)| {
@@ -72,12 +73,23 @@ impl GridFormat {
     }
 }
 
-fn with_bands_split(images: Images, splits_all: bool) -> Images {
-    Box::new(images.flat_map(move |image| match image {
-        Ok(image) if (splits_all || image.splits_bands) && image.pixel.bands > 1 => {
-            bands::split(image).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
+fn with_bands_split(mut images: Images, splits_all: bool) -> Images {
+    let mut bands: Option<Images> = None;
+    Box::new(std::iter::from_fn(move || {
+        loop {
+            if let Some(band) = bands.as_mut().and_then(Iterator::next) {
+                return Some(band);
+            }
+            match images.next()? {
+                Ok(image) if (splits_all || image.splits_bands) && image.pixel.bands > 1 => {
+                    match bands::split(image) {
+                        Ok(split) => bands = Some(split),
+                        Err(error) => return Some(Err(error)),
+                    }
+                }
+                whole => return Some(whole),
+            }
         }
-        whole => Box::new(std::iter::once(whole)),
     }))
 }
 
@@ -88,7 +100,12 @@ fn layout_of(options: &GridOptions) -> FileLayout {
         _ if options.cells.band.is_some() => ShortAxis::HasChosenBand,
         _ => ShortAxis::Unstated,
     };
-    FileLayout { raw: options.raw, array: options.array.clone(), short_axis, needs_stacking: false }
+    FileLayout {
+        raw: options.raw,
+        array: options.array.clone(),
+        short_axis,
+        ..FileLayout::default()
+    }
 }
 
 /// Makes the items of one file's images.

@@ -33,6 +33,16 @@ fn is_taken(text: &str) -> bool {
 }
 
 #[test]
+fn bitmaps_of_several_sizes_are_each_read_up_to_a_damaged_one() {
+    let file = b"P4 1 1\n\x80P4 2 2\n\x40\xc0P4 3 1\n\xa0P5 1 1 255\n\x07P4 2 1\n\x80P4 9 9\n\xff";
+    let items = read(&Input::from_bytes("a", file.to_vec()), &GridOptions::default()).unwrap();
+    let mut items: Vec<_> =
+        items.map(|pending| (pending.load)().map(|it| digits(&it.grid))).collect();
+    assert!(items.pop().unwrap().unwrap_err().to_string().contains("cut short"));
+    assert_eq!(items, ["1", "01/11", "101", "1", "10"].map(|grid| Ok(grid.to_owned())));
+}
+
+#[test]
 fn text_as_people_save_it_gives_the_clean_grid() {
     for text in [
         "0 1 1\n1 1 0\n",

@@ -4,7 +4,7 @@ mod header;
 mod plain;
 mod write;
 
-use std::io::BufRead;
+use std::io::{BufRead, Seek, SeekFrom};
 use std::sync::Arc;
 
 use gridmill_core::grid::Packed;
@@ -43,21 +43,21 @@ fn recognises(head: &[u8]) -> bool {
         && !rest.trim_ascii_start().starts_with(b"P")
 }
 
-fn open(input: &Input, _: &FileLayout) -> Result<Images> {
+fn open(input: &Input, layout: &FileLayout) -> Result<Images> {
+    let allows_mixed_sizes = layout.allows_mixed_sizes;
     let (input, mut reader, mut is_first) = (input.clone(), input.reader(), true);
     Ok(until_error(move || match (skip_blanks(&mut reader)?, std::mem::take(&mut is_first)) {
-        (Some(b'P'), _) => next_image(&input, &mut reader).map(Some),
+        (Some(b'P'), _) => next_image(&input, &mut reader, allows_mixed_sizes).map(Some),
         (_, true) => Err(CODEC.mismatch()),
         (None, _) => Ok(None),
         _ => Err(header::goes_on(reader.position())),
     }))
 }
 
-/// Reads the header at the reader's position, and steps over the raster.
-fn next_image(input: &Input, reader: &mut Reader) -> Result<Image> {
-    let start = reader.position();
+/// Reads the header at the reader's position, and checks that the file holds its raster.
+fn next_header(input: &Input, reader: &mut Reader) -> Result<Header> {
     let mut header = Header::read(reader)?;
-    let Header { kind, rows, cols, bands, body, .. } = header;
+    let Header { rows, cols, body, .. } = header;
     let (needed, left) = (header.body_bytes(), input.len() - body);
     if needed > left {
         return Err(Error::malformed(format!(
@@ -71,6 +71,14 @@ fn next_image(input: &Input, reader: &mut Reader) -> Result<Image> {
         reader.consume(1);
         header.body += 1;
     }
+    Ok(header)
+}
+
+/// The image or stack at the reader's position. The reader steps over it.
+fn next_image(input: &Input, reader: &mut Reader, allows_mixed_sizes: bool) -> Result<Image> {
+    let start = reader.position();
+    let header = next_header(input, reader)?;
+    let (Header { kind, rows, cols, bands, .. }, needed) = (header, header.body_bytes());
     let (mut slices, step) = (1, header.body - start + needed);
     if header.is_plain() {
         skip_to_next_image(input, reader)?;
@@ -102,7 +110,13 @@ fn next_image(input: &Input, reader: &mut Reader) -> Result<Image> {
         b'7' => "pam (P7)",
         _ => "pfm",
     };
-    let decoder = decoder(input, header, &pixel, step);
+    let decoder = if allows_mixed_sizes && kind == b'4' && slices == 1 {
+        let headers = with_following_bitmaps(header, input, reader)?;
+        slices = headers.len();
+        of_mixed_bitmaps(headers)
+    } else {
+        decoder(input, header, &pixel, step)
+    };
     let mut image = Image { slices, ..Image::new(input, format, [rows, cols], pixel, decoder) };
     if is_bits {
         (image.tones, image.depth, image.sample) = (Tones::UpToBlack(1), 1, "bit".into());
@@ -110,6 +124,36 @@ fn next_image(input: &Input, reader: &mut Reader) -> Result<Image> {
         image.tones = Tones::UpToWhite(header.maxval.into());
     }
     Ok(image)
+}
+
+/// `first`, and the headers of the sound binary PBMs that follow it, which the reader steps over.
+fn with_following_bitmaps(
+    first: Header,
+    input: &Input,
+    reader: &mut Reader,
+) -> Result<Arc<[Header]>> {
+    let mut headers = vec![first];
+    while headers.len() < MOST_SLICES && reader.fill_buf()?.starts_with(b"P4") {
+        let start = reader.position();
+        let Ok(header) = next_header(input, reader) else {
+            // The next image reports the fault, after these have had their rows.
+            reader.seek(SeekFrom::Start(start as u64))?;
+            break;
+        };
+        reader.consume(header.body_bytes());
+        headers.push(header);
+    }
+    Ok(headers.into())
+}
+
+fn of_mixed_bitmaps(headers: Arc<[Header]>) -> Arc<dyn Decoder> {
+    of_bits(move |image| {
+        let (storage, headers) = (image.input.storage(), Arc::clone(&headers));
+        Ok(Slices::new(image.slices, move |slice| {
+            let Header { rows, cols, body, .. } = headers[slice];
+            Packed::grid(storage.clone(), body, rows, cols)
+        }))
+    })
 }
 
 /// `step` is the bytes from one slice to the next.
