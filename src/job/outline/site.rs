@@ -1,7 +1,7 @@
 //! One polygon or grid, in the plane where it is solved.
 
 use gridmill_core::grid::Grid;
-use gridmill_core::outline::{Outline, Point, Polygon};
+use gridmill_core::outline::{Edges, Outline, Point, Polygon};
 use gridmill_geo::{CELL_TOLERANCE, CoordinateSystem, Georef, Ground, Plane, Unit};
 
 use crate::job::map::Size;
@@ -32,10 +32,10 @@ impl<'a> Site<'a> {
         is_stopped: &'a (dyn Fn() -> bool + Sync),
     ) -> Result<Self> {
         let plane = Plane::of(system, polygon)?;
-        let mut outline = Outline::new(&plane.polygon(polygon)?)?;
+        let mut outline =
+            Outline::stopping_when(&plane.polygon(polygon)?, Edges::MayOverlap, is_stopped)?;
         let excluded = excluded.iter().map(|other| plane.polygon(other));
         outline.exclude(&excluded.collect::<Result<Vec<_>>>()?)?;
-        let outline = outline.stop_when(is_stopped);
         Ok(Self {
             outline,
             plane,
@@ -58,13 +58,15 @@ impl<'a> Site<'a> {
         }
         let local = CoordinateSystem::local();
         let plane = Plane::of(georef.map_or(&local, Georef::system), &polygon)?;
-        let outline = Outline::of_traced(&plane.polygon(&polygon)?)?;
         let is_unit_in_doubt = georef.is_some_and(|georef| {
             let own = georef.window(corner[0], corner[1]);
             own.system().unit() == Unit::Unknown
                 && Ground::of(&own, cells.rows(), cells.cols()).is_none()
         });
-        let outline = outline.stop_when(move || cells.stopped());
+        let outline =
+            Outline::stopping_when(&plane.polygon(&polygon)?, Edges::Distinct, move || {
+                cells.stopped()
+            })?;
         Ok(Self {
             outline,
             plane,

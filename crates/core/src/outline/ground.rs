@@ -1,6 +1,7 @@
 //! The ground that shapes must lie on: a polygon less what is excluded, ready to be searched.
 
 use super::doubled::without_doubled_edges;
+use super::stop::{IsStopped, unless_stopped};
 use super::tree::{Id, Join, Tree};
 use super::vector::{Frame, minus, norm};
 use super::{MOST_COORDINATE, MOST_POINTS, Point, Polygon, Ring};
@@ -26,13 +27,15 @@ pub(super) struct Ground {
 
 /// Whether edges of a polygon may lie on each other. Those of a grid's never do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Edges {
+pub enum Edges {
+    /// Those that lie exactly on each other cancel.
     MayOverlap,
+    /// They are taken as they are, which is faster.
     Distinct,
 }
 
 impl Ground {
-    pub(super) fn new(polygon: &Polygon, edges: Edges) -> Result<Self> {
+    pub(super) fn new(polygon: &Polygon, edges: Edges, is_stopped: IsStopped<'_>) -> Result<Self> {
         let [low, high] = polygon.bounds().unwrap_or_default();
         // The difference of two numbers within a factor of 2 of each other is exact.
         let origin = [0, 1].map(|axis| match (low[axis], high[axis]) {
@@ -40,16 +43,20 @@ impl Ground {
             _ => 0.0,
         });
         let mut ground = Self { origin, ..Self::default() };
-        ground.own = ground.add(polygon, edges)?;
+        ground.own = ground.add(polygon, edges, is_stopped)?;
         ground.own_summary = ground.own.map_or(Vec::new(), |id| ground.tree.summary(id, SUMMARY));
         ground.summary = ground.own_summary.clone();
         Ok(ground)
     }
 
-    pub(super) fn exclude(&mut self, polygons: &mut dyn Iterator<Item = &Polygon>) -> Result<()> {
+    pub(super) fn exclude(
+        &mut self,
+        polygons: &mut dyn Iterator<Item = &Polygon>,
+        is_stopped: IsStopped<'_>,
+    ) -> Result<()> {
         let mut roots = Vec::new();
         for polygon in polygons {
-            roots.extend(self.add(polygon, Edges::MayOverlap)?);
+            roots.extend(self.add(polygon, Edges::MayOverlap, is_stopped)?);
         }
         let root = self.tree.add_group(&mut roots, Join::Union);
         self.excluded.extend(root);
@@ -57,7 +64,12 @@ impl Ground {
         Ok(())
     }
 
-    fn add(&mut self, polygon: &Polygon, edges: Edges) -> Result<Option<Id>> {
+    fn add(
+        &mut self,
+        polygon: &Polygon,
+        edges: Edges,
+        is_stopped: IsStopped<'_>,
+    ) -> Result<Option<Id>> {
         if self.tree.len() / 2 + polygon.rings().map(Vec::len).sum::<usize>() > MOST_POINTS {
             return Err(Error::limit(format!("the polygon has more than {MOST_POINTS} points")));
         }
@@ -79,10 +91,12 @@ impl Ground {
         // Adding 0 turns -0 into 0, so that equal points sort together.
         let moved = |point: &Point| minus(*point, self.origin).map(|value| value + 0.0);
         let mut rings: Vec<Ring> = polygon.rings().map(|r| r.iter().map(moved).collect()).collect();
+        unless_stopped(is_stopped)?;
         if edges == Edges::MayOverlap {
             rings = without_doubled_edges(rings, self.tree.grain);
         }
-        Ok(self.tree.add_rings(rings))
+        let root = self.tree.add_rings(rings, is_stopped);
+        unless_stopped(is_stopped).map(|()| root)
     }
 
     pub(super) fn contains(&self, point: Point) -> bool {

@@ -26,6 +26,7 @@ pub mod reference;
 mod search;
 mod shapes;
 mod simplex;
+mod stop;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -36,14 +37,17 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ground::{Edges, Ground};
+#[doc(hidden)]
+pub use ground::Edges;
+use ground::Ground;
 pub use polygon::{Point, Polygon, Ring};
 use queue::Budget;
 pub use search::{Fit, Proved, Search};
 pub use shapes::{Disc, TurnedRect};
+use stop::unless_stopped;
 
 use crate::grid::Grid;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// The most points that an outline may have, with those of all that it excludes.
 pub const MOST_POINTS: usize = 10_000_000;
@@ -60,37 +64,32 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     /// Fails if a coordinate is not finite, or the polygon is past a limit.
     pub fn new(polygon: &Polygon) -> Result<Self> {
-        Self::with(polygon, Edges::MayOverlap)
+        Self::stopping_when(polygon, Edges::MayOverlap, || false)
     }
 
     /// The outline of [`Polygon::of_grid`].
     pub fn of_grid(grid: &Grid<'_>) -> Result<Self> {
-        Self::of_traced(&Polygon::of_grid(grid)?)
+        Self::stopping_when(&Polygon::of_grid(grid)?, Edges::Distinct, || false)
     }
 
-    /// As `new`, but faster, for a polygon from a grid whose points may have been moved since.
+    /// As `new`, but that too is interrupted once `is_due`: millions of points take seconds.
     #[doc(hidden)]
-    pub fn of_traced(polygon: &Polygon) -> Result<Self> {
-        Self::with(polygon, Edges::Distinct)
-    }
-
-    fn with(polygon: &Polygon, edges: Edges) -> Result<Self> {
-        Ok(Self { ground: Ground::new(polygon, edges)?, is_stopped: Arc::new(|| false) })
+    pub fn stopping_when(
+        polygon: &Polygon,
+        edges: Edges,
+        is_due: impl Fn() -> bool + Send + Sync + 'a,
+    ) -> Result<Self> {
+        Ok(Self { ground: Ground::new(polygon, edges, &is_due)?, is_stopped: Arc::new(is_due) })
     }
 
     /// Keeps shapes out of these polygons, which may overlap each other.
     pub fn exclude<'p>(&mut self, polygons: impl IntoIterator<Item = &'p Polygon>) -> Result<()> {
-        self.ground.exclude(&mut polygons.into_iter())
+        self.ground.exclude(&mut polygons.into_iter(), &*self.is_stopped)
     }
 
-    /// Makes searches fail with [`ErrorKind::Interrupted`] once `flag` is set.
+    /// Makes searches fail with [`ErrorKind::Interrupted`](crate::ErrorKind::Interrupted) once `flag` is set.
     pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
-        self.stop_when(|| flag.load(Ordering::Relaxed))
-    }
-
-    #[doc(hidden)]
-    pub fn stop_when(self, is_due: impl Fn() -> bool + Send + Sync + 'a) -> Self {
-        Self { is_stopped: Arc::new(is_due), ..self }
+        Self { is_stopped: Arc::new(|| flag.load(Ordering::Relaxed)), ..self }
     }
 
     /// The largest rectangle. The bound is on its area.
@@ -128,10 +127,7 @@ impl<'a> Outline<'a> {
     fn run<T>(&self, search: &Search, solve: impl FnOnce(&mut Budget<'_>) -> T) -> Result<T> {
         search.check()?;
         let answer = solve(&mut Budget::new(&self.ground, search.tolerance, &*self.is_stopped));
-        if (self.is_stopped)() {
-            return Err(Error::new(ErrorKind::Interrupted, "interrupted"));
-        }
-        Ok(answer)
+        unless_stopped(&*self.is_stopped).map(|()| answer)
     }
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use super::ground::Ground;
+use super::stop::IsStopped;
 
 /// With this many entries, a queue goes depth first, which bounds its memory.
 const MOST_SORTED: usize = 1 << 15;
@@ -71,7 +72,7 @@ impl<T> Queue<T> {
 pub(super) struct Budget<'a> {
     left: i64,
     next_question: i64,
-    is_stopped: &'a dyn Fn() -> bool,
+    is_stopped: IsStopped<'a>,
 }
 
 impl<'a> Budget<'a> {
@@ -79,7 +80,7 @@ impl<'a> Budget<'a> {
     const STEP: i64 = 16;
 
     /// Some seconds' worth, and more for many edges or a fine tolerance.
-    pub(super) fn new(ground: &Ground, tolerance: f64, is_stopped: &'a dyn Fn() -> bool) -> Self {
+    pub(super) fn new(ground: &Ground, tolerance: f64, is_stopped: IsStopped<'a>) -> Self {
         let left = (3e8 + 2e3 * ground.tree.len() as f64) * (0.01 / tolerance).clamp(1.0, 10.0);
         Self { left: left as i64, next_question: left as i64, is_stopped }
     }

@@ -1,12 +1,17 @@
 //! The polygon that the set cells of a grid make.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::stop::IsStopped;
 use super::{MOST_POINTS, Polygon, Ring};
 use crate::grid::{Grid, SetRuns};
 use crate::{Error, Result};
+
+/// Corners between two looks at whether the grid has stopped.
+const UNCHECKED_CORNERS: usize = 1 << 16;
 
 /// A corner of cells at which the boundary turns: its column and row.
 type Corner = [u32; 2];
@@ -19,7 +24,7 @@ impl Polygon {
             Some(columns) => return Ok(Self::of_grid(&columns)?.transposed()),
             None => corners(grid)?,
         };
-        Ok(Self::new(if grid.stopped() { Vec::new() } else { rings(&corners) }))
+        Ok(Self::new(rings(&corners, &|| grid.stopped()).unwrap_or_default()))
     }
 
     fn transposed(mut self) -> Self {
@@ -81,24 +86,33 @@ fn push_changes(mut above: &[u32], mut below: &[u32], row: u32, out: &mut Vec<Co
 }
 
 /// Joins corners in pairs along each row and each column. Where two cells touch at a corner only,
-/// the edges cross, which the even-odd rule allows.
-fn rings(corners: &[Corner]) -> Vec<Ring> {
-    let key = |(index, corner): (usize, &Corner)| u64::from(corner[0]) << 32 | index as u64;
-    let mut by_column: Vec<u64> = corners.iter().enumerate().map(key).collect();
-    by_column.sort_unstable();
+/// the edges cross, which the even-odd rule allows. Nothing if it `is_stopped`.
+fn rings(corners: &[Corner], is_stopped: IsStopped<'_>) -> Option<Vec<Ring>> {
+    let goes_on =
+        |step: usize| (!step.is_multiple_of(UNCHECKED_CORNERS) || !is_stopped()).then_some(());
+    // The upper end of each column's edge that has no lower end yet.
+    let mut open = HashMap::new();
     let mut in_column = vec![0; corners.len()];
-    for pair in by_column.as_chunks::<2>().0 {
-        let [upper, lower] = pair.map(|key| key as u32);
-        (in_column[upper as usize], in_column[lower as usize]) = (lower, upper);
+    for (lower, &[col, _]) in corners.iter().enumerate() {
+        goes_on(lower)?;
+        match open.entry(col) {
+            Entry::Vacant(free) => _ = free.insert(lower as u32),
+            Entry::Occupied(edge) => {
+                let upper = edge.remove();
+                (in_column[upper as usize], in_column[lower]) = (lower as u32, upper);
+            }
+        }
     }
-    let mut used = vec![false; corners.len() / 2];
-    let ring_from = |mut index: usize| {
+    let (mut rings, mut used, mut steps) = (Vec::new(), vec![false; corners.len() / 2], 0);
+    for mut index in (0..corners.len()).step_by(2) {
         let mut ring = Ring::new();
         while !std::mem::replace(&mut used[index / 2], true) {
+            steps += 1;
+            goes_on(steps)?;
             ring.extend([corners[index], corners[index ^ 1]].map(|corner| corner.map(f64::from)));
             index = in_column[index ^ 1] as usize;
         }
-        ring
-    };
-    (0..corners.len()).step_by(2).map(ring_from).filter(|ring| !ring.is_empty()).collect()
+        rings.extend(Some(ring).filter(|ring| !ring.is_empty()));
+    }
+    Some(rings)
 }

@@ -1,7 +1,11 @@
 //! The edges of an outline in a tree, so that a search sees only as much detail as it needs.
 
+use super::stop::IsStopped;
 use super::vector::{distance, dot, from_segment, greater, lesser, minus, side_of, times};
 use super::{Point, Ring};
+
+/// A stretch of up to this many points is added without asking whether to stop.
+const UNCHECKED_POINTS: usize = 4096;
 
 /// The number of a capsule in its tree.
 pub(super) type Id = u32;
@@ -57,22 +61,27 @@ impl Tree {
             && id - self[id].children[0] > 32
     }
 
-    /// Adds a polygon, and gives its root unless it has no ring that encloses anything.
-    pub(super) fn add_rings(&mut self, rings: Vec<Ring>) -> Option<Id> {
+    /// Adds a polygon, and gives its root unless it has no ring that encloses anything. Once
+    /// `is_stopped`, edges are left out.
+    pub(super) fn add_rings(&mut self, rings: Vec<Ring>, is_stopped: IsStopped<'_>) -> Option<Id> {
         self.capsules.reserve(2 * rings.iter().map(Vec::len).sum::<usize>());
         let add = |mut ring: Ring| {
             ring.push(*ring.first()?);
             ring.dedup();
-            (ring.len() > 3).then(|| self.add_stretch(&ring))
+            (ring.len() > 3).then(|| self.add_stretch(&ring, is_stopped))
         };
-        let mut roots: Vec<Id> = rings.into_iter().filter_map(add).collect();
+        let mut roots: Vec<Id> =
+            rings.into_iter().take_while(|_| !is_stopped()).filter_map(add).collect();
+        if is_stopped() {
+            return None;
+        }
         self.add_group(&mut roots, Join::EvenOdd)
     }
 
-    fn add_stretch(&mut self, points: &[Point]) -> Id {
+    fn add_stretch(&mut self, points: &[Point], is_stopped: IsStopped<'_>) -> Id {
         let last = points.len() - 1;
         let ends = [points[0], points[last]];
-        if last == 1 {
+        if last == 1 || last > UNCHECKED_POINTS && is_stopped() {
             return self.push(Capsule { ends, slack: 0.0, children: [0; 2], join: Join::EvenOdd });
         }
         // This is `from_segment`, with its division taken out of the loop.
@@ -96,7 +105,8 @@ impl Tree {
         let (squared, cut) = farthest(rim..last + 1 - rim);
         let cut = if squared.sqrt() <= self.grain { last / 2 } else { cut };
         let squared = squared.max(farthest(1..rim).0).max(farthest(last + 1 - rim..last).0);
-        let children = [self.add_stretch(&points[..=cut]), self.add_stretch(&points[cut..])];
+        let children =
+            [&points[..=cut], &points[cut..]].map(|half| self.add_stretch(half, is_stopped));
         let slack = squared.sqrt() + self.grain;
         self.push(Capsule { ends, slack, children, join: Join::EvenOdd })
     }

@@ -1,5 +1,7 @@
 //! The outline of a grid, against its cells and the upright search.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use super::*;
 use crate::grid::Bitmap;
 use crate::grid::testing::{pattern, views};
@@ -33,4 +35,16 @@ fn stripes_of_a_grid_join_on_any_number_of_threads() {
     let steps = [[5, 3], [9, 3], [9, 32], [10, 32], [10, 64], [11, 64], [11, 70], [5, 70]];
     let expected = Polygon::new(vec![steps.map(|corner| corner.map(f64::from)).to_vec()]);
     for_each_pool(|| assert_eq!(Polygon::of_grid(&bitmap.grid()).unwrap(), expected));
+}
+
+#[test]
+fn a_stop_is_seen_while_a_long_outline_is_made_ready() {
+    let steps = Bitmap::from_fn(3000, 3000, |row, col| col <= row);
+    let polygon = Polygon::of_grid(&steps.grid()).unwrap();
+    for looks_before_stop in 0..4 {
+        let looks = AtomicUsize::new(0);
+        let is_due = || looks.fetch_add(1, Relaxed) >= looks_before_stop;
+        let made = Outline::stopping_when(&polygon, Edges::Distinct, is_due);
+        assert_eq!(made.unwrap_err().kind(), crate::ErrorKind::Interrupted);
+    }
 }
