@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use super::{Area, Grid, SetRuns};
 
+/// A row with a run for every so many bytes is sooner compared with the next than that is read as runs.
+const BUSY_BYTES_A_RUN: usize = 64;
+
 /// The rows `top..bottom`, which all have the same runs.
 #[derive(Clone, Copy)]
 pub(crate) struct Band<'a> {
@@ -186,7 +189,8 @@ impl Grid<'_> {
             }
             let slab = self.slab(some.clone(), 0..self.row_bytes(), &mut buffer);
             some.enumerate().all(|(index, row)| {
-                if index > 0 && slab.row(index) == slab.row(index - 1) {
+                let is_busy = index > 0 && set.len() * BUSY_BYTES_A_RUN >= self.row_bytes();
+                if is_busy && slab.row(index) == slab.row(index - 1) {
                     return add(row, None);
                 }
                 set.clear();

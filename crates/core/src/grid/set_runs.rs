@@ -120,20 +120,26 @@ impl SetRuns {
         let whole = cols / 8;
         // The last byte has a clear cell past the row's end, which closes its last run.
         let last = row.get(whole).map_or(0, |last| last & !(0xff >> (cols % 8)));
-        dispatch!(level, simd => for first in (0..=whole).step_by(CHUNK) {
-            simd::prefetch(row, first + PREFETCH_BYTES);
-            let inner = row[..whole].get(first.wrapping_sub(1)..).and_then(<[u8]>::first_chunk);
-            if let Some(bytes) = inner {
-                self.push_edges(simd, bytes, 8 * first);
-                continue;
-            }
+        let padded = |first: usize| {
             let (mut bytes, own) = ([0; CHUNK + 1], &row[first..whole.min(first + CHUNK)]);
             bytes[0] = first.checked_sub(1).map_or(0, |before| row[before]);
             bytes[1..=own.len()].copy_from_slice(own);
             if own.len() < CHUNK {
                 bytes[own.len() + 1] = last;
             }
-            self.push_edges(simd, &bytes, 8 * first);
+            bytes
+        };
+        dispatch!(level, simd => {
+            self.push_edges(simd, &padded(0), 0);
+            if whole >= CHUNK {
+                let mut first = CHUNK;
+                while let Some(bytes) = row[first - 1..whole].first_chunk() {
+                    simd::prefetch(row, first + PREFETCH_BYTES);
+                    self.push_edges(simd, bytes, 8 * first);
+                    first += CHUNK;
+                }
+                self.push_edges(simd, &padded(first), 8 * first);
+            }
         });
         self.end_row();
     }
@@ -144,12 +150,12 @@ impl SetRuns {
     fn push_edges<S: Simd>(&mut self, simd: S, bytes: &[u8; CHUNK + 1], col: usize) {
         let (before, own) =
             (u8x64::from_slice(simd, &bytes[..CHUNK]), u8x64::from_slice(simd, &bytes[1..]));
-        let changes = own ^ (own >> 1 | before << 7);
-        let mut with_edges = !changes.simd_eq(0).to_bitmask();
+        // A byte without an edge is 0 after a clear cell, and 255 after a set one.
+        let mut with_edges = !(own + (before & 1)).simd_eq(0).to_bitmask();
         if with_edges == 0 {
             return;
         }
-        let changes: [u8; CHUNK] = changes.into();
+        let changes: [u8; CHUNK] = (own ^ (own >> 1 | before << 7)).into();
         let (out, mut count) = (self.room::<{ 8 * CHUNK + 8 }>(), 0);
         while with_edges != 0 {
             let byte = with_edges.trailing_zeros() as usize;

@@ -101,8 +101,8 @@ impl<'a> Fragments<'a> {
                     fragment
                         .for_each_run(&stripe.bytes, |band, run| merged.push((band as u32, run)));
                 }
-                merged
-                    .sort_unstable_by_key(|&(band, run)| u64::from(band) << 32 | u64::from(run[0]));
+                // The stable sort only merges stretches that are in order, as each fragment's runs are.
+                merged.sort_by_key(|&(band, run)| u64::from(band) << 32 | u64::from(run[0]));
                 merged.iter().for_each(|&(band, run)| add(band as usize, run));
             }
             end_band(&mut bands, last_band);

@@ -19,10 +19,12 @@ const SAMPLES: usize = 16;
 /// If runs begin, end, split or join in more of the pairs, chains are not counted on.
 const MOST_UNEVEN_SAMPLES: usize = 4;
 
-/// The shares of the fallback's work that may be lost in finding out that branching does not pay: in
-/// the pass, whose rate soon shows, and on the tall anchors, where nothing tells how far is left.
+/// The share of the fallback's work that the pass may lose in finding out that branching does not pay.
 const PASS_STAKE: f64 = 0.04;
+/// On the tall anchors nothing tells how far is left. They may lose this share of a sweep, up to
+/// that share of the fallback.
 const TALL_STAKE: f64 = 0.1;
+const MOST_TALL_STAKE: f64 = 0.35;
 /// Added to each, since climbing to a first good rectangle takes about this on any grid.
 const START_WORK: f64 = 40_000.0;
 /// The share that branching may take in all, and that the rest of a pass may be expected to take.
@@ -109,7 +111,7 @@ impl Budget {
 
     /// Allows what the tall anchors may take, whatever the pass has spent or saved.
     pub(super) fn renew_for_tall_anchors(&self) {
-        self.renew(TALL_STAKE * self.fallback / self.sweep);
+        self.renew(TALL_STAKE.min(MOST_TALL_STAKE * self.fallback / self.sweep));
     }
 
     /// Allows this share of a sweep, whatever has been spent or saved so far.

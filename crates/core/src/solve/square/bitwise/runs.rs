@@ -223,6 +223,7 @@ impl RunTest<'_> {
     }
 
     /// The exact answer, a word at a time.
+    #[inline(always)]
     fn first_by_words(&self, words: &[u64]) -> Option<usize> {
         // The set bits with which the words so far end. It is below `length`.
         let mut run = 0;
