@@ -1,5 +1,6 @@
 //! Rows of cells while they are being decoded.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use gridmill_core::grid::run_length::{Form, paint_runs};
@@ -24,8 +25,13 @@ pub(crate) struct Draft {
     runs: Vec<[u32; 2]>,
     /// The label of each run, if they are kept.
     labels: Vec<i64>,
-    /// Where each row starts in `runs`, the unfinished one too.
+    /// Where each row starts in `runs`, the unfinished one too. It is not used with labels.
     row_starts: Vec<u32>,
+    /// With labels, the start and end of each row in `runs`. Neighbouring rows that are alike share
+    /// their runs: labelled rows are never bits, so nothing else bounds their size.
+    labelled_rows: Vec<[u32; 2]>,
+    /// The runs that this sharing has spared.
+    shared_runs: usize,
     /// The end of the unfinished row's last run.
     last_end: u32,
 }
@@ -41,6 +47,8 @@ impl Draft {
             runs,
             labels,
             row_starts: vec![0],
+            labelled_rows: Vec::new(),
+            shared_runs: 0,
             last_end: NO_RUN,
         }
     }
@@ -58,6 +66,8 @@ impl Draft {
         self.runs.clear();
         self.labels.clear();
         self.row_starts.truncate(1);
+        self.labelled_rows.clear();
+        self.shared_runs = 0;
     }
 
     pub fn rows(&self) -> usize {
@@ -68,8 +78,19 @@ impl Draft {
         self.cols
     }
 
+    /// With every row counted, also one that shares its runs.
     pub(crate) fn run_count(&self) -> usize {
-        self.runs.len()
+        self.runs.len() + self.shared_runs
+    }
+
+    /// Where the runs of a finished row are.
+    #[inline]
+    fn indices_of(&self, row: usize) -> Range<usize> {
+        let [start, end] = match self.keeps_labels {
+            true => self.labelled_rows[row],
+            false => [self.row_starts[row], self.row_starts[row + 1]],
+        };
+        start as usize..end as usize
     }
 
     fn row_bytes(&self) -> usize {
@@ -88,7 +109,7 @@ impl Draft {
     /// Whether it is runs, and all its cells are clear or all are set.
     pub(crate) fn is_uniform(&self) -> bool {
         let is_whole_row = |run: &[u32; 2]| *run == [0, self.cols as u32];
-        self.is_clear() || (self.runs.len() == self.rows && self.runs.iter().all(is_whole_row))
+        self.is_clear() || (self.run_count() == self.rows && self.runs.iter().all(is_whole_row))
     }
 
     /// Adds set cells to the unfinished row, to the right of all before.
@@ -112,14 +133,36 @@ impl Draft {
     pub fn end_row(&mut self) {
         self.rows += 1;
         self.last_end = NO_RUN;
+        if self.keeps_labels {
+            return self.end_labelled_row();
+        }
         self.row_starts.push(self.runs.len() as u32);
-        if self.is_bits() || self.runs.len() > self.most_runs().saturating_add(SPARE_RUNS) {
+        if self.is_bits() || self.runs.len() > self.most_runs() + SPARE_RUNS {
             self.turn_to_bits();
         }
     }
 
+    fn end_labelled_row(&mut self) {
+        let [start, end] = self.labelled_rows.last().copied().unwrap_or_default();
+        let (above, own) = (start as usize..end as usize, end as usize..self.runs.len());
+        if self.runs[own.clone()] == self.runs[above.clone()]
+            && self.labels[own] == self.labels[above]
+        {
+            self.runs.truncate(end as usize);
+            self.labels.truncate(end as usize);
+            self.share_runs([start, end]);
+        } else {
+            self.labelled_rows.push([end, self.runs.len() as u32]);
+        }
+    }
+
+    fn share_runs(&mut self, [start, end]: [u32; 2]) {
+        self.labelled_rows.push([start, end]);
+        self.shared_runs += (end - start) as usize;
+    }
+
     fn most_runs(&self) -> usize {
-        if self.keeps_labels { usize::MAX } else { self.rows * self.cols / CELLS_PER_RUN }
+        self.rows * self.cols / CELLS_PER_RUN
     }
 
     /// Adds `count` rows of clear cells for the caller to pack into. Labels cannot be kept so.
@@ -172,11 +215,24 @@ impl Draft {
             }
         }
         for row in 0..rows {
+            let repeats = |piece: &Self| piece.labelled_rows[row] == piece.labelled_rows[row - 1];
+            if self.keeps_labels && row > 0 && widened.iter().all(|(_, piece, _)| repeats(piece)) {
+                self.share_runs(self.labelled_rows[self.rows - 1]);
+                self.rows += 1;
+                continue;
+            }
             for &(left, piece, added) in &widened {
-                for index in piece.row_starts[row] as usize..piece.row_starts[row + 1] as usize {
-                    let [start, end] = piece.runs[index];
-                    let label = piece.labels.get(index).copied().unwrap_or(0);
-                    self.push(left + start, left + end + added, label);
+                // Only the first run of a piece can be one with the last run so far.
+                let mut indices = piece.indices_of(row);
+                let Some(first) = indices.next() else { continue };
+                let ([start, end], label) = (piece.runs[first], piece.labels.get(first));
+                self.push(left + start, left + end + added, label.copied().unwrap_or(0));
+                if let Some(&[_, end]) = piece.runs[indices.clone()].last() {
+                    self.runs.extend(
+                        piece.runs[indices.clone()].iter().map(|run| run.map(|col| left + col)),
+                    );
+                    self.labels.extend(piece.labels.get(indices).unwrap_or_default());
+                    self.last_end = left + end;
                 }
             }
             self.end_row();
@@ -189,8 +245,7 @@ impl Draft {
         if self.is_bits() {
             return out[..row_bytes].copy_from_slice(&self.bits[row * row_bytes..][..row_bytes]);
         }
-        let runs = &self.runs[self.row_starts[row] as usize..self.row_starts[row + 1] as usize];
-        paint_runs(out, 0, runs.iter().copied());
+        paint_runs(out, 0, self.runs[self.indices_of(row)].iter().copied());
     }
 
     /// Takes the form that suits the finished rows, and gives the parts to store in turn.
@@ -214,36 +269,21 @@ impl Draft {
         )
     }
 
-    /// Keeps rows that are alike once, and labels in as few bytes as they need. Labelled rows are
-    /// never bits, so this is all that bounds their size. Only a restart may follow.
+    /// Keeps labels in as few bytes as they need. Only a restart may follow.
     fn settle_labelled(&mut self) -> (Form, [&[u8]; 3]) {
-        let starts = std::mem::take(&mut self.row_starts);
-        let mut above = 0..0;
-        for &[start, end] in starts.array_windows() {
-            let own = start as usize..end as usize;
-            if self.runs[own.clone()] != self.runs[above.clone()]
-                || self.labels[own.clone()] != self.labels[above.clone()]
-            {
-                self.runs.copy_within(own.clone(), above.end);
-                self.labels.copy_within(own.clone(), above.end);
-                above = above.end..above.end + own.len();
-            }
-            self.row_starts.extend([above.start as u32, above.end as u32]);
-        }
-        let count = above.end;
-        let bits = self.labels[..count].iter().fold(0, |any, label| any | label);
+        let count = self.runs.len();
+        let bits = self.labels.iter().fold(0, |any, label| any | label);
         let label_bytes = (8 - bits.leading_zeros() as usize / 8).next_power_of_two();
-        let labels: &mut [u8] = bytemuck::cast_slice_mut(&mut self.labels[..count]);
+        let labels: &mut [u8] = bytemuck::cast_slice_mut(&mut self.labels);
         match label_bytes {
             1 => narrow::<1>(labels),
             2 => narrow::<2>(labels),
             4 => narrow::<4>(labels),
             _ => narrow::<8>(labels),
         }
-        let (index, runs) = (&self.row_starts[..], &self.runs[..count]);
         let parts = [
-            bytemuck::cast_slice(index),
-            bytemuck::cast_slice(runs),
+            bytemuck::cast_slice(&self.labelled_rows),
+            bytemuck::cast_slice(&self.runs),
             &labels[..count * label_bytes],
         ];
         (Form::Labelled { count, label_bytes }, parts)
