@@ -291,20 +291,22 @@ fn greedy_rectangles_end_when_the_grid_is_stopped() {
     }
 }
 
-/// Walls that slant, bend and now and then have a gap or a speck beside them.
+/// Walls that slant, bend, draw apart or together, and now and then have a gap or a speck beside them.
 fn walls(random: &mut Random, rows: usize, cols: usize) -> Bitmap {
     let (period, slope) = (8 + random.below(90), random.below(13) as f64 / 4.0 - 1.5);
     let (bend, flaws) = ([0.0, 0.0, 9.0][random.below(3)], [0.0, 0.0, 0.0005][random.below(3)]);
+    let (spread, thickness) = ([0.0, 0.0, 0.0004, -0.0004][random.below(4)], 1 + random.below(3));
     Bitmap::from_fn(rows, cols, |row, col| {
         let shift = 1000.0 + slope * row as f64 + bend * (row as f64 / 11.0).sin();
-        ((col + shift as usize) % period >= 3) != random.chance(flaws)
+        let place = shift + col as f64 * (1.0 + spread * row as f64);
+        (place as usize % period >= thickness) != random.chance(flaws)
     })
 }
 
 #[test]
 fn chains_of_runs_match_the_reference() {
     let mut random = Random::new(17);
-    for case in 0..120 {
+    for case in 0..200 {
         let (rows, cols) = (1 + random.below(600), 1 + random.below(300));
         let bitmap = walls(&mut random, rows, cols);
         let grid = &views(&bitmap)[case % 2];

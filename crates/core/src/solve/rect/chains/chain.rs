@@ -10,44 +10,16 @@
 
 use fearless_simd::prelude::*;
 
+use super::leap::Leap;
 use crate::solve::rect::Rect;
 use crate::solve::rect::goal::Goal;
 
 /// Bottom rows that are searched together: `VECTORS` of the widest vectors.
 pub(super) const BLOCK: usize = 64;
 const VECTORS: usize = 4;
-/// No leap starts below this height. On a rough wall, the rows next to the bottom narrow a lane most.
-const FIRST_LEAP_HEIGHT: usize = 3;
 /// The work of a leap that is tried again, and of one that is worked out.
 const KEPT_LEAP_WORK: u64 = 3;
 const NEW_LEAP_WORK: u64 = 15;
-
-/// If no lane is wider than `most_width` where the leap starts, none can win below `to_height`.
-#[derive(Clone, Copy)]
-struct Leap {
-    most_width: i32,
-    to_height: u32,
-}
-
-impl Leap {
-    /// The leap from `height`, unless a lane as wide as `widest` might win there.
-    #[inline(always)]
-    fn new(height: usize, widest: i32, losing_area: u64, goal: &Goal) -> Option<Self> {
-        let leap_for = |most_width: i32| {
-            let for_area = losing_area.checked_div(most_width as u64).map_or(u64::MAX, |it| it + 1);
-            let winning_height = for_area.max(goal.least_height(most_width as usize) as u64);
-            let furthest = if height < FIRST_LEAP_HEIGHT && most_width > 0 {
-                height as u64 + 1
-            } else {
-                u32::MAX.into()
-            };
-            let to_height = winning_height.min(furthest) as u32;
-            (winning_height > height as u64).then_some(Self { most_width, to_height })
-        };
-        // A slanting wall rounds another way in each block, so a leap allows for one more cell.
-        leap_for(widest + i32::from(widest > 0)).or_else(|| leap_for(widest))
-    }
-}
 
 /// The lanes of a block at one height.
 struct Block {
@@ -232,7 +204,7 @@ impl Chain {
                         let block = Block { first, first_row, height, edges };
                         *work += self.climb_contenders(&block, &mut climbed, goal);
                         losing_area = goal.area().saturating_sub(1);
-                        Leap { most_width: -1, to_height: height as u32 + 1 }
+                        Leap::that_never_holds(height)
                     });
                     self.leaps.truncate(step);
                     self.leaps.push(leap);

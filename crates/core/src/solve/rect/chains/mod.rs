@@ -11,6 +11,7 @@
 //! `core` is empty cannot reach above that join, so any other on its run has all its rectangles.
 
 mod chain;
+mod leap;
 
 use std::collections::VecDeque;
 use std::ops::Range;
