@@ -1,4 +1,4 @@
-"""Masks that are ordinary but hard, for measure.py: thin, speckled, slanting and very wide."""
+"""Masks and volumes that are ordinary but hard, for measure.py: thin, speckled, slanting and very wide."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -88,4 +88,49 @@ def written(folder: Path, mask: str, side: int) -> str:
         else:
             header = f"P4 {cells.shape[1]} {cells.shape[0]}\n".encode()
             path.write_bytes(header + np.packbits(cells, axis=1).tobytes())
+    return path.name
+
+
+def balls(side: int) -> Cells:
+    """Rounded bodies about 30 cells across that fill half of the volume."""
+    coarse = np.random.default_rng(1).random((side // 20 + 2,) * 3, np.float32)
+    steps = np.linspace(0, len(coarse) - 1.001, side, dtype=np.float32)
+    for _ in range(3):
+        low, share = steps.astype(int), (steps % 1)[:, None, None]
+        coarse = np.moveaxis(coarse[low] * (1 - share) + coarse[low + 1] * share, 0, 2)
+    return np.ascontiguousarray(coarse > 0.5)
+
+
+def foam(side: int) -> Cells:
+    """Noise at the density where one region begins to span a volume."""
+    return (random_bytes(side * side, side) < 82).reshape(side, side, side)
+
+
+def strata(side: int) -> Cells:
+    """Thick layers that slant along all three axes."""
+    depth, row, col = np.ogrid[:side, :side, :side]
+    return np.asarray(((7 * depth + 9 * row) % 1200 + 10 * col) % 1200 < 1150)
+
+
+def vessels(side: int) -> Cells:
+    """Thin slanting tubes, each a region whose box is large."""
+    depth, row, col = np.ogrid[:side, :side, :side]
+    return np.asarray(((row + depth) % 24 < 3) & ((col + depth // 2) % 24 < 3))
+
+
+VOLUMES: dict[str, Callable[[int], Cells]] = {
+    "balls": balls,
+    "foam": foam,
+    "strata": strata,
+    "vessels": vessels,
+}
+
+
+def written_volume(folder: Path, volume: str, side: int) -> str:
+    """The same for a volume of `side` cubed cells."""
+    path = folder / f"{volume}-{side}.npy"
+    if not path.exists():
+        cells = VOLUMES[volume](side)
+        cells[0, 0, 0] = 1
+        np.save(path, cells)
     return path.name

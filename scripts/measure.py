@@ -16,7 +16,7 @@ import shlex
 import subprocess
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -76,6 +76,28 @@ HARD_JOBS += [
     "fit --size 4x4 --count",
     "fit --size 4x4 --count --each {each}",
     "info --each {each}",
+    "rect --margin 3",
+    "rect --fill-holes 50",
+    "trim --each {each}",
+    "fit --size 4x4 --pack --count",
+    "fit --size 16x16 --cover --count --each {each}",
+]
+# An outline costs by its corners, so these masks have a hundredth of the cells.
+TURNED_SIDES = (316, 1000)
+TURNED_JOBS = [
+    "rect --angle any",
+    "rect --angle 30",
+    "circle --angle any",
+    "rect --angle any --each {each} --min-cells 100",
+]
+VOLUME_SIDES = (215, 464)
+VOLUME_JOBS = [
+    "box",
+    "box --cube",
+    "box --at 0,0,0",
+    "box --each {each}",
+    "box --fill-holes 50",
+    "fit --size 4x4x4 --count",
 ]
 
 
@@ -283,6 +305,9 @@ class Measurements:
         return Usage(1000 * wall, 1000 * cpu)
 
     def on_hard_mask(self, job: str, mask: str, side: int) -> str:
+        if mask in hard_masks.VOLUMES:
+            volume = hard_masks.written_volume(self.folder, mask, side)
+            return f"{job.format(each='region')} {volume}"
         name = hard_masks.written(self.folder, mask, side)
         blobs = name if mask == "wide" else hard_masks.written(self.folder, "blobs", side)
         return f"{job.format(each='label' if mask == 'parcels' else 'region', blobs=blobs)} {name}"
@@ -295,11 +320,20 @@ class Measurements:
         return min(taken)
 
     def hard(self) -> Iterator[Row]:
+        return self.best_and_worst(HARD_JOBS, hard_masks.MASKS, HARD_SIDES)
+
+    def turned(self) -> Iterator[Row]:
+        return self.best_and_worst(TURNED_JOBS, hard_masks.MASKS, TURNED_SIDES)
+
+    def volumes(self) -> Iterator[Row]:
+        return self.best_and_worst(VOLUME_JOBS, hard_masks.VOLUMES, VOLUME_SIDES)
+
+    def best_and_worst(
+        self, jobs: list[str], masks: Iterable[str], sides: tuple[int, int]
+    ) -> Iterator[Row]:
         """Each job's best and worst mask by CPU time, and how the worst grows with the cells."""
-        small, large = HARD_SIDES
-        reads = {
-            mask: self.cpu_ms(self.on_hard_mask("info", mask, large)) for mask in hard_masks.MASKS
-        }
+        small, large = sides
+        reads = {mask: self.cpu_ms(self.on_hard_mask("info", mask, large)) for mask in masks}
         yield [
             "Job",
             "Best mask",
@@ -310,7 +344,7 @@ class Measurements:
             "Growth",
             "MiB",
         ]
-        for job in HARD_JOBS:
+        for job in jobs:
             times = {mask: self.cpu_ms(self.on_hard_mask(job, mask, large)) for mask in reads}
             best, *_, worst = (
                 mask for _, mask in sorted((times[mask] / reads[mask], mask) for mask in reads)
@@ -366,6 +400,8 @@ SECTIONS = {
     "patterns": Measurements.patterns,
     "questions": Measurements.questions,
     "hard": Measurements.hard,
+    "turned": Measurements.turned,
+    "volumes": Measurements.volumes,
     "textbook": Measurements.textbook,
     "reading": Measurements.reading,
     "memory": Measurements.memory,
