@@ -112,7 +112,7 @@ impl Chains {
             self.by_stone[chain.stone.index()].clear();
             self.by_gap[chain.gap.index()].clear();
         }
-        for &line in &finder.long_lines {
+        for line in finder.survey(board, attacker).threes {
             for span in finder.spans_with_gaps(board, line, attacker, 2) {
                 let pair = [span.gaps()[0], span.gaps()[1]];
                 self.add_fours(&span, pair, &Added::default(), steps)?;

@@ -150,7 +150,7 @@ impl Focus {
         &mut self,
         finder: &SpanFinder,
         board: &LineWords,
-        lines: &[usize],
+        lines: impl IntoIterator<Item = usize>,
         colour: Colour,
     ) {
         let (own, opposing) = if colour == self.attacker {
@@ -158,7 +158,9 @@ impl Focus {
         } else {
             (&mut self.watched_blocks, &mut self.watched_attacks)
         };
-        for four in lines.iter().flat_map(|&line| finder.spans_with_gaps(board, line, colour, 1)) {
+        for four in
+            lines.into_iter().flat_map(|line| finder.spans_with_gaps(board, line, colour, 1))
+        {
             // A stone of its own in the gap can only have come after a sixth.
             opposing.insert(four.gaps()[0]);
             four.sixth_points().for_each(|end| own.insert(end));

@@ -79,21 +79,24 @@ impl<'a> Attack<'a> {
     /// One pass over the fours within its breadth, from a board where the attacker has no five to make.
     ///
     /// A result within `limit` is the length of some win. Any other is a length that no win is
-    /// shorter than, and [`NEVER`] if there is none.
+    /// shorter than, and [`NEVER`] if there is none. The board is as it was afterwards, even if the
+    /// pass halts.
     pub(super) fn pass(&mut self, limit: u16) -> Result<u16, Halted> {
         let Workspace { finder, threes, fours, focus, .. } = &mut *self.space;
-        debug_assert!(finder.threat(&self.board, &finder.long_lines, self.attacker).is_none());
+        let survey = finder.survey(&self.board, self.attacker);
+        debug_assert_eq!(survey.fours.count(), 0);
         threes.clear();
         fours.clear();
-        for &line in &finder.long_lines {
+        for line in survey.threes {
             finder.threes(&self.board, line, self.attacker, threes);
         }
         if threes.is_empty() {
             return Ok(NEVER);
         }
-        let counter = finder.threat(&self.board, &finder.long_lines, self.attacker.opponent());
+        let defender = self.attacker.opponent();
+        let counter = finder.threat(&self.board, survey.opposing_fours, defender);
         if counter.is_some() && self.breadth == Breadth::Focused {
-            focus.watch_fours(finder, &self.board, &finder.long_lines, self.attacker.opponent());
+            focus.watch_fours(finder, &self.board, survey.opposing_fours, defender);
         }
         self.expand(0, counter.map(|threat| threat.defences), limit)
     }
@@ -194,22 +197,35 @@ impl<'a> Attack<'a> {
         if four.defences.is_empty() || self.is_foul(four.stone, self.attacker)? {
             return Ok(NEVER);
         }
-        let mut longest = 0;
         self.toggle(four.stone, self.attacker);
+        let longest = self.try_defences(four, threes, limit);
+        self.toggle(four.stone, self.attacker);
+        longest
+    }
+
+    /// As [`Self::try_four`], once the four is on the board.
+    #[inline(always)]
+    fn try_defences(
+        &mut self,
+        four: Four,
+        threes: Range<usize>,
+        limit: u16,
+    ) -> Result<u16, Halted> {
+        let defender = self.attacker.opponent();
+        let mut longest = 0;
         for defence in four.defences.iter() {
             self.toggle(defence, defender);
-            let length = self.descend(four.stone, defence, threes.clone(), limit - 1)?;
-            if length >= limit {
-                self.space.refuted.store(self.key, length);
-            }
+            let key = self.key;
+            let length = self.descend(four.stone, defence, threes.clone(), limit - 1);
             self.toggle(defence, defender);
+            let length = length?;
             longest = longest.max(length.saturating_add(1));
-            if longest > limit {
+            if length >= limit {
+                self.space.refuted.store(key, length);
                 self.watch_defence(four, defence);
                 break;
             }
         }
-        self.toggle(four.stone, self.attacker);
         Ok(longest)
     }
 
@@ -231,9 +247,9 @@ impl<'a> Attack<'a> {
         limit: u16,
     ) -> Result<u16, Halted> {
         let Workspace { finder, threes, focus, .. } = &mut *self.space;
-        let counter = finder.threat(&self.board, &defence.lines(), self.attacker.opponent());
+        let counter = finder.threat(&self.board, defence.lines(), self.attacker.opponent());
         if counter.is_some() && self.breadth == Breadth::Focused {
-            focus.watch_fours(finder, &self.board, &defence.lines(), self.attacker.opponent());
+            focus.watch_fours(finder, &self.board, defence.lines(), self.attacker.opponent());
         }
         let duty = counter.map(|threat| threat.defences);
         if duty.is_some_and(Defences::is_empty) {
@@ -278,10 +294,11 @@ impl<'a> Attack<'a> {
         for defence in &mut four.defences.0 {
             if *defence != Spot::NONE && may_be_foul(&self.board, defence.point(), defender, rule) {
                 self.board.toggle(four.stone.point(), self.attacker);
-                if self.judge(*defence, defender)? {
+                let is_foul = self.judge(*defence, defender);
+                self.board.toggle(four.stone.point(), self.attacker);
+                if is_foul? {
                     *defence = Spot::NONE;
                 }
-                self.board.toggle(four.stone.point(), self.attacker);
             }
         }
         Ok(four)
@@ -309,7 +326,7 @@ impl<'a> Attack<'a> {
         if hinders_attacker && self.breadth == Breadth::Focused {
             if foul == Some(Reason::DoubleFour) {
                 self.board.toggle(spot.point(), colour);
-                focus.watch_fours(finder, &self.board, &spot.lines(), colour);
+                focus.watch_fours(finder, &self.board, spot.lines(), colour);
                 self.board.toggle(spot.point(), colour);
             } else if !trail.is_empty() {
                 focus.watch_around(spot.point(), finder.size);

@@ -255,8 +255,6 @@ impl Attack<'_> {
         nodes: u64,
         search: impl FnOnce(&mut Self) -> Result<u16, Halted>,
     ) -> Result<Option<u16>, Halted> {
-        let board = self.board.clone();
-        let key = self.key;
         let most_nodes = self.budget.most_nodes;
         let end = self.budget.nodes + nodes;
         self.budget.most_nodes = most_nodes.min(end);
@@ -265,13 +263,11 @@ impl Attack<'_> {
         if length.is_ok() || self.budget.nodes <= end || self.budget.nodes > most_nodes {
             return length.map(Some);
         }
-        self.board = board;
-        self.key = key;
         Ok(None)
     }
 
     fn threat(&self, colour: Colour) -> Option<Threat> {
         let finder = &self.space.finder;
-        finder.threat(&self.board, &finder.long_lines, colour)
+        finder.threat(&self.board, finder.survey(&self.board, colour).fours, colour)
     }
 }

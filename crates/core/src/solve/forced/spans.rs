@@ -4,12 +4,46 @@
 //! stone and would win once filled, given the stones now at its two ends. Stones are only ever
 //! added, so a span that is not live never becomes so. A four is a live span with one gap.
 
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u64x8};
+
 use super::spot::Spot;
 use crate::game::{Colour, Rule};
 use crate::solve::referee::lines::{LineWords, WORDS, places, set_bits};
+use crate::support::simd::{self, Level};
 
 /// The lower bit of every place in a line's word.
 pub(super) const PLACES: u64 = 0x5555_5555_5555_5555;
+
+/// The lines that a survey reads at once.
+const LANES: usize = 8;
+
+/// A bit for each line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct LineSet([u64; WORDS / 64]);
+
+impl Iterator for LineSet {
+    type Item = usize;
+
+    /// Takes out the lowest line.
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let (at, word) = self.0.iter_mut().enumerate().find(|(_, word)| **word != 0)?;
+        let line = 64 * at + word.trailing_zeros() as usize;
+        *word &= *word - 1;
+        Some(line)
+    }
+}
+
+/// The lines of a board that one side's search has to read.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Survey {
+    pub(super) threes: LineSet,
+    pub(super) fours: LineSet,
+    pub(super) opposing_fours: LineSet,
+}
 
 /// The points where one stone stops a four, or all of several fours: a gap, and under the caro
 /// rules perhaps a far end. A missing one is [`Spot::NONE`].
@@ -84,8 +118,6 @@ impl Span {
 /// Where a line lies on the board.
 #[derive(Clone, Copy, Default)]
 struct Course {
-    /// The lower bit of each place that is on the board.
-    places: u64,
     /// The spot at place 0, were the line that long, and the step to the next. Both wrap around.
     origin: u16,
     step: u16,
@@ -131,9 +163,14 @@ impl SpanCounts {
 pub(super) struct SpanFinder {
     pub(super) rule: Rule,
     pub(super) size: usize,
+    pub(super) level: Level,
     courses: [Course; WORDS],
+    /// By line, the lower bit of each place that is on the board.
+    places: [u64; WORDS],
     /// The lines that are long enough to hold a span.
     pub(super) long_lines: Vec<usize>,
+    /// The first line of each group of [`LANES`] that has a long one.
+    groups: Vec<usize>,
     /// By colour, all ones if a sixth stone spoils a span.
     spoilt_by_sixth: [u64; 2],
     /// By colour, all ones if opposing stones at both ends do.
@@ -143,22 +180,28 @@ pub(super) struct SpanFinder {
 impl SpanFinder {
     pub(super) fn new(rule: Rule, size: usize) -> Self {
         let mut courses = [Course::default(); WORDS];
+        let mut on_board = [0u64; WORDS];
         for point in (0..size).flat_map(|row| (0..size).map(move |col| (row, col))) {
             for ((line, place), step) in places(point).into_iter().zip([1, 32, 33, 31]) {
                 let origin = Spot::at(point).0.wrapping_sub(step * place as u16);
-                courses[line] =
-                    Course { places: courses[line].places | 1 << (2 * place), origin, step };
+                courses[line] = Course { origin, step };
+                on_board[line] |= 1 << (2 * place);
             }
         }
         let spoilt = |overline, blocked| {
             [Colour::Black, Colour::White]
                 .map(|colour| if rule.wins(colour, overline, blocked) { 0 } else { u64::MAX })
         };
+        let is_long = |&line: &usize| on_board[line].count_ones() >= 5;
+        let has_long = |&first: &usize| (first..first + LANES).any(|line| is_long(&line));
         Self {
             rule,
             size,
+            level: simd::level(),
             courses,
-            long_lines: (0..WORDS).filter(|&line| courses[line].places.count_ones() >= 5).collect(),
+            places: on_board,
+            long_lines: (0..WORDS).filter(is_long).collect(),
+            groups: (0..WORDS).step_by(LANES).filter(has_long).collect(),
             spoilt_by_sixth: spoilt(true, false),
             spoilt_by_ends: spoilt(false, true),
         }
@@ -167,7 +210,7 @@ impl SpanFinder {
     /// The lower bit of each place of a line that is on the board.
     #[inline(always)]
     pub(super) fn places(&self, line: usize) -> u64 {
-        self.courses[line].places
+        self.places[line]
     }
 
     /// The spot that either bit of a place stands for.
@@ -181,7 +224,7 @@ impl SpanFinder {
         let word = board.word(line);
         let own = word >> colour as u32 & PLACES;
         let other = word >> colour.opponent() as u32 & PLACES;
-        let free = self.courses[line].places & !other;
+        let free = self.places[line] & !other;
         let pairs = free & free >> 2;
         let sixth = (own << 2 | own >> 10) & self.spoilt_by_sixth[colour as usize];
         let ends = other << 2 & other >> 10 & self.spoilt_by_ends[colour as usize];
@@ -194,6 +237,44 @@ impl SpanFinder {
             one,
             twos: [carry, second_carry],
         }
+    }
+
+    /// The lines on which `colour` has a three or a four, and those on which its opponent has a four.
+    pub(super) fn survey(&self, board: &LineWords, colour: Colour) -> Survey {
+        dispatch!(self.level, simd => self.survey_with(simd, board, colour))
+    }
+
+    /// This is [`Self::counts`] for both colours at once. Every shift is by whole places, so each
+    /// colour's counts stay in its own bit of a place.
+    #[inline(always)]
+    fn survey_with<S: Simd>(&self, simd: S, board: &LineWords, colour: Colour) -> Survey {
+        let for_both = |[black, white]: [u64; 2]| black & PLACES | white & !PLACES;
+        let spoilt_by_sixth = u64x8::splat(simd, for_both(self.spoilt_by_sixth));
+        let spoilt_by_ends = u64x8::splat(simd, for_both(self.spoilt_by_ends));
+        let own_bits = u64x8::splat(simd, PLACES << colour as u32);
+        let mut survey = Survey::default();
+        for &first in &self.groups {
+            let own = u64x8::from_slice(simd, &board.words()[first..first + LANES]);
+            let places = u64x8::from_slice(simd, &self.places[first..first + LANES]);
+            let other = (own >> 1) & PLACES | (own & PLACES) << 1;
+            let free = (places | places << 1) & !other;
+            let pairs = free & free >> 2;
+            let sixth = (own << 2 | own >> 10) & spoilt_by_sixth;
+            let ends = other << 2 & other >> 10 & spoilt_by_ends;
+            let live = pairs & pairs >> 4 & free >> 8 & !(sixth | ends);
+            let (first_three, carry) = add_bits(own, own >> 2, own >> 4);
+            let (one, second_carry) = add_bits(first_three, own >> 6, own >> 8);
+            let threes = live & one & (carry ^ second_carry);
+            let fours = live & !one & carry & second_carry;
+            for (lines, spans) in [
+                (&mut survey.threes, threes & own_bits),
+                (&mut survey.fours, fours & own_bits),
+                (&mut survey.opposing_fours, fours & !own_bits),
+            ] {
+                lines.0[first / 64] |= (spans.simd_eq(0).to_bitmask() ^ 0xff) << (first % 64);
+            }
+        }
+        survey
     }
 
     /// The empty end of a span whose other end holds an opposing stone, if both ends matter.
@@ -214,11 +295,11 @@ impl SpanFinder {
     pub(super) fn threat(
         &self,
         board: &LineWords,
-        lines: &[usize],
+        lines: impl IntoIterator<Item = usize>,
         colour: Colour,
     ) -> Option<Threat> {
         let mut threat: Option<Threat> = None;
-        for &line in lines {
+        for line in lines {
             let counts = self.counts(board, line, colour);
             for start in set_bits(counts.with_four_stones()) {
                 let five = self.courses[line].spot(counts.gaps(start).trailing_zeros() as usize);
@@ -309,6 +390,9 @@ fn ends_of(start: usize) -> u64 {
 
 /// A full adder in every bit: the sums and the carries.
 #[inline(always)]
-pub(super) fn add_bits(a: u64, b: u64, c: u64) -> (u64, u64) {
+pub(super) fn add_bits<T>(a: T, b: T, c: T) -> (T, T)
+where
+    T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>,
+{
     (a ^ b ^ c, a & b | c & (a ^ b))
 }

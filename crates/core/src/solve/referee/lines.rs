@@ -81,6 +81,11 @@ impl LineWords {
         self.words[index]
     }
 
+    #[inline(always)]
+    pub fn words(&self) -> &[u64; WORDS] {
+        &self.words
+    }
+
     pub fn size(&self) -> usize {
         self.size
     }
