@@ -1,18 +1,23 @@
 //! Lists every four that could ever be made, each with the earlier fours that it needs.
 //!
 //! This is a simpler game, in which nothing is a foul, the defender's fours do not count, and each
-//! four is blocked in its gap, or under the caro rules on one of the given *far ends*. Fours that
-//! do not need one another are never combined, so the list grows with their sum, where the real
-//! search grows with their product.
+//! four is blocked in its gap. Fours that do not need one another are never combined, so the list
+//! grows with their sum, where the real search grows with their product.
+//!
+//! Under the caro rules that game has far too many fours that the real one never gets to. There a
+//! four has only the blocks that have *held* against its stone in the search. If none of them is
+//! sure to stop it, it is on the *frontier*.
 //!
 //! **Invariant.** For each four of any real line with such blocks, the list has a chain with that
-//! stone and gap, all of whose earlier stones the line has played by then. By induction: the other
-//! stones of its span have such chains, and when the last of these is extended it is joined with
-//! the rest. A chain is left out only for one that needs a subset of its stones.
+//! stone and gap for each such block, all of whose earlier stones the line has played by then. By
+//! induction: the other stones of its span have such chains, and when the last of these is extended
+//! it is joined with the rest. A chain is left out only for one that needs a subset of its stones.
+//! If the four is on the frontier, so are its stone and the attacker's stones that it needs.
 
 use std::iter;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::held::HeldBlocks;
 use super::spans::{Span, SpanFinder};
 use super::spot::{Spot, SpotSet};
 use crate::game::Colour;
@@ -47,6 +52,7 @@ impl Added {
 pub(super) struct FourChain {
     pub(super) stone: Spot,
     pub(super) gap: Spot,
+    pub(super) block: Spot,
     /// With this stone and its block.
     pub(super) added: Added,
 }
@@ -73,8 +79,11 @@ pub(super) struct Chains {
     /// By spot, the rising indices of the chains with that stone, and with that gap.
     by_stone: Vec<Vec<usize>>,
     by_gap: Vec<Vec<usize>>,
-    /// The stones whose fours may be blocked at an end of the span too, each with that end.
-    pub(super) far_ends: Vec<[Spot; 2]>,
+    /// Under the caro rules, the only blocks that chains have.
+    pub(super) held: HeldBlocks,
+    ends_matter: bool,
+    /// The attacker's stones of each four that no block in `held` is sure to stop, with those that it needs.
+    pub(super) frontier: SpotSet,
 }
 
 /// A four that a span would give if its other gaps were filled.
@@ -89,7 +98,14 @@ struct Prospective<'a> {
 impl Chains {
     pub(super) fn new() -> Self {
         let by_spot = vec![Vec::new(); Spot::COUNT];
-        Self { all: Vec::new(), by_stone: by_spot.clone(), by_gap: by_spot, far_ends: Vec::new() }
+        Self {
+            all: Vec::new(),
+            by_stone: by_spot.clone(),
+            by_gap: by_spot,
+            held: HeldBlocks::new(),
+            ends_matter: false,
+            frontier: SpotSet::default(),
+        }
     }
 
     pub(super) fn with_stone(&self, stone: Spot) -> impl ExactSizeIterator<Item = &FourChain> {
@@ -112,6 +128,8 @@ impl Chains {
             self.by_stone[chain.stone.index()].clear();
             self.by_gap[chain.gap.index()].clear();
         }
+        self.ends_matter = finder.rule.ends_matter();
+        self.frontier = SpotSet::default();
         for line in finder.survey(board, attacker).threes {
             for span in finder.spans_with_gaps(board, line, attacker, 2) {
                 let pair = [span.gaps()[0], span.gaps()[1]];
@@ -203,15 +221,30 @@ impl Chains {
         before: &Added,
         steps: &mut Steps,
     ) -> Result<(), TooManyChains> {
+        let closed_ends = if self.ends_matter { span.closed_ends(&before.blocks) } else { 0 };
+        if closed_ends == 2 {
+            return Ok(());
+        }
+        // Where six in a row win, a stone of the attacker on the far end leaves only the gap.
+        let is_far_end_sure = closed_ends == 1 && span.is_spoilt_by_sixth();
         for (stone, gap) in [(a, b), (b, a)] {
+            let mut is_stopped = false;
             for block in iter::once(gap).chain(span.empty_ends()) {
-                if block == gap || (self.far_ends.contains(&[stone, block]) && !before.holds(block))
-                {
+                let is_listed = match self.ends_matter {
+                    true => self.held.contains(stone, block) && !before.holds(block),
+                    false => block == gap,
+                };
+                if is_listed {
+                    is_stopped |= block == gap || is_far_end_sure;
                     let mut added = *before;
                     added.attacks.insert(stone);
                     added.blocks.insert(block);
-                    self.add(FourChain { stone, gap, added }, steps)?;
+                    self.add(FourChain { stone, gap, block, added }, steps)?;
                 }
+            }
+            if !is_stopped {
+                self.frontier.insert(stone);
+                self.frontier.insert_all(&before.attacks);
             }
         }
         Ok(())

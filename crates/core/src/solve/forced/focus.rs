@@ -1,8 +1,9 @@
 //! Narrows a search to the fours that can matter, without changing its answer.
 //!
 //! The focus is a set of points where the attacker may play. It starts with those that a *finish*
-//! needs: two chains that make fours with one stone, or a chain whose block could be a foul. It is
-//! closed: with a point, it holds all the attacker's stones of every chain that ends there.
+//! needs: two chains that make fours with one stone, a chain whose block could be a foul, or a four
+//! on the frontier of [`Chains`]. It is closed: with a point, it holds all the attacker's stones of
+//! every chain that ends there.
 //!
 //! Take any real win and drop its fours outside the focus, with their blocks. By the invariant of
 //! [`Chains`], every move that is left still makes its four, and the finish is still there. So the
@@ -10,19 +11,22 @@
 //!
 //! - a four of the defender, which a stone in its gap or a sixth stone would have spoilt;
 //! - a foul of the attacker, or a block that is no foul after all;
-//! - under the caro rules, a block at a far end, where a stone of the attacker could have stood.
+//! - where six in a row win under caro, a block at a far end, which the attacker could have taken.
 //!
 //! A search within the focus meets the first such hindrance, and *watches* the points that it
 //! hangs on. If that search fails, every chain that puts a stone on a watched point joins the focus
 //! and it runs again. When none is left to join, no stone can have been dropped from such a point,
 //! so there is no win.
 //!
-//! To refute a win the defender needs only some answers, not all. It blocks each dropped four in
-//! its gap, so the chains need to know only of the far ends that held in the search. They are
-//! listed again when there is a new one.
+//! To refute a win under the caro rules the defender needs only some answers, not all. It blocks a
+//! four in focus as the search did, and a dropped one, which is not on the frontier, with a block
+//! that is sure to stop it. All of these have held, so the invariant covers every such line. The
+//! chains are listed again when a new block has held. That moves the frontier on, and the points that
+//! only led to it leave the focus.
 
 use super::chains::{Chains, FourChain, Steps, TooManyChains};
 use super::foul_shapes::foul_points;
+use super::held::HeldBlocks;
 use super::spans::SpanFinder;
 use super::spot::{Spot, SpotSet, spots_along};
 use crate::game::Colour;
@@ -35,13 +39,20 @@ pub(super) const JUDGE_REACH: usize = 5;
 /// What looking for foul shapes round one point costs, in comparisons of chains.
 const STEPS_FOR_SHAPES: usize = 32;
 
+/// What becomes of the points of a focus that new chains no longer call for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Earlier {
+    Stay,
+    MayGo,
+}
+
 pub(super) struct Focus {
     chains: Chains,
     /// The position that the chains start from.
     board: LineWords,
     attacker: Colour,
-    /// Whether a far end has held since the chains were listed, and is not among their blocks.
-    lacks_chains: bool,
+    /// How many blocks had held when the chains were listed, if they were.
+    listed_with: Option<usize>,
     /// Where the attacker may play.
     points: SpotSet,
     /// The watched points: where a stone of the attacker could matter, and where a block could.
@@ -56,7 +67,7 @@ impl Focus {
             chains: Chains::new(),
             board: LineWords::new(0),
             attacker: Colour::Black,
-            lacks_chains: false,
+            listed_with: None,
             points: none,
             watched_attacks: none,
             watched_blocks: none,
@@ -66,6 +77,11 @@ impl Focus {
     #[inline(always)]
     pub(super) fn holds(&self, stone: Spot) -> bool {
         self.points.contains(stone)
+    }
+
+    #[inline(always)]
+    pub(super) fn held(&mut self) -> &mut HeldBlocks {
+        &mut self.chains.held
     }
 
     /// Starts afresh on a board.
@@ -81,9 +97,8 @@ impl Focus {
         self.points = SpotSet::default();
         self.watched_attacks = SpotSet::default();
         self.watched_blocks = SpotSet::default();
-        self.chains.far_ends.clear();
-        self.lacks_chains = true;
-        self.widen(finder, steps).map(drop)
+        self.listed_with = None;
+        self.widen(finder, Earlier::MayGo, steps).map(drop)
     }
 
     fn find_finishes(
@@ -118,29 +133,35 @@ impl Focus {
         Ok(())
     }
 
-    /// Takes in the chains that touch a watched point. Returns whether that added a point.
+    /// Takes in the chains that touch a watched point, and those of new blocks. Returns whether that added a point.
     pub(super) fn widen(
         &mut self,
         finder: &SpanFinder,
+        earlier: Earlier,
         steps: &mut Steps,
     ) -> Result<bool, TooManyChains> {
-        if self.lacks_chains {
-            self.find_finishes(finder, steps)?;
-            self.lacks_chains = false;
-        }
         let at_first = self.points;
+        let held = Some(self.chains.held.count());
+        if self.listed_with != held {
+            self.find_finishes(finder, steps)?;
+            self.listed_with = held;
+            if earlier == Earlier::MayGo {
+                self.points = SpotSet::default();
+            }
+            self.points.insert_all(&self.chains.frontier);
+        }
         loop {
             let before = self.points;
             for chain in &self.chains.all {
                 if self.points.contains(chain.stone)
                     || self.watched_attacks.contains(chain.stone)
-                    || self.watched_blocks.contains(chain.gap)
+                    || self.watched_blocks.contains(chain.block)
                 {
                     self.points.insert_all(&chain.added.attacks);
                 }
             }
             if self.points == before {
-                return Ok(self.points != at_first);
+                return Ok(!self.points.is_within(&at_first));
             }
         }
     }
@@ -170,12 +191,8 @@ impl Focus {
         }
     }
 
-    /// Watches a point that blocked the four of `stone` at an end of its span.
-    pub(super) fn watch_far_end(&mut self, stone: Spot, end: Spot) {
-        if !self.chains.far_ends.contains(&[stone, end]) {
-            self.chains.far_ends.push([stone, end]);
-            self.lacks_chains = true;
-        }
+    /// Watches a point that blocked a four at an end of its span.
+    pub(super) fn watch_far_end(&mut self, end: Spot) {
         self.watched_attacks.insert(end);
     }
 

@@ -14,6 +14,7 @@ mod finding;
 mod focus;
 mod foul_shapes;
 mod game;
+mod held;
 mod proof;
 pub mod reference;
 mod refuted;

@@ -13,7 +13,7 @@ use super::workspace::{Four, Workspace};
 use crate::game::Colour;
 use crate::solve::referee::Reason;
 use crate::solve::referee::fouls::{FoulJudge, may_be_foul};
-use crate::solve::referee::lines::LineWords;
+use crate::solve::referee::lines::{LineWords, set_bits};
 
 /// The length of a win that does not exist.
 pub(super) const NEVER: u16 = u16::MAX;
@@ -53,6 +53,7 @@ impl<'a> Attack<'a> {
         budget: Budget<'a>,
     ) -> Self {
         space.refuted.restart();
+        space.focus.held().clear();
         Self {
             space,
             board: board.clone(),
@@ -213,7 +214,7 @@ impl<'a> Attack<'a> {
     ) -> Result<u16, Halted> {
         let defender = self.attacker.opponent();
         let mut longest = 0;
-        for defence in four.defences.iter() {
+        for defence in self.in_order(four).iter() {
             self.toggle(defence, defender);
             let key = self.key;
             let length = self.descend(four.stone, defence, threes.clone(), limit - 1);
@@ -229,12 +230,41 @@ impl<'a> Attack<'a> {
         Ok(longest)
     }
 
-    /// Tells the focus of a defence that the answer rests on, unless it is the four's only gap.
+    /// Tells the focus of a defence that the answer rests on. Only the caro rules have a choice.
     #[inline(always)]
-    pub(super) fn watch_defence(&mut self, four: Four, defence: Spot) {
-        if defence != four.gap && self.breadth == Breadth::Focused {
-            self.space.focus.watch_far_end(four.stone, defence);
+    fn watch_defence(&mut self, four: Four, defence: Spot) {
+        if self.ends_matter() {
+            let Workspace { finder, focus, .. } = &mut *self.space;
+            focus.held().insert(four.stone, defence);
+            let may_be_taken = defence != four.gap && finder.rule.wins(self.attacker, true, false);
+            if may_be_taken && self.breadth == Breadth::Focused {
+                focus.watch_far_end(defence);
+            }
         }
+    }
+
+    /// The defences of a four that is on the board, with the likelier to hold first. Keeping to one
+    /// that has held leads to positions that are known, and to few chains.
+    #[inline(always)]
+    fn in_order(&mut self, Four { stone, defences, .. }: Four) -> Defences {
+        if defences.contains(Spot::NONE) {
+            return defences;
+        }
+        let Workspace { finder, focus, .. } = &mut *self.space;
+        let [first, second] = defences.0;
+        let prefers_second = match defences.0.map(|block| focus.held().contains(stone, block)) {
+            [a, b] if a != b => b,
+            _ => {
+                let [a, b] = finder.worth_of_blocks(&self.board, defences.0, self.attacker);
+                b > a
+            }
+        };
+        if prefers_second { Defences([second, first]) } else { defences }
+    }
+
+    #[inline(always)]
+    pub(super) fn ends_matter(&self) -> bool {
+        self.space.finder.rule.ends_matter()
     }
 
     /// Searches the node that these two stones, already on the board, lead to.
@@ -247,9 +277,14 @@ impl<'a> Attack<'a> {
         limit: u16,
     ) -> Result<u16, Halted> {
         let Workspace { finder, threes, focus, .. } = &mut *self.space;
-        let counter = finder.threat(&self.board, defence.lines(), self.attacker.opponent());
+        let changed = finder.around(&self.board, [stone, defence], self.attacker);
+        let defender = self.attacker.opponent();
+        let counter = match changed.has_opposing_four {
+            true => finder.threat(&self.board, defence.lines(), defender),
+            false => None,
+        };
         if counter.is_some() && self.breadth == Breadth::Focused {
-            focus.watch_fours(finder, &self.board, defence.lines(), self.attacker.opponent());
+            focus.watch_fours(finder, &self.board, defence.lines(), defender);
         }
         let duty = counter.map(|threat| threat.defences);
         if duty.is_some_and(Defences::is_empty) {
@@ -257,26 +292,29 @@ impl<'a> Attack<'a> {
         }
         // A defence changes the spans that hold it, and where ends matter, those beside it too.
         let ends_matter = finder.rule.ends_matter();
-        let changed = stone.lines();
-        let also_changed = if ends_matter { defence.lines() } else { changed };
+        let (own, others) = (stone.lines(), defence.lines());
+        let read_again =
+            [own, if ends_matter { others } else { own }].map(|it| it.map(|line| line as u16));
         let first_three = threes.len();
-        for at in inherited {
+        threes.extend_from_within(inherited);
+        let mut kept = first_three;
+        for at in first_three..threes.len() {
             let three = threes[at];
-            let line = usize::from(three.line);
-            if !(changed.contains(&line)
-                | also_changed.contains(&line)
-                | three.gaps.contains(&defence))
-            {
-                threes.push(three);
-            }
+            let is_changed =
+                read_again.as_flattened().iter().fold(false, |is, &line| is | (line == three.line));
+            threes[kept] = three;
+            kept += usize::from(
+                !(is_changed | (three.gaps[0] == defence) | (three.gaps[1] == defence)),
+            );
         }
-        if ends_matter {
-            for line in also_changed.into_iter().filter(|line| !changed.contains(line)) {
-                finder.threes(&self.board, line, self.attacker, threes);
-            }
-        }
-        for line in changed {
-            finder.threes(&self.board, line, self.attacker, threes);
+        threes.truncate(kept);
+        // The stone's threes come last, as the newest. The two points share a line.
+        let shared = (0..4).fold(0, |shared, at| shared | u64::from(own[at] == others[at]) << at);
+        let beside_defence = if ends_matter { changed.with_threes >> 4 & !shared } else { 0 };
+        for at in set_bits(beside_defence | (changed.with_threes & 0xf) << 4) {
+            let lane = at ^ 4;
+            let (line, starts) = (changed.lines[lane], changed.threes[lane]);
+            finder.push_threes(&self.board, line, self.attacker, starts, threes);
         }
         let length = self.expand(first_three, duty, limit)?;
         self.space.threes.truncate(first_three);

@@ -3,6 +3,7 @@
 use super::budget::Halted;
 use super::chains::Steps;
 use super::finding::Prospect;
+use super::focus::Earlier;
 use super::proof::Proof;
 use super::search::{ANY_LENGTH, Attack, Breadth, NEVER};
 use super::spans::Threat;
@@ -15,6 +16,8 @@ const STEPS_PER_NODE: u64 = 8;
 
 /// Listing chains is given up for good after this many steps.
 const MOST_STEPS: u64 = 1 << 23;
+/// Widening a focus is allowed this many steps, however short the search has been.
+const FEWEST_STEPS: u64 = 1 << 9;
 
 /// The nodes that a search without a limit may take before short wins are sought. The slowest of
 /// 156,000 real positions took half as many.
@@ -22,6 +25,12 @@ const PATIENCE: u64 = 1 << 16;
 /// What that allowance starts at where a search is lost more easily: under the caro rules, and
 /// after a move that passed a five by.
 const SHORT_PATIENCE: u64 = 1 << 6;
+
+/// Under the caro rules, how many first trials a focused pass may take before the focus is renewed.
+const TRIALS_FOR_FOCUS: u64 = 16;
+/// Under the caro rules, how many a pass with a limit may take before it gets a focus. Near a win
+/// there are many chains, and few fours to leave out.
+const TRIALS_WITH_LIMIT: u64 = 64;
 
 impl Attack<'_> {
     /// The shortest win. The board is as it was afterwards, unless the search halts.
@@ -39,7 +48,7 @@ impl Attack<'_> {
     /// Most positions have no win, which one search without a limit shows. Only then is it worth
     /// raising a limit step by step.
     fn least_length(&mut self) -> Result<u16, Halted> {
-        let patience = if self.space.finder.rule.ends_matter() { SHORT_PATIENCE } else { PATIENCE };
+        let patience = if self.ends_matter() { SHORT_PATIENCE } else { PATIENCE };
         let (length, is_least) = self.some_length(patience)?;
         if is_least || length == NEVER { Ok(length) } else { self.deepen(length) }
     }
@@ -47,14 +56,16 @@ impl Attack<'_> {
     /// The length of some win, and whether it is known to be the least. A search without a limit
     /// may be lost in long lines and pass a short win by, so those are sought once it takes long.
     fn some_length(&mut self, mut patience: u64) -> Result<(u16, bool), Halted> {
+        // Caro's long searches mostly find no win, so the hunt for a short one gets a smaller share.
+        let (share, growth) = if self.ends_matter() { (1, 4) } else { (8, 32) };
         while patience <= PATIENCE {
             if let Some(length) = self.trial(patience, |attack| attack.search(ANY_LENGTH))? {
                 return Ok((length, false));
             }
-            if let Some(length) = self.trial(8 * patience, |attack| attack.deepen(NEVER))? {
+            if let Some(length) = self.trial(share * patience, |attack| attack.deepen(NEVER))? {
                 return Ok((length, true));
             }
-            patience *= 32;
+            patience *= growth;
         }
         Ok((self.search(ANY_LENGTH)?, false))
     }
@@ -77,25 +88,21 @@ impl Attack<'_> {
         let defender = self.attacker.opponent();
         let mut line = Vec::new();
         for left in (2..=length).rev() {
-            // The breadth may have been settled since this length was found, and lack its win.
-            let mut found = if line.is_empty() { self.search(left)? } else { self.pass(left)? };
-            if self.must_see_all_fours() {
-                // Once shorter wins are ruled out, the first four of any shortest one is in focus.
-                if left > 2 {
-                    self.line_pass(left - 1)?;
-                }
-                found = self.line_pass(left)?;
-            }
+            let found = match (self.ends_matter(), line.is_empty()) {
+                (true, is_first) => self.first_win(left, is_first)?,
+                // The breadth may have been settled since this length was found, and lack its win.
+                (false, true) => self.search(left)?,
+                (false, false) => self.pass(left)?,
+            };
             debug_assert_eq!(found, left);
             let four = self.winning_four;
             self.toggle(four.stone, self.attacker);
             line.push(four.stone);
-            four.defences.iter().for_each(|defence| self.watch_defence(four, defence));
             let mut defences = four.defences.iter();
             let Some(mut defence) = defences.next() else { break };
             if let Some(other) = defences.next()
                 && left > 3
-                && self.after(defence, |attack| attack.line_pass(left - 2))? < left - 1
+                && self.after(defence, |attack| attack.search_anew(left - 2))? < left - 1
             {
                 defence = other;
             }
@@ -108,17 +115,33 @@ impl Attack<'_> {
         Ok(line.into_iter().map(Spot::to_move).collect())
     }
 
-    /// Whether a line needs more than some win within the focus. Where a four has two defences,
-    /// which lasts longer may hang on a four outside it.
-    fn must_see_all_fours(&self) -> bool {
-        self.breadth == Breadth::Focused && self.space.finder.rule.ends_matter()
+    /// Finds the four that a search without a focus would, where the shortest win has this length.
+    fn first_win(&mut self, length: u16, is_first_board: bool) -> Result<u16, Halted> {
+        let found = if is_first_board { self.search(length)? } else { self.search_anew(length)? };
+        if self.breadth != Breadth::Focused {
+            return Ok(found);
+        }
+        // Once shorter wins are ruled out, the first four of any shortest one is in focus.
+        if length > 2 {
+            self.line_pass(length - 1)?;
+        }
+        self.line_pass(length)
     }
 
-    /// As [`Self::pass`], but every four that it finds to fail does so without a focus too.
+    /// As [`Self::search`], on a board that no focus belongs to yet.
+    fn search_anew(&mut self, limit: u16) -> Result<u16, Halted> {
+        if self.breadth == Breadth::Focused {
+            self.start_afresh();
+        }
+        self.search(limit)
+    }
+
+    /// As [`Self::pass`], but every four that it finds to fail does so without a focus too. The
+    /// focus only grows, so what one call rules out for the fours outside it holds in the next.
     fn line_pass(&mut self, limit: u16) -> Result<u16, Halted> {
         loop {
             let length = self.pass(limit)?;
-            if !self.widen()? {
+            if !self.widen(Earlier::Stay)? {
                 return Ok(length);
             }
         }
@@ -180,6 +203,7 @@ impl Attack<'_> {
     /// Drops the focus, which belongs to another board, and what was refuted within it.
     fn start_afresh(&mut self) {
         self.space.refuted.restart();
+        self.space.focus.held().clear();
         self.breadth = Breadth::Unsettled;
     }
 
@@ -200,46 +224,71 @@ impl Attack<'_> {
     /// Either the search or the listing of chains can take exponential time where the other is
     /// quick, so they take turns with a growing allowance until one finishes.
     fn search(&mut self, limit: u16) -> Result<u16, Halted> {
-        let mut allowance = self.space.first_trial;
-        while self.breadth == Breadth::Unsettled {
-            if let Some(length) = self.trial(allowance, |attack| attack.pass(limit))? {
-                return Ok(length);
-            }
-            let Workspace { finder, focus, .. } = &mut *self.space;
-            // Caro's long searches are on crowded boards, where the listing seldom finishes first.
-            let share = if finder.rule.ends_matter() { 1 } else { 4 };
-            let allowed = MOST_STEPS.min(share * STEPS_PER_NODE * allowance);
-            let mut steps = Steps { left: allowed, stop: self.budget.stop };
-            if focus.aim(finder, &self.board, self.attacker, &mut steps).is_ok() {
-                self.breadth = Breadth::Focused;
-                // A focused pass must meet each hindrance itself, to watch its points.
-                self.space.refuted.restart();
-            } else if allowed == MOST_STEPS {
-                self.breadth = Breadth::Everything;
-            }
-            self.budget.count((allowed - steps.left) / STEPS_PER_NODE)?;
-            allowance *= 4;
-        }
+        let first_trial = self.space.first_trial;
+        let is_slow_to_aim = self.ends_matter() && limit != ANY_LENGTH;
+        let mut allowance = first_trial * if is_slow_to_aim { TRIALS_WITH_LIMIT } else { 1 };
+        let mut focused_allowance = first_trial * TRIALS_FOR_FOCUS;
         loop {
-            let length = self.pass(limit)?;
-            if length <= limit || !self.widen()? {
+            let length = match self.breadth {
+                Breadth::Unsettled => {
+                    if let Some(length) = self.trial(allowance, |attack| attack.pass(limit))? {
+                        return Ok(length);
+                    }
+                    self.aim(allowance)?;
+                    allowance *= 4;
+                    continue;
+                }
+                // Blocks that hold may take fours out of the focus, so a long pass stops to renew it.
+                Breadth::Focused if self.ends_matter() => {
+                    let length = self.trial(focused_allowance, |attack| attack.pass(limit))?;
+                    focused_allowance *= if length.is_none() { 2 } else { 1 };
+                    length
+                }
+                _ => Some(self.pass(limit)?),
+            };
+            let is_win = length.is_some_and(|length| length <= limit);
+            if (is_win || !self.widen(Earlier::MayGo)?)
+                && let Some(length) = length
+            {
                 return Ok(length);
             }
         }
     }
 
+    /// Tries to find a focus, after a search without one has used up this allowance of nodes.
+    fn aim(&mut self, allowance: u64) -> Result<(), Halted> {
+        // Caro's chains are few or else very many, so more steps seldom help.
+        let share = if self.ends_matter() { 1 } else { 4 };
+        let Workspace { finder, focus, refuted, .. } = &mut *self.space;
+        let allowed = MOST_STEPS.min(share * STEPS_PER_NODE * allowance);
+        let mut steps = Steps { left: allowed, stop: self.budget.stop };
+        if focus.aim(finder, &self.board, self.attacker, &mut steps).is_ok() {
+            self.breadth = Breadth::Focused;
+            // A focused pass must meet each hindrance itself, to watch its points.
+            refuted.restart();
+        } else if allowed == MOST_STEPS {
+            self.breadth = Breadth::Everything;
+        }
+        self.budget.count((allowed - steps.left) / STEPS_PER_NODE)
+    }
+
     /// Adds to a focus the fours that touch what the passes have watched. Returns whether there
     /// were any, in which case what those passes refuted is forgotten.
-    fn widen(&mut self) -> Result<bool, Halted> {
+    fn widen(&mut self, earlier: Earlier) -> Result<bool, Halted> {
         if self.breadth != Breadth::Focused {
             return Ok(false);
         }
         let Workspace { finder, focus, refuted, .. } = &mut *self.space;
-        let allowed = MOST_STEPS.min(4 * STEPS_PER_NODE * self.budget.nodes);
+        // Caro's chains are listed again for each new block, so each listing gets fewer steps.
+        let (steps_per_node, without_focus) = match finder.rule.ends_matter() {
+            true => (2, Breadth::Unsettled),
+            false => (4 * STEPS_PER_NODE, Breadth::Everything),
+        };
+        let allowed = (steps_per_node * self.budget.nodes).clamp(FEWEST_STEPS, MOST_STEPS);
         let mut steps = Steps { left: allowed, stop: self.budget.stop };
-        let widened = focus.widen(finder, &mut steps);
+        let widened = focus.widen(finder, earlier, &mut steps);
         if widened.is_err() {
-            self.breadth = Breadth::Everything;
+            self.breadth = without_focus;
         }
         let has_grown = widened.unwrap_or(true);
         if has_grown {

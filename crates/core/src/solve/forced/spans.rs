@@ -9,7 +9,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u64x8};
 
-use super::spot::Spot;
+use super::spot::{Spot, SpotSet};
 use crate::game::{Colour, Rule};
 use crate::solve::referee::lines::{LineWords, WORDS, places, set_bits};
 use crate::support::simd::{self, Level};
@@ -43,6 +43,16 @@ pub(super) struct Survey {
     pub(super) threes: LineSet,
     pub(super) fours: LineSet,
     pub(super) opposing_fours: LineSet,
+}
+
+/// The lines through two points, four for each, as one side sees them.
+pub(super) struct Around {
+    pub(super) lines: [usize; LANES],
+    /// For each of them, where its threes start.
+    pub(super) threes: [u64; LANES],
+    /// A bit for each that has a three.
+    pub(super) with_threes: u64,
+    pub(super) has_opposing_four: bool,
 }
 
 /// The points where one stone stops a four, or all of several fours: a gap, and under the caro
@@ -97,6 +107,8 @@ pub(super) struct Span {
     gap_count: usize,
     /// The empty points before and after it. A missing one is [`Spot::NONE`].
     ends: [Spot; 2],
+    /// Whether an opposing stone stands at one end.
+    is_half_closed: bool,
     is_spoilt_by_sixth: bool,
 }
 
@@ -107,6 +119,16 @@ impl Span {
 
     pub(super) fn empty_ends(&self) -> impl Iterator<Item = Spot> {
         self.ends.into_iter().filter(|&spot| spot != Spot::NONE)
+    }
+
+    /// How many of its ends hold an opposing stone, once these blocks are added.
+    pub(super) fn closed_ends(&self, blocks: &SpotSet) -> usize {
+        let added = self.empty_ends().filter(|&end| blocks.contains(end));
+        usize::from(self.is_half_closed) + added.count()
+    }
+
+    pub(super) fn is_spoilt_by_sixth(&self) -> bool {
+        self.is_spoilt_by_sixth
     }
 
     /// The empty ends where a sixth stone would spoil it.
@@ -244,37 +266,112 @@ impl SpanFinder {
         dispatch!(self.level, simd => self.survey_with(simd, board, colour))
     }
 
-    /// This is [`Self::counts`] for both colours at once. Every shift is by whole places, so each
-    /// colour's counts stay in its own bit of a place.
     #[inline(always)]
     fn survey_with<S: Simd>(&self, simd: S, board: &LineWords, colour: Colour) -> Survey {
-        let for_both = |[black, white]: [u64; 2]| black & PLACES | white & !PLACES;
-        let spoilt_by_sixth = u64x8::splat(simd, for_both(self.spoilt_by_sixth));
-        let spoilt_by_ends = u64x8::splat(simd, for_both(self.spoilt_by_ends));
-        let own_bits = u64x8::splat(simd, PLACES << colour as u32);
+        let own_bits = PLACES << colour as u32;
         let mut survey = Survey::default();
         for &first in &self.groups {
-            let own = u64x8::from_slice(simd, &board.words()[first..first + LANES]);
+            let words = u64x8::from_slice(simd, &board.words()[first..first + LANES]);
             let places = u64x8::from_slice(simd, &self.places[first..first + LANES]);
-            let other = (own >> 1) & PLACES | (own & PLACES) << 1;
-            let free = (places | places << 1) & !other;
-            let pairs = free & free >> 2;
-            let sixth = (own << 2 | own >> 10) & spoilt_by_sixth;
-            let ends = other << 2 & other >> 10 & spoilt_by_ends;
-            let live = pairs & pairs >> 4 & free >> 8 & !(sixth | ends);
-            let (first_three, carry) = add_bits(own, own >> 2, own >> 4);
-            let (one, second_carry) = add_bits(first_three, own >> 6, own >> 8);
-            let threes = live & one & (carry ^ second_carry);
-            let fours = live & !one & carry & second_carry;
+            let [_, threes, fours] = self.live_spans(words, places);
             for (lines, spans) in [
                 (&mut survey.threes, threes & own_bits),
                 (&mut survey.fours, fours & own_bits),
                 (&mut survey.opposing_fours, fours & !own_bits),
             ] {
-                lines.0[first / 64] |= (spans.simd_eq(0).to_bitmask() ^ 0xff) << (first % 64);
+                lines.0[first / 64] |= lanes_with_any(spans) << (first % 64);
             }
         }
         survey
+    }
+
+    /// Reads the lines through two points for `colour`.
+    #[inline(always)]
+    pub(super) fn around(&self, board: &LineWords, spots: [Spot; 2], colour: Colour) -> Around {
+        dispatch!(self.level, simd => self.around_with(simd, board, spots, colour))
+    }
+
+    #[inline(always)]
+    fn around_with<S: Simd>(
+        &self,
+        simd: S,
+        board: &LineWords,
+        spots: [Spot; 2],
+        colour: Colour,
+    ) -> Around {
+        let lines = bytemuck::cast([spots[0].lines(), spots[1].lines()]);
+        let [_, threes, fours] = self.live_spans_on(simd, board, lines);
+        let threes = threes >> colour as u32 & PLACES;
+        Around {
+            lines,
+            threes: threes.into(),
+            with_threes: lanes_with_any(threes),
+            has_opposing_four: lanes_with_any(fours & PLACES << colour.opponent() as u32) != 0,
+        }
+    }
+
+    /// A guess at how much a block on each of two empty points would hinder the attacker: 1 for each
+    /// two that it stops, 4 for each three, and 128 for each four that it makes.
+    pub(super) fn worth_of_blocks(
+        &self,
+        board: &LineWords,
+        blocks: [Spot; 2],
+        attacker: Colour,
+    ) -> [u64; 2] {
+        dispatch!(self.level, simd => self.worth_with(simd, board, blocks, attacker))
+    }
+
+    #[inline(always)]
+    fn worth_with<S: Simd>(
+        &self,
+        simd: S,
+        board: &LineWords,
+        blocks: [Spot; 2],
+        attacker: Colour,
+    ) -> [u64; 2] {
+        let (mut lines, mut through) = ([0; LANES], [0; LANES]);
+        let both = [places(blocks[0].point()), places(blocks[1].point())];
+        for (lane, &(line, place)) in both.as_flattened().iter().enumerate() {
+            (lines[lane], through[lane]) = (line, starts_through(place));
+        }
+        let through = u64x8::from_slice(simd, &through);
+        let [twos, threes, _] = self.live_spans_on(simd, board, lines);
+        let stopped_twos = (twos >> attacker as u32 & through).count_ones();
+        let stopped_threes = (threes >> attacker as u32 & through).count_ones();
+        let made_fours = (threes >> attacker.opponent() as u32 & through).count_ones();
+        let worth: [u64; LANES] = (stopped_twos + (stopped_threes << 2) + (made_fours << 7)).into();
+        [worth[..4].iter().sum(), worth[4..].iter().sum()]
+    }
+
+    #[inline(always)]
+    fn live_spans_on<S: Simd>(
+        &self,
+        simd: S,
+        board: &LineWords,
+        lines: [usize; LANES],
+    ) -> [u64x8<S>; 3] {
+        let words = u64x8::from_fn(simd, |lane| board.word(lines[lane]));
+        self.live_spans(words, u64x8::from_fn(simd, |lane| self.places[lines[lane]]))
+    }
+
+    /// The starts of the live spans with two, three and four stones, given the words of some lines
+    /// and their places on the board.
+    ///
+    /// This is [`Self::counts`] for both colours at once. Every shift is by whole places, so each
+    /// colour's counts stay in its own bit of a place.
+    #[inline(always)]
+    fn live_spans<S: Simd>(&self, own: u64x8<S>, places: u64x8<S>) -> [u64x8<S>; 3] {
+        let for_both = |[black, white]: [u64; 2]| black & PLACES | white & !PLACES;
+        let other = (own >> 1) & PLACES | (own & PLACES) << 1;
+        let free = (places | places << 1) & !other;
+        let pairs = free & free >> 2;
+        let sixth = (own << 2 | own >> 10) & for_both(self.spoilt_by_sixth);
+        let ends = other << 2 & other >> 10 & for_both(self.spoilt_by_ends);
+        let live = pairs & pairs >> 4 & free >> 8 & !(sixth | ends);
+        let (first_three, carry) = add_bits(own, own >> 2, own >> 4);
+        let (one, second_carry) = add_bits(first_three, own >> 6, own >> 8);
+        let (even, one_two) = (live & !one, carry ^ second_carry);
+        [even & one_two, live & one & one_two, even & carry & second_carry]
     }
 
     /// The empty end of a span whose other end holds an opposing stone, if both ends matter.
@@ -333,8 +430,8 @@ impl SpanFinder {
         colour: Colour,
     ) -> impl Iterator<Item = Span> {
         let counts = self.counts(board, line, colour);
-        let starts = 0b01_0101_0101 << 54 >> (62 - 2 * place);
-        set_bits(counts.live & starts).map(move |start| self.span(&counts, line, colour, start))
+        set_bits(counts.live & starts_through(place))
+            .map(move |start| self.span(&counts, line, colour, start))
     }
 
     #[inline(always)]
@@ -344,6 +441,7 @@ impl SpanFinder {
             gaps: [Spot::NONE; 5],
             gap_count: 0,
             ends: [Spot::NONE; 2],
+            is_half_closed: ends_of(start) & counts.other != 0,
             is_spoilt_by_sixth: self.spoilt_by_sixth[colour as usize] != 0,
         };
         for bit in set_bits(counts.gaps(start)) {
@@ -365,8 +463,22 @@ impl SpanFinder {
         colour: Colour,
         found: &mut Vec<Three>,
     ) {
+        let starts = self.counts(board, line, colour).with_three_stones();
+        self.push_threes(board, line, colour, starts, found);
+    }
+
+    /// As [`Self::threes`], given where they start.
+    #[inline(always)]
+    pub(super) fn push_threes(
+        &self,
+        board: &LineWords,
+        line: usize,
+        colour: Colour,
+        starts: u64,
+        found: &mut Vec<Three>,
+    ) {
         let counts = self.counts(board, line, colour);
-        for start in set_bits(counts.with_three_stones()) {
+        for start in set_bits(starts) {
             let gaps = counts.gaps(start);
             debug_assert_eq!(gaps.count_ones(), 2);
             let course = self.courses[line];
@@ -380,6 +492,18 @@ impl SpanFinder {
             });
         }
     }
+}
+
+/// The starts of the spans that hold a place.
+#[inline(always)]
+fn starts_through(place: usize) -> u64 {
+    0b01_0101_0101 << 54 >> (62 - 2 * place)
+}
+
+/// A bit for each lane that is not zero.
+#[inline(always)]
+fn lanes_with_any<S: Simd>(spans: u64x8<S>) -> u64 {
+    spans.simd_eq(0).to_bitmask() ^ 0xff
 }
 
 /// The places before and after the span that starts at this bit.

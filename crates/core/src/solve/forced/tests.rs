@@ -1,13 +1,17 @@
 use std::sync::atomic::AtomicBool;
 
 use super::reference::PlainSearch;
+use super::spans::SpanFinder;
+use super::spot::Spot;
 use super::workspace::Workspace;
 use super::*;
 use crate::ErrorKind;
 use crate::game::Colour;
+use crate::solve::referee::lines::{LineWords, WORDS, places, set_bits};
 use crate::solve::referee::tests::moves;
 use crate::solve::referee::{Position, Reason, Verdict};
 use crate::support::random::Random;
+use crate::support::simd;
 
 /// A set-up of these black and white stones, with `attacker` to move.
 pub(super) fn set_up(black: &str, white: &str, attacker: Colour) -> Vec<Move> {
@@ -164,6 +168,98 @@ fn a_focus_changes_no_answer() {
         }
     }
     assert!(long_wins > 50, "{long_wins}");
+}
+
+/// Stones of alternate colours on random points, whatever they make.
+fn scattered(random: &mut Random, size: usize, stones: usize) -> Vec<Move> {
+    let mut free: Vec<_> = (0..size * size).map(|at| Move::new(at / size, at % size)).collect();
+    (0..stones).map(|_| free.swap_remove(random.below(free.len()))).collect()
+}
+
+#[test]
+fn a_focus_on_held_blocks_changes_no_answer_on_crowded_boards() {
+    let mut random = Random::new(6);
+    let mut long_wins = 0;
+    for round in 0..120 {
+        let rule = [Rule::Caro, Rule::CaroOverline][round % 2];
+        let size = 9 + random.below(7);
+        let game = scattered(&mut random, size, size * size / 2);
+        let focused = with_first_trial(&game, rule, size, 1);
+        for (found, expected) in focused.iter().zip(with_first_trial(&game, rule, size, 1 << 30)) {
+            if found.length() >= 0 && expected.length() >= 0 {
+                assert_eq!(
+                    found.prospect, expected.prospect,
+                    "{rule} {size} {} {game:?}",
+                    found.ply
+                );
+                long_wins += usize::from(found.length() > 3);
+            }
+            if found.kept.is_some() && expected.kept.is_some() {
+                assert_eq!(found.kept, expected.kept, "{rule} {size} {} {game:?}", found.ply);
+            }
+        }
+    }
+    assert!(long_wins > 50, "{long_wins}");
+}
+
+#[test]
+fn a_crowded_caro_board_without_a_win_takes_few_nodes() {
+    let black = "b1 c1 o1 a2 c2 d2 f2 l2 o2 f3 g3 j3 k3 j4 n4 o4 a5 c5 f6 k6 g7 a8 j8 l8 f9 i9 k9 \
+                 b10 d10 g10 i10 j10 n10 o10 e11 o11 f13 j13 f14 i14 m14 e15";
+    let white = "f1 g1 h1 b2 i2 c3 d3 e3 l3 k4 b5 g5 b6 g6 h6 m6 i7 k7 h8 k8 m9 a10 k10 l10 m10 \
+                 d11 g11 i11 j11 m11 c12 e12 f12 i12 n12 c13 k13 b15 g15 i15 n15";
+    let stones = set_up(black, white, Colour::Black);
+    assert_eq!(solve(&stones, Rule::Caro, 15, 50_000).prospect, Prospect::NoWin);
+}
+
+#[test]
+fn every_level_reads_the_spans_that_single_lines_have() {
+    let mut random = Random::new(7);
+    for round in 0..300 {
+        let rule = Rule::ALL[round % Rule::ALL.len()];
+        let size = if round % 5 == 0 { 32 } else { 5 + random.below(28) };
+        let count = 2 + random.below(size * size * 2 / 3);
+        let spots: Vec<_> =
+            scattered(&mut random, size, count).iter().filter_map(|it| it.point()).collect();
+        let mut board = LineWords::new(size);
+        for (index, &point) in spots.iter().enumerate().skip(2) {
+            board.toggle(point, Colour::of_move(index));
+        }
+        let pair = [Spot::at(spots[0]), Spot::at(spots[1])];
+        let colour = Colour::of_move(random.below(2));
+        let plain = SpanFinder::new(rule, size);
+        let spans = |line, colour, gaps| plain.spans_with_gaps(&board, line, colour, gaps).count();
+        let having = |colour, gaps| (0..WORDS).filter(move |&line| spans(line, colour, gaps) > 0);
+        let through = |place, colour, gaps| {
+            plain
+                .spans_through(&board, place, colour)
+                .filter(|span| span.gaps().len() == gaps)
+                .count()
+        };
+        let worth = pair.map(|spot| {
+            let of_line = |at| {
+                through(at, colour, 3)
+                    + 4 * through(at, colour, 2)
+                    + 128 * through(at, colour.opponent(), 2)
+            };
+            places(spot.point()).map(of_line).iter().sum::<usize>() as u64
+        });
+        for (name, level) in simd::levels() {
+            let mut finder = SpanFinder::new(rule, size);
+            finder.level = level;
+            let survey = finder.survey(&board, colour);
+            assert!(survey.threes.eq(having(colour, 2)), "{name} {round}");
+            assert!(survey.fours.eq(having(colour, 1)), "{name} {round}");
+            assert!(survey.opposing_fours.eq(having(colour.opponent(), 1)), "{name} {round}");
+            let around = finder.around(&board, pair, colour);
+            let threes = around.lines.map(|line| spans(line, colour, 2) as u32);
+            assert_eq!(around.threes.map(u64::count_ones), threes, "{name} {round}");
+            assert!(set_bits(around.with_threes).eq((0..8).filter(|&lane| threes[lane] > 0)));
+            let has_four = around.lines.iter().any(|&line| spans(line, colour.opponent(), 1) > 0);
+            assert_eq!(around.has_opposing_four, has_four, "{name} {round}");
+            assert_eq!(finder.worth_of_blocks(&board, pair, colour), worth, "{name} {round}");
+        }
+    }
 }
 
 #[test]
