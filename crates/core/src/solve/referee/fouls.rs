@@ -4,8 +4,8 @@
 
 use std::sync::LazyLock;
 
+use super::Reason;
 use super::lines::{Centred, LineView, LineWords, RowCol, point_at};
-use super::{Reason, Verdict};
 use crate::game::{Colour, Move, Rule};
 use crate::{Error, Result};
 
@@ -47,25 +47,75 @@ static SCREEN: LazyLock<Box<Screen>> = LazyLock::new(|| {
     screen
 });
 
-/// The first foul among moves that are all possible and make no five.
-#[inline(always)]
-pub(super) fn first(moves: &[Move], rule: Rule, size: usize) -> Result<Option<Verdict>> {
-    let banned = banned_scores(rule, Colour::Black) | banned_scores(rule, Colour::White);
-    let mut lines = LineWords::new(size);
-    let mut allowance = MAX_IMAGINED_STONES;
-    let mut played = 0;
-    loop {
-        let suspect = if rule.has_fouls(Colour::White) || size > LARGEST_UNWRAPPED {
-            play_to_suspect::<true>(&mut lines, moves, played, banned, size)
-        } else {
-            play_to_suspect::<false>(&mut lines, moves, played, banned, 0)
-        };
-        let Some(index) = suspect else { return Ok(None) };
-        let mut judge = FoulJudge { allowance, ..FoulJudge::new(&mut lines, rule) };
-        if let Some(reason) = judge.examine(moves[index], Colour::of_move(index))? {
-            return Ok(Some(Verdict::at(index, reason)));
+/// Plays moves onto a board and judges each for fouls. It looks for no fives and for no impossible
+/// moves, so what it finds means nothing after one of those.
+pub(super) struct Walk {
+    /// The stones of the moves before `played`.
+    pub(super) lines: LineWords,
+    pub(super) played: usize,
+    allowance: u32,
+}
+
+impl Walk {
+    #[inline(always)]
+    pub(super) fn new(size: usize) -> Self {
+        Self { lines: LineWords::new(size), played: 0, allowance: MAX_IMAGINED_STONES }
+    }
+
+    /// Goes on to the end of `moves`, or stops before the first that is a foul or cannot be judged.
+    #[inline(always)]
+    pub(super) fn through(&mut self, moves: &[Move], rule: Rule) -> Result<Option<Reason>> {
+        let banned = banned_scores(rule, Colour::Black) | banned_scores(rule, Colour::White);
+        let size = self.lines.size();
+        loop {
+            let suspect = if rule.has_fouls(Colour::White) || size > LARGEST_UNWRAPPED {
+                play_to_suspect::<true>(&mut self.lines, moves, self.played, banned, size)
+            } else {
+                play_to_suspect::<false>(&mut self.lines, moves, self.played, banned, 0)
+            };
+            self.played = suspect.unwrap_or(moves.len());
+            let Some(index) = suspect else { return Ok(None) };
+            let foul = self.judge(moves[index], rule);
+            if !matches!(foul, Ok(None)) {
+                self.flip(moves[index]);
+                return foul;
+            }
+            self.played += 1;
         }
-        (allowance, played) = (judge.allowance, index + 1);
+    }
+
+    /// Plays the next move, and gives the foul that it is.
+    #[inline(always)]
+    pub(super) fn step(&mut self, next: Move, rule: Rule) -> Result<Option<Reason>> {
+        let colour = Colour::of_move(self.played);
+        let is_suspect =
+            next.point().is_some_and(|point| may_be_foul(&self.lines, point, colour, rule));
+        if !is_suspect {
+            return Ok(None);
+        }
+        self.flip(next);
+        self.judge(next, rule)
+    }
+
+    #[inline(always)]
+    fn flip(&mut self, next: Move) {
+        if let Some(point) = next.point() {
+            self.lines.flip(point, Colour::of_move(self.played));
+        }
+    }
+
+    #[inline(never)]
+    fn judge(&mut self, next: Move, rule: Rule) -> Result<Option<Reason>> {
+        let colour = Colour::of_move(self.played);
+        let stands = |&point: &RowCol| self.lines.stone(point) == Some(colour);
+        let point =
+            next.point_on(self.lines.size()).filter(stands).filter(|_| rule.has_fouls(colour));
+        let Some(point) = point else { return Ok(None) };
+        let (lines, allowance) = (self.lines.through(point, colour), self.allowance);
+        let mut judge = FoulJudge { allowance, ..FoulJudge::new(&mut self.lines, rule) };
+        let foul = judge.foul(point, colour, lines);
+        self.allowance = judge.allowance;
+        foul
     }
 }
 
@@ -90,31 +140,40 @@ fn play_to_suspect<const WHITE_TOO: bool>(
     size: usize,
 ) -> Option<usize> {
     let screen = &**SCREEN;
-    let mut play = |played: Move, colour: Colour| {
-        played.point().is_some_and(|point| {
-            let through = lines.toggle(point, colour);
-            (WHITE_TOO || colour == Colour::Black)
-                && is_suspect(screen, banned, through, point, size)
-        })
+    let mut play = |point: RowCol, colour: Colour| {
+        let through = lines.flip(point, colour);
+        (WHITE_TOO || colour == Colour::Black) && is_suspect(screen, banned, through, point, size)
     };
-    if from % 2 == 1 && play(*moves.get(from)?, Colour::White) {
-        return Some(from);
-    }
-    let (pairs, last) = moves.as_chunks::<2>();
-    let word =
-        |pair: usize| pairs.get(pair).map_or(0, |&pair| u32::from_le_bytes(bytemuck::cast(pair)));
-    let mut next = word(from.div_ceil(2));
-    for pair in from.div_ceil(2)..pairs.len() {
-        let [black, white] =
-            bytemuck::cast(std::mem::replace(&mut next, word(pair + 1)).to_le_bytes());
-        if play(black, Colour::Black) {
-            return Some(2 * pair);
+    let (pairs, _) = moves.as_chunks::<2>();
+    // Rows and columns from 0. A move outside every board leaves one of 32 or more.
+    let word = |pair: [Move; 2]| u32::from_le_bytes(bytemuck::cast(pair)).wrapping_sub(0x0101_0101);
+    let mut index = from;
+    while index < moves.len() {
+        if index % 2 == 0
+            && let Some(&first) = pairs.get(index / 2)
+        {
+            let mut next = word(first);
+            for &later in &pairs[index / 2 + 1..] {
+                let pair = std::mem::replace(&mut next, word(later));
+                if pair & 0xe0e0_e0e0 != 0 {
+                    break;
+                }
+                let [row, col, white_row, white_col] = pair.to_le_bytes().map(usize::from);
+                if play((row, col), Colour::Black) {
+                    return Some(index);
+                }
+                if play((white_row, white_col), Colour::White) {
+                    return Some(index + 1);
+                }
+                index += 2;
+            }
         }
-        if play(white, Colour::White) {
-            return Some(2 * pair + 1);
+        if moves[index].point().is_some_and(|point| play(point, Colour::of_move(index))) {
+            return Some(index);
         }
+        index += 1;
     }
-    (from < moves.len() && play(*last.first()?, Colour::Black)).then(|| moves.len() - 1)
+    None
 }
 
 #[inline(always)]
@@ -183,17 +242,6 @@ impl<'a> FoulJudge<'a> {
         let foul = self.foul(point, colour, lines);
         self.lines.toggle(point, colour);
         foul
-    }
-
-    /// The foul made by a move that has been played, and makes no five.
-    #[inline(never)]
-    fn examine(&mut self, played: Move, colour: Colour) -> Result<Option<Reason>> {
-        match played.point() {
-            Some(point) if self.rule.has_fouls(colour) => {
-                self.foul(point, colour, self.lines.through(point, colour))
-            }
-            _ => Ok(None),
-        }
     }
 
     /// The foul made by the stone on `point`, which makes no five.

@@ -12,10 +12,13 @@
 //! 128..191   row + col + 128      row      the rising diagonals
 //! ```
 
-use std::ops::RangeInclusive;
+use std::ops::{BitAnd, RangeInclusive, Shr};
+
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
 
 use super::DIRECTIONS;
-use crate::game::{Colour, Rule};
+use crate::game::{Colour, Move, Rule};
 
 /// The bit of a [`LineView`] that stands for the point it was taken through. A line shows this many
 /// points on either side, the most that fit 32 bits at two each. Patterns need five.
@@ -30,7 +33,8 @@ const FALLING: usize = 96;
 const RISING: usize = 128;
 pub const WORDS: usize = 192;
 
-/// The stones on a board. No point holds two, and none lies outside the board.
+/// The stones on a board. No point holds two, and none lies outside the board, unless it was
+/// [flipped](Self::flip) there.
 #[derive(Clone)]
 pub(crate) struct LineWords {
     size: usize,
@@ -52,11 +56,17 @@ impl LineWords {
         Self { size, words: [0; WORDS] }
     }
 
-    /// Puts a stone on an empty point, or takes it off again. Returns the lines through it.
+    /// Puts a stone on an empty point, or takes it off again.
     #[inline(always)]
-    pub(crate) fn toggle(&mut self, point: RowCol, colour: Colour) -> [Centred; 4] {
+    pub(crate) fn toggle(&mut self, point: RowCol, colour: Colour) {
         debug_assert!(point.0 < self.size && point.1 < self.size);
         debug_assert_ne!(self.stone(point), Some(colour.opponent()));
+        self.flip(point, colour);
+    }
+
+    /// As [`Self::toggle`], for a move that may be impossible. Returns the lines through it.
+    #[inline(always)]
+    pub(super) fn flip(&mut self, point: RowCol, colour: Colour) -> [Centred; 4] {
         let [a, b, c, d] = places(point);
         let mut toggle = |(word, place): (usize, usize)| {
             self.words[word] ^= (1 << colour as u32) << (2 * place);
@@ -65,7 +75,7 @@ impl LineWords {
         [toggle(a), toggle(b), toggle(c), toggle(d)]
     }
 
-    /// What [`Self::toggle`] would return for an empty point, which stays empty.
+    /// What [`Self::flip`] would return for an empty point, which stays empty.
     #[inline(always)]
     pub(super) fn with_stone(&self, point: RowCol, colour: Colour) -> [Centred; 4] {
         let [a, b, c, d] = places(point);
@@ -96,6 +106,49 @@ impl LineWords {
             0b10 => Some(Colour::White),
             _ => None,
         }
+    }
+
+    /// The point of a move, if it is on the board and holds no stone.
+    #[inline(always)]
+    pub(super) fn empty_point(&self, played: Move) -> Option<RowCol> {
+        let (row, col) = played.point_on(self.size)?;
+        (self.words[row % 32] >> (2 * (col % 32)) & 0b11 == 0).then_some((row, col))
+    }
+
+    /// Whether just so many points of the board hold a stone, and no five of a colour are in a row.
+    /// After that many flips, it shows that each was a possible move.
+    #[inline(always)]
+    pub(super) fn has_no_five_among<S: Simd>(&self, simd: S, stones: usize) -> bool {
+        // The minimum changes nothing, but spares the bounds checks.
+        let size = self.size.min(32);
+        let columns = 0x5555_5555_5555_5555 >> (64 - 2 * size);
+        let mut starts = u64x8::splat(simd, 0);
+        let mut counts = u64x8::splat(simd, 0);
+        let numbers = u64x8::from_fn(simd, |lane| lane as u64);
+        for at in (0..size).step_by(8) {
+            let rows = u64x8::from_slice(simd, &self.words[at..at + 8]);
+            let is_on_board = numbers.simd_lt((size - at) as u64);
+            counts += is_on_board
+                .select((rows | rows >> 1) & columns, u64x8::splat(simd, 0))
+                .count_ones();
+            let (falling, rising) = (FALLING + at, RISING + 2 * at);
+            for first in [at, COLUMNS + at, FALLING - 8 - at, falling, rising, rising + 8] {
+                starts |= starts_of_five(u64x8::from_slice(simd, &self.words[first..first + 8]));
+            }
+        }
+        (counts.reduce_sum() == stones as u64) & starts.simd_eq(0).all_true()
+    }
+
+    /// As [`Self::wins_at`], on a board without five in a row and under a rule that ignores the ends.
+    #[inline(always)]
+    pub(super) fn makes_first_five(&self, point: RowCol, colour: Colour, rule: Rule) -> bool {
+        debug_assert!(!rule.ends_matter());
+        let [exact, longer] = [rule.wins(colour, false, false), rule.wins(colour, true, false)];
+        self.with_stone(point, colour).iter().fold(false, |wins, line| {
+            let starts = starts_of_five(line.word);
+            let is_longer = starts & starts >> 2 != 0;
+            wins | (starts != 0) & if is_longer { longer } else { exact }
+        })
     }
 
     /// Whether a stone of `colour` on `point` is part of a winning row.
@@ -131,6 +184,13 @@ impl LineWords {
         }
         lines
     }
+}
+
+/// The bits of a line's word at which five stones of one colour begin.
+#[inline(always)]
+fn starts_of_five<T: Copy + BitAnd<Output = T> + Shr<u32, Output = T>>(word: T) -> T {
+    let twos = word & word >> 2;
+    twos & twos >> 4 & word >> 8
 }
 
 /// A line's word, and the place of one point in it.

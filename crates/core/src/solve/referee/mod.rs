@@ -13,7 +13,7 @@ mod timeline;
 use std::cell::RefCell;
 use std::fmt;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
 #[doc(hidden)]
 pub use details::Details;
@@ -24,6 +24,7 @@ use crate::game::{
 };
 use crate::support::simd::{self, Level};
 use crate::{Error, Result};
+use fouls::Walk;
 use timeline::Timeline;
 
 /// The steps in row and column along a row, a column and the two diagonals.
@@ -156,7 +157,7 @@ impl Verdict {
 /// judging them takes more than 100,000 imagined stones.
 #[inline]
 pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
-    replay_noting_overline(moves, rule, size).map(|(verdict, _)| verdict)
+    REFEREE.with_borrow_mut(|referee| referee.replay(moves, rule, size))
 }
 
 /// As [`replay`], and whether a row of six or more makes the verdicts of `standard` and
@@ -164,8 +165,7 @@ pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
 #[inline]
 #[doc(hidden)]
 pub fn replay_noting_overline(moves: &[Move], rule: Rule, size: usize) -> Result<(Verdict, bool)> {
-    thread_local!(static REFEREE: RefCell<Referee> = RefCell::new(Referee::new()));
-    REFEREE.with_borrow_mut(|referee| referee.replay(moves, rule, size))
+    REFEREE.with_borrow_mut(|referee| referee.replay_noting_overline(moves, rule, size))
 }
 
 /// As [`replay`], when the first `set_up` moves are set-up stones and the passes that keep their
@@ -181,6 +181,8 @@ pub fn replay_after(moves: &[Move], set_up: usize, rule: Rule, size: usize) -> R
     Ok(Position::after_set_up(moves, set_up, rule, size)?.verdict())
 }
 
+thread_local!(static REFEREE: RefCell<Referee> = RefCell::new(Referee::new()));
+
 /// Scratch boards, which cost more to clear than a short game does to replay.
 struct Referee {
     level: Level,
@@ -193,38 +195,83 @@ impl Referee {
     }
 
     #[inline]
-    fn replay(&mut self, moves: &[Move], rule: Rule, size: usize) -> Result<(Verdict, bool)> {
-        // Two calls a game would show in the profile, so they are made only to fail.
-        if !SIZES.contains(&size) || moves.len() > MAX_MOVES {
-            check_size(size)?;
-            check_length(moves.len())?;
+    fn replay(&mut self, moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
+        check_game(moves, size)?;
+        if has_fouls(rule) {
+            return dispatch!(self.level, simd => self.with_fouls(simd, moves, rule, size));
         }
-        let timeline = &mut self.timeline;
-        let (verdict, overline_matters) =
-            dispatch!(self.level, simd => timeline.replay(simd, moves, rule, size));
-        if rule.has_fouls(Colour::Black) || rule.has_fouls(Colour::White) {
-            return Ok((self.with_fouls(verdict, moves, rule, size)?, overline_matters));
-        }
-        Ok((verdict, overline_matters))
+        Ok(self.without_fouls(moves, rule, size).0)
     }
 
-    /// The verdict, given what it would be without fouls.
-    #[inline(never)]
-    fn with_fouls(
-        &self,
-        verdict: Verdict,
+    #[inline]
+    fn replay_noting_overline(
+        &mut self,
+        moves: &[Move],
+        rule: Rule,
+        size: usize,
+    ) -> Result<(Verdict, bool)> {
+        check_game(moves, size)?;
+        let (verdict, overline_matters) = self.without_fouls(moves, rule, size);
+        Ok((
+            if has_fouls(rule) { self.replay(moves, rule, size)? } else { verdict },
+            overline_matters,
+        ))
+    }
+
+    #[inline(always)]
+    fn without_fouls(&mut self, moves: &[Move], rule: Rule, size: usize) -> (Verdict, bool) {
+        let timeline = &mut self.timeline;
+        dispatch!(self.level, simd => timeline.replay(simd, moves, rule, size))
+    }
+
+    /// The walk for fouls leaves a board, which mostly shows that nothing else ended the game first.
+    #[inline(always)]
+    fn with_fouls<S: Simd>(
+        &mut self,
+        simd: S,
         moves: &[Move],
         rule: Rule,
         size: usize,
     ) -> Result<Verdict> {
-        // A five is never a foul, but the stone that fills the board may be.
-        let stones = match verdict.ply {
-            Some(ply) if verdict.reason == Reason::Full => ply,
-            Some(ply) => ply - 1,
-            None => moves.len(),
+        let Some(last) = moves.len().checked_sub(1) else { return Ok(Verdict::UNFINISHED) };
+        let mut walk = Walk::new(size);
+        // The last move is usually a five, which the screen would send to the judge.
+        let mut foul = walk.through(&moves[..last], rule);
+        let index = walk.played;
+        let is_open = index + 1 < size * size && walk.lines.has_no_five_among(simd, index);
+        let point = walk.lines.empty_point(moves[index]).filter(|_| is_open && !rule.ends_matter());
+        if let Some(point) = point
+            && walk.lines.makes_first_five(point, Colour::of_move(index), rule)
+        {
+            return Ok(Verdict::at(index, Reason::Five));
+        }
+        if index == last {
+            foul = walk.step(moves[last], rule);
+        }
+        let otherwise = match point {
+            Some(_) => Verdict::UNFINISHED,
+            None => self.without_fouls(moves, rule, size).0,
         };
-        // It has no vectors, but gains from the bit instructions that come with them.
-        let foul = dispatch!(self.level, _simd => fouls::first(&moves[..stones], rule, size))?;
-        Ok(foul.unwrap_or(verdict))
+        // A five is never a foul, but the stone that fills the board may be.
+        let is_full = otherwise.reason == Reason::Full;
+        if otherwise.ply.is_some_and(|ply| ply + usize::from(is_full) <= index + 1) {
+            return Ok(otherwise);
+        }
+        Ok(foul?.map_or(otherwise, |reason| Verdict::at(index, reason)))
     }
+}
+
+#[inline(always)]
+fn has_fouls(rule: Rule) -> bool {
+    rule.has_fouls(Colour::Black) || rule.has_fouls(Colour::White)
+}
+
+#[inline(always)]
+fn check_game(moves: &[Move], size: usize) -> Result<()> {
+    // Two calls a game would show in the profile, so they are made only to fail.
+    if !SIZES.contains(&size) || moves.len() > MAX_MOVES {
+        check_size(size)?;
+        check_length(moves.len())?;
+    }
+    Ok(())
 }

@@ -141,6 +141,11 @@ fn every_level_agrees_with_the_reference() {
             for referee in &mut referees {
                 assert_eq!(
                     referee.replay(&game, rule, size),
+                    Ok(expected),
+                    "{rule} {size} {game:?}"
+                );
+                assert_eq!(
+                    referee.replay_noting_overline(&game, rule, size),
                     Ok((expected, overline_matters)),
                     "{rule} {size} {game:?}"
                 );
@@ -148,6 +153,60 @@ fn every_level_agrees_with_the_reference() {
         }
     }
     assert_eq!(reasons.len(), Reason::ALL.len());
+}
+
+#[test]
+fn every_level_sees_a_five_or_an_impossible_move_before_a_foul() {
+    // Without passes the walk's own board decides. The games are cut where they end, and soon after.
+    let mut random = Random::new(9);
+    let mut reasons = HashSet::new();
+    let levels = simd::levels().into_iter();
+    let mut referees: Vec<_> =
+        levels.map(|(_, level)| Referee { level, ..Referee::new() }).collect();
+    for round in 0..3000 {
+        let rule = [Rule::Renju, Rule::Omok][round % 2];
+        let size = [5, 32, 5 + random.below(28)][round % 3];
+        let mut game = random_game(&mut random, size);
+        game.retain(|&played| played != Move::PASS);
+        let expected = reference::replay(&game, rule, size).unwrap();
+        reasons.insert(expected.reason);
+        let end = expected.ply.unwrap_or(game.len());
+        for length in [end, end + 1, end + 2, game.len()] {
+            let game = &game[..length.min(game.len())];
+            for referee in &mut referees {
+                assert_eq!(
+                    referee.replay(game, rule, size),
+                    Ok(expected),
+                    "{rule} {size} {game:?}"
+                );
+            }
+        }
+    }
+    assert_eq!(reasons.len(), Reason::ALL.len());
+}
+
+#[test]
+fn every_level_finds_a_five_on_any_line() {
+    for (size, (down, right)) in SIZES.flat_map(|size| DIRECTIONS.map(|step| (size, step))) {
+        for (row, col) in (0..size * size).map(|at| (at / size, at % size)) {
+            let step = |step| {
+                Move::new(
+                    row.wrapping_add_signed(step * down),
+                    col.wrapping_add_signed(step * right),
+                )
+            };
+            let row_of_five: Option<Vec<_>> = (0..5).map(|at| step(at).point_on(size)).collect();
+            let mut board = lines::LineWords::new(size);
+            for (index, point) in row_of_five.into_iter().flatten().enumerate() {
+                board.toggle(point, Colour::of_move(row + col));
+                for (_, level) in simd::levels().into_iter().filter(|_| index >= 3) {
+                    let is_open =
+                        dispatch!(level, simd => board.has_no_five_among(simd, index + 1));
+                    assert_eq!(is_open, index == 3, "{size} {row} {col} {down} {right}");
+                }
+            }
+        }
+    }
 }
 
 #[test]
