@@ -308,7 +308,8 @@ impl<'a> Attack<'a> {
             );
         }
         threes.truncate(kept);
-        // The stone's threes come last, as the newest. The two points share a line.
+        // The stone's threes come last, as the newest, so the halves of the lanes are swapped. The
+        // line that the two points share counts as the stone's.
         let shared = (0..4).fold(0, |shared, at| shared | u64::from(own[at] == others[at]) << at);
         let beside_defence = if ends_matter { changed.with_threes >> 4 & !shared } else { 0 };
         for at in set_bits(beside_defence | (changed.with_threes & 0xf) << 4) {

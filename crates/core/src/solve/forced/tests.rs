@@ -180,7 +180,7 @@ fn scattered(random: &mut Random, size: usize, stones: usize) -> Vec<Move> {
 fn a_focus_on_held_blocks_changes_no_answer_on_crowded_boards() {
     let mut random = Random::new(6);
     let mut long_wins = 0;
-    for round in 0..120 {
+    for round in 0..600 {
         let rule = [Rule::Caro, Rule::CaroOverline][round % 2];
         let size = 9 + random.below(7);
         let game = scattered(&mut random, size, size * size / 2);

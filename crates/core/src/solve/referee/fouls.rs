@@ -47,8 +47,8 @@ static SCREEN: LazyLock<Box<Screen>> = LazyLock::new(|| {
     screen
 });
 
-/// Plays moves onto a board and judges each for fouls. It looks for no fives and for no impossible
-/// moves, so what it finds means nothing after one of those.
+/// Plays moves onto a board and judges each for fouls. It may pass by a five or an impossible move,
+/// and what it finds means nothing after one of those.
 pub(super) struct Walk {
     /// The stones of the moves before `played`.
     pub(super) lines: LineWords,
@@ -62,7 +62,8 @@ impl Walk {
         Self { lines: LineWords::new(size), played: 0, allowance: MAX_IMAGINED_STONES }
     }
 
-    /// Goes on to the end of `moves`, or stops before the first that is a foul or cannot be judged.
+    /// Goes on to the end of `moves`, or stops before the first that it finds to end the game, or
+    /// cannot judge.
     #[inline(always)]
     pub(super) fn through(&mut self, moves: &[Move], rule: Rule) -> Result<Option<Reason>> {
         let banned = banned_scores(rule, Colour::Black) | banned_scores(rule, Colour::White);
@@ -75,18 +76,18 @@ impl Walk {
             };
             self.played = suspect.unwrap_or(moves.len());
             let Some(index) = suspect else { return Ok(None) };
-            let foul = self.judge(moves[index], rule);
-            if !matches!(foul, Ok(None)) {
+            let ending = self.judge(moves[index], rule);
+            if !matches!(ending, Ok(None)) {
                 self.flip(moves[index]);
-                return foul;
+                return ending;
             }
             self.played += 1;
         }
     }
 
-    /// Plays the next move, and gives the foul that it is.
+    /// Ends the walk with one more move, and gives the ending that it finds there.
     #[inline(always)]
-    pub(super) fn step(&mut self, next: Move, rule: Rule) -> Result<Option<Reason>> {
+    pub(super) fn finish(&mut self, next: Move, rule: Rule) -> Result<Option<Reason>> {
         let colour = Colour::of_move(self.played);
         let is_suspect =
             next.point().is_some_and(|point| may_be_foul(&self.lines, point, colour, rule));
@@ -112,6 +113,9 @@ impl Walk {
             next.point_on(self.lines.size()).filter(stands).filter(|_| rule.has_fouls(colour));
         let Some(point) = point else { return Ok(None) };
         let (lines, allowance) = (self.lines.through(point, colour), self.allowance);
+        if lines.iter().any(|line| line.winning_row(rule, colour).is_some()) {
+            return Ok(Some(Reason::Five));
+        }
         let mut judge = FoulJudge { allowance, ..FoulJudge::new(&mut self.lines, rule) };
         let foul = judge.foul(point, colour, lines);
         self.allowance = judge.allowance;
@@ -149,7 +153,7 @@ fn play_to_suspect<const WHITE_TOO: bool>(
     let word = |pair: [Move; 2]| u32::from_le_bytes(bytemuck::cast(pair)).wrapping_sub(0x0101_0101);
     let mut index = from;
     while index < moves.len() {
-        if index % 2 == 0
+        if index.is_multiple_of(2)
             && let Some(&first) = pairs.get(index / 2)
         {
             let mut next = word(first);

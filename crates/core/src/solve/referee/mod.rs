@@ -157,7 +157,11 @@ impl Verdict {
 /// judging them takes more than 100,000 imagined stones.
 #[inline]
 pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
-    REFEREE.with_borrow_mut(|referee| referee.replay(moves, rule, size))
+    check_game(moves, size)?;
+    if has_fouls(rule) {
+        return with_fouls(moves, rule, size);
+    }
+    Ok(REFEREE.with_borrow_mut(|referee| referee.without_fouls(moves, rule, size)).0)
 }
 
 /// As [`replay`], and whether a row of six or more makes the verdicts of `standard` and
@@ -165,7 +169,10 @@ pub fn replay(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
 #[inline]
 #[doc(hidden)]
 pub fn replay_noting_overline(moves: &[Move], rule: Rule, size: usize) -> Result<(Verdict, bool)> {
-    REFEREE.with_borrow_mut(|referee| referee.replay_noting_overline(moves, rule, size))
+    check_game(moves, size)?;
+    let (verdict, overline_matters) =
+        REFEREE.with_borrow_mut(|referee| referee.without_fouls(moves, rule, size));
+    Ok((if has_fouls(rule) { with_fouls(moves, rule, size)? } else { verdict }, overline_matters))
 }
 
 /// As [`replay`], when the first `set_up` moves are set-up stones and the passes that keep their
@@ -194,39 +201,21 @@ impl Referee {
         Self { level: simd::level(), timeline: Timeline::new() }
     }
 
-    #[inline]
-    fn replay(&mut self, moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
-        check_game(moves, size)?;
-        if has_fouls(rule) {
-            return dispatch!(self.level, simd => self.with_fouls(simd, moves, rule, size));
-        }
-        Ok(self.without_fouls(moves, rule, size).0)
-    }
-
-    #[inline]
-    fn replay_noting_overline(
-        &mut self,
-        moves: &[Move],
-        rule: Rule,
-        size: usize,
-    ) -> Result<(Verdict, bool)> {
-        check_game(moves, size)?;
-        let (verdict, overline_matters) = self.without_fouls(moves, rule, size);
-        Ok((
-            if has_fouls(rule) { self.replay(moves, rule, size)? } else { verdict },
-            overline_matters,
-        ))
-    }
-
+    /// The verdict, were there no fouls, and whether the first row of five or more is an overline.
     #[inline(always)]
     fn without_fouls(&mut self, moves: &[Move], rule: Rule, size: usize) -> (Verdict, bool) {
         let timeline = &mut self.timeline;
         dispatch!(self.level, simd => timeline.replay(simd, moves, rule, size))
     }
 
+    #[inline(always)]
+    fn with_fouls(&mut self, moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
+        dispatch!(self.level, simd => self.walk(simd, moves, rule, size))
+    }
+
     /// The walk for fouls leaves a board, which mostly shows that nothing else ended the game first.
     #[inline(always)]
-    fn with_fouls<S: Simd>(
+    fn walk<S: Simd>(
         &mut self,
         simd: S,
         moves: &[Move],
@@ -236,7 +225,7 @@ impl Referee {
         let Some(last) = moves.len().checked_sub(1) else { return Ok(Verdict::UNFINISHED) };
         let mut walk = Walk::new(size);
         // The last move is usually a five, which the screen would send to the judge.
-        let mut foul = walk.through(&moves[..last], rule);
+        let mut ending = walk.through(&moves[..last], rule);
         let index = walk.played;
         let is_open = index + 1 < size * size && walk.lines.has_no_five_among(simd, index);
         let point = walk.lines.empty_point(moves[index]).filter(|_| is_open && !rule.ends_matter());
@@ -246,7 +235,7 @@ impl Referee {
             return Ok(Verdict::at(index, Reason::Five));
         }
         if index == last {
-            foul = walk.step(moves[last], rule);
+            ending = walk.finish(moves[last], rule);
         }
         let otherwise = match point {
             Some(_) => Verdict::UNFINISHED,
@@ -257,8 +246,13 @@ impl Referee {
         if otherwise.ply.is_some_and(|ply| ply + usize::from(is_full) <= index + 1) {
             return Ok(otherwise);
         }
-        Ok(foul?.map_or(otherwise, |reason| Verdict::at(index, reason)))
+        Ok(ending?.map_or(otherwise, |reason| Verdict::at(index, reason)))
     }
+}
+
+#[inline(never)]
+fn with_fouls(moves: &[Move], rule: Rule, size: usize) -> Result<Verdict> {
+    REFEREE.with_borrow_mut(|referee| referee.with_fouls(moves, rule, size))
 }
 
 #[inline(always)]

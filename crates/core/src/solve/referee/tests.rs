@@ -139,14 +139,13 @@ fn every_level_agrees_with_the_reference() {
             let expected = reference::replay(&game, rule, size).unwrap();
             reasons.insert(expected.reason);
             for referee in &mut referees {
+                let (mut verdict, noted) = referee.without_fouls(&game, rule, size);
+                if has_fouls(rule) {
+                    verdict = referee.with_fouls(&game, rule, size).unwrap();
+                }
                 assert_eq!(
-                    referee.replay(&game, rule, size),
-                    Ok(expected),
-                    "{rule} {size} {game:?}"
-                );
-                assert_eq!(
-                    referee.replay_noting_overline(&game, rule, size),
-                    Ok((expected, overline_matters)),
+                    (verdict, noted),
+                    (expected, overline_matters),
                     "{rule} {size} {game:?}"
                 );
             }
@@ -175,7 +174,7 @@ fn every_level_sees_a_five_or_an_impossible_move_before_a_foul() {
             let game = &game[..length.min(game.len())];
             for referee in &mut referees {
                 assert_eq!(
-                    referee.replay(game, rule, size),
+                    referee.with_fouls(game, rule, size),
                     Ok(expected),
                     "{rule} {size} {game:?}"
                 );
