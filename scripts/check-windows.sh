@@ -6,7 +6,6 @@
 #                                              gcc-mingw-w64-x86-64-win32
 # It uses your Rust if that has the target (`rustup target add`), and else fetches one with
 # micromamba. Without what it needs it exits 77.
-# Run `test` on an idle machine: under load, Wine sometimes kills a command as it exits.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 work=${CARGO_TARGET_DIR:-$PWD/target}/windows
@@ -79,7 +78,8 @@ __declspec(dllexport) int ProcessPrng(void *out, unsigned long long length) {
 }
 END
         export WINEPREFIX=$work/wine WINEDEBUG=-all LC_ALL=C.UTF-8
-        printf '#!/bin/sh\nexec wine "%s" "$@"\n' "$built/gridmill.exe" > "$work/gridmill"
+        # With random addresses, Wine now and then fails to start.
+        printf '#!/bin/sh\nexec setarch -R wine "%s" "$@"\n' "$built/gridmill.exe" > "$work/gridmill"
         chmod +x "$work/gridmill"
         # A server that stays spares each command the start of Windows.
         mkdir -p "$WINEPREFIX" && wineserver --persistent

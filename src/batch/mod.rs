@@ -41,7 +41,7 @@ mod writer;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use gridmill_io::support::pool::Pool;
 
 pub use crate::job::public::*;
 pub use gridmill_io::support::control::Control;
@@ -227,10 +227,9 @@ impl<F: FnMut(&[Value<'_>]) -> Result<()>> RowSink for Visitor<F> {
     }
 }
 
-pub(crate) fn thread_pool(threads: usize) -> Result<ThreadPool> {
+pub(crate) fn thread_pool(threads: usize) -> Result<Pool> {
     if threads > MAX_THREADS {
         return Err(Error::usage(format!("at most {MAX_THREADS} threads can be used")));
     }
-    let built = ThreadPoolBuilder::new().num_threads(threads).build();
-    built.map_err(|error| Error::usage(error).at("cannot start the threads"))
+    Pool::new(threads).map_err(|error| Error::usage(error).at("cannot start the threads"))
 }

@@ -2,9 +2,9 @@
 
 use gridmill_io::find::{Accepted, Listing};
 use gridmill_io::output::Output;
+use gridmill_io::support::pool::Pool;
 use gridmill_io::table::Table;
 use gridmill_io::{Inputs, ItemKind};
-use rayon::ThreadPool;
 
 use super::task::{Context, TableWork};
 use super::writer::TableWriter;
@@ -20,7 +20,7 @@ pub(crate) struct Run<'a> {
     pub(super) accepted: Accepted,
     /// Whether the listing gave jobs `--angle any`.
     pub(super) implies_angle: bool,
-    pool: ThreadPool,
+    pool: Pool,
 }
 
 /// The files of a run.
