@@ -123,6 +123,16 @@ impl Bands {
         if holds(band) { self.get(band).runs } else { &[] }
     }
 
+    /// The same for a row that is in or beside the band `guess`, which follows it.
+    #[inline(always)]
+    pub(crate) fn row_near(&self, row: usize, guess: &mut usize) -> &[[u32; 2]] {
+        if let Some(band) = self.bands.get(*guess) {
+            *guess += usize::from(row >= band.bottom as usize);
+            *guess = guess.saturating_sub(usize::from(row < band.top as usize));
+        }
+        self.row(row, *guess)
+    }
+
     /// What is left once some areas are cleared. They must be wholly set, and not overlap.
     pub(crate) fn without(&self, mut taken: Vec<Area>) -> Self {
         taken.sort_unstable_by_key(|area| area.rows.start);

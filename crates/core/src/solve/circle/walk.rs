@@ -211,10 +211,13 @@ impl Walk<'_> {
     /// if it is no more than that.
     fn squared_distance(&mut self, row: usize, band: usize, col: usize, floor: u64) -> u64 {
         let mut nearest = u64::MAX;
-        let mut down: isize = 0;
+        let (mut down, mut guesses) = (0_isize, [band; 2]);
         while (down as u64).pow(2) < nearest && nearest > floor {
-            for down in [down, -down] {
-                let run = self.run_from(row, band, down, col).filter(|&[start, _]| start <= col);
+            for (down, guess) in [down, -down].into_iter().zip(&mut guesses) {
+                let runs = self.bands.row_near(row.wrapping_add_signed(down), guess);
+                let run = runs.get(runs.partition_point(|run| run[1] as usize <= col));
+                let run =
+                    run.map(|run| run.map(|col| col as usize)).filter(|&[start, _]| start <= col);
                 let across = run.map_or(0, |[start, end]| (col + 1 - start).min(end - col)) as u64;
                 nearest = nearest.min(across.pow(2) + (down.unsigned_abs() as u64).pow(2));
             }
