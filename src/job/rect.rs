@@ -172,10 +172,15 @@ impl Question for Rects {
 
     fn of_part(&self, part: &Part<'static>) -> impl Iterator<Item = Ranked> + Send + use<> {
         let corner = || [part.extent().top, part.extent().left];
-        self.ranking.rank(match &self.search {
+        if let (Search::InCells(limits), 1) = (&self.search, self.ranking.most())
+            && let Some(area) = part.evident_rect(*limits)
+        {
+            return Either::Left(std::iter::once(Ranked { area, rank: 1 }));
+        }
+        Either::Right(self.ranking.rank(match &self.search {
             Search::InCells(limits) => Either::Left(part.rects(*limits)),
             Search::OnGround(rects) => Either::Right(rects.clone().greedy(part.grid(), corner())),
-        })
+        }))
     }
 
     #[inline]

@@ -144,9 +144,14 @@ impl Question for Squares {
 
     fn of_part(&self, part: &Part<'static>) -> impl Iterator<Item = Counted> + Send + use<> {
         let census = self.count.then(|| part.census());
-        let found = match (self.ranking.0, census) {
-            (None, Some(census)) => Either::Left(census.largest.into_iter()),
-            _ => Either::Right(part.squares()),
+        let only = match (self.ranking.0, census) {
+            (None, Some(census)) => census.largest,
+            (None, None) => part.evident_square(),
+            (Some(_), _) => None,
+        };
+        let found = match only {
+            Some(square) => Either::Left(std::iter::once(square)),
+            None => Either::Right(part.squares()),
         };
         self.ranked(found, census)
     }

@@ -7,6 +7,17 @@
 pub(super) const FIELD_ROOM: usize = 21;
 pub(super) const SLACK: usize = 8;
 
+/// The digits of each number below 100. One digit is followed by any byte.
+const TINY_NUMBERS: [[u8; 2]; 100] = {
+    let (mut all, mut number) = ([[0; 2]; 100], 0);
+    while number < 100 {
+        let [tens, ones] = [b'0' + number / 10, b'0' + number % 10];
+        all[number as usize] = if number < 10 { [ones, 0] } else { [tens, ones] };
+        number += 1;
+    }
+    all
+};
+
 /// Room for a group of fields, each of which is followed by the delimiter.
 pub struct ShortFields<'a> {
     pub(super) room: &'a mut [u8],
@@ -18,6 +29,11 @@ impl ShortFields<'_> {
     #[inline(always)]
     pub(super) fn int(&mut self, number: i64) {
         match u32::try_from(number) {
+            Ok(tiny @ ..100) => {
+                self.room[self.used..][..2].copy_from_slice(&TINY_NUMBERS[tiny as usize]);
+                self.used += 1 + usize::from(tiny >= 10);
+                self.null();
+            }
             Ok(small @ ..100_000_000) => {
                 let (digits, length) = digits_of(small);
                 self.room[self.used..][..8].copy_from_slice(&digits.to_le_bytes());

@@ -124,8 +124,8 @@ impl<'a> Part<'a> {
     /// Its squares as [`square::greedy`] gives them: the largest first.
     pub fn squares(&self) -> impl Iterator<Item = Square> + use<'a> {
         let of_grid = |grid: &Grid<'a>| square::greedy(grid).map(Rect::from);
-        self.greedy(staircase::square_in, of_grid)
-            .map(|rect| Square::new(rect.height, rect.top, rect.left))
+        self.greedy(self.evident_square().map(Rect::from), staircase::square_in, of_grid)
+            .map(square_of)
     }
 
     /// Its largest square and its number of squares, as [`square::count`] gives them.
@@ -143,7 +143,22 @@ impl<'a> Part<'a> {
     /// Its rectangles as [`rect::greedy`] gives them: the largest first.
     pub fn rects(&self, limits: Limits) -> impl Iterator<Item = Rect> + use<'a> {
         let inside = move |room| staircase::rect_in(room, limits);
-        self.greedy(inside, move |grid: &Grid<'a>| rect::greedy(grid, limits))
+        self.greedy(self.evident_rect(limits), inside, move |grid: &Grid<'a>| {
+            rect::greedy(grid, limits)
+        })
+    }
+
+    /// The first of [`Self::rects`], if the part is so small or solid that it takes no search. That
+    /// costs half as much as the iterator, which counts among millions of specks.
+    #[doc(hidden)]
+    pub fn evident_rect(&self, limits: Limits) -> Option<Rect> {
+        small::best(self.fragments(), |room| staircase::rect_in(room, limits))
+    }
+
+    /// The same for [`Self::squares`].
+    #[doc(hidden)]
+    pub fn evident_square(&self) -> Option<Square> {
+        small::best(self.fragments(), staircase::square_in).map(square_of)
     }
 
     /// Its largest circle, as [`circle::largest`] gives it.
@@ -240,9 +255,10 @@ impl<'a> Part<'a> {
     }
 
     /// The best that `inside` makes of any rectangle of the part, then of what is left, and so on.
-    /// `of_grid` must give the same for any grid.
+    /// `of_grid` must give the same for any grid. `first` is the first of them, if that is known.
     fn greedy<F, G, I>(
         &self,
+        first: Option<Rect>,
         inside: F,
         of_grid: G,
     ) -> impl Iterator<Item = Rect> + use<'a, F, G, I>
@@ -251,13 +267,11 @@ impl<'a> Part<'a> {
         G: FnOnce(&Grid<'a>) -> I,
         I: Iterator<Item = Rect> + Send + Sync + 'a,
     {
-        let (part, fragments) = (self.clone(), self.fragments());
-        let Extent { cells, height, width, top, left, .. } = fragments.extent;
-        let bounds = Rect::new(height, width, top, left);
-        let first =
-            if cells == bounds.area() { inside(bounds) } else { small::best(fragments, &inside) };
+        let part = self.clone();
         known_first(first, move || {
             if part.suits_staircase() {
+                let Extent { height, width, top, left, .. } = part.extent();
+                let bounds = Rect::new(height, width, top, left);
                 let mut ranks = Ranks::new(part.bands(), bounds, inside);
                 return Box::new(std::iter::from_fn(move || ranks.next(part.whole())));
             }
@@ -267,6 +281,10 @@ impl<'a> Part<'a> {
             Box::new(of_grid(&grid).map(placed))
         })
     }
+}
+
+fn square_of(rect: Rect) -> Square {
+    Square::new(rect.height, rect.top, rect.left)
 }
 
 /// The answers of `search`, which is not begun for the first of them if that is known. Most parts

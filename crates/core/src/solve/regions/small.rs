@@ -1,16 +1,30 @@
 //! The best rectangle of a part whose rows are one word each, with no allocation. A speckled grid
 //! has millions of such parts.
 
+use fearless_simd::dispatch;
+
 use super::cells::Fragments;
+use super::extent::Extent;
 use crate::grid::words::first_word;
 use crate::solve::rect::Rect;
+use crate::support::simd;
 
 /// The work grows with the square of the rows.
 const MOST_ROWS: usize = 32;
 
-/// What `staircase::best` would give, unless the part is too large or not kept as bits.
+/// What `staircase::best` would give, if the part fills its box, or is small and kept as bits.
 #[inline]
 pub(super) fn best(part: Fragments<'_>, inside: impl Fn(Rect) -> Option<Rect>) -> Option<Rect> {
+    let Extent { cells, height, width, top, left, .. } = part.extent;
+    if cells == part.extent.box_cells() {
+        return inside(Rect::new(height, width, top, left));
+    }
+    // It has no vectors, but gains from the bit instructions that come with them.
+    dispatch!(simd::level(), _ => best_in_words(part, inside))
+}
+
+#[inline(always)]
+fn best_in_words(part: Fragments<'_>, inside: impl Fn(Rect) -> Option<Rect>) -> Option<Rect> {
     let frame = part.frame();
     let [id] = part.ids else { return None };
     if frame.rows.len() > MOST_ROWS || frame.cols.len() > 64 {
