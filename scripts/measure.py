@@ -82,8 +82,8 @@ HARD_JOBS += [
     "fit --size 4x4 --pack --count",
     "fit --size 16x16 --cover --count --each {each}",
 ]
-# An outline costs by its corners, so these masks have a hundredth of the cells.
-TURNED_SIDES = (316, 1000)
+# An outline costs by its corners, so these masks have a thousandth of the cells.
+TURNED_SIDES = (100, 316)
 TURNED_JOBS = [
     "rect --angle any",
     "rect --angle 30",
