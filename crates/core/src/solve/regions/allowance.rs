@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The limit that docs/long-runs.md states.
 pub(super) const MOST_BYTES: u64 = 4 << 30;
@@ -46,7 +46,8 @@ impl Allowance {
             let asked = bytes + SPARE_BYTES_A_THREAD * rayon::current_num_threads().min(16) as u64;
             let mut trial = Vec::<u8>::new();
             if trial.try_reserve_exact(asked.try_into().unwrap_or(usize::MAX)).is_err() {
-                return Err(too_much("more memory than the system gives"));
+                // Like a fault of the disk, this may not happen again, so `--resume` tries anew.
+                return Err(too_much(ErrorKind::Io, "more memory than the system gives"));
             }
             black_box(&mut trial);
         }
@@ -54,13 +55,19 @@ impl Allowance {
     }
 
     pub(super) fn exceeded(&self) -> Error {
-        too_much(&format!("more memory than the limit of {} MiB", self.most >> 20))
+        too_much(
+            ErrorKind::Limit,
+            &format!("more memory than the limit of {} MiB", self.most >> 20),
+        )
     }
 }
 
-fn too_much(amount: &str) -> Error {
-    Error::limit(format!(
-        "the regions or labels of this grid take {amount}: leave out small ones with --min-cells, \
+fn too_much(kind: ErrorKind, amount: &str) -> Error {
+    Error::new(
+        kind,
+        format!(
+            "the regions or labels of this grid take {amount}: leave out small ones with --min-cells, \
          or take some of the grid with --window"
-    ))
+        ),
+    )
 }
