@@ -165,15 +165,22 @@ fn a_run_under_nohup_outlives_its_terminal() {
 #[cfg(target_os = "linux")]
 fn a_run_under_a_limit_of_memory_loses_one_file_and_resumes_it() {
     let sandbox = Sandbox::new();
-    let specks = [[0xaa; 250], [0x55; 250]].concat().repeat(500);
+    let specks = [[0xaa; 250], [0; 250]].concat().repeat(1000);
     sandbox.write("d/a.txt", "11\n11\n").write("d/c.txt", "111\n");
-    sandbox.write("d/b.pbm", [b"P4 2000 1000\n", &specks[..]].concat());
+    sandbox.write("d/b.pbm", [b"P4 2000 2000\n", &specks[..]].concat());
     let command = "info d --each region --min-cells 2 -j 16 -o t.csv";
     // Each arena of the allocator would reserve 64 MiB of the limit.
     let ran = sandbox.shell(&format!("ulimit -v 600000; MALLOC_ARENA_MAX=1 $G {command}")).exits(1);
     assert!(ran.stderr.contains("b.pbm") && ran.stderr.contains("memory"), "{ran:?}");
     assert!(sandbox.run(&format!("{command} --resume")).exits(0).stderr.contains("3 items"));
     assert_eq!(sandbox.text("t.csv").lines().count(), 4);
+
+    for job in ["box --each region", "box --at 0,0,0", "circle --angle any"] {
+        let script = format!("ulimit -v 600000; MALLOC_ARENA_MAX=1 $G {job} d -j 16 --format csv");
+        let errors = sandbox.shell(&script).exits(1).columns("error");
+        let refused: Vec<_> = errors.iter().map(|error| error.contains("memory")).collect();
+        assert_eq!(refused, [false, true, false], "{job}: {errors:?}");
+    }
 }
 
 #[test]

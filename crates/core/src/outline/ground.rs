@@ -5,10 +5,19 @@ use super::stop::{IsStopped, unless_stopped};
 use super::tree::{Id, Join, Tree};
 use super::vector::{Frame, minus, norm};
 use super::{MOST_COORDINATE, MOST_POINTS, Point, Polygon, Ring};
+use crate::support::memory::ask_for;
 use crate::{Error, Result};
 
 /// How many capsules a search starts from.
 const SUMMARY: usize = 16;
+
+/// Fails unless the system has the memory for an outline of so many points.
+pub(super) fn ask_for_points(points: usize) -> Result<()> {
+    const BYTES_A_POINT: u64 = 200;
+    let refusal =
+        || format!("an outline of {points} points takes more memory than the system gives");
+    ask_for(0, BYTES_A_POINT * points as u64, &refusal)
+}
 
 /// All positions in it are measured from `origin`.
 #[derive(Clone, Debug, Default)]
@@ -70,9 +79,11 @@ impl Ground {
         edges: Edges,
         is_stopped: IsStopped<'_>,
     ) -> Result<Option<Id>> {
-        if self.tree.len() / 2 + polygon.rings().map(Vec::len).sum::<usize>() > MOST_POINTS {
+        let points = polygon.rings().map(Vec::len).sum::<usize>();
+        if self.tree.len() / 2 + points > MOST_POINTS {
             return Err(Error::limit(format!("the polygon has more than {MOST_POINTS} points")));
         }
+        ask_for_points(points)?;
         let (mut most, mut most_moved) = (0.0, 0.0);
         for point in polygon.points() {
             for (value, moved) in point.into_iter().zip(minus(point, self.origin)) {

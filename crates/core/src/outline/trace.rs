@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::ground::ask_for_points;
 use super::stop::IsStopped;
 use super::{MOST_POINTS, Polygon, Ring};
 use crate::grid::{Grid, SetRuns};
@@ -70,6 +71,7 @@ fn corners(grid: &Grid<'_>) -> Result<Vec<Corner>> {
             "the outline of the set cells has more than {MOST_POINTS} corners"
         )));
     }
+    ask_for_points(stripes.iter().map(Vec::len).sum())?;
     Ok(stripes.concat())
 }
 

@@ -1,8 +1,8 @@
 //! Small tools that every stage may use. They know no grid, game or format.
 
 pub mod choice;
-
 pub mod limits;
+pub(crate) mod memory;
 pub mod parallel;
 pub mod random;
 pub mod simd;

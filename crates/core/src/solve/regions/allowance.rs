@@ -1,16 +1,12 @@
 //! The memory that the parts of one grid may take, so that a grid with too many fails alone.
 
-use std::hint::black_box;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::{Error, ErrorKind, Result};
+use crate::support::memory::ask_for;
+use crate::{Error, Result};
 
 /// The limit that docs/long-runs.md states.
 pub(super) const MOST_BYTES: u64 = 4 << 30;
-/// Below this, the system is not asked whether it has more.
-const SMALL_BYTES: u64 = 32 << 20;
-/// What must stay free for each thread's buffers, which are not counted.
-const SPARE_BYTES_A_THREAD: u64 = 48 << 20;
 
 pub(super) struct Allowance {
     most: u64,
@@ -34,40 +30,22 @@ impl Allowance {
     }
 
     /// Fails unless so many more bytes can be allocated.
-    ///
-    /// A refused allocation would end the process, so the system is asked here, where it may say
-    /// no. Pages that are never touched cost nothing.
     pub(super) fn admit(&self, bytes: u64) -> Result<()> {
-        let total = self.held.load(Relaxed).saturating_add(bytes);
-        if total > self.most {
+        let held = self.held.load(Relaxed);
+        if held.saturating_add(bytes) > self.most {
             return Err(self.exceeded());
         }
-        if total > SMALL_BYTES {
-            let asked = bytes + SPARE_BYTES_A_THREAD * rayon::current_num_threads().min(16) as u64;
-            let mut trial = Vec::<u8>::new();
-            if trial.try_reserve_exact(asked.try_into().unwrap_or(usize::MAX)).is_err() {
-                // Like a fault of the disk, this may not happen again, so `--resume` tries anew.
-                return Err(too_much(ErrorKind::Io, "more memory than the system gives"));
-            }
-            black_box(&mut trial);
-        }
-        Ok(())
+        ask_for(held, bytes, &|| too_much("more memory than the system gives"))
     }
 
     pub(super) fn exceeded(&self) -> Error {
-        too_much(
-            ErrorKind::Limit,
-            &format!("more memory than the limit of {} MiB", self.most >> 20),
-        )
+        Error::limit(too_much(&format!("more memory than the limit of {} MiB", self.most >> 20)))
     }
 }
 
-fn too_much(kind: ErrorKind, amount: &str) -> Error {
-    Error::new(
-        kind,
-        format!(
-            "the regions or labels of this grid take {amount}: leave out small ones with --min-cells, \
+fn too_much(amount: &str) -> String {
+    format!(
+        "the regions or labels of this grid take {amount}: leave out small ones with --min-cells, \
          or take some of the grid with --window"
-        ),
     )
 }

@@ -9,6 +9,7 @@ use super::plane::Plane;
 use super::{Cuboid, Volume};
 use crate::grid::{Grid, LabelRuns};
 use crate::solve::forest::Forest;
+use crate::support::memory::ask_for;
 use crate::support::parallel::map_each;
 use crate::{Error, Result};
 
@@ -40,7 +41,9 @@ fn check_runs(runs: usize) -> Result<()> {
             "the volume's parts are past the limit of {MAX_RUNS} runs of cells"
         )));
     }
-    Ok(())
+    // Their list may double, or be sorted into a copy.
+    let held = (runs * size_of::<Run>()) as u64;
+    ask_for(held, 2 * held, &|| "the volume's parts take more memory than the system gives".into())
 }
 
 /// One label or region, not yet packed into a volume of its own.
