@@ -87,9 +87,9 @@ END
         wineboot --init > /dev/null 2>&1
 
         # The tests themselves are built for Linux, since many drive the command from bash.
-        GRIDMILL_FOR_WINDOWS=$work/gridmill cargo test --locked --workspace --test cli -- \
+        GRIDMILL_FOR_WINDOWS=$work/gridmill cargo test --locked --test cli -- \
             "${needs_unix[@]/#/--skip=}" "${@:2}"
-        GRIDMILL_FOR_WINDOWS=$work/gridmill cargo test --locked --workspace --test cli -- \
+        GRIDMILL_FOR_WINDOWS=$work/gridmill cargo test --locked --test cli -- \
             --ignored windows::
         ;;
     *) echo "usage: $0 types|test [FILTER...]" >&2 && exit 2 ;;

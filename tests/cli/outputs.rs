@@ -53,7 +53,9 @@ fn a_closed_pipe_ends_the_run_quietly() {
     sandbox.write("games.txt", "h8\n".repeat(400_000));
     for format in ["csv", "table", "parquet"] {
         let ran = sandbox
-            .shell(&format!("set -o pipefail; $G omok games.txt --format {format} | head -c 1"))
+            .shell(&format!(
+                "set -o pipefail; $G omok games.txt --format {format} --progress none | head -c 1"
+            ))
             .exits(0);
         assert_eq!(ran.stderr, "", "{format}");
     }
